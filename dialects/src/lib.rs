@@ -1,0 +1,1 @@
+//! The MLIR dialects that flang and ClangIR emit, for Accolade.

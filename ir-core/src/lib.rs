@@ -1,0 +1,1 @@
+//! Columnar MLIR tables, with a parallel reader, writer and verifier.

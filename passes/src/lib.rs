@@ -1,0 +1,1 @@
+//! Accolade's parallel pass manager, OpenACC passes and mapping checker.

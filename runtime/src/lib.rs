@@ -1,0 +1,1 @@
+//! The OpenACC runtime that programs built by Accolade link.
