@@ -1,0 +1,12 @@
+//! The commands of Accolade, shared by the `accolade` and `accolade-fc` executables.
+//!
+//! The IR and the passes are libraries of their own: see `accolade-ir-core`, `accolade-dialects` and `accolade-passes`.
+
+mod cli;
+
+use std::process::ExitCode;
+
+/// Runs `accolade` on the arguments of this process.
+pub fn main() -> ExitCode {
+    cli::run(std::env::args_os().collect())
+}
