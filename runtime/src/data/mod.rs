@@ -1,0 +1,276 @@
+//! The data environment of a device with its own memory: the data actions of OpenACC section 2.7.2.
+
+mod attach;
+mod clause;
+mod declare;
+mod routines;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+pub(crate) use clause::{Clause, Variable};
+use table::Key;
+pub(crate) use table::{Mapping, PresentTable};
+
+use crate::descriptor::Descriptor;
+use crate::device::Device;
+use crate::finding::{Finding, Kind};
+use crate::memory::{self, Span};
+use crate::observe::Stopwatch;
+use crate::queue::Queue;
+use crate::sanitize::Sanitizer;
+use crate::section::Section;
+use crate::site::{Mention, Site};
+
+/// One of the two copies of a variable.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Side {
+    Host,
+    Device,
+}
+
+/// What a directive has done so far, and must undo or finish at its end.
+///
+/// A directive's clauses act together. With `copyin(a) copyout(a)`, or two names for one array, data moves if the
+/// directive as a whole creates or ends the mapping, whichever clause comes first.
+pub(crate) struct Scope {
+    pub(crate) site: Site,
+    pub(crate) queue: Queue,
+    started: bool,
+    created: Vec<Key>,
+    held: Vec<Hold>,
+    attached: Vec<Span>,
+    declared: Vec<Descriptor>,
+}
+
+struct Hold {
+    key: Key,
+    clause: Clause,
+    variable: Variable,
+}
+
+impl Scope {
+    pub(crate) fn new(site: Site, queue: Queue) -> Scope {
+        Scope { site, queue, started: false, created: vec![], held: vec![], attached: vec![], declared: vec![] }
+    }
+
+    pub(crate) fn holds_data(&self) -> bool {
+        !(self.held.is_empty() && self.attached.is_empty())
+    }
+
+    fn mention(&self, variable: &Variable) -> Mention {
+        Mention { site: self.site, name: variable.name }
+    }
+}
+
+pub(crate) struct Environment {
+    device: &'static dyn Device,
+    pub(crate) table: PresentTable,
+    declared: BTreeMap<Descriptor, declare::Declared>,
+    pub(crate) sanitizer: Option<Box<Sanitizer>>,
+}
+
+impl Environment {
+    pub(crate) const fn new(device: &'static dyn Device) -> Environment {
+        Environment { device, table: PresentTable::new(), declared: BTreeMap::new(), sanitizer: None }
+    }
+
+    /// Performs a clause's entry actions. Returns the variable's device address, or its own if it is not present.
+    pub(crate) fn apply(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<usize, Finding> {
+        if !std::mem::replace(&mut scope.started, true) {
+            self.follow_allocations()?;
+        }
+        let base = variable.section.base;
+        let key = match clause.action() {
+            Clause::ATTACH | Clause::DETACH | Clause::DECLARE => {
+                self.apply_to_pointer(scope, clause, &variable)?;
+                self.table.find(&variable.section.span()).map(|(key, _)| key)
+            }
+            _ if variable.section.len() == 0 => self.table.find(&variable.section.span()).map(|(key, _)| key),
+            Clause::MAP | Clause::PRESENT => self.enter(scope, clause, variable)?,
+            Clause::UNMAP => self.exit(scope, clause, variable)?,
+            Clause::UPDATE | Clause::ADDRESS => self.update(scope, clause, &variable)?,
+            _ => return Err(Finding::new(Kind::InvalidArgument, scope.site, "this runtime does not know the clause")),
+        };
+        Ok(key.and_then(|key| self.table.get(key)).map_or(base, |mapping| mapping.translate(base)))
+    }
+
+    /// Performs the exit actions of a directive's clauses.
+    pub(crate) fn close(&mut self, scope: Scope) {
+        for pointer in scope.attached.iter().rev() {
+            self.detach(pointer, false);
+        }
+        for &descriptor in &scope.declared {
+            self.undeclare(descriptor);
+        }
+        for hold in scope.held.iter().filter(|hold| hold.clause.action() != Clause::UNMAP) {
+            if let Some(mapping) = self.table.get_mut(hold.key) {
+                mapping.structured -= 1;
+            }
+        }
+        for Hold { key, clause, variable } in &scope.held {
+            if clause.has(Clause::ALWAYS_TO_HOST) || clause.has(Clause::TO_HOST) && self.is_unused(*key) {
+                self.transfer(&scope, *key, variable, Side::Host);
+            }
+        }
+        for hold in &scope.held {
+            if self.is_unused(hold.key) {
+                self.sanitize(hold.key, |checks, at| checks.deleting(at, scope.mention(&hold.variable), scope.queue));
+                self.remove(hold.key);
+            }
+        }
+    }
+
+    fn apply_to_pointer(&mut self, scope: &mut Scope, clause: Clause, variable: &Variable) -> Result<(), Finding> {
+        match (clause.action(), &variable.pointer) {
+            (_, None) => {}
+            (Clause::ATTACH, _) => self.attach_for(scope, clause, variable),
+            (Clause::DETACH, Some(pointer)) => self.detach(pointer, clause.has(Clause::FINALIZE)),
+            (_, Some(pointer)) => self.declare(scope, clause, variable, Descriptor(pointer.start))?,
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<Option<Key>, Finding> {
+        let mention = scope.mention(&variable);
+        let key = match self.look_up(scope, clause, &variable)? {
+            Some(key) => key,
+            None if clause.has(Clause::IF_PRESENT) => return Ok(None),
+            None if clause.action() == Clause::PRESENT || variable.section.size_unknown => {
+                return Err(not_present(mention, &variable.section));
+            }
+            None => {
+                let key = self.create(variable.section.span(), mention, clause.has(Clause::ZERO))?;
+                scope.created.push(key);
+                key
+            }
+        };
+        if clause.has(Clause::ALWAYS_TO_DEVICE) || clause.has(Clause::TO_DEVICE) && scope.created.contains(&key) {
+            self.transfer(scope, key, &variable, Side::Device);
+        }
+        self.attach_for(scope, clause, &variable);
+        if clause.has(Clause::DYNAMIC) {
+            self.mapping(key).dynamic += 1;
+            self.sanitize(key, |checks, mapping| checks.entered(mapping, mention));
+        } else {
+            self.mapping(key).structured += 1;
+            scope.held.extend((!clause.has(Clause::PERMANENT)).then_some(Hold { key, clause, variable }));
+        }
+        Ok(Some(key))
+    }
+
+    fn exit(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<Option<Key>, Finding> {
+        let (mention, finalize) = (scope.mention(&variable), clause.has(Clause::FINALIZE));
+        let found = self.look_up(scope, clause, &variable)?;
+        let is_entered = |key| self.table.get(key).is_some_and(|at| at.dynamic > 0 || at.borrowed);
+        let Some(key) = found.filter(|&key| is_entered(key) || scope.held.iter().any(|hold| hold.key == key)) else {
+            self.sanitizer.iter_mut().for_each(|checks| checks.exit_without_enter(mention));
+            return Ok(found);
+        };
+        if let Some(pointer) = &variable.pointer {
+            self.detach(pointer, finalize);
+        }
+        let mapping = self.mapping(key);
+        mapping.dynamic = if finalize { 0 } else { mapping.dynamic.saturating_sub(1) };
+        self.sanitize(key, |checks, mapping| checks.exited(mapping, mention.site));
+        scope.held.push(Hold { key, clause, variable });
+        Ok(Some(key))
+    }
+
+    fn update(&mut self, scope: &Scope, clause: Clause, variable: &Variable) -> Result<Option<Key>, Finding> {
+        let found = self.look_up(scope, clause, variable)?;
+        match found {
+            Some(key) if clause.has(Clause::TO_DEVICE) => self.transfer(scope, key, variable, Side::Device),
+            Some(key) if clause.has(Clause::TO_HOST) => self.transfer(scope, key, variable, Side::Host),
+            None if !clause.has(Clause::IF_PRESENT) => {
+                return Err(not_present(scope.mention(variable), &variable.section));
+            }
+            _ => {}
+        }
+        Ok(found)
+    }
+
+    /// Finds a variable's mapping. It is a fault if only a part of the variable is present.
+    fn look_up(&self, scope: &Scope, clause: Clause, variable: &Variable) -> Result<Option<Key>, Finding> {
+        let span = variable.section.span();
+        let Some((key, mapping)) = self.table.find(&span) else { return Ok(None) };
+        if mapping.contains(&span) || clause.has(Clause::ANY_PART) {
+            return Ok(Some(key));
+        }
+        let message = format!("`{}` ({} bytes) is only partly present on the device", variable.name, span.len());
+        let note = format!("`{}` ({} bytes) was mapped here", mapping.origin.name, mapping.host.len());
+        Err(Finding::new(Kind::PartiallyPresent, scope.site, message).note(mapping.origin.site, note))
+    }
+
+    fn create(&mut self, host: Span, origin: Mention, zero: bool) -> Result<Key, Finding> {
+        let Some(device) = self.device.allocate(host.len(), host.start) else {
+            let message = format!("the device has no room for `{}` ({} bytes)", origin.name, host.len());
+            return Err(Finding::new(Kind::OutOfMemory, origin.site, message));
+        };
+        if zero {
+            memory::fill(device..device + host.len(), [0; 4]);
+        }
+        let key = self.table.insert(Mapping::new(host, device, origin));
+        self.sanitize(key, |checks, mapping| checks.mapped(mapping, zero));
+        Ok(key)
+    }
+
+    /// Ends a mapping, whatever its counts are.
+    fn remove(&mut self, key: Key) {
+        self.sanitize(key, Sanitizer::unmapped);
+        if let Some(mapping) = self.table.remove(key).filter(|mapping| !mapping.borrowed) {
+            self.device.free(mapping.device);
+        }
+    }
+
+    /// Copies a variable's elements. Attached pointers are left out, so that neither side gets the other's addresses.
+    fn transfer(&mut self, scope: &Scope, key: Key, variable: &Variable, to: Side) {
+        let Some(mapping) = self.table.get(key) else { return };
+        let (mention, len) = (scope.mention(variable), variable.section.len());
+        let stopwatch = Stopwatch::transfer(mention, to, len, scope.queue);
+        let mut checks = self.sanitizer.as_mut().map(|checks| (checks.begin_work(scope.site, scope.queue), checks));
+        variable.section.for_each_run(|run| {
+            let run = memory::overlap(&run, &mapping.host);
+            if run.is_empty() {
+                return;
+            }
+            mapping.for_each_unattached(run, |part| {
+                match to {
+                    Side::Device => self.device.upload(mapping.translate(part.start), part.clone()),
+                    Side::Host => self.device.download(part.clone(), mapping.translate(part.start)),
+                }
+                if let Some((work, checks)) = &mut checks {
+                    checks.transferred(mention, *work, part, to);
+                }
+            });
+        });
+        stopwatch.transferred(scope.site, to, len);
+    }
+
+    fn is_unused(&self, key: Key) -> bool {
+        self.table.get(key).is_some_and(Mapping::is_unused)
+    }
+
+    fn mapping(&mut self, key: Key) -> &mut Mapping {
+        self.table.get_mut(key).expect("the key was found under the same lock")
+    }
+
+    fn sanitize(&mut self, key: Key, check: impl FnOnce(&mut Sanitizer, &Mapping)) {
+        if let Some(sanitizer) = &mut self.sanitizer
+            && let Some(mapping) = self.table.get(key)
+        {
+            check(sanitizer, mapping);
+        }
+    }
+}
+
+fn not_present(Mention { site, name }: Mention, section: &Section) -> Finding {
+    let message = if section.size_unknown {
+        format!("`{name}` is not present on the device, and its size is unknown: give it bounds in a data clause")
+    } else {
+        format!("`{name}` ({} bytes) is not present on the device", section.len())
+    };
+    Finding::new(Kind::NotPresent, site, message)
+}

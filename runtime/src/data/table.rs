@@ -1,0 +1,146 @@
+//! The present table: which host memory has a device copy, and where.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::memory::Span;
+use crate::site::Mention;
+
+/// A pointer or descriptor whose device copy points to device memory (OpenACC section 2.6.8).
+pub(crate) struct Attachment {
+    pub(crate) len: usize,
+    pub(crate) count: u64,
+}
+
+pub(crate) struct Mapping {
+    pub(crate) host: Span,
+    pub(crate) device: usize,
+    /// The reference counts of OpenACC section 2.6.7.
+    pub(crate) structured: u64,
+    pub(crate) dynamic: u64,
+    /// Set when the program supplied the device memory, through `acc_map_data`. Only `acc_unmap_data` ends it.
+    pub(crate) borrowed: bool,
+    /// The clause that made the mapping.
+    pub(crate) origin: Mention,
+    /// By the pointer's host address. Every count is positive.
+    pub(crate) attachments: BTreeMap<usize, Attachment>,
+}
+
+impl Mapping {
+    pub(crate) fn new(host: Span, device: usize, origin: Mention) -> Mapping {
+        Mapping { host, device, structured: 0, dynamic: 0, borrowed: false, origin, attachments: BTreeMap::new() }
+    }
+
+    /// The device address for a host address, which may lie outside the mapping, as a subarray's base does.
+    pub(crate) fn translate(&self, host: usize) -> usize {
+        self.device.wrapping_add(host.wrapping_sub(self.host.start))
+    }
+
+    pub(crate) fn contains(&self, span: &Span) -> bool {
+        self.host.start <= span.start && span.end <= self.host.end
+    }
+
+    pub(crate) fn is_unused(&self) -> bool {
+        self.structured == 0 && self.dynamic == 0 && !self.borrowed
+    }
+
+    /// Visits the parts of `run` that hold no attached pointer.
+    pub(crate) fn for_each_unattached(&self, run: Span, mut visit: impl FnMut(Span)) {
+        let mut start = run.start;
+        for (&pointer, attachment) in self.attachments.range(run.clone()) {
+            if start < pointer {
+                visit(start..pointer);
+            }
+            start = pointer + attachment.len;
+        }
+        if start < run.end {
+            visit(start..run.end);
+        }
+    }
+}
+
+/// Names a mapping for as long as it lasts, and never a later one at the same address.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Key {
+    start: usize,
+    serial: u64,
+}
+
+/// Mappings are never empty and never overlap. Every operation takes logarithmic time.
+pub(crate) struct PresentTable {
+    by_host: BTreeMap<usize, (Key, Mapping)>,
+    by_device: BTreeMap<usize, Key>,
+    next_serial: u64,
+}
+
+impl PresentTable {
+    pub(crate) const fn new() -> PresentTable {
+        PresentTable { by_host: BTreeMap::new(), by_device: BTreeMap::new(), next_serial: 0 }
+    }
+
+    /// The lowest mapping that shares a byte with `span`. An empty span stands for the byte at its start.
+    pub(crate) fn find(&self, span: &Span) -> Option<(Key, &Mapping)> {
+        let before = self.by_host.range(..=span.start).next_back().filter(|(_, (_, at))| span.start < at.host.end);
+        let (_, (key, mapping)) = before.or_else(|| self.by_host.range(span.clone()).next())?;
+        Some((*key, mapping))
+    }
+
+    /// The mapping that holds all of `span`.
+    pub(crate) fn containing(&self, span: &Span) -> Option<(Key, &Mapping)> {
+        self.find(span).filter(|(_, mapping)| mapping.contains(span))
+    }
+
+    pub(crate) fn device_address(&self, host: usize) -> Option<usize> {
+        self.find(&(host..host)).map(|(_, mapping)| mapping.translate(host))
+    }
+
+    pub(crate) fn host_address(&self, device: usize) -> Option<usize> {
+        let (start, key) = self.by_device.range(..=device).next_back()?;
+        let host = &self.get(*key)?.host;
+        (device - start < host.len()).then(|| host.start + (device - start))
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Option<&Mapping> {
+        self.by_host.get(&key.start).filter(|(current, _)| *current == key).map(|(_, mapping)| mapping)
+    }
+
+    pub(crate) fn get_mut(&mut self, key: Key) -> Option<&mut Mapping> {
+        self.by_host.get_mut(&key.start).filter(|(current, _)| *current == key).map(|(_, mapping)| mapping)
+    }
+
+    pub(crate) fn insert(&mut self, mapping: Mapping) -> Key {
+        debug_assert!(!mapping.host.is_empty() && self.find(&mapping.host).is_none());
+        let key = Key { start: mapping.host.start, serial: self.next_serial };
+        self.next_serial += 1;
+        self.by_device.insert(mapping.device, key);
+        self.by_host.insert(key.start, (key, mapping));
+        key
+    }
+
+    pub(crate) fn remove(&mut self, key: Key) -> Option<Mapping> {
+        let device = self.get(key)?.device;
+        self.by_device.remove(&device);
+        self.by_host.remove(&key.start).map(|(_, mapping)| mapping)
+    }
+
+    /// The mappings in address order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &(Key, Mapping)> {
+        self.by_host.values()
+    }
+}
+
+impl fmt::Display for PresentTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.by_host.is_empty() {
+            return write!(f, "present table: empty");
+        }
+        write!(f, "present table:\n{:>16} {:>16} {:>12} structured dynamic  variable", "host", "device", "bytes")?;
+        let mut oldest_first: Vec<_> = self.iter().collect();
+        oldest_first.sort_by_key(|(key, _)| key.serial);
+        for (_, Mapping { host, device, structured, dynamic, origin, .. }) in oldest_first {
+            write!(f, "\n{:#16x} {device:#16x} {:12} {structured:10} {dynamic:7}", host.start, host.len())?;
+            write!(f, "  `{}` from {}", origin.name, origin.site)?;
+        }
+        Ok(())
+    }
+}

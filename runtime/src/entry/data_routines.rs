@@ -1,0 +1,213 @@
+//! The API routines for data (OpenACC sections 3.2.16 to 3.2.30), in their C and their Fortran forms.
+//!
+//! The Fortran forms take a `class(*)` argument, so that types with bound procedures match. Such an interface cannot
+//! be `bind(c)`: its symbol ends in an underscore, and its integers are passed by reference.
+
+use crate::data::{Clause, Variable};
+use crate::descriptor::Descriptor;
+use crate::directive::Directive;
+use crate::finding::{Finding, Kind};
+use crate::memory;
+use crate::process::{current_device, fail, read_environment, with_environment};
+use crate::queue::{ASYNC_SYNC, Queue};
+use crate::section::Section;
+use crate::site::{Mention, STATEMENT, Text};
+
+/// Routines are not told the names of their arguments.
+const NAME: Text = Text::new(c"argument");
+
+fn perform(clause: Clause, variable: Variable, queue: impl Into<i64>) -> usize {
+    let mut directive = Directive::begin(STATEMENT.get(), Queue::select(queue));
+    let address = directive.apply(clause, variable);
+    directive.end();
+    address
+}
+
+fn bytes(address: usize, len: usize) -> Variable {
+    Variable::direct(NAME, Section::bytes(address, len))
+}
+
+fn whole(data: Descriptor) -> Variable {
+    Variable::direct(NAME, data.whole())
+}
+
+fn leading(data: Descriptor, len: impl Into<i64>) -> Variable {
+    bytes(data.whole().first, usize::try_from(len.into()).unwrap_or(0))
+}
+
+/// Exports one function under a computed name.
+macro_rules! export {
+    ($($part:literal)+, ($($argument:ident: $type:ty),*) -> $result:ty $body:block) => {
+        const _: () = {
+            #[unsafe(export_name = concat!($($part),+))]
+            extern "C" fn entry($($argument: $type),*) -> $result $body
+        };
+    };
+}
+
+/// The forms of a routine that acts as a clause. Those that the specification gives no result ignore the address.
+macro_rules! clause_routines {
+    ($($name:literal => $clause:expr,)*) => {$(
+        export!("acc_" $name, (data: usize, len: usize) -> usize { perform($clause, bytes(data, len), ASYNC_SYNC) });
+        export!("acc_" $name "_async", (data: usize, len: usize, queue: i32) -> usize {
+            perform($clause, bytes(data, len), queue)
+        });
+        export!("accolade_" $name "_", (data: Descriptor) -> usize { perform($clause, whole(data), ASYNC_SYNC) });
+        export!("accolade_" $name "_async_", (data: Descriptor, queue: &i32) -> usize {
+            perform($clause, whole(data), *queue)
+        });
+        clause_routines!(@sized $name "4" i32, $clause);
+        clause_routines!(@sized $name "8" i64, $clause);
+    )*};
+    (@sized $name:literal $kind:literal $integer:ty, $clause:expr) => {
+        export!("accolade_" $name $kind "_", (data: Descriptor, len: &$integer) -> usize {
+            perform($clause, leading(data, *len), ASYNC_SYNC)
+        });
+        export!("accolade_" $name "_async" $kind "_", (data: Descriptor, len: &$integer, queue: &i32) -> usize {
+            perform($clause, leading(data, *len), *queue)
+        });
+    };
+}
+
+const COPYIN: Clause = Clause::MAP.with(Clause::DYNAMIC | Clause::TO_DEVICE);
+const CREATE: Clause = Clause::MAP.with(Clause::DYNAMIC);
+
+clause_routines! {
+    "copyin" => COPYIN,
+    "create" => CREATE,
+    "copyout" => Clause::UNMAP.with(Clause::TO_HOST),
+    "copyout_finalize" => Clause::UNMAP.with(Clause::TO_HOST | Clause::FINALIZE),
+    "delete" => Clause::UNMAP,
+    "delete_finalize" => Clause::UNMAP.with(Clause::FINALIZE),
+    "update_device" => Clause::UPDATE.with(Clause::TO_DEVICE),
+    "update_self" => Clause::UPDATE.with(Clause::TO_HOST),
+}
+
+/// The names that OpenACC 2.0 used.
+macro_rules! older_names {
+    ($($name:literal => $clause:expr,)*) => {$(
+        export!($name, (data: usize, len: usize) -> usize { perform($clause, bytes(data, len), ASYNC_SYNC) });
+    )*};
+}
+
+older_names! {
+    "acc_pcopyin" => COPYIN,
+    "acc_present_or_copyin" => COPYIN,
+    "acc_pcreate" => CREATE,
+    "acc_present_or_create" => CREATE,
+}
+
+fn c_pointer(slot: usize) -> Variable {
+    let target = if slot == 0 { 0 } else { memory::read_address(slot) };
+    Variable { pointer: Some(slot..slot + size_of::<usize>()), ..bytes(target, 1) }
+}
+
+fn fortran_pointer(descriptor: Descriptor) -> Variable {
+    Variable::behind(NAME, descriptor, descriptor.whole())
+}
+
+macro_rules! pointer_routines {
+    ($($name:literal => $clause:expr,)*) => {$(
+        export!("acc_" $name, (slot: usize) -> usize { perform($clause, c_pointer(slot), ASYNC_SYNC) });
+        export!("acc_" $name "_async", (slot: usize, queue: i32) -> usize { perform($clause, c_pointer(slot), queue) });
+        export!("accolade_" $name "_", (data: Descriptor) -> usize {
+            perform($clause, fortran_pointer(data), ASYNC_SYNC)
+        });
+        export!("accolade_" $name "_async_", (data: Descriptor, queue: &i32) -> usize {
+            perform($clause, fortran_pointer(data), *queue)
+        });
+    )*};
+}
+
+pointer_routines! {
+    "attach" => Clause::ATTACH.with(Clause::DYNAMIC),
+    "detach" => Clause::DETACH,
+    "detach_finalize" => Clause::DETACH.with(Clause::FINALIZE),
+}
+
+fn is_present(variable: Variable) -> i32 {
+    let is_mapped = || {
+        with_environment(|environment| {
+            environment.follow_allocations()?;
+            Ok(environment.table.containing(&variable.section.span()).is_some())
+        })
+    };
+    (current_device().shares_memory() || is_mapped()).into()
+}
+
+export!("acc_is_present", (data: usize, len: usize) -> i32 { is_present(bytes(data, len)) });
+export!("accolade_is_present_", (data: Descriptor) -> i32 { is_present(whole(data)) });
+export!("accolade_is_present4_", (data: Descriptor, len: &i32) -> i32 { is_present(leading(data, *len)) });
+export!("accolade_is_present8_", (data: Descriptor, len: &i64) -> i32 { is_present(leading(data, *len)) });
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_deviceptr(host: usize) -> usize {
+    if is_present(bytes(host, 1)) == 0 { 0 } else { perform(Clause::ADDRESS, bytes(host, 1), ASYNC_SYNC) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_hostptr(device: usize) -> usize {
+    if current_device().shares_memory() {
+        return device;
+    }
+    read_environment(|environment| environment.table.host_address(device)).unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_malloc(len: usize) -> usize {
+    if len == 0 { 0 } else { current_device().allocate(len, 0).unwrap_or(0) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_free(device: usize) {
+    let invalid = |message| fail(Finding::new(Kind::InvalidArgument, STATEMENT.get(), message));
+    if read_environment(|environment| environment.table.host_address(device)).is_some() {
+        invalid("`acc_free` was given memory that is still mapped");
+    }
+    if device != 0 && !current_device().free(device) {
+        invalid("`acc_free` was given an address that `acc_malloc` did not return");
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_map_data(host: usize, device: usize, len: usize) {
+    if !current_device().shares_memory() {
+        let origin = Mention { site: STATEMENT.get(), name: NAME };
+        with_environment(|environment| environment.map_to(host..host.saturating_add(len), device, origin));
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_unmap_data(host: usize) {
+    if !current_device().shares_memory() {
+        with_environment(|environment| environment.unmap_from(host, Mention { site: STATEMENT.get(), name: NAME }));
+    }
+}
+
+fn copy(to: usize, from: usize, len: usize) {
+    if len != 0 && (to == 0 || from == 0) {
+        fail(Finding::new(Kind::InvalidArgument, STATEMENT.get(), "an `acc_memcpy` routine was given a null address"));
+    }
+    memory::copy(to, from, len);
+}
+
+macro_rules! copy_routines {
+    ($($name:literal),*) => {$(
+        export!($name, (to: usize, from: usize, len: usize) -> () { copy(to, from, len) });
+        export!($name "_async", (to: usize, from: usize, len: usize, _queue: i32) -> () { copy(to, from, len) });
+    )*};
+}
+
+copy_routines!("acc_memcpy_to_device", "acc_memcpy_from_device", "acc_memcpy_device");
+
+/// Copies between the device copies of two host arrays.
+#[unsafe(no_mangle)]
+extern "C" fn acc_memcpy_d2d(to: usize, from: usize, len: usize, _to_device: i32, _from_device: i32) {
+    let [to, from] = [to, from].map(|host| perform(Clause::ADDRESS, bytes(host, len), ASYNC_SYNC));
+    copy(to, from, len);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_memcpy_d2d_async(to: usize, from: usize, len: usize, to_device: i32, from_device: i32, _queue: i32) {
+    acc_memcpy_d2d(to, from, len, to_device, from_device);
+}

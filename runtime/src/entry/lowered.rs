@@ -1,0 +1,128 @@
+//! What lowered code calls. `docs/runtime.md` specifies these; a change to one needs a new ABI version.
+//!
+//! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing and give host addresses.
+
+use super::device_routines::{acc_init_device, acc_set_device_num, acc_shutdown_device};
+use crate::data::{Clause, Variable};
+use crate::descriptor::Descriptor;
+use crate::directive::{Directive, KERNEL};
+use crate::process::{self, read_environment, with_environment};
+use crate::queue::{self, Queue};
+use crate::site::{STATEMENT, Site, Text};
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_start(stamp: Text) {
+    process::start(stamp.as_str());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_num_threads() -> i32 {
+    if process::is_sanitizing() { 1 } else { process::settings().threads }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) -> Option<Box<Directive>> {
+    (condition != 0).then(|| Box::new(Directive::begin(site, Queue::select(queue))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_wait(directive: Option<&mut Directive>, queue: i64) {
+    directive.inspect(|directive| directive.wait(Some(Queue::select(queue))));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_wait_all(directive: Option<&mut Directive>) {
+    directive.inspect(|directive| directive.wait(None));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_bounds(directive: Option<&mut Directive>, lower: isize, upper: isize) {
+    if let Some(directive) = directive {
+        directive.bounds.push(lower..=upper);
+    }
+}
+
+/// `is_pointer` says that `descriptor` is an allocatable's or a pointer's own, which can be attached.
+#[unsafe(no_mangle)]
+extern "C" fn accolade_clause(
+    directive: Option<&mut Directive>,
+    clause: Clause,
+    name: Text,
+    descriptor: Descriptor,
+    is_pointer: i32,
+) -> usize {
+    let Some(directive) = directive else { return descriptor.whole().base };
+    let section = descriptor.section(&std::mem::take(&mut directive.bounds));
+    let variable =
+        if is_pointer == 0 { Variable::direct(name, section) } else { Variable::behind(name, descriptor, section) };
+    directive.apply(clause, variable)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_rebase(descriptor: Descriptor, base: usize) {
+    descriptor.rebase(base);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
+    directive.map(Directive::launch);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_end(directive: Option<Box<Directive>>) {
+    if let Some(directive) = directive {
+        directive.end();
+    }
+}
+
+/// `init`, `shutdown` and `set`. The `value` is a device number, or for setting 3 a queue.
+#[unsafe(no_mangle)]
+extern "C" fn accolade_configure(directive: Option<&mut Directive>, setting: i32, device_kind: i32, value: i64) {
+    let Some(directive) = directive else { return };
+    let statement = STATEMENT.replace(directive.site());
+    match setting {
+        0 => acc_init_device(value as i32, device_kind),
+        1 => acc_shutdown_device(value as i32, device_kind),
+        2 => acc_set_device_num(value as i32, device_kind),
+        _ => queue::set_default(value),
+    }
+    STATEMENT.set(statement);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_allocated(descriptor: Descriptor) {
+    with_environment(|environment| environment.allocated(descriptor));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_deallocating(descriptor: Descriptor) {
+    with_environment(|environment| {
+        environment.deallocating(descriptor);
+        Ok(())
+    });
+}
+
+/// The copy of a global that the calling thread works on.
+#[unsafe(no_mangle)]
+extern "C" fn accolade_global(address: usize) -> usize {
+    KERNEL.get().and_then(|_| read_environment(|at| at.table.device_address(address))).unwrap_or(address)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accolade_on_device() -> i32 {
+    KERNEL.get().is_some().into()
+}
+
+/// Puts a thread of a team on the device or back on the host, and returns where it was.
+#[unsafe(no_mangle)]
+extern "C" fn accolade_move_thread(on_device: i32) -> i32 {
+    let before = KERNEL.get();
+    KERNEL.set((on_device != 0).then(|| before.unwrap_or(Queue::Sync)));
+    before.is_some().into()
+}
+
+/// Names the statement that is about to call a routine, and returns the one named before.
+#[unsafe(no_mangle)]
+extern "C" fn accolade_at(site: Site) -> Site {
+    STATEMENT.replace(site)
+}

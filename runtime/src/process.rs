@@ -1,0 +1,158 @@
+//! What the whole process shares: its mode, its settings, the current device and the data environment.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::{env, ptr, thread};
+
+use crate::data::Environment;
+use crate::device::{DISCRETE, Device, HOST, kind};
+use crate::finding::{Finding, log};
+use crate::observe;
+
+/// The version of the entry points that lowered code calls.
+const ABI: &str = "1";
+
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    safe fn _exit(status: c_int) -> !;
+    fn fflush(stream: *mut c_void) -> c_int;
+}
+
+/// The mode of the first object that started.
+static MODE: OnceLock<&'static str> = OnceLock::new();
+static HAS_DISCRETE: AtomicBool = AtomicBool::new(false);
+static SANITIZING: AtomicBool = AtomicBool::new(false);
+static HOST_SELECTED: AtomicBool = AtomicBool::new(false);
+static ENVIRONMENT: RwLock<Environment> = RwLock::new(Environment::new(&DISCRETE));
+
+thread_local! {
+    /// Set while this thread holds the environment, whose own calls of `free` the sanitizer must not examine.
+    static HOLDS_ENVIRONMENT: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) struct Settings {
+    pub(crate) threads: i32,
+    pub(crate) trace: bool,
+    pub(crate) profile: bool,
+}
+
+pub(crate) fn settings() -> &'static Settings {
+    static SETTINGS: OnceLock<Settings> = OnceLock::new();
+    SETTINGS.get_or_init(|| {
+        let is_on = |name| env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+        let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as i32);
+        let threads = thread_count("ACC_NUM_CORES").or_else(|| thread_count("OMP_NUM_THREADS")).unwrap_or_else(cores);
+        Settings { threads, trace: is_on("ACCOLADE_TRACE"), profile: is_on("ACCOLADE_PROFILE") }
+    })
+}
+
+fn thread_count(variable: &str) -> Option<i32> {
+    let value = env::var(variable).ok().filter(|value| !value.is_empty())?;
+    let count = value.split(',').next()?.trim().parse().ok().filter(|&count| count > 0);
+    if count.is_none() {
+        log(format_args!("accolade: warning: ignoring {variable}={value}, which is not a positive number"));
+    }
+    count
+}
+
+/// Admits an object file, whose stamp is `accolade-object:ABI:MODE`.
+pub(crate) fn start(stamp: &'static str) {
+    let mut fields = stamp.split(':').skip(1);
+    let (abi, mode) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
+    let first = *MODE.get_or_init(|| {
+        initialise(mode);
+        mode.to_owned().leak()
+    });
+    if abi != ABI {
+        refuse(&format!("a part of this program needs version {abi} of the runtime, and this is version {ABI}"));
+    } else if mode != first {
+        refuse(&format!("one part of this program was built in `{first}` mode and another in `{mode}` mode"));
+    }
+}
+
+fn refuse(reason: &str) -> ! {
+    log(format_args!("accolade: error: {reason}; rebuild all of it with the same compiler and options"));
+    std::process::exit(1)
+}
+
+fn initialise(mode: &str) {
+    // Count the cores now, before libomp binds this thread to one of them.
+    settings();
+    HAS_DISCRETE.store(matches!(mode, "discrete" | "sanitize"), Relaxed);
+    HOST_SELECTED.store(env::var("ACC_DEVICE_TYPE").is_ok_and(|name| name.eq_ignore_ascii_case("host")), Relaxed);
+    if mode == "sanitize" {
+        with_environment(|environment| {
+            environment.sanitizer = Some(Box::default());
+            Ok(())
+        });
+        SANITIZING.store(true, Relaxed);
+    }
+    atexit(finish);
+}
+
+/// Runs after the Fortran library has closed its units, because that handler is registered later.
+extern "C" fn finish() {
+    if settings().profile {
+        observe::print_profile();
+    }
+    if read_environment(|environment| environment.sanitizer.as_ref().is_some_and(|checks| checks.has_findings())) {
+        // SAFETY: a null stream asks for every stream to be flushed.
+        unsafe { fflush(ptr::null_mut()) };
+        _exit(1);
+    }
+}
+
+pub(crate) fn is_sanitizing() -> bool {
+    SANITIZING.load(Relaxed)
+}
+
+pub(crate) fn holds_environment() -> bool {
+    HOLDS_ENVIRONMENT.get()
+}
+
+pub(crate) fn current_device() -> &'static dyn Device {
+    if HAS_DISCRETE.load(Relaxed) && !HOST_SELECTED.load(Relaxed) { &DISCRETE } else { &HOST }
+}
+
+/// The device that an `acc_device_t` names, if this program has one.
+pub(crate) fn device_of_kind(kind: i32) -> Option<&'static dyn Device> {
+    let has_discrete = HAS_DISCRETE.load(Relaxed);
+    match kind {
+        kind::CURRENT => Some(current_device()),
+        kind::DEFAULT | kind::NOT_HOST | kind::DISCRETE if has_discrete => Some(&DISCRETE),
+        kind::DEFAULT | kind::HOST => Some(&HOST),
+        _ => None,
+    }
+}
+
+pub(crate) fn select_device(device: &dyn Device) {
+    HOST_SELECTED.store(device.shares_memory(), Relaxed);
+}
+
+/// Changes the data environment. A fault ends the program.
+pub(crate) fn with_environment<T>(change: impl FnOnce(&mut Environment) -> Result<T, Finding>) -> T {
+    HOLDS_ENVIRONMENT.set(true);
+    let result = change(&mut ENVIRONMENT.write().unwrap_or_else(PoisonError::into_inner));
+    HOLDS_ENVIRONMENT.set(false);
+    result.unwrap_or_else(|fault| fail(fault))
+}
+
+pub(crate) fn read_environment<T>(read: impl FnOnce(&Environment) -> T) -> T {
+    let held = HOLDS_ENVIRONMENT.replace(true);
+    let result = read(&ENVIRONMENT.read().unwrap_or_else(PoisonError::into_inner));
+    HOLDS_ENVIRONMENT.set(held);
+    result
+}
+
+/// Ends the program with a fault and the present table.
+pub(crate) fn fail(fault: Finding) -> ! {
+    log(read_environment(|environment| format!("{fault}\n{}", environment.table)));
+    std::process::exit(1)
+}
+
+/// Locks a mutex. A panic aborts the program, so poison means nothing here.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,174 @@
+//! `--sanitize`: finds mapping faults while the program runs. Each is reported once, and the program goes on.
+
+mod access;
+mod shadow;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use shadow::Access;
+use shadow::{DeviceCopy, Shadow, WorkId};
+
+use crate::data::{Mapping, Side};
+use crate::finding::{Finding, Kind, log};
+use crate::memory::Span;
+use crate::process::{is_sanitizing, with_environment};
+use crate::queue::{Order, Queue, Ticket};
+use crate::site::{Mention, Site, file_and_line};
+
+/// Runs a check, if the program was built with the sanitizer.
+pub(crate) fn with(check: impl FnOnce(&mut Sanitizer)) {
+    if is_sanitizing() {
+        with_environment(|environment| {
+            environment.sanitizer.as_deref_mut().map(check);
+            Ok(())
+        });
+    }
+}
+
+/// A launch, a transfer, or what the host does itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Work {
+    id: WorkId,
+    queue: Queue,
+}
+
+impl Work {
+    const SYNCHRONOUS: Work = Work { id: 0, queue: Queue::Sync };
+}
+
+#[derive(Default)]
+pub(crate) struct Sanitizer {
+    /// By host address. Shadows never overlap.
+    shadows: BTreeMap<usize, Shadow>,
+    /// The host address for the device address of each live shadow.
+    by_device: BTreeMap<usize, usize>,
+    pub(crate) order: Order,
+    /// All queued work so far, in the order of its ids.
+    queued: Vec<(Ticket, Site)>,
+    /// The latest launch on each queue.
+    kernels: BTreeMap<Queue, Work>,
+    reported: BTreeSet<(Kind, &'static str, u32)>,
+}
+
+impl Sanitizer {
+    pub(crate) fn has_findings(&self) -> bool {
+        !self.reported.is_empty()
+    }
+
+    pub(crate) fn begin_work(&mut self, site: Site, queue: Queue) -> Work {
+        let Queue::Async(number) = queue else { return Work::SYNCHRONOUS };
+        self.queued.push((self.order.enqueue(number), site));
+        Work { id: self.queued.len() as WorkId, queue }
+    }
+
+    pub(crate) fn launch(&mut self, site: Site, queue: Queue) {
+        let work = self.begin_work(site, queue);
+        self.kernels.insert(queue, work);
+    }
+
+    pub(crate) fn mapped(&mut self, mapping: &Mapping, defined: bool) {
+        self.forget(&mapping.host);
+        self.by_device.insert(mapping.device, mapping.host.start);
+        self.shadows.insert(mapping.host.start, Shadow::new(mapping, defined));
+    }
+
+    pub(crate) fn entered(&mut self, mapping: &Mapping, entry: Mention) {
+        let Some(shadow) = self.shadows.get_mut(&mapping.host.start) else { return };
+        match shadow.entries.iter_mut().find(|(open, _)| *open == entry) {
+            Some((_, count)) => *count += 1,
+            None => shadow.entries.push((entry, 1)),
+        }
+    }
+
+    /// Counts do not say which entry an exit closes. Take the nearest one above it in its file, or else the latest.
+    pub(crate) fn exited(&mut self, mapping: &Mapping, site: Site) {
+        let Some(Shadow { entries, .. }) = self.shadows.get_mut(&mapping.host.start) else { return };
+        let (file, line) = file_and_line(site);
+        let nearness = |(entry, _): &&mut (Mention, u64)| {
+            Some(file_and_line(entry.site)).filter(|place| place.0 == file && place.1 <= line)
+        };
+        if let Some((_, count)) = entries.iter_mut().max_by_key(nearness) {
+            *count -= 1;
+        }
+        entries.retain(|(_, count)| *count > 0 && mapping.dynamic > 0);
+    }
+
+    pub(crate) fn exit_without_enter(&mut self, Mention { site, name }: Mention) {
+        self.report(Finding::new(Kind::ExitWithoutEnter, site, format!("no `enter data` of `{name}` is open")));
+    }
+
+    pub(crate) fn transferred(&mut self, variable: Mention, work: Work, span: Span, to: Side) {
+        let Some(start) = self.shadow_at(&span) else { return };
+        self.check_order(start, variable, work, (shadow::other(to), Access::Read), &span);
+        self.check_order(start, variable, work, (to, Access::Write), &span);
+        self.shadow(start).wrote(to, &span);
+    }
+
+    /// A directive is about to delete a device copy, which no other queue may still be using.
+    pub(crate) fn deleting(&mut self, mapping: &Mapping, variable: Mention, queue: Queue) {
+        let Some(start) = self.shadow_at(&mapping.host) else { return };
+        self.check_order(start, variable, Work { id: 0, queue }, (Side::Device, Access::Write), &mapping.host);
+        let shadow = self.shadow(start);
+        if shadow.matters_after_deletion() {
+            let bytes = shadow.bytes(Side::Device, &mapping.host).to_vec();
+            shadow.device = DeviceCopy::Deleted { bytes, site: variable.site };
+        }
+    }
+
+    pub(crate) fn unmapped(&mut self, mapping: &Mapping) {
+        self.by_device.remove(&mapping.device);
+        if self.shadows.get(&mapping.host.start).is_some_and(|shadow| matches!(shadow.device, DeviceCopy::Live(_))) {
+            self.shadows.remove(&mapping.host.start);
+        }
+    }
+
+    /// Drops all knowledge of host memory that is freed or mapped anew.
+    pub(crate) fn forget(&mut self, span: &Span) {
+        while let Some(start) = self.shadow_at(span) {
+            self.shadows.remove(&start);
+        }
+    }
+
+    pub(crate) fn freed_while_mapped(&mut self, mapping: &Mapping, site: Site) {
+        let Mention { site: mapped_at, name } = mapping.origin;
+        let message = format!("the storage of `{name}` ends while it is still on the device");
+        self.report(Finding::new(Kind::FreedWhileMapped, site, message).note(mapped_at, "it was mapped here"));
+    }
+
+    /// Reports the entries of one mapping that no exit can close any more.
+    pub(crate) fn leaked(&mut self, mapping: &Mapping) {
+        let entries = self.shadows.get_mut(&mapping.host.start).map(|shadow| std::mem::take(&mut shadow.entries));
+        for (Mention { site, name }, _) in entries.unwrap_or_default() {
+            let message = format!("`{name}` ({} bytes) is mapped here and never unmapped", mapping.host.len());
+            self.report(Finding::new(Kind::Leak, site, message));
+        }
+    }
+
+    fn check_order(&mut self, start: usize, variable: Mention, work: Work, access: (Side, Access), span: &Span) {
+        let Sanitizer { shadows, order, queued, .. } = self;
+        let is_over = |id: WorkId| order.follows(work.queue, queued[id as usize - 1].0);
+        if let Some(id) = shadows.get_mut(&start).and_then(|shadow| shadow.race(access, span, work.id, is_over)) {
+            let (Ticket { queue, .. }, queued_at) = self.queued[id as usize - 1];
+            let message = format!("`{}` is used while queue {queue} may still be working on it", variable.name);
+            let note = format!("the work was queued here; `!$acc wait({queue})` waits for it");
+            self.report(Finding::new(Kind::MissingWait, variable.site, message).note(queued_at, note));
+        }
+    }
+
+    /// The start of a shadow that shares a byte with a span of host memory.
+    fn shadow_at(&self, span: &Span) -> Option<usize> {
+        let (start, shadow) = self.shadows.range(..span.end).next_back()?;
+        (span.start < shadow.host.end && !span.is_empty()).then_some(*start)
+    }
+
+    fn shadow(&mut self, start: usize) -> &mut Shadow {
+        self.shadows.get_mut(&start).expect("the shadow was found under the same lock")
+    }
+
+    fn report(&mut self, finding: Finding) {
+        let (file, line) = file_and_line(finding.site);
+        if self.reported.insert((finding.kind, file, line)) {
+            log(finding);
+        }
+    }
+}
