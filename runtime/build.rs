@@ -35,7 +35,10 @@ fn main() {
 /// Keeps the one object that link-time optimisation made. The other members are the compiler's builtins: they are
 /// most of the file, and would replace the routines of libm and libgcc in the user's program.
 fn first_object_only(archive: &[u8]) -> Vec<u8> {
-    assert!(archive.starts_with(MAGIC) && archive[MAGIC.len()..].starts_with(b"/ "), "a System V archive with an index");
+    assert!(
+        archive.starts_with(MAGIC) && archive[MAGIC.len()..].starts_with(b"/ "),
+        "a System V archive with an index"
+    );
     let index = member_at(archive, MAGIC.len());
     let word = |position: usize| u32::from_be_bytes(index[4 * position..][..4].try_into().unwrap()) as usize;
     let names = index[4 + 4 * word(0)..].split_inclusive(|&byte| byte == 0);

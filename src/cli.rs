@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::fc;
+
 /// An OpenACC compiler middle-end: optimise, build and check OpenACC programs.
 #[derive(Parser)]
 #[command(name = "accolade", version, arg_required_else_help = true)]
@@ -16,6 +18,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile and link OpenACC Fortran, with flang's options
+    #[command(after_help = fc::FC_EXAMPLES, arg_required_else_help = true)]
+    Fc(fc::Options),
+    /// Build OpenACC Fortran in a temporary folder, and run it
+    #[command(after_help = fc::RUN_EXAMPLES, arg_required_else_help = true)]
+    Run(fc::Options),
+    /// Report the toolchain that was found, and what is missing
+    Doctor,
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  accolade completions bash > ~/.local/share/bash-completion/completions/accolade"
@@ -28,7 +38,20 @@ enum Command {
 
 /// Runs the command that `arguments` name. The first argument is the name of the program.
 pub(crate) fn run(arguments: Vec<OsString>) -> ExitCode {
-    match Cli::parse_from(arguments).command {
+    // Clap cannot read flang's options, so for `fc` and `run` it gets only the requests for help.
+    if let [_, name, rest @ ..] = &arguments[..]
+        && rest.first().is_some_and(|first| first != "--help" && first != "-h")
+    {
+        match name.to_str() {
+            Some("fc") => return fc::fc(rest),
+            Some("run") => return fc::run(rest),
+            _ => {}
+        }
+    }
+    match Cli::parse_from(&arguments).command {
+        Command::Fc(_) => fc::fc(&arguments[2..]),
+        Command::Run(_) => fc::run(&arguments[2..]),
+        Command::Doctor => fc::doctor(),
         Command::Completions { shell } => print_completions(shell),
     }
 }

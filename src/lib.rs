@@ -3,10 +3,17 @@
 //! The IR and the passes are libraries of their own: see `accolade-ir-core`, `accolade-dialects` and `accolade-passes`.
 
 mod cli;
+mod fc;
+mod toolchain;
 
 use std::process::ExitCode;
 
 /// Runs `accolade` on the arguments of this process.
 pub fn main() -> ExitCode {
     cli::run(std::env::args_os().collect())
+}
+
+/// Runs `accolade fc` on the arguments of this process.
+pub fn fc_main() -> ExitCode {
+    cli::run(["accolade".into(), "fc".into()].into_iter().chain(std::env::args_os().skip(1)).collect())
 }

@@ -138,14 +138,16 @@ impl File {
         for kind in ["", "4", "8"] {
             let integer = format!("integer({kind}), intent(in)");
             let bytes = (!kind.is_empty()).then_some(("bytes", integer.as_str()));
-            let arguments: Vec<_> = [("data_arg", "class(*), dimension(..)")].into_iter().chain(bytes).chain(queue).collect();
+            let arguments: Vec<_> =
+                [("data_arg", "class(*), dimension(..)")].into_iter().chain(bytes).chain(queue).collect();
             self.procedure(result, &format!("accolade_{name}{kind}"), &arguments, "");
         }
         self.statement("end interface");
     }
 
+    /// No interface makes flang pass a pointer's own descriptor whatever its type, so lowering mends these calls.
     fn pointer_routine(&mut self, name: &str, queue: Option<(&str, &str)>) {
-        let arguments: Vec<_> = [("ptr_addr", "type(*), dimension(..)")].into_iter().chain(queue).collect();
+        let arguments: Vec<_> = [("ptr_addr", "class(*), dimension(..)")].into_iter().chain(queue).collect();
         self.statement(&format!("interface acc_{name}"));
         self.procedure("", &format!("accolade_{name}"), &arguments, "");
         self.statement("end interface");
@@ -158,12 +160,9 @@ impl File {
         self.statement("use, intrinsic :: iso_c_binding, only: c_ptr, c_size_t");
         for (name, declaration) in arguments {
             self.statement(&format!("{declaration} :: {name}"));
-            match *declaration {
+            if declaration.starts_with("type(*)") {
                 // Let a scalar match as well as an array.
-                "type(*), dimension(*)" => self.0 += &format!("!dir$ ignore_tkr(r) {name}\n"),
-                // Pass the pointer's own descriptor, whose address is what gets attached.
-                "type(*), dimension(..)" => self.0 += &format!("!dir$ ignore_tkr(c) {name}\n"),
-                _ => {}
+                self.0 += &format!("!dir$ ignore_tkr(r) {name}\n");
             }
         }
         self.statement(&format!("end {keyword}"));
@@ -199,7 +198,8 @@ mod tests {
     fn every_fortran_interface_has_its_symbol() {
         let text = include_file();
         let bound = text.split("name='").skip(1).map(|rest| rest.split('\'').next().unwrap().to_owned());
-        let external = text.split(' ').filter(|word| word.starts_with("accolade_")).filter_map(|word| word.split_once('('));
+        let external =
+            text.split(' ').filter(|word| word.starts_with("accolade_")).filter_map(|word| word.split_once('('));
         let symbols: Vec<String> = bound.chain(external.map(|(name, _)| format!("{name}_"))).collect();
         assert!(symbols.len() > 100);
         assert_eq!(symbols.iter().find(|symbol| !is_exported(symbol)), None);

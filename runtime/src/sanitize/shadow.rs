@@ -25,7 +25,10 @@ pub(super) type WorkId = u32;
 pub(super) enum DeviceCopy {
     Live(usize),
     /// The mapping is over, but the host may yet miss a result or touch data in flight.
-    Deleted { bytes: Vec<u8>, site: Site },
+    Deleted {
+        bytes: Vec<u8>,
+        site: Site,
+    },
 }
 
 pub(super) struct Shadow {
@@ -97,9 +100,10 @@ impl Shadow {
         let lanes = &mut self.pending[side as usize];
         let conflicting = if access == Access::Write { &lanes[..] } else { &lanes[Access::Write as usize..] };
         let earlier = conflicting.iter().filter_map(|lane| lane.get(granules.clone()));
-        let unfinished = earlier.flat_map(|lane| lane.chunk_by(|a, b| a == b)).map(|run| run[0]).find(|&earlier| {
-            earlier != 0 && earlier != work && !is_over(earlier)
-        });
+        let unfinished = earlier
+            .flat_map(|lane| lane.chunk_by(|a, b| a == b))
+            .map(|run| run[0])
+            .find(|&earlier| earlier != 0 && earlier != work && !is_over(earlier));
         if work != 0 {
             let lane = &mut lanes[access as usize];
             lane.resize(self.host.len().div_ceil(GRANULE), 0);

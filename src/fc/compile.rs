@@ -1,0 +1,95 @@
+//! Compiling one Fortran source.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::options::{Mode, Options};
+use super::scan::{self, Summary};
+use super::{Runner, lower};
+use crate::toolchain::{self, Error, Job, Result, Toolchain};
+
+/// What flang defines under `-fopenacc`.
+const VERSION_MACRO: &str = "-D_OPENACC=202211";
+
+pub(super) fn compile(job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<()> {
+    let mode = options.mode.unwrap_or_default();
+    if job.generates_code() && needs_lowering(&job, mode, toolchain) {
+        return compile_through_mlir(job, options, toolchain, runner);
+    }
+    let mut command = job.command();
+    command.arg(if job.generates_code() { VERSION_MACRO } else { "-fopenacc" });
+    command.args(toolchain.support.search_options());
+    runner.run(command)
+}
+
+/// Lets a C source that flang compiles on the side include `openacc.h`.
+pub(super) fn with_c_header(job: &Job, toolchain: &Toolchain) -> Command {
+    let mut command = job.command();
+    command.arg("-idirafter").arg(toolchain.support.include_folder());
+    command
+}
+
+/// The detour through MLIR text can cost more than the compilation, so files that do not need it are spared it.
+/// In doubt the answer is yes, and then the front end reports whatever is wrong.
+fn needs_lowering(job: &Job, mode: Mode, toolchain: &Toolchain) -> bool {
+    if mode == Mode::Sanitize || !job.input().is_file() {
+        return true;
+    }
+    let Ok(mut summary) = fs::read(job.input()).map(|text| Summary::of(&text)) else { return true };
+    if !summary.uses_openacc && summary.needs_expansion {
+        let Some(expanded) = expand(job, toolchain) else { return true };
+        summary = Summary::of(&expanded);
+    }
+    summary.uses_openacc || mode == Mode::Discrete && scan::reaches_declare(summary.modules, &module_folders(job))
+}
+
+/// The source with its included files and macros in place.
+fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
+    let output = toolchain.scratch.path().join("expanded");
+    let mut command = job.command_with_action("-E", &output);
+    command.arg("-fopenacc").args(toolchain.support.search_options()).stderr(Stdio::null());
+    toolchain::run(&mut command).ok().and_then(|()| fs::read(output).ok())
+}
+
+fn module_folders(job: &Job) -> Vec<PathBuf> {
+    let given =
+        ["-module-dir", "-J", "-I", "-fintrinsic-modules-path"].into_iter().flat_map(|option| job.values(option));
+    let implied = [Path::new("."), job.input().parent().unwrap_or(Path::new("."))];
+    given.map(Path::new).chain(implied).map(Path::to_owned).collect()
+}
+
+fn compile_through_mlir(job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<()> {
+    let source = job.input().to_owned();
+    let folder = if options.save_temps { Path::new(".") } else { toolchain.scratch.path() };
+    let named = |extension| folder.join(source.file_name().unwrap_or_default()).with_extension(extension);
+    let (emitted, lowered) = (named("hlfir.mlir"), named("lowered.mlir"));
+    runner.run(toolchain.front_end(&job, &emitted))?;
+    lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default())?;
+
+    runner.run(back_end(job, &lowered, toolchain)?)
+}
+
+/// The job's own command, reading `lowered` in place of the source.
+fn back_end(mut job: Job, lowered: &Path, toolchain: &Toolchain) -> Result<Command> {
+    let source = job.input().to_owned();
+    // A job ends with `-x LANGUAGE FILE`.
+    job.arguments.truncate(job.arguments.len().saturating_sub(3));
+    let mut command = job.command();
+    command.args(["-x", "mlir"]);
+    let wants_debug_info =
+        job.arguments.iter().any(|option| option.as_encoded_bytes().starts_with(b"-debug-info-kind="));
+    let output = job.values("-o").last().filter(|output| *output != "-");
+    let (true, Some(name), Some(output)) = (wants_debug_info, source.file_name(), output) else {
+        command.arg(lowered);
+        return Ok(command);
+    };
+    // The compile unit takes the name of flang's input. So the input gets the source's name, in a folder that flang
+    // knows as `/proc/self/cwd`, which keeps temporary paths out of the object.
+    let folder = toolchain.scratch.path().join("named");
+    let placed = fs::create_dir_all(&folder).and_then(|()| fs::copy(lowered, folder.join(name)));
+    placed.map_err(Error::io("write to", &folder))?;
+    command.arg(toolchain::path_argument(name.as_ref())).current_dir(folder).env("PWD", "/proc/self/cwd");
+    command.arg("-o").arg(std::path::absolute(output).map_err(Error::io("find", output.as_ref()))?);
+    Ok(command)
+}

@@ -1,0 +1,131 @@
+//! `accolade fc` and `accolade run`: flang's driver, with our lowering between its front end and its back end.
+
+mod compile;
+mod doctor;
+mod link;
+mod lower;
+mod options;
+mod scan;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitCode};
+
+pub(crate) use doctor::doctor;
+pub(crate) use options::Options;
+
+use crate::toolchain::{self, Error, Job, Result, Toolchain};
+
+pub(crate) const FC_EXAMPLES: &str = "\
+Examples:
+  accolade fc -O2 solver.f90 -o solver
+  accolade fc --acc=discrete -g -c grid.f90
+  make FC=accolade-fc
+  cmake -DCMAKE_Fortran_COMPILER=accolade-fc ..
+  OMPI_FC=accolade-fc mpifort -O2 main.f90
+
+Every other option goes to flang; `flang-22 --help` lists them.";
+
+pub(crate) const RUN_EXAMPLES: &str = "\
+Examples:
+  accolade run -O2 saxpy.f90
+  accolade run --sanitize grid.f90 main.f90 -- input.txt
+
+Arguments after `--` go to the program, and every other option to flang. The exit status is the program's.";
+
+const WRONG_USAGE: u8 = 2;
+
+/// `accolade fc`.
+pub(crate) fn fc(arguments: &[OsString]) -> ExitCode {
+    with_options(arguments, |options, toolchain| build(&options, toolchain).map(|()| ExitCode::SUCCESS))
+}
+
+/// `accolade run`.
+pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
+    let mut halves = arguments.splitn(2, |argument| argument == "--");
+    with_options(halves.next().unwrap_or_default(), |mut options, toolchain| {
+        let program = toolchain.scratch.path().join("program");
+        let names_module_folder =
+            |option: &OsString| option.as_encoded_bytes().starts_with(b"-J") || option == "-module-dir";
+        if !options.flang.iter().any(names_module_folder) {
+            options.flang.extend(["-J".into(), toolchain.scratch.path().into()]);
+        }
+        options.flang.extend(["-o".into(), program.clone().into()]);
+        build(&options, toolchain)?;
+        match toolchain::run(Command::new(program).args(halves.next().unwrap_or_default())) {
+            Err(Error::Tool(status)) => {
+                let signal = status.signal().inspect(|_| say(format!("accolade: the program ended with {status}\n")));
+                Ok(ExitCode::from(status.code().or(signal.map(|number| 128 + number)).unwrap_or(1) as u8))
+            }
+            other => other.map(|()| ExitCode::SUCCESS),
+        }
+    })
+}
+
+fn with_options(arguments: &[OsString], command: impl FnOnce(Options, &Toolchain) -> Result<ExitCode>) -> ExitCode {
+    match Options::parse(arguments) {
+        Ok(options) => {
+            Toolchain::find().and_then(|tools| command(options, &tools)).unwrap_or_else(|error| error.report())
+        }
+        Err(message) => {
+            Error::Message(message).report();
+            ExitCode::from(WRONG_USAGE)
+        }
+    }
+}
+
+fn build(options: &Options, toolchain: &Toolchain) -> Result<()> {
+    let is_given = |option: &str| options.flang.iter().any(|argument| argument == option);
+    let plan = toolchain.plan(&options.flang)?;
+    if plan.jobs.is_empty() || is_given("-###") {
+        toolchain::run(toolchain.flang.command().args(&options.flang))?;
+        if is_given("--version") {
+            // Last, because build systems know the compiler by flang's first line.
+            let _ = writeln!(io::stdout(), "OpenACC: accolade {}", env!("CARGO_PKG_VERSION"));
+        }
+        return Ok(());
+    }
+    let runner = Runner { verbose: is_given("-v") };
+    if runner.verbose {
+        say(&plan.banner);
+    }
+    say(&plan.messages);
+    plan.jobs.into_iter().try_for_each(|job: Job| {
+        if job.is_fortran() {
+            compile::compile(job, options, toolchain, runner)
+        } else if job.is_link() {
+            runner.run(link::with_runtime(job, options.mode, toolchain)?.command())
+        } else if job.has("-cc1") {
+            runner.run(compile::with_c_header(&job, toolchain))
+        } else {
+            runner.run(job.command())
+        }
+    })
+}
+
+/// Runs the commands of a build.
+#[derive(Clone, Copy)]
+struct Runner {
+    verbose: bool,
+}
+
+impl Runner {
+    fn run(self, mut command: Command) -> Result<()> {
+        if self.verbose {
+            // In flang's own format: CMake reads the libraries of a link from this line.
+            let quote = |word: &std::ffi::OsStr| {
+                let word = word.to_string_lossy();
+                if word.contains([' ', '"', '\\']) { format!(" {word:?}") } else { format!(" {word}") }
+            };
+            let arguments: String = command.get_args().map(quote).collect();
+            say(format!(" \"{}\"{arguments}\n", command.get_program().display()));
+        }
+        toolchain::run(&mut command)
+    }
+}
+
+/// Writes to standard error, which may be closed.
+fn say(text: impl AsRef<[u8]>) {
+    let _ = io::stderr().write_all(text.as_ref());
+}
