@@ -1,1 +1,30 @@
-//! The MLIR dialects that flang and ClangIR emit, for Accolade.
+//! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
+
+use std::sync::LazyLock;
+
+use accolade_ir_core::Registry;
+
+/// A registry of every dialect of this crate, to which a user may add more.
+pub fn registry() -> Registry {
+    static STANDARD: LazyLock<Registry> = LazyLock::new(|| {
+        let mut registry = Registry::new();
+        for register in REGISTRARS {
+            register(&mut registry);
+        }
+        registry
+    });
+    STANDARD.clone()
+}
+
+/// Each adds one dialect, or its implementations of another's interfaces.
+const REGISTRARS: &[fn(&mut Registry)] = &[];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_format_compiles() {
+        let registry = super::registry();
+        registry.check_formats();
+        assert!(registry.ops().all(|kind| registry.op(kind.name()) == Some(kind)), "two ops share a name");
+    }
+}

@@ -1,0 +1,142 @@
+//! What follows a `!` or a `#`: an alias, a registered dialect's syntax, or text to keep as it is.
+
+use super::Reader;
+use super::aliases::Aliased;
+use super::spellings::Spelling;
+use super::tokens::ascii;
+use crate::schema::Dialect;
+use crate::{Attr, AttrData, MAX_SPELLING_BYTES, Result, Type, TypeData};
+
+type Read<T> = fn(&mut Reader<'_>) -> Result<T>;
+
+enum Sigiled<T> {
+    Alias(Aliased),
+    Known(T),
+    Opaque { dialect: Box<str>, body: Box<[u8]> },
+}
+
+impl Reader<'_> {
+    #[inline]
+    pub(super) fn dialect_type(&mut self) -> Result<Type> {
+        match self.spellings.find(&self.text[self.position..]) {
+            Some(&Spelling { text, ty, depth }) => {
+                self.reach_depth(depth)?;
+                self.advance_to(self.position + text.len());
+                Ok(ty)
+            }
+            None => self.new_dialect_type(),
+        }
+    }
+
+    fn new_dialect_type(&mut self) -> Result<Type> {
+        let (start, expansion) = (self.position, self.expansion);
+        let (ty, depth) = self.measuring_depth(|r| match r.sigiled(|dialect| &dialect.types)? {
+            Sigiled::Known(ty) | Sigiled::Alias(Aliased::Type(ty)) => Ok(ty),
+            Sigiled::Opaque { dialect, body } => Ok(r.cx.intern_type(TypeData::Opaque { dialect, body })),
+            Sigiled::Alias(Aliased::Attr(_)) => unreachable!("an alias's name includes its sign"),
+        })?;
+        let text = &self.text[start..self.token_end.clamp(start, self.position)];
+        if text.ends_with(b">") && self.expansion == expansion {
+            self.spellings.insert(Spelling { text, ty, depth });
+        }
+        Ok(ty)
+    }
+
+    pub(super) fn dialect_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
+        match self.sigiled(|dialect| &dialect.attrs)? {
+            Sigiled::Known(attr) | Sigiled::Alias(Aliased::Attr(attr)) => Ok(attr),
+            Sigiled::Opaque { dialect, body } => {
+                let ty = if ty.is_none() && self.eat(":") { Some(self.ty()?) } else { ty };
+                Ok(self.cx.intern_attr(AttrData::Opaque { dialect, body, ty: ty.filter(|&ty| ty != Type::NONE) }))
+            }
+            Sigiled::Alias(Aliased::Type(_)) => unreachable!("an alias's name includes its sign"),
+        }
+    }
+
+    fn sigiled<T>(&mut self, readers: fn(&Dialect) -> &[(&'static str, Read<T>)]) -> Result<Sigiled<T>> {
+        let (start, name) = (self.position, self.peek_alias_name()?);
+        let end = start + name.len();
+        let dot = name.iter().position(|&byte| byte == b'.');
+        if dot.is_none() && self.byte(end) != b'<' {
+            return self.use_alias(name).map(Sigiled::Alias);
+        }
+        let prefix = &name[1..dot.unwrap_or(name.len())];
+        if let Some(dialect) = self.cx.registry().dialect(prefix) {
+            self.advance_to(end + usize::from(dot.is_none()));
+            let mnemonic = dot.map_or_else(|| self.peek_name(), |dot| &name[dot + 1..]);
+            match readers(dialect).iter().find(|(known, _)| known.as_bytes() == mnemonic) {
+                Some(&(_, read)) if dot.is_some() => return self.nested(|r| read(r)).map(Sigiled::Known),
+                Some(&(known, read)) => {
+                    return self.enclosed(known, ">", |r| r.nested(|r| read(r))).map(Sigiled::Known);
+                }
+                None if dialect.is_complete => {
+                    return Err(self
+                        .error_at(start, format_args!("the dialect `{}` has no `{}`", dialect.name, ascii(mnemonic))));
+                }
+                None => {}
+            }
+        }
+        let mut body = dot.map_or_else(Vec::new, |dot| name[dot + 1..].to_vec());
+        if self.byte(end) == b'<' {
+            self.position = end;
+            let bracketed = self.bracketed_text()?;
+            body.extend(if dot.is_some() { &bracketed } else { &bracketed[1..bracketed.len() - 1] });
+        } else {
+            self.advance_to(end);
+        }
+        Ok(Sigiled::Opaque { dialect: ascii(prefix).into(), body: body.into() })
+    }
+
+    /// Takes the bracket that is next and all up to its partner, and returns that text with its aliases spelled out.
+    pub fn bracketed_text(&mut self) -> Result<Vec<u8>> {
+        let (start, mut copied) = (self.position, self.position);
+        let (mut text, mut closers) = (Vec::new(), Vec::new());
+        loop {
+            let mut next = self.position + 1;
+            match self.peek() {
+                _ if self.at_end() => return Err(self.error_at(start, "this bracket is never closed")),
+                b'<' | b'[' | b'{' => closers.push(self.peek() + 2),
+                b'(' => closers.push(b')'),
+                b'-' if self.byte(next) == b'>' => next += 1,
+                closer @ (b'>' | b']' | b'}' | b')') if closers.pop() != Some(closer) => {
+                    return Err(self.error("this bracket closes none of its kind"));
+                }
+                b'"' => next = self.string().map(|_| self.token_end)?,
+                b'!' | b'#' => {
+                    if let Some((spelling, end)) = self.spelled_alias()? {
+                        text.extend(self.text[copied..end.start].iter().chain(&spelling));
+                        (copied, next) = (end.end, end.end);
+                    }
+                }
+                _ => {}
+            }
+            if text.len() > MAX_SPELLING_BYTES {
+                return Err(self.error_at(start, format_args!("this expands to more than {MAX_SPELLING_BYTES} bytes")));
+            }
+            if closers.is_empty() {
+                text.extend(&self.text[copied..next]);
+                self.advance_to(next);
+                return Ok(text);
+            }
+            self.position = next;
+        }
+    }
+
+    /// What the alias that is next stands for, and where its name lies; `None` if no defined alias is next.
+    fn spelled_alias(&mut self) -> Result<Option<(Vec<u8>, std::ops::Range<usize>)>> {
+        let start = self.position;
+        if self.aliases.is_empty() || !super::is_name_byte(self.byte(start + 1)) {
+            return Ok(None);
+        }
+        let name = self.peek_alias_name()?;
+        let end = start + name.len();
+        if self.byte(end) == b'<' || !self.aliases.contains_key(name) {
+            return Ok(None);
+        }
+        let spelling = match self.use_alias(name)? {
+            Aliased::Type(ty) => self.cx.spell_type(ty),
+            Aliased::Attr(attr) => self.cx.spell_attr(attr),
+        };
+        Ok(Some((spelling.into_bytes(), start..end)))
+    }
+}

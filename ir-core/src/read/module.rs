@@ -1,0 +1,210 @@
+//! A whole file, on all cores.
+//!
+//! The body of a module is cut wherever a line is indented like its first op, and the pieces are read at once. The cuts
+//! are only guesses: they hold if each piece ends exactly where the next begins. If they do not, or on any error, the
+//! file is read again in one piece, so neither the module nor the error depends on layout or scheduling.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::Reader;
+use super::locations::{LateLoc, LocOwner, ReadLoc};
+use crate::{
+    AttrData, Context, Diagnostic, Loc, Location, MAX_SOURCE_BYTES, Module, Place, RegionId, Registry, Result, Source,
+    Unit,
+};
+
+/// A smaller piece does not pay for the spellings that its thread must learn.
+const SMALLEST_PIECE: usize = 64 << 10;
+const PIECES_PER_THREAD: usize = 64;
+
+/// The state of reading the outermost module's body.
+#[derive(Default)]
+pub(super) struct Body {
+    /// Whether the next region is that body.
+    pub(super) is_next: bool,
+    may_cut: bool,
+    was_cut: bool,
+    units: Vec<(Unit, Vec<LateLoc>)>,
+    /// Those of the unit being read.
+    late_locs: Vec<LateLoc>,
+}
+
+impl Body {
+    #[inline]
+    pub(super) fn await_alias(&mut self, read: ReadLoc, owner: LocOwner) {
+        if let Some(position) = read.late_alias {
+            self.late_locs.push(LateLoc { position, owner });
+        }
+    }
+}
+
+pub(crate) fn read_module(registry: &Registry, source: Source) -> Result<Module> {
+    let whole_file = |problem| Err(Diagnostic::error(Place::new(source.name(), 0, 0), problem));
+    if source.text().starts_with(b"ML\xefR") {
+        return whole_file("this is MLIR bytecode, which is not supported; `fir-opt` or `mlir-opt` prints it as text");
+    }
+    if source.text().len() > MAX_SOURCE_BYTES {
+        return whole_file("the input is larger than 4 GiB");
+    }
+    let (mut may_cut, mut may_be_wrapped) = (rayon::current_num_threads() > 1, true);
+    loop {
+        let cx = Context::for_source(registry, source.clone());
+        let mut reader = Reader::new(&cx, cx.source());
+        reader.body.may_cut = may_cut;
+        match reader.file(may_be_wrapped) {
+            Ok(Some(module)) => return Ok(module),
+            Ok(None) => may_be_wrapped = false,
+            Err(_) if reader.body.was_cut => may_cut = false,
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// `None` if the file starts with a module that turns out not to be its only op.
+    fn file(&mut self, may_be_wrapped: bool) -> Result<Option<Module>> {
+        self.definitions()?;
+        let mut module = if may_be_wrapped
+            && ["module", "builtin.module", "\"builtin.module\""].iter().any(|name| self.at(name))
+        {
+            self.body.is_next = true;
+            self.op(self.unit.top_block())?;
+            self.definitions()?;
+            if !self.at_end() {
+                return Ok(None);
+            }
+            let mut shell = self.unit.take_exact();
+            std::mem::take(&mut self.body.late_locs).into_iter().try_for_each(|late| self.resolve(late, &mut shell))?;
+            Module { shell, units: Vec::new() }
+        } else {
+            self.top_level_ops(true)?;
+            if !self.at_end() {
+                return Err(self.expected("an op"));
+            }
+            let start = Location::File { name: self.cx.string_attr(self.source.name()), line: 0, column: 0, end: None };
+            Module::implicit(self.cx, Loc::from_attr(self.cx.intern_attr(AttrData::Location(start))), Vec::new())
+        };
+        module.units.reserve_exact(self.body.units.len());
+        for (mut unit, late_locs) in std::mem::take(&mut self.body.units) {
+            late_locs.into_iter().try_for_each(|late| self.resolve(late, &mut unit))?;
+            module.units.push(unit);
+        }
+        Ok(Some(module))
+    }
+
+    /// Reads the aliases and resource sections that are next.
+    fn definitions(&mut self) -> Result<()> {
+        loop {
+            match self.peek() {
+                b'#' | b'!' => self.alias_definition()?,
+                b'{' if self.at("{-#") => crate::builtin::read_resources(self)?,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Reads the outermost module's region into units, and returns an empty one in its place.
+    pub(super) fn module_body(&mut self) -> Result<RegionId> {
+        self.expect("{")?;
+        if self.peek() == b'^' {
+            self.suffix(b'^', "a block")?;
+            self.expect(":")?;
+        }
+        let mut shell = std::mem::replace(&mut self.unit, Unit::new(self.cx));
+        self.top_level_ops(false)?;
+        self.expect("}")?;
+        let region = shell.new_region();
+        shell.append_block(region, &[], Loc::UNKNOWN);
+        self.unit = shell;
+        Ok(region)
+    }
+
+    fn top_level_ops(&mut self, with_definitions: bool) -> Result<()> {
+        if self.body.may_cut {
+            self.read_in_pieces()?;
+        }
+        let mark = self.scope.mark();
+        loop {
+            self.read_units(usize::MAX)?;
+            let start = self.position;
+            if with_definitions {
+                self.definitions()?;
+            }
+            if self.position == start {
+                break;
+            }
+        }
+        self.check_all_defined()?;
+        self.scope.leave(mark);
+        self.finish_unit();
+        Ok(())
+    }
+
+    /// Reads top-level ops up to `end`. Once one defines or awaits a value, the rest join its unit, which stays open.
+    fn read_units(&mut self, end: usize) -> Result<()> {
+        while self.position < end && !self.at_end() && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!') {
+            self.op(self.unit.top_block())?;
+            if self.scope.is_empty() {
+                self.finish_unit();
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_unit(&mut self) {
+        if self.unit.op_count() > 0 {
+            self.body.units.push((self.unit.take_exact(), std::mem::take(&mut self.body.late_locs)));
+        }
+    }
+
+    /// Where the pieces start.
+    fn cuts(&self) -> Vec<usize> {
+        let Some(newline) = memchr::memrchr(b'\n', &self.text[..self.position]) else { return Vec::new() };
+        let margin = &self.text[newline..self.position];
+        let finder = memchr::memmem::Finder::new(margin);
+        let rest = self.text.len() - self.position;
+        let piece = (rest / (rayon::current_num_threads() * PIECES_PER_THREAD)).max(SMALLEST_PIECE);
+        let cut_after = |&last: &usize| {
+            let mut lines = finder.find_iter(self.text.get(last + piece..)?).map(|at| last + piece + at + margin.len());
+            lines.find(|&start| self.byte(start).is_ascii_alphabetic() || self.byte(start) == b'"')
+        };
+        std::iter::successors(Some(self.position), cut_after).collect()
+    }
+
+    fn read_in_pieces(&mut self) -> Result<()> {
+        let cuts = self.cuts();
+        if cuts.len() < 2 {
+            return Ok(());
+        }
+        self.body.was_cut = true;
+        let (cx, source, aliases, next) = (self.cx, self.source, &self.aliases, AtomicUsize::new(0));
+        let read_pieces = |_| {
+            let (mut reader, mut pieces) = (Reader::new(cx, source), Vec::new());
+            reader.aliases = aliases.clone();
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(&start) = cuts.get(index) else { return Some(pieces) };
+                let end = cuts.get(index + 1).copied();
+                reader.rewind(start);
+                let is_read = reader.read_units(end.unwrap_or(usize::MAX)).is_ok() && reader.scope.is_empty();
+                if !is_read || end.is_some_and(|end| end != reader.position) {
+                    next.store(cuts.len(), Ordering::Relaxed);
+                    return None;
+                }
+                pieces.push((reader.position, std::mem::take(&mut reader.body.units)));
+            }
+        };
+        let workers = rayon::current_num_threads().min(cuts.len());
+        let pieces: Option<Vec<_>> = (0..workers).into_par_iter().with_max_len(1).map(read_pieces).collect();
+        let mut pieces: Vec<_> =
+            pieces.ok_or_else(|| self.error("the cuts do not hold"))?.into_iter().flatten().collect();
+        pieces.sort_by_key(|&(end, _)| end);
+        for (end, units) in pieces {
+            self.body.units.extend(units);
+            self.advance_to(end);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Remembers the type that each spelling stands for, so that each is parsed once.
+//!
+//! Nearly all of flang's output is the text of types, and nearly all of that repeats. A spelling ends with its closing
+//! bracket, so none is a prefix of another, and a trie that looks only at the half-bytes where known spellings differ
+//! finds the one candidate without first finding where the type ends. One comparison then confirms it.
+
+use crate::Type;
+
+/// A child that is a spelling, not a branch. Zero is no child.
+const LEAF: u32 = 1 << 31;
+
+pub(super) struct Spelling<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) ty: Type,
+    pub(super) depth: u32,
+}
+
+struct Branch {
+    /// The half-byte that decides; it grows along every path.
+    nibble: u32,
+    /// Some spelling below here.
+    sample: u32,
+    children: [u32; 16],
+}
+
+#[derive(Default)]
+pub(super) struct Spellings<'a> {
+    root: u32,
+    /// Numbered from one.
+    branches: Vec<Branch>,
+    leaves: Vec<Spelling<'a>>,
+}
+
+#[inline]
+fn nibble(text: &[u8], index: u32) -> usize {
+    usize::from(text.get(index as usize / 2).map_or(0, |byte| byte >> (index % 2 * 4)) & 15)
+}
+
+impl<'a> Spellings<'a> {
+    /// The known spelling that `text` starts with.
+    #[inline]
+    pub(super) fn find(&self, text: &[u8]) -> Option<&Spelling<'a>> {
+        let mut node = self.root;
+        while let Some(branch) = self.branches.get((node as usize).wrapping_sub(1)) {
+            node = branch.children[nibble(text, branch.nibble)];
+        }
+        self.leaves.get((node ^ LEAF) as usize).filter(|leaf| text.starts_with(leaf.text))
+    }
+
+    pub(super) fn insert(&mut self, spelling: Spelling<'a>) {
+        let (text, leaf) = (spelling.text, self.leaves.len() as u32 | LEAF);
+        let Some(nearest) = self.nearest(text) else {
+            self.root = leaf;
+            return self.leaves.push(spelling);
+        };
+        let Some(byte) = nearest.iter().zip(text).position(|(a, b)| a != b) else { return };
+        let split = 2 * byte as u32 + u32::from((nearest[byte] ^ text[byte]) & 15 == 0);
+        self.leaves.push(spelling);
+
+        let (mut parent, mut node) = (None, self.root);
+        while let Some(branch) = self.branches.get_mut((node as usize).wrapping_sub(1)).filter(|b| b.nibble <= split) {
+            let child = nibble(text, branch.nibble);
+            if branch.nibble == split {
+                branch.children[child] = leaf;
+                return;
+            }
+            (parent, node) = (Some((node as usize - 1, child)), branch.children[child]);
+        }
+        let mut children = [0; 16];
+        children[nibble(nearest, split)] = node;
+        children[nibble(text, split)] = leaf;
+        self.branches.push(Branch { nibble: split, sample: leaf, children });
+        let added = self.branches.len() as u32;
+        *parent.map_or(&mut self.root, |(parent, child)| &mut self.branches[parent].children[child]) = added;
+    }
+
+    /// A spelling that shares the longest prefix with `text`.
+    fn nearest(&self, text: &[u8]) -> Option<&'a [u8]> {
+        let mut node = self.root;
+        while let Some(branch) = self.branches.get((node as usize).wrapping_sub(1)) {
+            node =
+                Some(branch.children[nibble(text, branch.nibble)]).filter(|&child| child != 0).unwrap_or(branch.sample);
+        }
+        self.leaves.get((node ^ LEAF) as usize).map(|leaf| leaf.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_exactly_what_was_inserted() {
+        let texts: Vec<_> = (0..2000u32).map(|n| format!("!t<{}>", n.wrapping_mul(2_654_435_761) % 5000)).collect();
+        let (known, unknown) = texts.split_at(1000);
+        let mut spellings = Spellings::default();
+        known.iter().for_each(|text| spellings.insert(Spelling { text: text.as_bytes(), ty: Type::I1, depth: 0 }));
+        for text in known.iter().chain(unknown) {
+            let found = spellings.find(format!("{text}, more").as_bytes()).map(|spelling| spelling.text);
+            assert_eq!(found, known.contains(text).then_some(text.as_bytes()));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Making and erasing ops.
+
+use super::keys::{Span, put};
+use super::tables::{AttrKey, Nested, Place};
+use super::{BlockId, Def, Op, OpId, Point, Unit, ValueId};
+use crate::{Loc, OpState};
+
+impl Unit {
+    /// A view of an op.
+    #[inline]
+    pub fn op(&self, id: OpId) -> Op<'_> {
+        Op::new(self, id)
+    }
+
+    /// Whether `op` has not been erased.
+    #[inline]
+    pub fn contains(&self, op: OpId) -> bool {
+        self.ops.keys.contains(op)
+    }
+
+    /// Makes the op that `state` describes, at `point`. Attributes and regions that it must have and that `state` leaves
+    /// out get their defaults and are empty.
+    pub fn insert(&mut self, point: Point, mut state: OpState) -> OpId {
+        let op = self.create(&mut state);
+        self.attach(op, point);
+        op
+    }
+
+    /// Makes a detached op.
+    #[inline]
+    pub(crate) fn create(&mut self, state: &mut OpState) -> OpId {
+        state.complete(self);
+        let (op, row) = self.ops.keys.insert();
+        let operands = self.new_operands(op, &state.operands);
+        let results = Span::new(self.pools.results.len(), state.results.len());
+        for &(_, ty) in &state.results {
+            let value = self.new_value(ty, Some(Def::Result(op)));
+            self.pools.results.push(value);
+        }
+        let mut first_attr = None;
+        for &(key, value) in state.attrs.iter().rev() {
+            first_attr = Some(self.new_attr_row(key, value, first_attr));
+        }
+        let nested =
+            if state.regions.is_empty() && state.successors.is_empty() { 0 } else { self.new_nested(op, state) };
+        put(&mut self.ops.kinds, row, state.kind);
+        put(&mut self.ops.places, row, Place::default());
+        put(&mut self.ops.operands, row, operands);
+        put(&mut self.ops.results, row, results);
+        put(&mut self.ops.first_attrs, row, first_attr);
+        put(&mut self.ops.nested, row, nested);
+        put(&mut self.ops.locs, row, state.loc.unwrap_or(Loc::UNKNOWN));
+        op
+    }
+
+    fn new_nested(&mut self, op: OpId, state: &OpState) -> u32 {
+        for &(_, region) in &state.regions {
+            let owner = self.regions.owners[self.regions.keys.row(region)].replace(op);
+            assert!(owner.is_none(), "a region can belong to one op only; move its blocks instead");
+        }
+        self.pools.nested.push(Nested {
+            regions: state.regions.iter().map(|&(_, region)| region).collect(),
+            successors: state.successors.iter().map(|&(_, block)| block).collect(),
+        });
+        self.pools.nested.len() as u32
+    }
+
+    /// Changes where an op comes from.
+    pub fn set_loc(&mut self, op: OpId, loc: Loc) {
+        *self.loc_mut(op) = loc;
+        self.revision += 1;
+    }
+
+    pub(crate) fn loc_mut(&mut self, op: OpId) -> &mut Loc {
+        &mut self.ops.locs[self.ops.keys.row(op)]
+    }
+
+    /// Changes one of the blocks that an op branches to.
+    pub fn set_successor(&mut self, op: OpId, index: usize, block: BlockId) {
+        let nested = self.ops.nested[self.ops.keys.row(op)].checked_sub(1).expect("the op has no successors");
+        self.pools.nested[nested as usize].successors[index] = block;
+        self.revision += 1;
+    }
+
+    /// Makes the uses of each result of `op` uses of the matching value, and erases it.
+    pub fn replace_op(&mut self, op: OpId, values: &[ValueId]) {
+        assert_eq!(self.op(op).results().len(), values.len(), "each result needs one replacement");
+        for (index, &value) in values.iter().enumerate() {
+            self.replace_all_uses(self.op(op).results()[index], value);
+        }
+        self.erase(op);
+    }
+
+    /// Erases an op and all that it holds.
+    ///
+    /// # Panics
+    /// If another op still uses one of their values.
+    pub fn erase(&mut self, op: OpId) {
+        let doomed: smallvec::SmallVec<[_; 4]> = self.op(op).walk().map(Op::id).collect();
+        self.detach(op);
+        self.free_ops(&doomed);
+    }
+
+    /// Erases blocks and all that they hold. They may use each other's values, but nothing else may use or name them.
+    pub fn erase_blocks(&mut self, blocks: &[BlockId]) {
+        let ops = blocks.iter().flat_map(|&block| self.ops(block));
+        let doomed: Vec<_> = ops.flat_map(Op::walk).map(Op::id).collect();
+        self.free_ops(&doomed);
+        for &block in blocks {
+            self.detach_block(block);
+            self.free_block(block);
+        }
+    }
+
+    fn free_ops(&mut self, doomed: &[OpId]) {
+        doomed.iter().for_each(|&op| self.replace_operands(op, &[]));
+        for &op in doomed {
+            let row = self.ops.keys.row(op);
+            self.ops.results[row].range().for_each(|position| self.free_value(self.pools.results[position]));
+            self.free_attr_rows(op);
+            let nested = self.ops.nested[row].checked_sub(1);
+            for region in
+                nested.map(|row| std::mem::take(&mut self.pools.nested[row as usize])).unwrap_or_default().regions
+            {
+                let mut next = self.entry_block(region);
+                while let Some(block) = next {
+                    next = self.next_block(block);
+                    self.free_block(block);
+                }
+                self.regions.keys.remove(region);
+            }
+            self.ops.keys.remove(op);
+        }
+        self.revision += 1;
+    }
+
+    fn free_block(&mut self, block: BlockId) {
+        let arguments = std::mem::take(&mut self.blocks.arguments[self.blocks.keys.row(block)]);
+        arguments.into_iter().for_each(|argument| self.free_value(argument));
+        self.blocks.keys.remove(block);
+    }
+}
+
+impl OpState {
+    /// Puts the groups in declared order, and supplies the defaults.
+    #[inline]
+    fn complete(&mut self, unit: &mut Unit) {
+        self.sort_groups();
+        for (name, value) in self.undeclared.drain(..) {
+            let key = AttrKey::named(unit.cx.string_attr(&name));
+            self.attrs.retain(|(other, _)| *other != key);
+            self.attrs.push((key, value));
+        }
+        let spec = self.kind.spec();
+        for &(slot, value) in unit.cx.defaults(self.kind) {
+            if spec.attrs[slot].required && self.attrs.iter().all(|&(key, _)| key.slot() != Some(slot)) {
+                self.attrs.push((AttrKey::declared(slot), value));
+            }
+        }
+        for (group, field) in (0..).zip(spec.regions) {
+            if field.count == crate::schema::Count::One && self.regions.iter().all(|&(other, _)| other != group) {
+                let position = self.regions.partition_point(|&(other, _)| other < group);
+                self.regions.insert(position, (group, unit.new_region()));
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The columns of a unit. Every column of a table has one entry for each slot of its keys, live or not.
+
+use smallvec::SmallVec;
+
+use super::keys::{Keys, Span};
+use crate::{Attr, Loc, OpKind, Type};
+
+slotmap::new_key_type! {
+    /// An op of one [`Unit`](crate::Unit).
+    pub struct OpId;
+    /// An op result or block argument of one [`Unit`](crate::Unit).
+    pub struct ValueId;
+    /// A block of one [`Unit`](crate::Unit).
+    pub struct BlockId;
+    /// A region of one [`Unit`](crate::Unit).
+    pub struct RegionId;
+    pub(super) struct AttrRowId;
+}
+const _: () = assert!(size_of::<Option<OpId>>() == 8);
+
+/// Declares a table with its columns, a way to start it and a way to move its rows out at their exact size.
+macro_rules! table {
+    ($(#[$meta:meta])* $name:ident $(keyed by $key:ty)? { $($(#[$column_meta:meta])* $column:ident: $entry:ty,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone)]
+        pub(super) struct $name {
+            $(pub(super) keys: Keys<$key>,)?
+            $($(#[$column_meta])* pub(super) $column: Vec<$entry>,)*
+        }
+
+        impl $name {
+            pub(super) fn new(_salt: u32) -> Self {
+                Self { $(keys: Keys::<$key>::new(_salt, 0),)? $($column: Vec::new(),)* }
+            }
+
+            /// Leaves this table empty, with its capacity and a new salt.
+            pub(super) fn take_exact(&mut self, _salt: u32) -> Self {
+                Self {
+                    $(keys: {
+                        let exact = self.keys.clone();
+                        self.keys = Keys::<$key>::new(_salt, exact.len().min(KEPT_ROWS));
+                        exact
+                    },)?
+                    $($column: take_exact(&mut self.$column),)*
+                }
+            }
+        }
+    };
+}
+
+/// A longer column is handed over whole, since a copy would double the peak memory of a file with one huge function.
+const KEPT_ROWS: usize = 1 << 14;
+
+fn take_exact<T>(column: &mut Vec<T>) -> Vec<T> {
+    if column.len() > KEPT_ROWS {
+        return std::mem::take(column);
+    }
+    let mut exact = Vec::with_capacity(column.len());
+    exact.append(column);
+    exact
+}
+
+table! {
+    OpTable keyed by OpId {
+        kinds: OpKind,
+        places: Place,
+        /// Runs of the use pool.
+        operands: Span,
+        /// Runs of the result pool.
+        results: Span,
+        first_attrs: Option<AttrRowId>,
+        /// One more than a row of the nested pool, or zero for the many ops with no region or successor.
+        nested: u32,
+        locs: Loc,
+    }
+}
+
+/// Where an op stands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub(super) block: Option<BlockId>,
+    pub(super) previous: Option<OpId>,
+    pub(super) next: Option<OpId>,
+    /// Grows along the block, with gaps for insertions.
+    pub(super) order: u64,
+}
+
+table! {
+    ValueTable keyed by ValueId {
+        types: Type,
+        defs: Option<Def>,
+        /// The head of a list threaded through the use pool, or [`NO_USE`].
+        first_uses: u32,
+    }
+}
+
+/// What defines a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Def {
+    /// It is a result of this op.
+    Result(OpId),
+    /// It is an argument of this block.
+    Argument(BlockId),
+}
+
+table! {
+    /// The attributes of ops, each op's in a list.
+    AttrTable keyed by AttrRowId {
+        names: AttrKey,
+        values: Attr,
+        next: Option<AttrRowId>,
+    }
+}
+
+/// The name of an op's attribute: a slot of its declaration, a string, or one of the two facts about an unknown op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct AttrKey(u32);
+
+impl AttrKey {
+    /// Holds the name of an op that no dialect declares.
+    pub(crate) const OP_NAME: Self = Self(64);
+    /// Holds the `<{...}>` of such an op.
+    pub(crate) const PROPERTIES: Self = Self(65);
+
+    #[inline]
+    pub(crate) fn declared(slot: usize) -> Self {
+        Self(slot as u32)
+    }
+
+    #[inline]
+    pub(crate) fn named(name: Attr) -> Self {
+        Self(Self::PROPERTIES.0 + name.0.get())
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> Option<usize> {
+        (self.0 < Self::OP_NAME.0).then_some(self.0 as usize)
+    }
+
+    /// The name as text, unless the row is no attribute.
+    #[inline]
+    pub(crate) fn text(self, cx: &crate::Context, kind: OpKind) -> Option<&str> {
+        match self.slot() {
+            Some(slot) => Some(kind.spec().attrs[slot].name),
+            None => Some(cx.name(Attr(self.0.saturating_sub(Self::PROPERTIES.0).try_into().ok()?))),
+        }
+    }
+}
+
+table! {
+    BlockTable keyed by BlockId {
+        places: BlockPlace,
+        /// The first and the last op.
+        ends: Option<(OpId, OpId)>,
+        arguments: SmallVec<[ValueId; 2]>,
+        argument_locs: SmallVec<[Loc; 2]>,
+    }
+}
+
+/// Where a block stands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct BlockPlace {
+    pub(super) region: Option<RegionId>,
+    pub(super) previous: Option<BlockId>,
+    pub(super) next: Option<BlockId>,
+}
+
+table! {
+    RegionTable keyed by RegionId {
+        owners: Option<OpId>,
+        /// The first and the last block.
+        ends: Option<(BlockId, BlockId)>,
+    }
+}
+
+table! {
+    /// Operands, each op's in one run that is sorted by group. A run that is replaced is left behind, unlinked.
+    UsePool {
+        values: ValueId,
+        groups: u8,
+        links: UseLink,
+    }
+}
+
+pub(super) const NO_USE: u32 = u32::MAX;
+
+/// An operand's op, and its neighbours among the uses of its value.
+#[derive(Clone, Copy)]
+pub(super) struct UseLink {
+    pub(super) user: OpId,
+    pub(super) previous: u32,
+    pub(super) next: u32,
+}
+
+table! {
+    Pools {
+        results: ValueId,
+        nested: Nested,
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Nested {
+    pub(super) regions: SmallVec<[RegionId; 2]>,
+    pub(super) successors: SmallVec<[BlockId; 2]>,
+}

@@ -1,0 +1,214 @@
+//! Values, operands and use lists.
+
+use super::keys::{Span, put};
+use super::tables::{NO_USE, UseLink};
+use super::{BlockId, Def, Op, OpId, Unit, ValueId};
+use crate::{Loc, Type};
+
+/// One operand of one op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    /// The op.
+    pub op: OpId,
+    /// The position among all of its operands.
+    pub index: usize,
+}
+
+impl Unit {
+    /// The type of a value.
+    #[inline]
+    pub fn ty(&self, value: ValueId) -> Type {
+        self.values.types[self.values.keys.row(value)]
+    }
+
+    /// Changes the type of a value.
+    pub fn set_type(&mut self, value: ValueId, ty: Type) {
+        self.values.types[self.values.keys.row(value)] = ty;
+        self.revision += 1;
+    }
+
+    /// What defines a value.
+    #[inline]
+    pub fn def(&self, value: ValueId) -> Def {
+        self.values.defs[self.values.keys.row(value)].expect("only the reader holds values that are not defined yet")
+    }
+
+    /// The op whose result `value` is, unless it is a block argument.
+    #[inline]
+    pub fn defining_op(&self, value: ValueId) -> Option<Op<'_>> {
+        match self.values.defs[self.values.keys.row(value)]? {
+            Def::Result(op) => Some(self.op(op)),
+            Def::Argument(_) => None,
+        }
+    }
+
+    /// The block in which `value` is defined, unless its op is detached.
+    #[inline]
+    pub fn defining_block(&self, value: ValueId) -> Option<BlockId> {
+        match self.def(value) {
+            Def::Result(op) => self.op(op).block(),
+            Def::Argument(block) => Some(block),
+        }
+    }
+
+    /// Whether `value` is defined somewhere in the regions of `op`.
+    pub fn is_defined_inside(&self, value: ValueId, op: OpId) -> bool {
+        let holder = self.defining_block(value).and_then(|block| self.block_op(block));
+        holder.is_some_and(|holder| holder.id() == op || holder.is_inside(op))
+    }
+
+    /// Where a value comes from.
+    pub fn value_loc(&self, value: ValueId) -> Loc {
+        match self.def(value) {
+            Def::Result(op) => self.op(op).loc(),
+            Def::Argument(block) => {
+                let index = self.arguments(block).iter().position(|&argument| argument == value);
+                index.map_or(Loc::UNKNOWN, |index| self.blocks.argument_locs[self.blocks.keys.row(block)][index])
+            }
+        }
+    }
+
+    /// Whether any op uses `value`.
+    #[inline]
+    pub fn is_used(&self, value: ValueId) -> bool {
+        self.values.first_uses[self.values.keys.row(value)] != NO_USE
+    }
+
+    #[inline]
+    fn use_list(&self, value: ValueId) -> impl Iterator<Item = usize> {
+        let listed = |position: u32| (position != NO_USE).then_some(position as usize);
+        let first = listed(self.values.first_uses[self.values.keys.row(value)]);
+        std::iter::successors(first, move |&position| listed(self.uses.links[position].next))
+    }
+
+    /// The uses of a value, the most recently made first.
+    pub fn uses(&self, value: ValueId) -> impl Iterator<Item = Use> {
+        self.use_list(value).map(|position| {
+            let op = self.uses.links[position].user;
+            Use { op, index: position - self.operand_range(op).start }
+        })
+    }
+
+    /// The op of each of [`Unit::uses`].
+    #[inline]
+    pub fn users(&self, value: ValueId) -> impl Iterator<Item = Op<'_>> {
+        self.use_list(value).map(|position| self.op(self.uses.links[position].user))
+    }
+
+    /// Changes one operand, by its position among all the operands of `op`.
+    pub fn set_operand(&mut self, op: OpId, index: usize, value: ValueId) {
+        let position = self.operand_range(op).nth(index).expect("the op has no such operand");
+        self.redirect_use(position, value);
+    }
+
+    /// Replaces the operand group `name` of `op`, with any number of values.
+    pub fn set_operand_group(&mut self, op: OpId, name: &str, values: &[ValueId]) {
+        let kind = self.op(op).kind();
+        let group = kind.field(kind.spec().operands, name) as u8;
+        let kept = self.op(op).grouped_operands().filter(|&(other, _)| other != group);
+        let mut operands: Vec<_> = kept.chain(values.iter().map(|&value| (group, value))).collect();
+        operands.sort_by_key(|&(group, _)| group);
+        self.replace_operands(op, &operands);
+    }
+
+    /// Makes every use of `old` a use of `new`.
+    pub fn replace_all_uses(&mut self, old: ValueId, new: ValueId) {
+        self.replace_uses_if(old, new, |_| true);
+    }
+
+    /// Makes the uses of `old` in the ops that `selects` uses of `new`.
+    pub fn replace_uses_if(&mut self, old: ValueId, new: ValueId, mut selects: impl FnMut(Op<'_>) -> bool) {
+        let mut next = if old == new { NO_USE } else { self.values.first_uses[self.values.keys.row(old)] };
+        while next != NO_USE {
+            let (position, link) = (next as usize, self.uses.links[next as usize]);
+            next = link.next;
+            if selects(self.op(link.user)) {
+                self.redirect_use(position, new);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn operand_range(&self, op: OpId) -> std::ops::Range<usize> {
+        self.ops.operands[self.ops.keys.row(op)].range()
+    }
+
+    /// Makes a value. Only the reader leaves out the definition, for a use that comes before it.
+    #[inline]
+    pub(crate) fn new_value(&mut self, ty: Type, def: Option<Def>) -> ValueId {
+        let (value, row) = self.values.keys.insert();
+        put(&mut self.values.types, row, ty);
+        put(&mut self.values.defs, row, def);
+        put(&mut self.values.first_uses, row, NO_USE);
+        value
+    }
+
+    /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses.
+    pub(crate) fn adopt_value(&mut self, early: ValueId, defined: ValueId) {
+        let def = self.def(defined);
+        let siblings = match def {
+            Def::Result(op) => &mut self.pools.results[self.ops.results[self.ops.keys.row(op)].range()],
+            Def::Argument(block) => &mut self.blocks.arguments[self.blocks.keys.row(block)][..],
+        };
+        siblings.iter_mut().filter(|value| **value == defined).for_each(|value| *value = early);
+        self.set_type(early, self.ty(defined));
+        self.values.defs[self.values.keys.row(early)] = Some(def);
+        self.values.keys.remove(defined);
+    }
+
+    pub(super) fn free_value(&mut self, value: ValueId) {
+        if let Some(user) = self.users(value).next() {
+            panic!("a value was erased while `{}` still uses it", user.name());
+        }
+        self.values.keys.remove(value);
+    }
+
+    /// Appends a run of operands, which must be sorted by group.
+    #[inline]
+    pub(super) fn new_operands(&mut self, user: OpId, operands: &[(u8, ValueId)]) -> Span {
+        let start = self.uses.values.len();
+        for (position, &(group, value)) in (start..).zip(operands) {
+            self.uses.values.push(value);
+            self.uses.groups.push(group);
+            let next = self.push_use(position, value);
+            self.uses.links.push(UseLink { user, previous: NO_USE, next });
+        }
+        Span::new(start, operands.len())
+    }
+
+    pub(super) fn replace_operands(&mut self, op: OpId, operands: &[(u8, ValueId)]) {
+        self.operand_range(op).for_each(|position| self.unlink_use(position));
+        let row = self.ops.keys.row(op);
+        self.ops.operands[row] = self.new_operands(op, operands);
+        self.revision += 1;
+    }
+
+    fn redirect_use(&mut self, position: usize, value: ValueId) {
+        self.unlink_use(position);
+        self.uses.values[position] = value;
+        let next = self.push_use(position, value);
+        self.uses.links[position] = UseLink { previous: NO_USE, next, ..self.uses.links[position] };
+        self.revision += 1;
+    }
+
+    /// Makes `position` the head of the list of `value`, and returns the former head.
+    #[inline]
+    fn push_use(&mut self, position: usize, value: ValueId) -> u32 {
+        let next = std::mem::replace(&mut self.values.first_uses[self.values.keys.row(value)], position as u32);
+        if let Some(link) = self.uses.links.get_mut(next as usize) {
+            link.previous = position as u32;
+        }
+        next
+    }
+
+    fn unlink_use(&mut self, position: usize) {
+        let UseLink { previous, next, .. } = self.uses.links[position];
+        match self.uses.links.get_mut(previous as usize) {
+            Some(link) => link.next = next,
+            None => self.values.first_uses[self.values.keys.row(self.uses.values[position])] = next,
+        }
+        if let Some(link) = self.uses.links.get_mut(next as usize) {
+            link.previous = previous;
+        }
+    }
+}

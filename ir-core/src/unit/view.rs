@@ -1,0 +1,291 @@
+//! Reading one op.
+
+use std::fmt;
+
+use super::tables::{AttrKey, Nested};
+use super::{BlockId, OpId, RegionId, Unit, ValueId};
+use crate::schema::{Effect, View, group_range};
+use crate::{Attr, Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
+
+/// A view of an op. It borrows the unit, so take its [`id`](Op::id) before editing.
+#[derive(Clone, Copy)]
+pub struct Op<'a> {
+    unit: &'a Unit,
+    id: OpId,
+}
+
+impl<'a> Op<'a> {
+    #[inline]
+    pub(super) fn new(unit: &'a Unit, id: OpId) -> Self {
+        Self { unit, id }
+    }
+
+    #[inline]
+    fn row(self) -> usize {
+        self.unit.ops.keys.row(self.id)
+    }
+
+    /// The op's id in its unit.
+    #[inline]
+    pub fn id(self) -> OpId {
+        self.id
+    }
+
+    /// The unit that holds the op.
+    #[inline]
+    pub fn unit(self) -> &'a Unit {
+        self.unit
+    }
+
+    /// The context of the op's module.
+    #[inline]
+    pub fn cx(self) -> &'a Context {
+        &self.unit.cx
+    }
+
+    /// Which op it is.
+    #[inline]
+    pub fn kind(self) -> OpKind {
+        self.unit.ops.kinds[self.row()]
+    }
+
+    /// Whether no registered dialect declares the op. Analyses must assume the worst of it.
+    #[inline]
+    pub fn is_unknown(self) -> bool {
+        self.kind() == OpKind::UNKNOWN
+    }
+
+    /// The name, with its dialect.
+    pub fn name(self) -> &'a str {
+        let unknown = self.is_unknown().then(|| self.attr_by_key(AttrKey::OP_NAME)).flatten();
+        unknown.map_or(self.kind().name(), |name| self.cx().name(name))
+    }
+
+    /// The typed view `V`, if the op is of its kind or family.
+    #[inline]
+    pub fn cast<V: View<'a>>(self) -> Option<V> {
+        self.is::<V>().then(|| V::wrap(self))
+    }
+
+    /// Whether [`Op::cast`] would succeed.
+    #[inline]
+    pub fn is<V: View<'a>>(self) -> bool {
+        self.kind().is_among(V::DEFS)
+    }
+
+    /// Whether the op has all of `traits`.
+    #[inline]
+    pub fn has(self, traits: Traits) -> bool {
+        self.kind().has(traits)
+    }
+
+    /// The op's implementation of the interface `I`.
+    #[inline]
+    pub fn interface<I: 'static>(self) -> Option<&'static I> {
+        self.kind().spec().interfaces.iter().find_map(|&interface| (interface as &dyn std::any::Any).downcast_ref())
+    }
+
+    /// What the op itself does to memory, and through which value; `None` if it may do anything. An op with
+    /// [`Traits::RECURSIVE_EFFECTS`] also has the effects of the ops that it holds.
+    pub fn effects(self) -> Option<impl Iterator<Item = (Effect, Option<ValueId>)>> {
+        let spec = self.kind().spec();
+        let effects =
+            spec.effects.or(spec.traits.intersects(Traits::PURE | Traits::RECURSIVE_EFFECTS).then_some(&[]))?;
+        Some(effects.iter().flat_map(move |&(effect, group)| {
+            let values = match spec.results.iter().position(|field| field.name == group) {
+                Some(index) => self.result_group_at(index),
+                None if group.is_empty() => &[],
+                None => self.operand_group(group),
+            };
+            values.iter().map(move |&value| (effect, Some(value))).chain(group.is_empty().then_some((effect, None)))
+        }))
+    }
+
+    /// Where the op comes from.
+    #[inline]
+    pub fn loc(self) -> Loc {
+        self.unit.ops.locs[self.row()]
+    }
+
+    /// Where to report something about the op.
+    pub fn place(self) -> Place {
+        self.cx().place(self.loc())
+    }
+
+    /// An error at the op whose message starts with `'dialect.name' op`.
+    #[cold]
+    pub fn error(self, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::error(self.place(), format_args!("'{}' op {message}", self.name()))
+    }
+
+    /// `Ok` if `condition` holds, else [`Op::error`].
+    #[inline]
+    pub fn ensure(self, condition: bool, message: impl fmt::Display) -> crate::Result<()> {
+        if condition { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    /// All operands, group after group.
+    #[inline]
+    pub fn operands(self) -> &'a [ValueId] {
+        &self.unit.uses.values[self.unit.operand_range(self.id)]
+    }
+
+    /// The operands of the declared group `name`.
+    pub fn operand_group(self, name: &str) -> &'a [ValueId] {
+        self.operand_group_at(self.kind().field(self.kind().spec().operands, name))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn operand_group_at(self, group: usize) -> &'a [ValueId] {
+        let range = self.unit.operand_range(self.id);
+        let groups = &self.unit.uses.groups[range.clone()];
+        let start = groups.iter().take_while(|&&other| usize::from(other) < group).count();
+        let len = groups[start..].iter().take_while(|&&other| usize::from(other) == group).count();
+        &self.unit.uses.values[range.start + start..][..len]
+    }
+
+    #[inline]
+    pub(crate) fn grouped_operands(self) -> impl Iterator<Item = (u8, ValueId)> {
+        self.unit.uses.groups[self.unit.operand_range(self.id)].iter().copied().zip(self.operands().iter().copied())
+    }
+
+    /// All results.
+    #[inline]
+    pub fn results(self) -> &'a [ValueId] {
+        &self.unit.pools.results[self.unit.ops.results[self.row()].range()]
+    }
+
+    /// The first result.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[inline]
+    pub fn result(self) -> ValueId {
+        self.results()[0]
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn result_group_at(self, group: usize) -> &'a [ValueId] {
+        &self.results()[group_range(self.kind().spec().results, group, self.results().len())]
+    }
+
+    /// The type of a value of the op's unit.
+    #[inline]
+    pub fn ty(self, value: ValueId) -> Type {
+        self.unit.ty(value)
+    }
+
+    /// An attribute, declared or not, by its MLIR name.
+    pub fn attr(self, name: &str) -> Option<Attr> {
+        self.attrs().find(|&(other, _)| other == name).map(|(_, value)| value)
+    }
+
+    /// All attributes, declared or not, in no particular order.
+    #[inline]
+    pub fn attrs(self) -> impl Iterator<Item = (&'a str, Attr)> {
+        let kind = self.kind();
+        self.unit.attr_rows(self.id).filter_map(move |(key, value)| Some((key.text(self.cx(), kind)?, value)))
+    }
+
+    /// The `<{...}>` of an unknown op.
+    pub fn properties(self) -> Option<Attr> {
+        self.attr_by_key(AttrKey::PROPERTIES)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn attr_at(self, slot: usize) -> Option<Attr> {
+        self.attr_by_key(AttrKey::declared(slot))
+    }
+
+    #[inline]
+    fn attr_by_key(self, key: AttrKey) -> Option<Attr> {
+        self.unit.attr_rows(self.id).find(|&(other, _)| other == key).map(|(_, value)| value)
+    }
+
+    /// The name of the symbol that the op defines.
+    pub fn symbol_name(self) -> Option<&'a str> {
+        let unknown = || self.cx().as_dictionary(self.properties()?)?.find(|&(name, _)| name == "sym_name");
+        self.cx().as_str(self.attr("sym_name").or_else(|| Some(unknown()?.1))?)
+    }
+
+    #[inline]
+    fn nested(self) -> Option<&'a Nested> {
+        self.unit.pools.nested.get((self.unit.ops.nested[self.row()] as usize).wrapping_sub(1))
+    }
+
+    /// All regions.
+    #[inline]
+    pub fn regions(self) -> &'a [RegionId] {
+        self.nested().map_or(&[], |nested| &nested.regions)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn region_group_at(self, group: usize) -> &'a [RegionId] {
+        &self.regions()[group_range(self.kind().spec().regions, group, self.regions().len())]
+    }
+
+    /// The blocks that the op can branch to.
+    #[inline]
+    pub fn successors(self) -> &'a [BlockId] {
+        self.nested().map_or(&[], |nested| &nested.successors)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn successor_group_at(self, group: usize) -> &'a [BlockId] {
+        &self.successors()[group_range(self.kind().spec().successors, group, self.successors().len())]
+    }
+
+    /// The block that holds the op, unless it is detached.
+    #[inline]
+    pub fn block(self) -> Option<BlockId> {
+        self.unit.place(self.id).block
+    }
+
+    /// The op before this one in its block.
+    #[inline]
+    pub fn previous(self) -> Option<Self> {
+        self.unit.place(self.id).previous.map(|op| self.unit.op(op))
+    }
+
+    /// The op after this one in its block.
+    #[inline]
+    pub fn next(self) -> Option<Self> {
+        self.unit.place(self.id).next.map(|op| self.unit.op(op))
+    }
+
+    /// The op that holds this one; a top-level op has none.
+    #[inline]
+    pub fn parent(self) -> Option<Self> {
+        self.unit.block_op(self.block()?)
+    }
+
+    /// The parent, its parent, and so on.
+    #[inline]
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |op| op.parent())
+    }
+
+    /// Whether `other` is among the ancestors.
+    pub fn is_inside(self, other: OpId) -> bool {
+        self.ancestors().any(|ancestor| ancestor.id == other)
+    }
+}
+
+impl PartialEq for Op<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.unit, other.unit) && self.id == other.id
+    }
+}
+
+impl Eq for Op<'_> {}
+
+impl fmt::Debug for Op<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {}", self.name(), self.place())
+    }
+}

@@ -1,0 +1,49 @@
+//! The verifier. It checks, for each op:
+//!
+//! - its shape: the number of operands, results, regions and successors, and its attributes' presence and kinds;
+//! - the declared types of its operands and results, its traits and its parent;
+//! - that each operand's definition dominates it, and does not lie outside an isolated op;
+//! - that blocks end in terminators, whose successors are in the same region and get arguments of the right types;
+//! - that no symbol is defined twice;
+//! - the op's own rules, which look up the symbols that it names.
+
+mod declared;
+mod structure;
+
+use rayon::prelude::*;
+
+pub(crate) use declared::check_shape;
+
+use crate::{Diagnostic, Module, Symbols, Unit};
+
+/// Few enough units to balance the threads, and enough to make a task worth its while.
+const UNITS_PER_TASK: usize = 16;
+
+pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnostic> {
+    // The reader checks shapes. Those of edited units come first here, as any op's rules may use their typed views.
+    let edited: Vec<_> = module.units().iter().filter(|unit| unit.revision() != 0).collect();
+    let shapes =
+        edited.par_iter().with_min_len(UNITS_PER_TASK).filter_map(|unit| unit.walk().try_for_each(check_shape).err());
+    let mut faults: Vec<_> = shapes.collect();
+    if !faults.is_empty() {
+        return faults;
+    }
+    let symbols = module.symbols();
+    faults.extend(
+        check_shape(module.op()).and_then(|()| structure::Verifier::default().unit(&module.shell, &symbols)).err(),
+    );
+    faults.extend(clashes(&symbols));
+    let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
+    let verify = |verifier: &mut structure::Verifier, unit: &&Unit| verifier.unit(unit, &symbols).err();
+    faults.par_extend(
+        units.par_iter().with_min_len(UNITS_PER_TASK).map_init(structure::Verifier::default, verify).flatten(),
+    );
+    faults
+}
+
+fn clashes(symbols: &Symbols<'_>) -> impl Iterator<Item = Diagnostic> {
+    symbols.clashes.iter().map(|&(first, second)| {
+        let message = format!("defines the symbol `@{}` again", second.symbol_name().unwrap_or_default());
+        second.error(message).with_note(first.place(), "it was first defined here")
+    })
+}

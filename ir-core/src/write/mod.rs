@@ -1,0 +1,249 @@
+//! Writing MLIR text, byte for byte as LLVM 22 does.
+
+mod aliases;
+mod attrs;
+mod format;
+mod module;
+mod names;
+mod ops;
+mod ordered;
+mod regions;
+mod types;
+
+use std::sync::OnceLock;
+
+pub(crate) use module::write_module;
+pub use regions::RegionStyle;
+
+use crate::limits::with_stack;
+use crate::read::is_bare_name;
+use crate::{Attr, Context, MAX_NESTING, MAX_SPELLING_BYTES, Type, Unit};
+use aliases::{Item, Visit};
+
+/// Which form to write.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// Write every op in generic form.
+    pub generic: bool,
+    /// Write locations.
+    pub locations: bool,
+    /// Write `f80` and `f128` numbers as bits. LLVM reads a decimal of any format as an `f64`, and so loses digits.
+    pub exact_floats: bool,
+}
+
+/// What the writers of one module share.
+#[derive(Default)]
+struct Shared {
+    options: WriteOptions,
+    alias_names: foldhash::HashMap<Item, Box<str>>,
+    /// The spelling of each type and attribute, by id, once one writer has made it.
+    type_spellings: Box<[OnceLock<Box<[u8]>>]>,
+    attr_spellings: Box<[OnceLock<Box<[u8]>>]>,
+}
+
+/// A buffer of MLIR text, which dialects use to write their own syntax. Its methods chain.
+pub struct Writer<'a> {
+    cx: &'a Context,
+    shared: &'a Shared,
+    out: Vec<u8>,
+    /// The unit whose values and blocks are named.
+    unit: Option<&'a Unit>,
+    names: names::Names,
+    indent: usize,
+    /// The dialect whose prefix op names leave out.
+    default_dialect: &'static str,
+    /// How deep in a type or attribute the writer is, and where the outermost one began.
+    depth: u32,
+    spelling_start: usize,
+    is_over_limit: bool,
+    /// The recursive types that are being spelled.
+    open_types: Vec<Type>,
+    /// When aliases are being chosen: the types and attributes met, which are then not spelled.
+    visits: Option<Vec<Visit>>,
+    /// The first block of the outermost module, and where in the output its ops belong.
+    module_body: Option<(crate::BlockId, usize)>,
+}
+
+impl Context {
+    /// The spelling of a type, without aliases.
+    pub fn spell_type(&self, ty: Type) -> String {
+        self.spell(|w| _ = w.ty(ty))
+    }
+
+    /// The spelling of an attribute, without aliases.
+    pub fn spell_attr(&self, attr: Attr) -> String {
+        self.spell(|w| _ = w.attr(attr))
+    }
+
+    fn spell(&self, write: impl FnOnce(&mut Writer<'_>)) -> String {
+        let shared = Shared::default();
+        let mut writer = Writer::new(self, &shared);
+        write(&mut writer);
+        String::from_utf8_lossy(&writer.out).into_owned()
+    }
+}
+
+impl<'a> Writer<'a> {
+    fn new(cx: &'a Context, shared: &'a Shared) -> Self {
+        Self {
+            cx,
+            shared,
+            out: Vec::new(),
+            unit: None,
+            names: names::Names::default(),
+            indent: 0,
+            default_dialect: "builtin",
+            depth: 0,
+            spelling_start: 0,
+            is_over_limit: false,
+            open_types: Vec::new(),
+            visits: None,
+            module_body: None,
+        }
+    }
+
+    /// The context of what is being written.
+    #[inline]
+    pub fn cx(&self) -> &'a Context {
+        self.cx
+    }
+
+    /// Which form is being written.
+    #[inline]
+    pub fn options(&self) -> WriteOptions {
+        self.shared.options
+    }
+
+    /// Writes text as it is.
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.bytes(text.as_bytes())
+    }
+
+    /// Writes bytes as they are.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.out.extend_from_slice(bytes);
+        self
+    }
+
+    /// Writes an integer in decimal.
+    #[inline]
+    pub fn int(&mut self, value: impl itoa::Integer) -> &mut Self {
+        self.text(itoa::Buffer::new().format(value))
+    }
+
+    /// Writes an integer, or `?` for `None`.
+    pub fn int_or_unknown(&mut self, value: Option<i64>) -> &mut Self {
+        match value {
+            Some(value) => self.int(value),
+            None => self.text("?"),
+        }
+    }
+
+    /// Writes a string with quotes and escapes.
+    pub fn string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
+        const HEX: &[u8; 16] = b"0123456789ABCDEF";
+        let is_special = |&byte: &u8| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
+        let mut rest = text.as_ref();
+        self.text("\"");
+        while let Some(special) = rest.iter().position(is_special) {
+            self.bytes(&rest[..special]);
+            match usize::from(rest[special]) {
+                0x5C => self.text("\\\\"),
+                byte => self.bytes(&[b'\\', HEX[byte / 16], HEX[byte % 16]]),
+            };
+            rest = &rest[special + 1..];
+        }
+        self.bytes(rest).text("\"")
+    }
+
+    /// Writes a name, with quotes if it needs them.
+    pub fn keyword_or_string(&mut self, name: &str) -> &mut Self {
+        if is_bare_name(name.as_bytes()) { self.text(name) } else { self.string(name) }
+    }
+
+    /// Writes `@name`.
+    pub fn symbol(&mut self, name: &str) -> &mut Self {
+        self.text("@").keyword_or_string(name)
+    }
+
+    /// Writes items with `, ` between them.
+    #[inline]
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.text(", ");
+            }
+            write(self, item);
+        }
+        self
+    }
+
+    /// Starts a line, `extra` spaces further in than the current op.
+    #[inline]
+    pub fn newline(&mut self, extra: usize) -> &mut Self {
+        self.text("\n").margin(extra)
+    }
+
+    #[inline]
+    fn margin(&mut self, extra: usize) -> &mut Self {
+        self.out.resize(self.out.len() + self.indent + extra, b' ');
+        self
+    }
+
+    /// Writes a type or attribute through its alias or its remembered spelling, or else spells it.
+    #[inline]
+    fn item(&mut self, item: Item) -> &mut Self {
+        let remembered = match item {
+            Item::Type(ty) => self.shared.type_spellings.get(ty.0.get() as usize),
+            Item::Attr(attr) => self.shared.attr_spellings.get(attr.0.get() as usize),
+        };
+        // A recursive type's members are spelled differently inside it.
+        let remembered = remembered.filter(|_| self.open_types.is_empty());
+        match remembered.and_then(OnceLock::get) {
+            Some(spelling) if self.depth == 0 => self.bytes(spelling),
+            _ => self.new_item(item, remembered),
+        }
+    }
+
+    fn new_item(&mut self, item: Item, remembered: Option<&OnceLock<Box<[u8]>>>) -> &mut Self {
+        let start = self.out.len();
+        if self.depth == 0 {
+            self.spelling_start = start;
+        }
+        // Records name each other, so a type can be far deeper and longer than any that the reader saw spelled out.
+        self.is_over_limit |= self.depth > 4 * MAX_NESTING || start - self.spelling_start > MAX_SPELLING_BYTES;
+        if self.is_over_limit {
+            return self;
+        }
+        if let Some(visits) = &mut self.visits {
+            visits.push(Visit { item, may_come_last: false });
+        } else if let Some(spelling) = remembered.and_then(OnceLock::get) {
+            self.bytes(spelling);
+        } else {
+            match self.shared.alias_names.get(&item) {
+                Some(name) => _ = self.text(name),
+                None => self.spell(item),
+            }
+            if let Some(remembered) = remembered.filter(|_| self.depth == 0) {
+                _ = remembered.set(self.out[start..].into());
+            }
+        }
+        self
+    }
+
+    fn spell(&mut self, item: Item) {
+        self.depth += 1;
+        with_stack(|| match item {
+            Item::Type(ty) => self.spell_type(ty),
+            Item::Attr(attr) => self.spell_attr(attr),
+        });
+        self.depth -= 1;
+    }
+}

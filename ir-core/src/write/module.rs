@@ -1,0 +1,149 @@
+//! A whole file: aliases, the module op, and its units on all cores.
+
+use std::io;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::aliases::{self, Alias, Visit};
+use super::names::{Counters, Name, Names, count_generic};
+use super::ordered::write_in_order;
+use super::{Shared, WriteOptions, Writer};
+use crate::{MAX_SPELLING_BYTES, Module};
+
+/// About 50 kB of ordinary code, and under a megabyte of type descriptors.
+const OPS_PER_PIECE: usize = 512;
+
+/// How the names of the units fit together.
+struct Numbering {
+    /// The names of top-level results.
+    outer: Names,
+    /// For each unit, the names of its top-level results and the counters that its regions start from.
+    units: Vec<(Vec<Name>, Counters)>,
+}
+
+impl Numbering {
+    fn new(module: &Module, generic: bool) -> Self {
+        let mut outer = Names::default();
+        let tops: Vec<_> = module.units().iter().map(|unit| outer.name_top_level(unit, generic)).collect();
+        let mut units: Vec<_> = tops.into_iter().map(|top| (top, outer.counters)).collect();
+        if generic {
+            let mut next = outer.counters;
+            let counts: Vec<_> = module.units().par_iter().map(count_generic).collect();
+            for ((_, start), (values, arguments)) in units.iter_mut().zip(counts).rev() {
+                *start = next;
+                next.values += values;
+                next.arguments += arguments;
+            }
+        }
+        Self { outer, units }
+    }
+}
+
+/// Runs of units that are each written as one piece.
+fn pieces(module: &Module) -> Vec<Range<usize>> {
+    let (mut pieces, mut start, mut ops) = (Vec::new(), 0, 0);
+    for (index, unit) in module.units().iter().enumerate() {
+        ops += unit.op_count();
+        if ops >= OPS_PER_PIECE || index + 1 == module.units().len() {
+            pieces.push(start..index + 1);
+            (start, ops) = (index + 1, 0);
+        }
+    }
+    pieces
+}
+
+pub(crate) fn write_module(
+    module: &Module,
+    options: &WriteOptions,
+    out: &mut (impl io::Write + Send),
+) -> io::Result<()> {
+    let (cx, pieces) = (module.cx(), pieces(module));
+    let mut shared = Shared { options: *options, ..Shared::default() };
+    let aliases =
+        if options.locations || cx.has_aliases() { choose_aliases(module, &shared, &pieces) } else { Vec::new() };
+    shared.alias_names = aliases.iter().map(|alias| (alias.item, alias.name.clone())).collect();
+    shared.type_spellings = (0..=cx.types().len()).map(|_| OnceLock::new()).collect();
+    shared.attr_spellings = (0..=cx.attrs().len()).map(|_| OnceLock::new()).collect();
+
+    let mut frame = Writer::new(cx, &shared);
+    frame.define_aliases(aliases.iter().filter(|alias| !alias.comes_last));
+    let body = frame.shell(module);
+    frame.define_aliases(aliases.iter().filter(|alias| alias.comes_last));
+    crate::builtin::write_resources(&mut frame);
+    frame.check_limits()?;
+
+    let numbering = &Numbering::new(module, options.generic);
+    out.write_all(&frame.out[..body])?;
+    write_in_order(pieces.len(), out, || {
+        let (mut w, pieces) = (Writer::new(cx, &shared), &pieces);
+        w.names = numbering.outer.clone();
+        move |piece: usize, buffer: &mut Vec<u8>| {
+            std::mem::swap(&mut w.out, buffer);
+            for index in pieces[piece].clone() {
+                let (unit, (top, start)) = (&module.units()[index], &numbering.units[index]);
+                w.names.name_unit(unit, &numbering.outer, top, *start, options.generic);
+                w.unit = Some(unit);
+                w.block_ops(unit.top_block(), true);
+            }
+            std::mem::swap(&mut w.out, buffer);
+            w.check_limits()
+        }
+    })?;
+    out.write_all(&frame.out[body..])?;
+    out.write_all(b"\n")
+}
+
+/// Goes through the motions of writing, to learn which types and attributes appear and in what order.
+fn choose_aliases(module: &Module, shared: &Shared, pieces: &[Range<usize>]) -> Vec<Alias> {
+    let lister = || Writer { visits: Some(Vec::new()), ..Writer::new(module.cx(), shared) };
+    let list_piece = |piece: &Range<usize>| {
+        let mut w = lister();
+        for unit in &module.units()[piece.clone()] {
+            w.unit = Some(unit);
+            w.block_ops(unit.top_block(), true);
+            w.out.clear();
+        }
+        let (mut visits, mut seen) = (w.visits.unwrap_or_default(), foldhash::HashSet::default());
+        visits.retain(|&visit| seen.insert(visit));
+        visits.shrink_to_fit();
+        visits
+    };
+    let body: Vec<Vec<Visit>> = pieces.par_iter().map(list_piece).collect();
+    let mut frame = lister();
+    frame.shell(module);
+    let frame = frame.visits.unwrap_or_default();
+    // In the generic form, only the module's location is met before its body.
+    let (head, tail) =
+        frame.split_at(if shared.options.generic { shared.options.locations.into() } else { frame.len() });
+    aliases::choose(lister(), head.iter().chain(body.iter().flatten()).chain(tail).copied())
+}
+
+impl<'a> Writer<'a> {
+    /// Writes the module op, and returns where in the output its units belong.
+    fn shell(&mut self, module: &'a Module) -> usize {
+        let op = module.op();
+        self.unit = Some(op.unit());
+        self.module_body =
+            op.unit().entry_block(op.regions()[0]).filter(|_| !module.units().is_empty()).map(|body| (body, 0));
+        self.op(op).text("\n");
+        self.module_body.map_or(0, |(_, position)| position)
+    }
+
+    fn define_aliases<'b>(&mut self, aliases: impl Iterator<Item = &'b Alias>) {
+        for alias in aliases {
+            self.spelling_start = self.out.len();
+            self.text(&alias.name).text(" = ").spell(alias.item);
+            self.text("\n");
+        }
+    }
+
+    fn check_limits(&self) -> io::Result<()> {
+        if self.is_over_limit {
+            let problem = format!("a type or attribute nests too deep, or spells more than {MAX_SPELLING_BYTES} bytes");
+            return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
+        }
+        Ok(())
+    }
+}
