@@ -1,1 +1,43 @@
-//! Accolade's parallel pass manager, OpenACC passes and mapping checker.
+//! A parallel pass manager, and Accolade's passes.
+//!
+//! A [`Pipeline`] runs passes from a [`Catalog`], or your own. A [`Pass`] usually hands a closure to
+//! [`PassContext::edit_units`], which calls it for each top-level op on all cores.
+//!
+//! ```
+//! use accolade_ir_core::{Module, Source, Traits};
+//! use accolade_passes::{Failed, Pass, PassContext, Pipeline};
+//!
+//! /// Erases the pure ops whose results nothing uses.
+//! struct Sweep;
+//!
+//! impl Pass for Sweep {
+//!     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+//!         context.edit_units(module, |_| true, |task| {
+//!             let pure: Vec<_> = task.walk().filter(|op| op.has(Traits::PURE)).map(|op| op.id()).collect();
+//!             for &op in pure.iter().rev() {
+//!                 let results = task.unit.op(op).results();
+//!                 if !results.is_empty() && !results.iter().any(|&result| task.unit.is_used(result)) {
+//!                     task.unit.erase(op);
+//!                 }
+//!             }
+//!             Ok(())
+//!         })?;
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let source = Source::new("dead.mlir", "%0 = unrealized_conversion_cast to i32");
+//! let mut module = Module::read(&accolade_dialects::registry(), source).unwrap();
+//! let mut pipeline = Pipeline::new();
+//! pipeline.push("sweep", Sweep);
+//! pipeline.run(&mut module).unwrap();
+//! assert_eq!(module.ops().count(), 0);
+//! ```
+
+mod manager;
+mod standard;
+
+pub use manager::{
+    Catalog, Failed, Observer, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo, Placement,
+    Task,
+};

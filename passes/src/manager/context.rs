@@ -1,0 +1,143 @@
+//! What a pass is given: a way to work on all units at once, a place for diagnostics, and what earlier passes installed.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use accolade_ir_core::{Diagnostic, Mapping, Module, Op, Point, Result, Severity, Symbols, Unit, builtin};
+use bumpalo::Bump;
+use rayon::prelude::*;
+
+use super::Failed;
+use super::task::{Request, Task, merge};
+
+/// The state of one run of a pipeline.
+#[derive(Default)]
+pub struct PassContext {
+    pub(super) diagnostics: Vec<Diagnostic>,
+    installed: Vec<Arc<dyn Any + Send + Sync>>,
+    /// The name of the top-level ops that the pipeline's text confines the current pass to.
+    pub(super) anchor: Option<Arc<str>>,
+}
+
+/// Whether a pass confined to `anchor` works on the top-level `op`.
+pub(super) fn is_root(op: Op<'_>, anchor: Option<&str>) -> bool {
+    anchor.map_or_else(|| !op.is::<builtin::Module>(), |name| op.name() == name)
+}
+
+impl PassContext {
+    /// Reports something. After an error, the pipeline stops when the pass returns.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Fails if an error has been reported.
+    ///
+    /// # Errors
+    /// In that case.
+    pub fn check(&self) -> Result<(), Failed> {
+        if self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error) {
+            Err(Failed(None))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Keeps `value` for the rest of the pipeline, in place of any other of its type. No edit invalidates it.
+    pub fn install<T: Any + Send + Sync>(&mut self, value: T) {
+        self.installed.retain(|other| !other.is::<T>());
+        self.installed.push(Arc::new(value));
+    }
+
+    /// What an earlier pass installed.
+    pub fn installed<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.installed.iter().find_map(|value| value.clone().downcast().ok())
+    }
+
+    /// Calls `inspect` on all cores for each top-level op that the pass works on, with a list to report to.
+    ///
+    /// # Errors
+    /// If any call reports an error.
+    pub fn inspect_ops(
+        &mut self,
+        module: &Module,
+        inspect: impl Fn(Op<'_>, &mut Vec<Diagnostic>) + Sync,
+    ) -> Result<(), Failed> {
+        let anchor = self.anchor.as_deref();
+        self.diagnostics.par_extend(module.units().par_iter().flat_map_iter(|unit| {
+            let mut diagnostics = Vec::new();
+            unit.top_ops().filter(|&op| is_root(op, anchor)).for_each(|op| inspect(op, &mut diagnostics));
+            diagnostics
+        }));
+        self.check()
+    }
+
+    /// Calls `edit` on all cores for each unit that `selects`, then adds the symbols that the tasks asked for. Returns
+    /// what the calls returned, in the order of the text.
+    ///
+    /// Tasks see the units that are not selected whole, so select narrowly: [`Unit::may_hold`] is the quick way.
+    ///
+    /// # Errors
+    /// If any call fails or reports an error. All calls run even so, and diagnostics keep the order of the text.
+    pub fn edit_units<T: Send>(
+        &mut self,
+        module: &mut Module,
+        selects: impl Fn(&Unit) -> bool + Sync,
+        edit: impl Fn(&mut Task<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>, Failed> {
+        let anchor = self.anchor.as_deref();
+        let is_selected = |unit: &Unit| selects(unit) && unit.top_ops().any(|op| is_root(op, anchor));
+        let selected: Vec<bool> = module.units().par_iter().with_min_len(256).map(is_selected).collect();
+        if !selected.contains(&true) {
+            return Ok(Vec::new());
+        }
+        let mut units = std::mem::take(module.units_mut());
+        let outcomes = run_tasks(module, &mut units, &selected, anchor, edit);
+        let (mut results, mut requests) = (Vec::new(), Vec::new());
+        for outcome in outcomes {
+            self.diagnostics.extend(outcome.diagnostics);
+            requests.extend(outcome.requests);
+            match outcome.result {
+                Ok(result) => results.push(result),
+                Err(error) => self.diagnostics.push(error),
+            }
+        }
+        merge(&mut units, requests);
+        *module.units_mut() = units;
+        self.check().map(|()| results)
+    }
+}
+
+struct Outcome<T> {
+    result: Result<T>,
+    diagnostics: Vec<Diagnostic>,
+    requests: Vec<Request>,
+}
+
+fn run_tasks<T: Send>(
+    shell: &Module,
+    units: &mut [Unit],
+    selected: &[bool],
+    anchor: Option<&str>,
+    edit: impl Fn(&mut Task<'_>) -> Result<T> + Sync,
+) -> Vec<Outcome<T>> {
+    let (mut edited, mut read) = (Vec::new(), Vec::new());
+    let mut headers = Unit::new(shell.cx());
+    for (index, unit) in units.iter_mut().enumerate() {
+        if !selected[index] {
+            read.push(&*unit);
+            continue;
+        }
+        for op in unit.top_ops().filter(|op| op.operands().is_empty() && op.symbol_name().is_some()) {
+            headers.import_header(op, Point::End(headers.top_block()), &mut Mapping::default());
+        }
+        edited.push((index, unit));
+    }
+    let symbols = &Symbols::new(read.into_iter().chain([&headers]).flat_map(Unit::top_ops));
+    let run = |scratch: &mut Bump, (index, unit): (usize, &mut Unit)| {
+        scratch.reset();
+        let mut task = Task::new(shell, unit, index, symbols, scratch, anchor);
+        let result = edit(&mut task);
+        Outcome { result, diagnostics: task.diagnostics, requests: task.requests }
+    };
+    edited.into_par_iter().map_init(Bump::new, run).collect()
+}

@@ -1,0 +1,35 @@
+//! Running passes: one after another over the module, each on all cores over its units.
+
+mod catalog;
+mod context;
+mod parse;
+mod pipeline;
+mod task;
+
+pub use catalog::{Catalog, Options, PassInfo, PipelineError, PipelineInfo};
+pub use context::PassContext;
+pub use pipeline::{Observer, Pipeline};
+pub use task::{Placement, Task};
+
+use accolade_ir_core::{Diagnostic, Module};
+
+/// A transformation or check of a verified module.
+///
+/// The pipeline runs it on each nested `builtin.module` separately, so it need not look inside them.
+pub trait Pass: Send + Sync {
+    /// Runs the pass.
+    ///
+    /// # Errors
+    /// When the module cannot be compiled. Reporting an error to the context fails the pipeline too.
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed>;
+}
+
+/// Why a pass stopped: a diagnostic, which `?` converts, or the errors that its context has already been given.
+#[derive(Debug)]
+pub struct Failed(Option<Diagnostic>);
+
+impl From<Diagnostic> for Failed {
+    fn from(error: Diagnostic) -> Self {
+        Self(Some(error))
+    }
+}

@@ -1,0 +1,21 @@
+//! The passes and pipelines that Accolade ships.
+
+use crate::{Catalog, PassInfo, PipelineInfo};
+
+const PASSES: &[PassInfo] = &[];
+
+const PIPELINES: &[PipelineInfo] = &[PipelineInfo::new(
+    "acc-pipeline",
+    "Make implicit data mappings explicit, and prove that every entry has its exit",
+    "acc-initialize-fir-analyses,acc-implicit-data,openacc-legalize-data-values,acc-verify-pairing",
+)];
+
+impl Catalog {
+    /// Every pass and pipeline of this crate, to which a user may add more.
+    pub fn standard() -> Self {
+        let mut catalog = Self::default();
+        PASSES.iter().for_each(|&pass| catalog.add_pass(pass));
+        PIPELINES.iter().for_each(|&pipeline| catalog.add_pipeline(pipeline));
+        catalog
+    }
+}
