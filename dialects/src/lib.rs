@@ -1,5 +1,7 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
+pub mod acc;
+
 use std::sync::LazyLock;
 
 use accolade_ir_core::Registry;
@@ -17,7 +19,7 @@ pub fn registry() -> Registry {
 }
 
 /// Each adds one dialect, or its implementations of another's interfaces.
-const REGISTRARS: &[fn(&mut Registry)] = &[];
+const REGISTRARS: &[fn(&mut Registry)] = &[acc::register];
 
 #[cfg(test)]
 mod tests {

@@ -47,6 +47,8 @@ bitflags::bitflags! {
         const FUNCTION = 1 << 17;
         /// An attribute dictionary in the custom form also lists attributes that have their default value.
         const WRITES_DEFAULTS = 1 << 18;
+        /// A loop: it may run its regions any number of times.
+        const LOOP = 1 << 24;
     }
 }
 

@@ -1,0 +1,231 @@
+//! Views over ops that play one role but differ in their fields.
+
+use std::ops::Deref;
+
+use accolade_ir_core::schema::AttrKind;
+use accolade_ir_core::{Op, OpKind, RegionId, Type, Unit, ValueId};
+
+use super::clauses::has_group;
+use super::ops::constructs::{ParallelOrKernels, Serial};
+use super::{
+    CopyBack, DataClause, DataEntry, DefaultClause, FirstprivateRecipe, Modifiers, PrivateRecipe, RecipeKind,
+    ReductionRecipe, Release,
+};
+
+macro_rules! role {
+    ($(#[$meta:meta])* $name:ident = $($view:ident)|+) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name<'a>(Op<'a>);
+
+        impl<'a> $name<'a> {
+            /// The view of `op`, if it is such an op.
+            #[inline]
+            pub fn of(op: Op<'a>) -> Option<Self> {
+                ($(op.is::<$view>())||+).then_some(Self(op))
+            }
+
+            /// Whether `unit` may hold such an op; a quick test before a walk.
+            pub fn may_be_in(unit: &Unit) -> bool {
+                $(unit.may_hold::<$view>())||+
+            }
+        }
+
+        impl<'a> Deref for $name<'a> {
+            type Target = Op<'a>;
+            fn deref(&self) -> &Op<'a> {
+                &self.0
+            }
+        }
+    };
+}
+
+role! {
+    /// A compute construct: `acc.parallel`, `acc.serial` or `acc.kernels`.
+    Compute = ParallelOrKernels | Serial
+}
+
+role! {
+    /// What a data clause does when its construct ends: `acc.copyout`, `acc.update_host`, `acc.delete` or `acc.detach`.
+    DataExit = CopyBack | Release
+}
+
+role! {
+    /// A private, first-private or reduction recipe.
+    Recipe = PrivateRecipe | FirstprivateRecipe | ReductionRecipe
+}
+
+fn attr<'a, K: AttrKind>(op: Op<'a>, name: &str) -> Option<K::Value<'a>> {
+    K::get(op.cx(), op.attr(name)?)
+}
+
+fn group_or_empty<'a>(op: Op<'a>, name: &str) -> &'a [ValueId] {
+    if op.name().starts_with("acc.") && has_group(op, name) { op.operand_group(name) } else { &[] }
+}
+
+/// The results of entry ops that a construct or directive lists as its data; none for any other op.
+pub fn data_operands(op: Op<'_>) -> &[ValueId] {
+    group_or_empty(op, "data_operands")
+}
+
+/// The condition of the `if` clause of any construct or directive.
+pub fn if_cond(op: Op<'_>) -> Option<ValueId> {
+    group_or_empty(op, "if_cond").first().copied()
+}
+
+impl Compute<'static> {
+    /// `acc.parallel`: every gang runs the body.
+    pub const PARALLEL: OpKind = ParallelOrKernels::PARALLEL;
+    /// `acc.kernels`: the compiler finds the parallelism in the body.
+    pub const KERNELS: OpKind = ParallelOrKernels::KERNELS;
+    /// `acc.serial`: one thread runs the body.
+    pub const SERIAL: OpKind = Serial::KIND;
+}
+
+impl<'a> Compute<'a> {
+    /// The innermost compute construct around `op`.
+    pub fn enclosing(op: Op<'a>) -> Option<Self> {
+        op.ancestors().find_map(Self::of)
+    }
+
+    /// The code for the device.
+    pub fn body(self) -> RegionId {
+        self.regions()[0]
+    }
+
+    /// The operand group `data_operands`.
+    pub fn data_operands(self) -> &'a [ValueId] {
+        self.operand_group("data_operands")
+    }
+
+    /// The operand group `private_operands`.
+    pub fn private_operands(self) -> &'a [ValueId] {
+        self.operand_group("private_operands")
+    }
+
+    /// The operand group `firstprivate_operands`.
+    pub fn firstprivate_operands(self) -> &'a [ValueId] {
+        self.operand_group("firstprivate_operands")
+    }
+
+    /// The operand group `reduction_operands`.
+    pub fn reduction_operands(self) -> &'a [ValueId] {
+        self.operand_group("reduction_operands")
+    }
+
+    /// The condition of the `if` clause.
+    pub fn if_cond(self) -> Option<ValueId> {
+        self.operand_group("if_cond").first().copied()
+    }
+
+    /// The condition of the `self` clause.
+    pub fn self_cond(self) -> Option<ValueId> {
+        self.operand_group("self_cond").first().copied()
+    }
+
+    /// Whether there is a `self` clause with no condition.
+    pub fn self_only(self) -> bool {
+        self.attr("selfAttr").is_some()
+    }
+
+    /// The `default` clause.
+    pub fn default_clause(self) -> Option<DefaultClause> {
+        attr::<DefaultClause>(*self, "defaultAttr")
+    }
+
+    /// Whether the directive was combined with `loop`.
+    pub fn combined(self) -> bool {
+        self.attr("combined").is_some()
+    }
+}
+
+impl<'a> DataEntry<'a> {
+    /// The entry op whose result `value` is.
+    pub fn defining(unit: &'a Unit, value: ValueId) -> Option<Self> {
+        unit.defining_op(value)?.cast()
+    }
+
+    /// The exit ops that take its result, in no fixed order.
+    pub fn exits(self) -> impl Iterator<Item = DataExit<'a>> {
+        let (unit, acc_var) = (self.unit(), self.acc_var());
+        unit.uses(acc_var).filter(|used| used.index == 0).filter_map(move |used| DataExit::of(unit.op(used.op)))
+    }
+}
+
+impl DataExit<'static> {
+    /// `acc.copyout`.
+    pub const COPYOUT: OpKind = CopyBack::COPYOUT;
+    /// `acc.update_host`.
+    pub const UPDATE_HOST: OpKind = CopyBack::UPDATE_HOST;
+    /// `acc.delete`.
+    pub const DELETE: OpKind = Release::DELETE;
+    /// `acc.detach`.
+    pub const DETACH: OpKind = Release::DETACH;
+}
+
+macro_rules! shared_fields {
+    ($($(#[$meta:meta])* $field:ident: $ty:ty;)*) => {$(
+        $(#[$meta])*
+        pub fn $field(self) -> $ty {
+            match self.cast::<CopyBack>() {
+                Some(exit) => exit.$field(),
+                None => self.cast::<Release>().expect("an exit op copies back or releases").$field(),
+            }
+        }
+    )*};
+}
+
+impl<'a> DataExit<'a> {
+    shared_fields! {
+        /// The device's variable: the result of an entry op.
+        acc_var: ValueId;
+        /// The section.
+        bounds: &'a [ValueId];
+        /// The clause in the source.
+        clause: DataClause;
+        /// Whether it changes the structured reference counter, and not the dynamic one.
+        structured: bool;
+        /// Whether the compiler added the clause.
+        implicit: bool;
+        /// The clause's modifiers.
+        modifiers: Modifiers;
+        /// The variable as the source spells it.
+        var_name: Option<&'a str>;
+    }
+
+    /// The host's variable, if the op writes to it.
+    pub fn var(self) -> Option<ValueId> {
+        self.cast::<CopyBack>().map(CopyBack::var)
+    }
+
+    /// The entry op whose result it takes.
+    pub fn entry(self) -> Option<DataEntry<'a>> {
+        DataEntry::defining(self.unit(), self.acc_var())
+    }
+}
+
+impl Recipe<'_> {
+    /// Which clause it serves.
+    pub fn recipe_kind(self) -> RecipeKind {
+        match self.kind() {
+            kind if kind == PrivateRecipe::KIND => RecipeKind::Private,
+            kind if kind == FirstprivateRecipe::KIND => RecipeKind::Firstprivate,
+            _ => RecipeKind::Reduction,
+        }
+    }
+
+    /// The type of the variables that it takes.
+    pub fn var_type(self) -> Type {
+        attr::<Type>(*self, "type").expect("a recipe has a type")
+    }
+
+    /// The region that makes a copy.
+    pub fn init(self) -> RegionId {
+        self.regions()[0]
+    }
+
+    /// The region that frees a copy, unless it is empty.
+    pub fn destroy(self) -> Option<RegionId> {
+        self.regions().last().copied().filter(|&region| self.unit().entry_block(region).is_some())
+    }
+}
