@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::fc;
+use crate::threads::Jobserver;
+use crate::{fc, opt};
 
 /// An OpenACC compiler middle-end: optimise, build and check OpenACC programs.
 #[derive(Parser)]
@@ -18,6 +19,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Read MLIR, verify it, run passes on it and write it
+    Opt(Box<opt::Arguments>),
     /// Compile and link OpenACC Fortran, with flang's options
     #[command(after_help = fc::FC_EXAMPLES, arg_required_else_help = true)]
     Fc(fc::Options),
@@ -38,6 +41,7 @@ enum Command {
 
 /// Runs the command that `arguments` name. The first argument is the name of the program.
 pub(crate) fn run(arguments: Vec<OsString>) -> ExitCode {
+    Jobserver::inherited();
     // Clap cannot read flang's options, so for `fc` and `run` it gets only the requests for help.
     if let [_, name, rest @ ..] = &arguments[..]
         && rest.first().is_some_and(|first| first != "--help" && first != "-h")
@@ -48,12 +52,22 @@ pub(crate) fn run(arguments: Vec<OsString>) -> ExitCode {
             _ => {}
         }
     }
-    match Cli::parse_from(&arguments).command {
+    match parse(arguments.clone()) {
+        Command::Opt(arguments) => opt::run(&arguments),
         Command::Fc(_) => fc::fc(&arguments[2..]),
         Command::Run(_) => fc::run(&arguments[2..]),
         Command::Doctor => fc::doctor(),
         Command::Completions { shell } => print_completions(shell),
     }
+}
+
+fn parse(mut arguments: Vec<OsString>) -> Command {
+    let command = Cli::command();
+    if let Some(opt) = command.find_subcommand("opt").filter(|_| arguments.get(1).is_some_and(|name| name == "opt")) {
+        let options = arguments.split_off(2);
+        arguments.extend(opt::respell(opt, options));
+    }
+    Cli::from_arg_matches_mut(&mut command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit()).command
 }
 
 fn print_completions(shell: clap_complete::Shell) -> ExitCode {

@@ -4,6 +4,11 @@
 
 mod cli;
 mod fc;
+mod opt;
+mod output;
+mod report;
+mod temporary;
+mod threads;
 mod toolchain;
 
 use std::process::ExitCode;

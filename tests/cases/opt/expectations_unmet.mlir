@@ -1,0 +1,6 @@
+// RUN: --split-input-file --verify-diagnostics
+// expected-warning@+1 {{undeclared}}
+"test.op"(%a) : (i32) -> ()
+// -----
+// expected-error-re {{a {{(}} b}}
+"test.fine"() : () -> ()
