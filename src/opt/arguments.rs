@@ -101,7 +101,9 @@ pub(crate) fn respell(command: &Command, words: impl IntoIterator<Item = OsStrin
     while let Some(word) = words.next() {
         match word.to_str() {
             Some("--") => respelled.extend(std::iter::once(word).chain(words.by_ref())),
-            Some("-o" | "--o" | "--output" | "--out-dir") => respelled.extend(std::iter::once(word).chain(words.next())),
+            Some("-o" | "--o" | "--output" | "--out-dir") => {
+                respelled.extend(std::iter::once(word).chain(words.next()))
+            }
             Some("-help") => respelled.push("--help".into()),
             Some(option) if option.starts_with('-') => respelled.extend(respell_option(command, option)),
             _ => respelled.push(word),

@@ -68,9 +68,13 @@ impl Expectations {
         let text = &comment["text"];
         let pattern = if comment.name("regex").is_some() { embedded_regexes(text) } else { regex_lite::escape(text) };
         match Regex::new(&pattern) {
-            Ok(pattern) => {
-                Some(Expectation { kind: comment["kind"].into(), text: text.into(), pattern, comment: place, is_met: false })
-            }
+            Ok(pattern) => Some(Expectation {
+                kind: comment["kind"].into(),
+                text: text.into(),
+                pattern,
+                comment: place,
+                is_met: false,
+            }),
             Err(error) => {
                 self.malformed.push(Diagnostic::error(place, format_args!("invalid regular expression: {error}")));
                 None

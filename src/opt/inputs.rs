@@ -65,7 +65,10 @@ pub(super) fn plan(arguments: &Arguments) -> Result<Vec<Job>, Failure> {
 fn check_destinations(found: &[Found], arguments: &Arguments) -> Result<(), String> {
     let Some(out_dir) = &arguments.out_dir else {
         if found.len() > 1 && arguments.output.as_deref() != Some(Path::new("/dev/null")) {
-            return Err(format!("{} inputs need `--out-dir DIR`, or `-o /dev/null` to discard the results", found.len()));
+            return Err(format!(
+                "{} inputs need `--out-dir DIR`, or `-o /dev/null` to discard the results",
+                found.len()
+            ));
         }
         return Ok(());
     };

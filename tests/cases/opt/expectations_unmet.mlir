@@ -1,5 +1,5 @@
 // RUN: --split-input-file --verify-diagnostics
-// expected-warning@+1 {{undeclared}}
+// expected-warning@+1 {{not defined}}
 "test.op"(%a) : (i32) -> ()
 // -----
 // expected-error-re {{a {{(}} b}}
