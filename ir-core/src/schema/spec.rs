@@ -81,6 +81,7 @@ pub struct OpSpec {
     pub(crate) successors: &'static [Field],
     pub(crate) traits: Traits,
     pub(crate) effects: Option<&'static [(Effect, &'static str)]>,
+    pub(crate) is_volatile: Option<fn(Op<'_>) -> bool>,
     pub(crate) format: Option<&'static str>,
     pub(crate) customs: &'static [Custom],
     pub(crate) infer: Option<Infer>,
@@ -112,6 +113,7 @@ impl OpSpec {
             successors,
             traits: Traits::empty(),
             effects: None,
+            is_volatile: None,
             format: None,
             customs: &[],
             infer: None,
@@ -141,6 +143,12 @@ impl OpSpec {
     /// or `""` for other memory. An op that is neither [`Traits::PURE`] nor has this list may do anything.
     pub const fn effects(mut self, effects: &'static [(Effect, &'static str)]) -> Self {
         self.effects = Some(effects);
+        self
+    }
+
+    /// Says when the op accesses volatile memory, and so may do anything in spite of its [`effects`](Self::effects).
+    pub const fn volatile_if(mut self, is_volatile: fn(Op<'_>) -> bool) -> Self {
+        self.is_volatile = Some(is_volatile);
         self
     }
 

@@ -89,6 +89,9 @@ impl<'a> Op<'a> {
     /// [`Traits::RECURSIVE_EFFECTS`] also has the effects of the ops that it holds.
     pub fn effects(self) -> Option<impl Iterator<Item = (Effect, Option<ValueId>)>> {
         let spec = self.kind().spec();
+        if spec.is_volatile.is_some_and(|is_volatile| is_volatile(self)) {
+            return None;
+        }
         let effects =
             spec.effects.or(spec.traits.intersects(Traits::PURE | Traits::RECURSIVE_EFFECTS).then_some(&[]))?;
         Some(effects.iter().flat_map(move |&(effect, group)| {
