@@ -1,6 +1,7 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
 pub mod acc;
+pub mod fir;
 
 use std::sync::LazyLock;
 
@@ -19,7 +20,7 @@ pub fn registry() -> Registry {
 }
 
 /// Each adds one dialect, or its implementations of another's interfaces.
-const REGISTRARS: &[fn(&mut Registry)] = &[acc::register];
+const REGISTRARS: &[fn(&mut Registry)] = &[acc::register, fir::register];
 
 #[cfg(test)]
 mod tests {

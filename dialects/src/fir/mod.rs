@@ -1,0 +1,29 @@
+//! FIR, flang's dialect for Fortran: its types, attributes and ops.
+//!
+//! [`FirType`] and the functions beside it make and inspect types; [`build`] inserts ops; [`TypeInfo`] and
+//! [`DefaultInit`] tell what a derived type's components start as.
+
+mod arith;
+mod attrs;
+pub mod build;
+mod default_init;
+mod ops;
+mod type_info;
+mod types;
+
+use accolade_ir_core::Registry;
+use accolade_ir_core::schema::Dialect;
+
+pub use attrs::{
+    BoxField, CaseTag, InlineFlags, Locality, LowerBounds, PackHeuristics, ProcedureFlags, ReduceOperation,
+    VariableFlags,
+};
+pub use default_init::DefaultInit;
+pub use ops::*;
+pub use type_info::TypeInfoBuilder;
+pub use types::*;
+
+pub(crate) fn register(registry: &mut Registry) {
+    let dialect = Dialect::new("fir").complete().types(types::syntax::READERS).attrs(attrs::READERS);
+    registry.add_dialect(ops::ALL.iter().fold(dialect, |dialect, ops| dialect.ops(ops)));
+}
