@@ -7,7 +7,8 @@ use super::tokens::ascii;
 use crate::schema::Dialect;
 use crate::{Attr, AttrData, MAX_SPELLING_BYTES, Result, Type, TypeData};
 
-type Read<T> = fn(&mut Reader<'_>) -> Result<T>;
+/// A dialect's readers, by mnemonic.
+type Readers<T> = [(&'static str, fn(&mut Reader<'_>) -> Result<T>)];
 
 enum Sigiled<T> {
     Alias(Aliased),
@@ -53,7 +54,7 @@ impl Reader<'_> {
         }
     }
 
-    fn sigiled<T>(&mut self, readers: fn(&Dialect) -> &[(&'static str, Read<T>)]) -> Result<Sigiled<T>> {
+    fn sigiled<T>(&mut self, readers: fn(&Dialect) -> &Readers<T>) -> Result<Sigiled<T>> {
         let (start, name) = (self.position, self.peek_alias_name()?);
         let end = start + name.len();
         let dot = name.iter().position(|&byte| byte == b'.');

@@ -107,7 +107,10 @@ impl Writer<'_> {
                 if *value == Attr::UNIT { self.text(">") } else { self.attr(*value).text(">") }
             }
             AttrData::Location(location) => self.text("loc(").location(location).text(")"),
-            AttrData::Dialect(data) => return data.write(self),
+            AttrData::Dialect(data) => {
+                data.write(self);
+                self
+            }
             AttrData::Opaque { dialect, body, ty } => {
                 ty.iter().fold(self.text("#").opaque(dialect, body), |w, &ty| w.text(" : ").ty(ty))
             }

@@ -91,7 +91,10 @@ impl Writer<'_> {
                 self.text("memref<").shape(shape.as_deref()).ty(*element);
                 layout.iter().chain(memory_space).fold(self, |w, &attr| w.text(", ").element_attr(attr)).text(">")
             }
-            TypeData::Dialect(data) => return data.write(ty, self),
+            TypeData::Dialect(data) => {
+                data.write(ty, self);
+                self
+            }
             TypeData::Opaque { dialect, body } => self.text("!").opaque(dialect, body),
         };
     }
