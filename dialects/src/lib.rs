@@ -1,7 +1,15 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
 pub mod acc;
+pub mod arith;
+pub mod cf;
+mod common;
+pub mod complex;
+pub mod dlti;
 pub mod fir;
+pub mod func;
+pub mod llvm;
+pub mod math;
 
 use std::sync::LazyLock;
 
@@ -20,7 +28,17 @@ pub fn registry() -> Registry {
 }
 
 /// Each adds one dialect, or its implementations of another's interfaces.
-const REGISTRARS: &[fn(&mut Registry)] = &[acc::register, fir::register];
+const REGISTRARS: &[fn(&mut Registry)] = &[
+    acc::register,
+    arith::register,
+    cf::register,
+    complex::register,
+    dlti::register,
+    func::register,
+    llvm::register,
+    math::register,
+    fir::register,
+];
 
 #[cfg(test)]
 mod tests {

@@ -1,7 +1,9 @@
 //! The `builtin` dialect's ops, and those of its attributes that have a syntax of their own.
 
+mod elements;
 mod ops;
 
+pub use elements::Elements;
 pub use ops::{Module, UnrealizedConversionCast};
 
 use crate::schema::Dialect;
@@ -12,8 +14,12 @@ pub(crate) fn dialect() -> Dialect {
 }
 
 /// Reads the attribute that `keyword`, which has been taken, starts; `None` if it starts none.
-pub(crate) fn read_attr(_r: &mut Reader<'_>, _keyword: &str, _ty: Option<Type>) -> Option<Result<Attr>> {
-    None
+pub(crate) fn read_attr(r: &mut Reader<'_>, keyword: &str, ty: Option<Type>) -> Option<Result<Attr>> {
+    Some(match keyword {
+        "dense" => elements::read_dense(r, ty),
+        "sparse" => elements::read_sparse(r, ty),
+        _ => return None,
+    })
 }
 
 /// The number of dimensions of an affine map; `None` for any other attribute.

@@ -18,6 +18,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use module::read_module;
+pub(crate) use numbers::Literal;
 pub use regions::Argument;
 pub(crate) use tokens::{is_bare_name, is_name_byte};
 

@@ -8,6 +8,8 @@ use crate::{Attr, Context, Reader, Result, Writer};
 /// A value spelled with keywords; [`keyword_enum!`](crate::keyword_enum) and [`keyword_flags!`](crate::keyword_flags)
 /// implement this.
 pub trait Keywords: Copy + 'static {
+    /// Whether one of the keywords is next.
+    fn is_next(r: &Reader<'_>) -> bool;
     /// Reads the keywords.
     fn read_keywords(r: &mut Reader<'_>) -> Result<Self>;
     /// Writes the keywords.
@@ -28,7 +30,7 @@ impl<T: Keywords, const WIDTH: u32> AttrKind for IntEnum<T, WIDTH> {
         T::from_number(cx.as_int(attr).filter(|_| cx.attr_type(attr).and_then(|ty| cx.int_width(ty)) == Some(WIDTH))?)
     }
     fn starts(r: &Reader<'_>) -> bool {
-        r.peek().is_ascii_alphabetic()
+        T::is_next(r)
     }
     fn read(r: &mut Reader<'_>) -> Result<Attr> {
         Ok(r.cx().int_attr(T::read_keywords(r)?.number(), r.cx().int_type(WIDTH)))
@@ -91,6 +93,9 @@ macro_rules! keyword_enum {
         }
 
         impl $crate::schema::Keywords for $name {
+            fn is_next(r: &$crate::Reader<'_>) -> bool {
+                [$($keyword),*].iter().any(|keyword| !keyword.is_empty() && r.at(keyword))
+            }
             fn read_keywords(r: &mut $crate::Reader<'_>) -> $crate::Result<Self> {
                 $crate::schema::read_case(r, &[$(($keyword, Self::$case)),*])
             }
@@ -154,6 +159,9 @@ macro_rules! keyword_flags {
         }
 
         impl $crate::schema::Keywords for $name {
+            fn is_next(r: &$crate::Reader<'_>) -> bool {
+                [$($keyword),*].iter().any(|keyword| !keyword.is_empty() && r.at(keyword))
+            }
             fn read_keywords(r: &mut $crate::Reader<'_>) -> $crate::Result<Self> {
                 let mut flags = Self(0);
                 loop {

@@ -1,0 +1,66 @@
+//! Syntax and rules that several dialects share.
+
+pub(crate) mod branches;
+pub(crate) mod function_like;
+pub(crate) mod shapes;
+
+use accolade_ir_core::{Op, OpState, Reader, Result, Symbols, Traits, Type, ValueId};
+use shapes::with_element;
+
+/// The traits of an op that computes a value of its operands' type.
+pub(crate) const ELEMENTWISE: Traits = Traits::PURE.union(Traits::SAME_TYPE);
+/// The traits of an op that hands its operands to its parent.
+pub(crate) const YIELDS: Traits = Traits::PURE.union(Traits::TERMINATOR).union(Traits::RETURN_LIKE);
+
+/// The type of the first operand that has been read into `group`.
+pub(crate) fn group_type(r: &Reader<'_>, state: &OpState, group: &str) -> Result<Type> {
+    let first = state.get_operands(group).next();
+    first.map(|value| r.type_of(value)).ok_or_else(|| r.expected(format_args!("the operand `{group}`")))
+}
+
+/// Requires every operand that has been read into `group` to have the type `ty`.
+pub(crate) fn set_group_type(r: &mut Reader<'_>, state: &OpState, group: &str, ty: Type) -> Result<()> {
+    state.get_operands(group).try_for_each(|value| r.require_type(value, ty))
+}
+
+/// Adds a result of `i1`s in the shape of the operand `group`.
+pub(crate) fn infer_comparison(r: &Reader<'_>, state: &mut OpState, group: &str) -> Result<()> {
+    state.add_results([with_element(r.cx(), group_type(r, state, group)?, Type::I1)]);
+    Ok(())
+}
+
+/// Checks that the result is `i1`s in the shape of the first operand.
+pub(crate) fn verify_comparison(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+    let expected = with_element(op.cx(), op.ty(op.operands()[0]), Type::I1);
+    op.ensure(op.ty(op.result()) == expected, "must yield i1 in the shape of its operands")
+}
+
+/// Suggests one of `names` for each result in turn.
+pub(crate) fn name_each(op: Op<'_>, name: &mut dyn FnMut(ValueId, &str), names: &[&str]) {
+    op.results().iter().zip(names).for_each(|(&result, text)| name(result, text));
+}
+
+/// The types of `values`, which belong to the unit of `op`.
+pub(crate) fn types_of<'a>(op: Op<'a>, values: &'a [ValueId]) -> impl ExactSizeIterator<Item = Type> + Clone {
+    values.iter().map(move |&value| op.ty(value))
+}
+
+/// Checks that `values` have the `expected` types. `what` is their name in the singular, and `source` the name of what
+/// expects them.
+pub(crate) fn verify_types(
+    op: Op<'_>,
+    values: &[ValueId],
+    expected: impl ExactSizeIterator<Item = Type>,
+    what: &str,
+    source: &str,
+) -> Result<()> {
+    let (given, wanted) = (values.len(), expected.len());
+    op.ensure(given == wanted, format_args!("has {given} {what}s, but {source} has {wanted}"))?;
+    match types_of(op, values).zip(expected).enumerate().find(|(_, (given, wanted))| given != wanted) {
+        Some((index, (given, wanted))) => {
+            let (given, wanted) = (op.cx().spell_type(given), op.cx().spell_type(wanted));
+            Err(op.error(format_args!("{what} {index} has the type `{given}`, but {source} has `{wanted}`")))
+        }
+        None => Ok(()),
+    }
+}
