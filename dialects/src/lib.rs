@@ -1,6 +1,7 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
 pub mod acc;
+mod acc_types;
 pub mod arith;
 pub mod cf;
 mod common;
@@ -30,6 +31,7 @@ pub fn registry() -> Registry {
 /// Each adds one dialect, or its implementations of another's interfaces.
 const REGISTRARS: &[fn(&mut Registry)] = &[
     acc::register,
+    acc_types::register,
     arith::register,
     cf::register,
     complex::register,
