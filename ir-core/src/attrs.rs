@@ -123,7 +123,7 @@ impl Context {
     /// Interns a dialect's attribute.
     pub fn dialect_attr<T: DialectAttr + Eq + Hash>(&self, attr: T) -> Attr {
         let key = (attr.type_id(), attr);
-        let matches = |row: &AttrData, key: &(_, T)| matches!(row, AttrData::Dialect(row) if row.equals(&key.1));
+        let matches = |row: &AttrData, key: &(_, T)| matches!(row, AttrData::Dialect(row) if (**row).equals(&key.1));
         Attr(self.attrs().intern(key, matches, |(_, attr)| self.admit_attr(AttrData::Dialect(Box::new(attr)))))
     }
 

@@ -41,3 +41,28 @@ macro_rules! compare_by_value {
     };
 }
 pub(crate) use compare_by_value;
+
+#[cfg(test)]
+mod tests {
+    use crate::{Context, DialectAttr, DialectType, Registry, Type, Writer};
+
+    #[derive(Debug, PartialEq, Eq, Hash)]
+    struct Tag(u8);
+
+    impl DialectType for Tag {
+        fn write(&self, _: Type, _: &mut Writer<'_>) {}
+    }
+
+    impl DialectAttr for Tag {
+        fn write(&self, _: &mut Writer<'_>) {}
+    }
+
+    #[test]
+    fn equal_values_share_an_id() {
+        let cx = Context::new(&Registry::new());
+        assert_eq!(cx.dialect_type(Tag(1)), cx.dialect_type(Tag(1)));
+        assert_ne!(cx.dialect_type(Tag(1)), cx.dialect_type(Tag(2)));
+        assert_eq!(cx.dialect_attr(Tag(1)), cx.dialect_attr(Tag(1)));
+        assert_ne!(cx.dialect_attr(Tag(1)), cx.dialect_attr(Tag(2)));
+    }
+}

@@ -138,7 +138,7 @@ impl Context {
     /// Interns a dialect's type.
     pub fn dialect_type<T: DialectType + Eq + Hash>(&self, ty: T) -> Type {
         let key = (ty.type_id(), ty);
-        let matches = |row: &TypeData, key: &(_, T)| matches!(row, TypeData::Dialect(row) if row.equals(&key.1));
+        let matches = |row: &TypeData, key: &(_, T)| matches!(row, TypeData::Dialect(row) if (**row).equals(&key.1));
         Type(self.types().intern(key, matches, |(_, ty)| self.admit_type(TypeData::Dialect(Box::new(ty)))))
     }
 
