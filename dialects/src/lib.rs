@@ -9,6 +9,7 @@ pub mod complex;
 pub mod dlti;
 pub mod fir;
 pub mod func;
+pub mod hlfir;
 pub mod llvm;
 pub mod math;
 
@@ -36,7 +37,7 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     cf::register,
     complex::register,
     dlti::register,
-    func::register,
+    func::register, hlfir::register,
     llvm::register,
     math::register,
     fir::register,

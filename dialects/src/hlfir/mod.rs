@@ -6,6 +6,7 @@ mod syntax;
 mod types;
 mod verify;
 
+use accolade_ir_core::Registry;
 use accolade_ir_core::schema::Dialect;
 
 pub use ops::intrinsics::*;
@@ -14,12 +15,13 @@ pub use ops::values::*;
 pub use ops::variables::*;
 pub use types::ExprType;
 
-pub(crate) fn dialect() -> Dialect {
-    Dialect::new("hlfir")
+pub(crate) fn register(registry: &mut Registry) {
+    let dialect = Dialect::new("hlfir")
         .complete()
         .ops(ops::variables::OPS)
         .ops(ops::values::OPS)
         .ops(ops::intrinsics::OPS)
         .ops(ops::ordered::OPS)
-        .types(&[("expr", ExprType::read)])
+        .types(&[("expr", ExprType::read)]);
+    registry.add_dialect(dialect);
 }

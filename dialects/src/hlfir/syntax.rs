@@ -9,7 +9,8 @@ use super::{Designate, RegionAssign};
 use crate::fir;
 
 /// `(%i, %first:%last:%step)`, or nothing.
-pub(super) const SUBSCRIPTS: Custom = Custom::new("subscripts", read_subscripts, write_subscripts).spells(&["is_triplet"]);
+pub(super) const SUBSCRIPTS: Custom =
+    Custom::new("subscripts", read_subscripts, write_subscripts).spells(&["is_triplet"]);
 
 fn read_subscripts(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
     let mut triplets = SmallVec::<[i64; 8]>::new();

@@ -1,9 +1,9 @@
 //! Naming variables and their parts, and assigning to them.
 
+use accolade_ir_core::Attr;
 use accolade_ir_core::ops;
 use accolade_ir_core::schema::Effect::{Allocate, Free, Read, Write};
 use accolade_ir_core::schema::{BOOL, DenseArray, Flag, Many, Maybe, One, Optional, Required, Str, Traits, ViewLike};
-use accolade_ir_core::Attr;
 
 use crate::fir::VariableFlags;
 use crate::fir::constraints::{ADDRESS, ADDRESS_OR_BOX, ANY_INTEGER, BOX, DUMMY_SCOPE, SHAPE, SHAPE_OR_SHIFT};
