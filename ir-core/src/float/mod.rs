@@ -1,5 +1,7 @@
 //! Floating-point formats, and their numbers as text.
 
+mod quick;
+
 use std::fmt::Write as _;
 
 use rustc_apfloat::ieee::{self, IeeeFloat, Semantics};
@@ -91,11 +93,19 @@ impl FloatKind {
         }
     }
 
-    /// LLVM's spelling of a number. With `exact`, any number that an `f64` cannot hold is spelled as bits.
+    /// LLVM's spelling of a number. With `exact`, the formats wider than `f64` are spelled as bits.
     pub(crate) fn spell(self, bits: u128, exact: bool) -> String {
-        let lossy = exact && self.bits_from_f64(self.to_f64(bits)) != bits;
-        let decimal = if lossy || (exact && self.width() > 64) { None } else { self.decimal(bits) };
-        decimal.unwrap_or_else(|| format!("0x{bits:X}"))
+        let decimal = || self.quick_decimal(bits).or_else(|| self.decimal(bits));
+        (!exact || self.width() <= 64).then(decimal).flatten().unwrap_or_else(|| format!("0x{bits:X}"))
+    }
+
+    fn quick_decimal(self, bits: u128) -> Option<String> {
+        let (number, precision) = match self {
+            Self::F32 => (f32::from_bits(bits as u32).into(), 9),
+            Self::F64 => (f64::from_bits(bits as u64), 17),
+            _ => return None,
+        };
+        quick::decimal(number, precision, |text| self.parse(text) == Some(bits))
     }
 }
 
