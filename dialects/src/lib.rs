@@ -6,6 +6,7 @@ pub mod arith;
 pub mod cf;
 mod common;
 pub mod complex;
+pub mod control_flow;
 pub mod dlti;
 pub mod fir;
 pub mod func;
@@ -36,12 +37,14 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     arith::register,
     cf::register,
     complex::register,
+    control_flow::register,
     dlti::register,
     func::register,
     hlfir::register,
     llvm::register,
     math::register,
     fir::register,
+    fir::acc_declare::register,
 ];
 
 #[cfg(test)]

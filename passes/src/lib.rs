@@ -34,7 +34,10 @@
 //! assert_eq!(module.ops().count(), 0);
 //! ```
 
+mod declare;
 mod manager;
+mod pairing;
+mod paths;
 mod standard;
 
 pub use manager::{

@@ -2,7 +2,7 @@
 
 use crate::{Catalog, PassInfo, PipelineInfo};
 
-const PASSES: &[PassInfo] = &[];
+const PASSES: &[PassInfo] = &[crate::declare::INFO, crate::pairing::INFO];
 
 const PIPELINES: &[PipelineInfo] = &[PipelineInfo::new(
     "acc-pipeline",

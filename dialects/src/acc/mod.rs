@@ -9,6 +9,7 @@
 mod attrs;
 mod build;
 mod clauses;
+pub mod declare;
 mod interfaces;
 mod keywords;
 mod layout;

@@ -3,6 +3,7 @@
 //! [`FirType`] and the functions beside it make and inspect types; [`build`] inserts ops; [`TypeInfo`] and
 //! [`DefaultInit`] tell what a derived type's components start as.
 
+pub(crate) mod acc_declare;
 mod arith;
 mod attrs;
 pub mod build;
