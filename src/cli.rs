@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::threads::Jobserver;
-use crate::{fc, opt};
+use crate::{check, explain, fc, opt};
 
 /// An OpenACC compiler middle-end: optimise, build and check OpenACC programs.
 #[derive(Parser)]
@@ -27,6 +27,12 @@ enum Command {
     /// Build OpenACC Fortran in a temporary folder, and run it
     #[command(after_help = fc::RUN_EXAMPLES, arg_required_else_help = true)]
     Run(fc::Options),
+    /// Find data-mapping faults without running the program
+    #[command(after_help = check::EXAMPLES, arg_required_else_help = true)]
+    Check(check::Arguments),
+    /// Say what the compiler does: implicit clauses, transfers and parallel loops
+    #[command(after_help = explain::EXAMPLES, arg_required_else_help = true)]
+    Explain(explain::Arguments),
     /// Report the toolchain that was found, and what is missing
     Doctor,
     /// Print a completion script for a shell
@@ -56,6 +62,8 @@ pub(crate) fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Opt(arguments) => opt::run(&arguments),
         Command::Fc(_) => fc::fc(&arguments[2..]),
         Command::Run(_) => fc::run(&arguments[2..]),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Doctor => fc::doctor(),
         Command::Completions { shell } => print_completions(shell),
     }

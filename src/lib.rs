@@ -2,7 +2,9 @@
 //!
 //! The IR and the passes are libraries of their own: see `accolade-ir-core`, `accolade-dialects` and `accolade-passes`.
 
+mod check;
 mod cli;
+mod explain;
 mod fc;
 mod opt;
 mod output;

@@ -34,7 +34,9 @@
 //! assert_eq!(module.ops().count(), 0);
 //! ```
 
+pub mod check;
 mod declare;
+pub mod explain;
 mod manager;
 mod pairing;
 mod paths;

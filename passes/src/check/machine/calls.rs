@@ -1,0 +1,264 @@
+//! Calls: binding arguments, and the birth and death of locals.
+
+use smallvec::SmallVec;
+
+use super::loops::group_by;
+use super::{Binding, Frame, Machine};
+use crate::check::program::{Resolved, Site};
+use crate::check::region::{Region, Span};
+use crate::check::state::{Identity, Object, State};
+use crate::check::storage::{Defect, Flaw, Mapping, ObjectId, Storage, Window};
+use crate::check::summary::{Argument, Call, Callee, Declared, Home, Initial, Variable, VariableId};
+use crate::check::term::{Atom, Term};
+
+/// Calls nested more deeply are treated as calls of unknown code.
+const DEEPEST_CALL: usize = 64;
+
+/// An argument in one state.
+#[derive(Clone, PartialEq, Eq)]
+enum Actual {
+    Bound(Binding),
+    Value(Term),
+    /// An argument of the root, about which nothing is known.
+    Foreign,
+}
+
+impl<'s> Machine<'s> {
+    pub(super) fn run_root(&mut self, root: u32) {
+        let procedure = self.program.procedure(root);
+        let mut states = vec![State::default()];
+        if !procedure.is_main {
+            states[0].epoch = self.terms.serial();
+        }
+        self.push_frame(root, None, &[], &mut states);
+        let mut states = self.run(&procedure.body, states);
+        if !procedure.is_main {
+            self.end_locals(&mut states);
+        }
+        self.report_leaks(&states);
+    }
+
+    /// The procedure that `call` runs, if it is one to follow. Otherwise this applies the call's effect.
+    fn callee(&mut self, call: &Call, states: &mut [State]) -> Option<u32> {
+        let resolved = match self.program.resolve(call) {
+            Resolved::Nothing => return None,
+            Resolved::Procedure(index) => {
+                if self.frames.len() < DEEPEST_CALL && self.frames.iter().all(|frame| frame.index != index) {
+                    return Some(index);
+                }
+                None
+            }
+            other => Some(other),
+        };
+        for state in states {
+            for argument in &call.arguments {
+                if let Argument::Memory(path) = *argument {
+                    self.forget_path(state, path);
+                }
+            }
+            match resolved {
+                Some(Resolved::Library) => {}
+                Some(_) if matches!(call.callee, Callee::Symbol(_)) => self.forget_shared(state),
+                // A procedure of this program can also reach its saved variables and those of its host.
+                _ => self.forget_globals(state),
+            }
+            self.set_result(state, call, None);
+        }
+        None
+    }
+
+    pub(super) fn run_call(&mut self, call: &'s Call, mut states: Vec<State>) -> Vec<State> {
+        let Some(index) = self.callee(call, &mut states) else { return self.merge(states) };
+        let groups = group_by(states, |state| self.actuals(state, call));
+        let is_guarded = groups.len() > 1 || self.is_bypassed();
+        let mut results = Vec::new();
+        for (actuals, mut states) in groups {
+            self.push_frame(index, Some(self.site(call.spot)), &actuals, &mut states);
+            let body = &self.procedure().body;
+            let mut states = self.guarded(is_guarded, |machine| machine.run(body, states));
+            self.pop_frame(call, &mut states);
+            results.append(&mut states);
+        }
+        self.merge(results)
+    }
+
+    pub(super) fn sweep_call(&mut self, state: &mut State, call: &'s Call) -> bool {
+        let Some(index) = self.callee(call, std::slice::from_mut(state)) else { return true };
+        let (actuals, is_guarded) = (self.actuals(state, call), self.is_sweep_guarded());
+        self.push_frame(index, Some(self.site(call.spot)), &actuals, std::slice::from_mut(state));
+        let body = &self.procedure().body;
+        let returns = self.sweep_guarded(is_guarded, |machine| machine.sweep_events(state, body));
+        self.pop_frame(call, std::slice::from_mut(state));
+        returns
+    }
+
+    fn actuals(&mut self, state: &mut State, call: &Call) -> Vec<Actual> {
+        let actual = |argument: &Argument| match *argument {
+            Argument::Value(value) => Actual::Value(self.evaluate(state, value)),
+            Argument::Absent => Actual::Bound(Binding::Nothing),
+            Argument::Unknown => Actual::Bound(Binding::Unknown),
+            Argument::Memory(path) => Actual::Bound(match self.windows(state, path).as_deref() {
+                Some([]) => Binding::Nothing,
+                Some([window]) if !window.is_doubtful => Binding::Memory(Window { descriptor: None, ..window.clone() }),
+                _ => {
+                    self.forget_path(state, path);
+                    Binding::Unknown
+                }
+            }),
+        };
+        call.arguments.iter().map(actual).collect()
+    }
+
+    fn push_frame(&mut self, index: u32, call: Option<Site>, actuals: &[Actual], states: &mut [State]) {
+        let procedure = self.program.procedure(index);
+        let next = self.contexts.len() as u32 + 1;
+        let context = call
+            .map_or(0, |call| *self.contexts.entry((self.frames[self.frames.len() - 1].context, call)).or_insert(next));
+        let (variables, locals, entered, waiting, skipped) = Default::default();
+        self.frames.push(Frame {
+            index,
+            procedure,
+            variables,
+            locals,
+            entered,
+            call,
+            context,
+            waiting,
+            skipped,
+            loop_labels: 0..u32::MAX,
+        });
+        self.visited.insert(index);
+        self.spend(procedure.variables.len() * states.len());
+        for (id, variable) in (0..).map(VariableId).zip(&procedure.variables) {
+            let actual = match variable.home {
+                Home::Dummy(_) if call.is_none() => Some(&Actual::Foreign),
+                Home::Dummy(position) => Some(actuals.get(position).unwrap_or(&Actual::Bound(Binding::Unknown))),
+                _ => None,
+            };
+            let binding = self.bind(id, variable, actual, states);
+            self.frame_mut().variables.push(binding);
+        }
+    }
+
+    fn bind(
+        &mut self,
+        id: VariableId,
+        variable: &'s Variable,
+        actual: Option<&Actual>,
+        states: &mut [State],
+    ) -> Binding {
+        let extents: SmallVec<[Option<Term>; 4]> = (variable.extents.iter())
+            .map(|extent| {
+                let mut values = states.iter().map(|state| Some(self.evaluate(state, (*extent)?)));
+                let first = values.next()??;
+                values.all(|value| value == Some(first)).then_some(first)
+            })
+            .collect();
+        let object = match (actual, &variable.home) {
+            (Some(Actual::Bound(Binding::Memory(window))), _) => {
+                return Binding::Memory(self.reshape(window, &extents));
+            }
+            (Some(Actual::Bound(binding)), _) => return binding.clone(),
+            (_, Home::Global(symbol)) => self.global(symbol, variable),
+            _ => self.local(id, variable, actual == Some(&Actual::Foreign)),
+        };
+        if let Some(&Actual::Value(value)) = actual {
+            for state in states {
+                state.get_mut(&self.objects, object).store(&mut self.terms, &Region::default(), Some(value));
+            }
+        }
+        let extents = extents.iter().enumerate().map(|(dimension, extent)| {
+            extent.unwrap_or_else(|| self.terms.atom(Atom::Extent { object: object.0, dimension }))
+        });
+        Binding::Memory(Window::whole(object, extents))
+    }
+
+    /// The actual argument `window` as a dummy argument with these extents sees it.
+    fn reshape(&mut self, window: &Window, extents: &[Option<Term>]) -> Window {
+        let mut window = window.clone();
+        let Some((last, leading)) = extents.split_last() else { return window };
+        if window.free.is_empty() {
+            // An element starts a sequence that runs on through its array.
+            window.free = (0..window.region.0.len() as u8).collect();
+            window.region.0.fill(Span::Somewhere);
+            window.is_reshaped = true;
+        }
+        window.is_reshaped |= window.free.len() != extents.len()
+            || leading.iter().zip(&window.free).any(|(extent, &span)| {
+                let actual = window.region.0[span as usize].extent(&mut self.terms);
+                extent.zip(actual).is_some_and(|(extent, actual)| self.terms.differ(extent, actual))
+            });
+        if let (Some(extent), Some(&span), false) = (last, window.free.last(), window.is_reshaped) {
+            let span = &mut window.region.0[span as usize];
+            *span = span.narrow(&mut self.terms, Term::ZERO, extent.plus(-1));
+        }
+        window
+    }
+
+    fn local(&mut self, id: VariableId, variable: &Variable, is_foreign: bool) -> ObjectId {
+        let (identity, depth) = (Identity::Variable(self.frame().index, id), self.frames.len());
+        let object = self.objects.intern(identity, || {
+            let initial = if is_foreign { Storage::unknown(self.terms.serial()) } else { Storage::default() };
+            Object {
+                is_variable: true,
+                is_private: variable.home == Home::Private,
+                is_target: variable.is_target,
+                may_not_exist: is_foreign,
+                ..Object::new(variable.name.clone(), initial, depth)
+            }
+        });
+        if !is_foreign {
+            self.frame_mut().locals.push(object);
+        }
+        object
+    }
+
+    fn global(&mut self, symbol: &'s str, variable: &Variable) -> ObjectId {
+        let definition = self.program.global(symbol.split_once('+').map_or(symbol, |(block, _)| block));
+        let is_whole_program = self.frames[0].procedure.is_main;
+        self.objects.intern(Identity::Global(symbol), || {
+            let declared = definition.and_then(|global| global.declared);
+            let mut storage = match definition.map(|global| global.initial).filter(|_| is_whole_program) {
+                Some(Initial::Integer(value)) => {
+                    Storage { values: vec![(Region::default(), Term::constant(value))], ..Storage::default() }
+                }
+                Some(Initial::Data) => Storage::default(),
+                Some(Initial::Linked) => Storage { targets_version: self.terms.serial(), ..Storage::default() },
+                None => Storage::unknown(self.terms.serial()),
+            };
+            if declared.is_some_and(|declared| declared != Declared::Link) {
+                storage.mappings.push(Mapping::permanent(None));
+            }
+            if declared == Some(Declared::Create) && is_whole_program {
+                let region = Region::default();
+                storage.device.0.push(Defect { region, flaw: Flaw::NeverFilled, cause: None, carried_by: None });
+            }
+            Object {
+                declared,
+                is_variable: true,
+                is_global: true,
+                is_undefined: definition.is_none(),
+                is_shared: definition.is_none_or(|global| global.is_shared),
+                is_target: variable.is_target,
+                ..Object::new(variable.name.clone(), storage, 0)
+            }
+        })
+    }
+
+    fn pop_frame(&mut self, call: &Call, states: &mut [State]) {
+        let result = self.procedure().result;
+        let results: Vec<_> = states.iter().map(|state| result.map(|result| self.evaluate(state, result))).collect();
+        self.end_locals(states);
+        self.frames.pop();
+        for (state, result) in states.iter_mut().zip(results) {
+            self.set_result(state, call, result);
+        }
+    }
+
+    fn set_result(&mut self, state: &mut State, call: &Call, value: Option<Term>) {
+        if let Some(path) = call.result {
+            let value = value.unwrap_or_else(|| self.unknown());
+            self.set_index(state, path, value);
+        }
+    }
+}

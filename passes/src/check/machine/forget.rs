@@ -1,0 +1,95 @@
+//! Giving up on objects that unknown code or unknown aliases may have changed.
+
+use super::Machine;
+use crate::check::state::State;
+use crate::check::storage::{ObjectId, Storage, Target, Window};
+use crate::check::summary::PathId;
+
+impl Machine<'_> {
+    /// Forgets all about `object` and what its descriptors refer to.
+    pub(super) fn forget(&mut self, state: &mut State, object: ObjectId) {
+        let mut pending = vec![object];
+        while let Some(object) = pending.pop() {
+            self.spend(1);
+            let storage = state.get_mut(&self.objects, object);
+            storage.forget_mappings();
+            storage.values.clear();
+            storage.version = self.terms.serial();
+            storage.targets_version = storage.version;
+            pending.extend(storage.targets.drain(..).filter_map(|(_, target)| match target {
+                Target::Memory { window, .. } => Some(window.object),
+                Target::Nothing | Target::Unknown(_) => None,
+            }));
+        }
+    }
+
+    /// Forgets all about the memory that `path` may name.
+    pub(super) fn forget_path(&mut self, state: &mut State, path: PathId) {
+        for window in self.windows(state, path).unwrap_or_default() {
+            self.forget_aliases(state, Some(&window), Storage::forget_mappings);
+            let storage = state.get(&self.objects, window.object);
+            // The other components of a record are out of the callee's reach.
+            if storage.targets.iter().all(|(cell, _)| cell.is_disjoint(&mut self.terms, &window.region))
+                && !window.region.0.is_empty()
+                && (storage.targets_version != 0 || !storage.targets.is_empty())
+            {
+                let storage = state.get_mut(&self.objects, window.object);
+                storage.forget_mappings();
+                storage.store(&mut self.terms, &window.region, None);
+                storage.targets_version = self.terms.serial();
+            } else {
+                self.forget(state, window.object);
+            }
+        }
+    }
+
+    /// Forgets the variables that other files can name.
+    pub(super) fn forget_shared(&mut self, state: &mut State) {
+        self.spend(self.objects.shared.len() / 8);
+        for index in 0..self.objects.shared.len() {
+            let object = self.objects.shared[index];
+            if state.is_touched(object) {
+                self.forget(state, object);
+            }
+        }
+        state.epoch = self.terms.serial();
+        // It may also have waited.
+        for object in std::mem::take(&mut state.busy) {
+            if state.is_touched(object) {
+                state.get_mut(&self.objects, object).queued.clear();
+            }
+        }
+    }
+
+    /// Forgets every variable that outlives a call.
+    pub(super) fn forget_globals(&mut self, state: &mut State) {
+        self.forget_shared(state);
+        for index in 0..self.objects.unshared_globals.len() {
+            self.forget(state, self.objects.unshared_globals[index]);
+        }
+    }
+
+    /// Applies `forget` to the other objects that `window`, or unknown memory, may be a name for.
+    pub(super) fn forget_aliases(&mut self, state: &mut State, window: Option<&Window>, forget: fn(&mut Storage)) {
+        let aliases = match window.map(|window| &self.objects[window.object]) {
+            Some(object) if !object.is_wild && object.is_target => &self.objects.wild,
+            Some(object) if !object.is_wild => return,
+            _ => &self.objects.targets,
+        };
+        for &alias in aliases.iter().filter(|&&alias| window.is_none_or(|window| window.object != alias)) {
+            if state.is_touched(alias) || self.objects[alias].is_variable {
+                forget(state.get_mut(&self.objects, alias));
+            }
+        }
+        self.spend(aliases.len() / 2);
+    }
+
+    /// Each device has its own mappings, and we follow only one set.
+    pub(super) fn switch_device(&mut self, state: &mut State) {
+        let is_mapped = |storage: &Storage| storage.mappings.iter().any(|mapping| !mapping.holds.is_empty());
+        let mapped: Vec<_> = state.touched().filter(|(_, storage)| is_mapped(storage)).map(|(id, _)| id).collect();
+        for object in mapped {
+            state.get_mut(&self.objects, object).forget_mappings();
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Runs summaries on symbolic memory, from one root procedure down through its calls.
+//!
+//! The machine carries a few states at once. States that agree about mappings are joined, and the others keep the
+//! conditions that led to them, so directives under one unchanged condition pair up.
+
+mod access;
+mod allocation;
+mod calls;
+mod directives;
+mod evaluate;
+mod flow;
+mod forget;
+mod leaks;
+mod loops;
+mod observe;
+mod sweep;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use accolade_ir_core::Diagnostic;
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use self::observe::{Observations, Repeat, Usage};
+use self::sweep::Sweep;
+use super::fault::Fault;
+use super::program::{Program, Site};
+use super::state::{Objects, State};
+use super::storage::{Cell, ObjectId, Window};
+use super::summary::{Label, Procedure, Spot};
+use super::term::{Term, Terms};
+use super::verdicts::{Verdicts, Visit};
+
+/// What a variable of a running procedure stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Binding {
+    Memory(Window),
+    /// An absent argument.
+    Nothing,
+    Unknown,
+}
+
+/// A running procedure.
+struct Frame<'s> {
+    index: u32,
+    procedure: &'s Procedure,
+    variables: Vec<Binding>,
+    /// The objects that die with the frame.
+    locals: Vec<ObjectId>,
+    /// The objects that its `enter data` directives have mapped.
+    entered: BTreeSet<ObjectId>,
+    call: Option<Site>,
+    context: u32,
+    /// The states that have jumped ahead.
+    waiting: BTreeMap<Label, Vec<State>>,
+    /// The labels that a sweep may have jumped to.
+    skipped: BTreeSet<Label>,
+    /// The labels inside the innermost running loop.
+    loop_labels: Range<Label>,
+}
+
+/// A running loop whose iterations are followed one by one.
+struct ActiveLoop {
+    site: Site,
+    serial: u32,
+    depth: usize,
+    /// The trip count, unless every iteration is followed.
+    sampled_trips: Option<Term>,
+    passes: usize,
+}
+
+/// A running compute construct.
+#[derive(Clone, Copy)]
+struct Launch {
+    site: Site,
+    queue: Option<Term>,
+}
+
+/// What one root's analysis found.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub findings: Vec<Diagnostic>,
+    pub observations: Observations,
+    pub visited: Vec<u32>,
+}
+
+struct Machine<'s> {
+    program: &'s Program<'s>,
+    terms: Terms,
+    objects: Objects<'s>,
+    frames: Vec<Frame<'s>>,
+    contexts: HashMap<(u32, Site), u32>,
+    loops: Vec<ActiveLoop>,
+    launch: Option<Launch>,
+    sweep: Option<Sweep>,
+    /// How many unknown conditions within loops guard the current event.
+    doubt: u32,
+    visit: u32,
+    /// The scalars that iterations gave computed values, and the descriptors that they exchanged.
+    computed: Vec<Cell>,
+    exchanged: Vec<ObjectId>,
+    /// The work that may still be done. The root is given up when it runs out.
+    fuel: usize,
+    verdicts: Verdicts,
+    leaks: leaks::Evidence,
+    observer: Option<observe::Observer>,
+    visited: HashSet<u32>,
+}
+
+/// Analyses the program from `root`. Unless that is a main program, nothing is assumed about its caller.
+pub(super) fn run<'s>(program: &'s Program<'s>, root: u32, fuel: usize, observes: bool) -> Outcome {
+    let mut machine = Machine {
+        program,
+        terms: Terms::new(),
+        objects: Objects::default(),
+        frames: Vec::new(),
+        contexts: HashMap::default(),
+        loops: Vec::new(),
+        launch: None,
+        sweep: None,
+        doubt: 0,
+        visit: 0,
+        computed: Vec::new(),
+        exchanged: Vec::new(),
+        fuel,
+        verdicts: Verdicts::default(),
+        leaks: leaks::Evidence::default(),
+        observer: observes.then(Default::default),
+        visited: HashSet::default(),
+    };
+    machine.run_root(root);
+    Outcome {
+        findings: machine.verdicts.into_faults().iter().map(|fault| fault.to_diagnostic(program)).collect(),
+        observations: machine.observer.map(observe::Observer::finish).unwrap_or_default(),
+        visited: machine.visited.into_iter().collect(),
+    }
+}
+
+impl<'s> Machine<'s> {
+    fn frame(&self) -> &Frame<'s> {
+        self.frames.last().expect("events only run inside a procedure")
+    }
+
+    fn frame_mut(&mut self) -> &mut Frame<'s> {
+        self.frames.last_mut().expect("events only run inside a procedure")
+    }
+
+    fn procedure(&self) -> &'s Procedure {
+        self.frame().procedure
+    }
+
+    fn site(&self, spot: Spot) -> Site {
+        Site { procedure: self.frame().index, spot }
+    }
+
+    fn spend(&mut self, work: usize) {
+        self.fuel = self.fuel.saturating_sub(work);
+    }
+
+    /// Whether some paths of the current iteration go round the current event.
+    fn is_bypassed(&self) -> bool {
+        let frame = self.frame();
+        !self.loops.is_empty() && frame.waiting.range(frame.loop_labels.clone()).next().is_some()
+    }
+
+    fn current_visit(&self) -> Visit {
+        let is_guarded = self.doubt > 0 || self.is_bypassed() || self.is_sweep_guarded();
+        Visit { context: self.frame().context, number: self.visit, is_guarded }
+    }
+
+    fn with_calls(&self, fault: Fault) -> Fault {
+        Fault { calls: self.frames.iter().filter_map(|frame| frame.call).collect(), ..fault }
+    }
+
+    /// Records whether the current path has a fault at `site`.
+    fn judge(&mut self, site: Site, fault: Option<Fault>) {
+        let fault = fault.map(|fault| self.with_calls(fault));
+        self.verdicts.record(self.current_visit(), site, fault);
+    }
+}

@@ -1,0 +1,224 @@
+//! Parts of an object, as boxes with symbolic bounds.
+//!
+//! A region has a span for each array dimension and a one-point span for each component on the way to the part, so
+//! `cells(2:4)%mass` is `[1..=3, mass]`. Dimensions that a region leaves out are whole. Every test answers "yes" only
+//! when it is sure.
+
+use smallvec::SmallVec;
+
+use super::term::{Term, Terms, Variation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Span {
+    /// The whole dimension, which has this extent.
+    Whole(Term),
+    /// The first and the last element, counted from zero.
+    Range(Term, Term),
+    /// At least one element.
+    Somewhere,
+}
+
+impl Span {
+    pub fn point(at: Term) -> Self {
+        Self::Range(at, at)
+    }
+
+    pub fn ends(self) -> Option<(Term, Term)> {
+        match self {
+            Self::Whole(extent) => Some((Term::ZERO, extent.plus(-1))),
+            Self::Range(first, last) => Some((first, last)),
+            Self::Somewhere => None,
+        }
+    }
+
+    pub fn extent(self, terms: &mut Terms) -> Option<Term> {
+        self.ends().map(|(first, last)| terms.subtract(last, first).plus(1))
+    }
+
+    /// Elements `first..=last` of this span, counted from its start.
+    pub fn narrow(self, terms: &mut Terms, first: Term, last: Term) -> Self {
+        match self.ends() {
+            Some((start, end)) => match (terms.add(start, first), terms.add(start, last)) {
+                ends if ends == (start, end) => self,
+                (first, last) => Self::Range(first, last),
+            },
+            None => Self::Somewhere,
+        }
+    }
+
+    /// All that the span touches as the indices of at least `variation` run.
+    pub fn widen(self, terms: &mut Terms, variation: Variation) -> Self {
+        match self {
+            Self::Range(first, last) if terms.variation(first).max(terms.variation(last)) >= variation => {
+                let values = (first == last).then(|| terms.consecutive_values(first, variation)).flatten();
+                values.map_or(Self::Somewhere, |(first, last)| Self::Range(first, last))
+            }
+            _ => self,
+        }
+    }
+
+    fn is_empty(self, terms: &mut Terms) -> bool {
+        self.ends().is_some_and(|(first, last)| terms.less(last, first))
+    }
+
+    fn contains(self, terms: &mut Terms, inner: Self) -> bool {
+        match (self, inner.ends()) {
+            (Self::Whole(_), _) => true,
+            (Self::Range(start, end), Some((first, last))) => terms.at_most(start, first) && terms.at_most(last, end),
+            _ => false,
+        }
+    }
+
+    fn is_disjoint(self, terms: &mut Terms, other: Self) -> bool {
+        match (self, other) {
+            (Self::Range(start, end), Self::Range(first, last)) => terms.less(end, first) || terms.less(last, start),
+            _ => false,
+        }
+    }
+
+    fn overlaps(self, terms: &mut Terms, other: Self) -> bool {
+        match (self, other) {
+            _ if self.is_empty(terms) || other.is_empty(terms) => false,
+            (Self::Whole(_), _) | (_, Self::Whole(_)) => true,
+            (Self::Range(start, end), Self::Range(first, last)) => {
+                terms.at_most_when_large(start, last) && terms.at_most_when_large(first, end)
+            }
+            _ => false,
+        }
+    }
+
+    /// The parts of this span that surely lie before and after `cut`.
+    fn outside(self, terms: &mut Terms, cut: Self) -> [Option<Self>; 2] {
+        let (Some((start, end)), Self::Range(first, last)) = (self.ends(), cut) else { return [None; 2] };
+        [
+            (terms.less(start, first) && terms.at_most(first.plus(-1), end))
+                .then(|| Self::Range(start, first.plus(-1))),
+            (terms.less(last, end) && terms.at_most(start, last.plus(1))).then(|| Self::Range(last.plus(1), end)),
+        ]
+    }
+
+    fn intersection(self, terms: &mut Terms, other: Self) -> Option<Self> {
+        if self.contains(terms, other) {
+            return Some(other);
+        }
+        if other.contains(terms, self) {
+            return Some(self);
+        }
+        let ((start, end), (first, last)) = (self.ends()?, other.ends()?);
+        let mut ordered =
+            |a, b| terms.at_most(a, b).then_some((a, b)).or_else(|| terms.at_most(b, a).then_some((b, a)));
+        Some(Self::Range(ordered(start, first)?.1, ordered(end, last)?.0))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Region(pub SmallVec<[Span; 3]>);
+
+impl Region {
+    fn pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Span, Span)> + 'a {
+        self.0.iter().copied().zip(other.0.iter().copied())
+    }
+
+    /// The coordinates of a region that is one element.
+    pub fn as_cell(&self) -> Option<SmallVec<[Term; 2]>> {
+        self.0.iter().map(|span| span.ends().filter(|(first, last)| first == last).map(|ends| ends.0)).collect()
+    }
+
+    pub fn is_constant_cell(&self) -> bool {
+        self.as_cell().is_some_and(|cell| cell.iter().all(|term| term.as_constant().is_some()))
+    }
+
+    pub fn is_empty(&self, terms: &mut Terms) -> bool {
+        self.0.iter().any(|span| span.is_empty(terms))
+    }
+
+    pub fn element_count(&self, terms: &mut Terms) -> Option<u64> {
+        let mut extents = self.0.iter().map(|span| span.extent(terms)?.as_constant());
+        extents.try_fold(1u64, |count, extent| count.checked_mul(extent?.max(0) as u64))
+    }
+
+    pub fn widen(&self, terms: &mut Terms, variation: Variation) -> Self {
+        Self(self.0.iter().map(|span| span.widen(terms, variation)).collect())
+    }
+
+    pub fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
+        self.pairs(inner).all(|(outer, inner)| outer.contains(terms, inner))
+            && self.0.iter().skip(inner.0.len()).all(|span| matches!(span, Span::Whole(_)))
+    }
+
+    pub fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
+        self.pairs(other).any(|(a, b)| a.is_disjoint(terms, b))
+    }
+
+    pub fn overlaps(&self, terms: &mut Terms, other: &Self) -> bool {
+        self.pairs(other).all(|(a, b)| a.overlaps(terms, b))
+    }
+
+    /// Whether this region, which overlaps `other`, sticks out of it.
+    pub fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
+        self.pairs(other).any(|(span, bound)| match (span.ends(), bound) {
+            (Some((start, end)), Span::Range(first, last)) => terms.less(start, first) || terms.less(last, end),
+            _ => false,
+        })
+    }
+
+    /// The part that is surely in both.
+    pub fn intersection(&self, terms: &mut Terms, other: &Self) -> Option<Self> {
+        if !self.overlaps(terms, other) {
+            return None;
+        }
+        let longer = if self.0.len() > other.0.len() { self } else { other };
+        let mut common = longer.clone();
+        for (slot, (a, b)) in common.0.iter_mut().zip(self.pairs(other)) {
+            *slot = a.intersection(terms, b)?;
+        }
+        Some(common)
+    }
+
+    /// The parts of this region that surely lie outside `cut`. They may overlap each other.
+    pub fn without(&self, terms: &mut Terms, cut: &Self) -> SmallVec<[Self; 2]> {
+        if self.is_disjoint(terms, cut) {
+            return SmallVec::from_elem(self.clone(), 1);
+        }
+        let mut pieces = SmallVec::new();
+        for (dimension, (span, cut)) in self.pairs(cut).enumerate() {
+            for rest in span.outside(terms, cut).into_iter().flatten() {
+                let mut piece = self.clone();
+                piece.0[dimension] = rest;
+                pieces.push(piece);
+            }
+        }
+        pieces
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn region(spans: &[(i64, i64)]) -> Region {
+        Region(
+            spans
+                .iter()
+                .map(|&(first, more)| Span::Range(Term::constant(first), Term::constant(first + more)))
+                .collect(),
+        )
+    }
+
+    proptest! {
+        #[test]
+        fn constant_regions_behave_as_sets(boxes in [[(0..5i64, 0..4i64), (0..5i64, 0..4i64)], [(0..5i64, 0..4i64), (0..5i64, 0..4i64)]]) {
+            let terms = &mut Terms::new();
+            let [a, b] = boxes.map(|spans| region(&spans));
+            let (rest, common) = (a.without(terms, &b), a.intersection(terms, &b));
+            prop_assert_eq!(a.overlaps(terms, &b), !a.is_disjoint(terms, &b));
+            for cell in (0..81).map(|n| region(&[(n / 9, 0), (n % 9, 0)])) {
+                let (in_a, in_b) = (a.contains(terms, &cell), b.contains(terms, &cell));
+                prop_assert_eq!(rest.iter().any(|piece| piece.contains(terms, &cell)), in_a && !in_b);
+                prop_assert_eq!(common.as_ref().is_some_and(|common| common.contains(terms, &cell)), in_a && in_b);
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! OpenACC directives. The end of a construct is derived from its entry clauses.
+
+use accolade_dialects::acc::{self, DataClause, DataEntry, DeviceType, Modifiers};
+use accolade_dialects::fir::{self, FirType};
+use accolade_ir_core::{Op, Type, TypeData, ValueId};
+use foldhash::HashSet;
+
+use super::Summarizer;
+use crate::check::summary::{
+    Action, Clause, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
+    Subscript, Waits, Written,
+};
+
+/// The keyword of a clause, and what its entry does about absent data.
+fn meaning(clause: DataClause) -> Option<(&'static str, Fill)> {
+    Some(match clause {
+        DataClause::Copy | DataClause::Reduction => ("copy", Fill::Copy),
+        DataClause::Copyin | DataClause::CopyinReadonly => ("copyin", Fill::Copy),
+        DataClause::Copyout => ("copyout", Fill::Nothing),
+        DataClause::CopyoutZero => ("copyout", Fill::Zero),
+        DataClause::Create => ("create", Fill::Nothing),
+        DataClause::CreateZero => ("create", Fill::Zero),
+        DataClause::DeviceResident => ("device_resident", Fill::Nothing),
+        DataClause::Present => ("present", Fill::Fail),
+        DataClause::NoCreate => ("no_create", Fill::Skip),
+        _ => return None,
+    })
+}
+
+impl<'a> Summarizer<'a> {
+    pub(super) fn directive(&mut self, op: Op<'a>) -> bool {
+        if let Some(entry) = op.cast::<DataEntry>() {
+            self.capture(entry);
+        } else if acc::Compute::of(op).is_some()
+            || op.is::<acc::Data>()
+            || op.is::<acc::HostData>()
+            || op.is::<acc::Declare>()
+        {
+            self.construct(op);
+        } else if op.is::<acc::EnterData>()
+            || op.is::<acc::ExitData>()
+            || op.is::<acc::Update>()
+            || op.is::<acc::Wait>()
+        {
+            let (condition, directive) = (acc::if_cond(op).map(|it| self.expr(it)), self.opening(op, false));
+            self.emit_if(condition, Event::Directive(directive));
+        } else if op.is::<acc::DeclareEnter>() {
+            let directive = self.opening(op, true);
+            self.declares.insert(op.result(), directive.clauses.clone());
+            self.events.push(Event::Directive(directive));
+        } else if let Some(exit) = op.cast::<acc::DeclareExit>() {
+            let entries = exit.token().and_then(|token| self.declares.get(&token)).cloned().unwrap_or_default();
+            let clauses = self.closing_clauses(op, &entries);
+            self.events.push(Event::Directive(Directive { clauses, ..Directive::default() }));
+        } else if let Some(set) = op.cast::<acc::Set>() {
+            let effect = set.default_async().map_or(Effect::SwitchDevice, |it| Effect::SetDefaultQueue(self.expr(it)));
+            self.emit(effect);
+        } else if op.is::<acc::InitOrShutdown>() {
+            self.emit(Effect::SwitchDevice);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn emit_if(&mut self, condition: Option<ExprId>, event: Event) {
+        self.events.push(match condition {
+            Some(condition) => Event::If { condition, then: vec![event], otherwise: Vec::new() },
+            None => event,
+        });
+    }
+
+    fn capture(&mut self, entry: DataEntry<'a>) {
+        if entry.clause() == DataClause::Firstprivate
+            && let Some(from) = self.path(entry.var())
+            && let Some(to) = self.path(entry.acc_var()).and_then(|path| self.as_variable(path))
+        {
+            self.emit(Effect::Capture { from, to, is_implicit: entry.implicit() });
+        }
+    }
+
+    fn construct(&mut self, op: Op<'a>) {
+        let condition = self.construct_condition(op);
+        let opening = self.opening(op, true);
+        let end = op.next().filter(|&next| acc::DataExit::of(next).is_some()).unwrap_or(op);
+        let (queue, clauses) = (opening.queue, self.closing_clauses(end, &opening.clauses));
+        self.emit_if(condition, Event::Directive(opening));
+        if acc::Compute::of(op).is_some() {
+            let (spot, body) = (self.spot(op), self.collect(|this| this.region(op.regions()[0])));
+            self.events.push(Event::Kernel(Kernel { condition, queue, body, spot }));
+        } else {
+            self.region(op.regions()[0]);
+        }
+        self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses }));
+    }
+
+    /// Whether the construct acts on the device, evaluated once.
+    fn construct_condition(&mut self, op: Op<'a>) -> Option<ExprId> {
+        let on_host = acc::Compute::of(op).and_then(|compute| match compute.self_cond() {
+            Some(condition) => Some(self.expr(condition)),
+            None => compute.self_only().then(|| self.add_expr(Expr::Constant(1))),
+        });
+        let conditions = [acc::if_cond(op).map(|it| self.expr(it)), on_host.map(|it| self.not(it))];
+        let condition = conditions.into_iter().flatten().reduce(|a, b| self.binary(Operator::And, a, b))?;
+        let temporary = self.temporary();
+        self.write_path(op, temporary, Written::Scalar(condition));
+        Some(self.add_expr(Expr::Load(temporary)))
+    }
+
+    fn opening(&mut self, op: Op<'a>, is_structured: bool) -> Directive {
+        let queue = match acc::async_clause(op, DeviceType::None) {
+            Some(clause) => clause.value.map_or(Queue::Default, |value| Queue::Numbered(self.expr(value))),
+            None => Queue::Synchronous,
+        };
+        let awaited = op.cast::<acc::Wait>().map(acc::Wait::wait_operands);
+        let waits = match awaited.or_else(|| Some(acc::wait_clause(op, DeviceType::None)?.queues)) {
+            Some([]) => Waits::All,
+            Some(queues) => Waits::Queues(queues.iter().map(|&queue| self.expr(queue)).collect()),
+            None => Waits::None,
+        };
+        let unit = self.unit;
+        let entries = acc::data_operands(op).iter().filter_map(|&operand| DataEntry::defining(unit, operand));
+        let mut clauses: Vec<_> = entries.filter_map(|entry| self.clause(op, entry, is_structured)).collect();
+        // A parent is mapped before its components and unmapped after them, and `copyin` beats `create`.
+        clauses.sort_by_cached_key(|clause| {
+            let steps = clause.path.into_iter().flat_map(|path| self.procedure.ancestors(path));
+            let depth = steps.filter(|step| matches!(step, Path::Field { .. } | Path::Follow { .. })).count() as isize;
+            match clause.action {
+                Action::Enter { fill, .. } => (depth, fill),
+                Action::Exit { .. } | Action::Detach => (-depth, Fill::Copy),
+                _ => (depth, Fill::Skip),
+            }
+        });
+        Directive { waits, queue, clauses }
+    }
+
+    fn clause(&mut self, directive: Op<'a>, entry: DataEntry<'a>, is_structured: bool) -> Option<Clause> {
+        let if_present = directive.attr("ifPresent").is_some();
+        let finalize = directive.cast::<acc::ExitData>().map(acc::ExitData::finalize);
+        let (keyword, action) = match (entry.clause(), finalize) {
+            (DataClause::Detach, _) => ("detach", Action::Detach),
+            (DataClause::Attach, _) => ("attach", Action::Attach { is_structured }),
+            (DataClause::UseDevice, _) => ("use_device", Action::UseDevice { if_present }),
+            (DataClause::UpdateDevice, _) => ("update device", Action::Update { to_host: false, if_present }),
+            (DataClause::UpdateHost | DataClause::UpdateSelf, _) => {
+                ("update self", Action::Update { to_host: true, if_present })
+            }
+            (_, Some(finalize)) => {
+                let copies_out = entry.exits().any(|exit| exit.is::<acc::CopyBack>());
+                (if copies_out { "copyout" } else { "delete" }, Action::Exit { copies_out, finalize })
+            }
+            (clause, None) => {
+                let (keyword, fill) = meaning(clause)?;
+                let is_zeroed = fill == Fill::Nothing && entry.modifiers().contains(Modifiers::ZERO);
+                (keyword, Action::Enter { fill: if is_zeroed { Fill::Zero } else { fill }, is_structured })
+            }
+        };
+        let (ty, path) = (entry.ty(entry.var()), self.section(entry));
+        let implicit = entry.implicit().then(|| match entry.clause() {
+            DataClause::Reduction => Implicit::Reduction,
+            _ if fir::is_trivial(self.cx, fir::data_type(self.cx, ty)) => Implicit::Scalar,
+            _ => Implicit::Aggregate,
+        });
+        // flang spells subscripts of parents with their conversions, which nobody wrote.
+        let written = entry.var_name().filter(|name| !name.is_empty() && !name.contains("kind="));
+        let text = written.map(str::to_owned).or_else(|| Some(self.procedure.spell(path?))).unwrap_or_default();
+        let spot = self.spot(if entry.implicit() { directive } else { *entry });
+        Some(Clause { action, path, keyword, text, implicit, element_bytes: self.element_bytes(ty), spot })
+    }
+
+    fn section(&mut self, entry: DataEntry<'a>) -> Option<PathId> {
+        let base = self.data_path(entry.var())?;
+        if entry.bounds().is_empty() {
+            return Some(base);
+        }
+        let subscripts =
+            entry.bounds().iter().map(|&bounds| self.range(bounds).unwrap_or(Subscript::Scattered)).collect();
+        Some(self.add_path(Path::Elements { base, subscripts }))
+    }
+
+    fn range(&mut self, bounds: ValueId) -> Option<Subscript> {
+        let bounds = self.unit.defining_op(bounds)?.cast::<acc::Bounds>()?;
+        Some(Subscript::Range(self.expr(bounds.lower()?), self.expr(bounds.upper()?)))
+    }
+
+    pub(super) fn element_bytes(&self, ty: Type) -> Option<u64> {
+        let element = fir::scalar_type(self.cx, ty);
+        let float_bytes = |ty| self.cx.float_kind(ty).map(|kind| u64::from(kind.width().next_power_of_two()) / 8);
+        match (self.cx.type_data(element), FirType::of(self.cx, element)) {
+            (TypeData::Int { width, .. }, _) => Some(u64::from(width.div_ceil(8))),
+            (TypeData::Complex(part), _) => Some(2 * float_bytes(*part)?),
+            (_, Some(&FirType::Logical { kind })) => Some(kind.into()),
+            (_, Some(&FirType::Char { kind, len })) => u64::try_from(len?).ok()?.checked_mul(kind.into()),
+            _ => float_bytes(element),
+        }
+    }
+
+    fn closing_clauses(&mut self, end: Op<'a>, entries: &[Clause]) -> Vec<Clause> {
+        let copies_out = |clause: &&Clause| matches!(clause.keyword, "copy" | "copyout");
+        let copied_out: HashSet<_> = entries.iter().filter(copies_out).map(|clause| &clause.text).collect();
+        let is_opened = |clause: &&Clause| matches!(clause.action, Action::Enter { .. } | Action::Attach { .. });
+        let close = |clause: &Clause| {
+            let copies_out = copies_out(&clause) || !clause.text.is_empty() && copied_out.contains(&clause.text);
+            Clause { action: Action::Close { entry: clause.spot, copies_out }, spot: self.spot(end), ..clause.clone() }
+        };
+        entries.iter().rev().filter(is_opened).map(close).collect()
+    }
+}

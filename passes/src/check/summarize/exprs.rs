@@ -1,0 +1,205 @@
+//! The scalar values that conditions, bounds and queues depend on.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use accolade_dialects::arith::{self, IntPredicate};
+use accolade_dialects::fir::{self, FirType};
+use accolade_dialects::hlfir;
+use accolade_ir_core::{AttrData, Op, Traits, Type, ValueId};
+
+use super::Summarizer;
+use crate::check::summary::{Expr, ExprId, Operator, Path, PathId, Subscript};
+
+/// Larger expressions are unknown, so that evaluating one takes constant time.
+const LARGEST_EXPR: u32 = 96;
+
+fn opaque(identity: impl Hash) -> Operator {
+    let mut hasher = DefaultHasher::new();
+    identity.hash(&mut hasher);
+    Operator::Opaque(hasher.finish())
+}
+
+impl<'a> Summarizer<'a> {
+    pub(super) fn add_expr(&mut self, expr: Expr) -> ExprId {
+        let size_of = |expr: ExprId| self.expr_sizes[expr.0 as usize];
+        let size = 1 + match expr {
+            Expr::Unknown | Expr::Constant(_) => 0,
+            Expr::Binary(_, left, right) => size_of(left) + size_of(right),
+            Expr::Select(condition, then, otherwise) => size_of(condition) + size_of(then) + size_of(otherwise),
+            Expr::LowerBound(path, _) => 2 * self.path_size(path),
+            Expr::Load(path) | Expr::Extent(path, _) | Expr::Exists(path) | Expr::IsMapped(path) => {
+                self.path_size(path)
+            }
+        };
+        let (expr, size) = if size > LARGEST_EXPR { (Expr::Unknown, 1) } else { (expr, size) };
+        self.procedure.exprs.push(expr);
+        self.expr_sizes.push(size);
+        ExprId(self.expr_sizes.len() as u32 - 1)
+    }
+
+    fn path_size(&self, path: PathId) -> u32 {
+        let size_of = |subscript: &Subscript| match *subscript {
+            Subscript::At(index) => self.expr_sizes[index.0 as usize],
+            Subscript::Range(first, last) => self.expr_sizes[first.0 as usize] + self.expr_sizes[last.0 as usize],
+            Subscript::Scattered => 0,
+        };
+        let step_size = |step: &Path| match step {
+            Path::Elements { subscripts, .. } => subscripts.iter().map(size_of).sum(),
+            _ => 0,
+        };
+        self.procedure.ancestors(path).map(step_size).sum()
+    }
+
+    pub(super) fn constant(&self, value: ValueId) -> Option<i64> {
+        arith::constant_int(self.unit, self.unconverted(value))
+    }
+
+    pub(super) fn binary(&mut self, operator: Operator, left: ExprId, right: ExprId) -> ExprId {
+        self.add_expr(Expr::Binary(operator, left, right))
+    }
+
+    pub(super) fn plus(&mut self, expr: ExprId, amount: i64) -> ExprId {
+        let amount = self.add_expr(Expr::Constant(amount));
+        self.binary(Operator::Add, expr, amount)
+    }
+
+    pub(super) fn not(&mut self, condition: ExprId) -> ExprId {
+        let zero = self.add_expr(Expr::Constant(0));
+        self.binary(Operator::Equal, condition, zero)
+    }
+
+    pub(super) fn expr(&mut self, value: ValueId) -> ExprId {
+        if let Some(&known) = self.exprs.get(&value) {
+            return known;
+        }
+        let expr = self.deeper(|this| this.find_expr(value)).unwrap_or_else(|| self.add_expr(Expr::Unknown));
+        self.exprs.insert(value, expr);
+        expr
+    }
+
+    /// Makes `value` stand for the contents of a new temporary.
+    pub(super) fn hold(&mut self, value: ValueId) -> PathId {
+        let temporary = self.temporary();
+        let load = self.add_expr(Expr::Load(temporary));
+        self.exprs.insert(value, load);
+        temporary
+    }
+
+    fn is_integral(&self, ty: Type) -> bool {
+        fir::is_integer(self.cx, ty)
+            || ty == Type::INDEX
+            || matches!(FirType::of(self.cx, ty), Some(FirType::Logical { .. }))
+    }
+
+    fn find_expr(&mut self, value: ValueId) -> Option<ExprId> {
+        let Some(op) = self.unit.defining_op(value) else {
+            self.dummy_position(value)?;
+            let path = self.path(value)?;
+            return Some(self.add_expr(Expr::Load(path)));
+        };
+        let expr = if let Some(constant) = op.cast::<arith::Constant>() {
+            match *self.cx.attr_data(constant.value()) {
+                AttrData::Int { value, .. } => Expr::Constant(value.try_into().ok()?),
+                AttrData::Float { bits, .. } => {
+                    let zero = self.add_expr(Expr::Constant(0));
+                    Expr::Binary(opaque(bits), zero, zero)
+                }
+                _ => return None,
+            }
+        } else if op.is::<fir::Load>() {
+            Expr::Load(self.path(op.operands()[0])?)
+        } else if op.is::<fir::IsPresent>() {
+            Expr::Exists(self.path(op.operands()[0])?)
+        } else if let Some(dims) = op.cast::<fir::BoxDims>() {
+            let dimension = usize::try_from(self.constant(dims.dimension())?).ok()?;
+            if value == dims.lower_bound() {
+                return Some(self.lower_bound(dims.descriptor(), dimension));
+            }
+            Expr::Extent(self.path(dims.descriptor()).filter(|_| value == dims.extent())?, dimension)
+        } else if let Some(select) = op.cast::<arith::Select>() {
+            if let Some(extent) = self.clamped_extent(select) {
+                return Some(self.expr(extent));
+            }
+            Expr::Select(self.expr(select.condition()), self.expr(select.if_true()), self.expr(select.if_false()))
+        } else {
+            return match *op.operands() {
+                [input] => self.unary(op, input),
+                [left, right] => self.binary_op(op, left, right),
+                _ => None,
+            };
+        };
+        Some(self.add_expr(expr))
+    }
+
+    /// The `n` of the `max(n, 0)` that flang makes of every extent.
+    fn clamped_extent(&self, select: arith::Select<'a>) -> Option<ValueId> {
+        let test = self.unit.defining_op(select.condition())?.cast::<arith::CmpI>()?;
+        let is_clamp = test.predicate() == IntPredicate::Sgt
+            && (test.lhs(), test.rhs()) == (select.if_true(), select.if_false())
+            && select.ty(test.lhs()) == Type::INDEX
+            && self.constant(test.rhs()) == Some(0);
+        is_clamp.then(|| test.lhs())
+    }
+
+    fn unary(&mut self, op: Op<'a>, input: ValueId) -> Option<ExprId> {
+        let is_conversion = op.is::<fir::Convert>() || op.is::<arith::Cast>();
+        if op.is::<hlfir::NoReassoc>()
+            || is_conversion && self.is_integral(op.ty(input)) && self.is_integral(op.ty(op.result()))
+        {
+            return Some(self.expr(input));
+        }
+        self.uninterpreted(op, op.name(), input, input)
+    }
+
+    fn binary_op(&mut self, op: Op<'a>, left: ValueId, right: ValueId) -> Option<ExprId> {
+        if let Some(comparison) = op.cast::<arith::CmpI>() {
+            return self.comparison(comparison);
+        }
+        if let Some(comparison) = op.cast::<arith::CmpF>() {
+            return self.uninterpreted(op, comparison.predicate() as u32, left, right);
+        }
+        let is_logical = op.ty(left) == Type::I1;
+        let operator = match op.kind() {
+            kind if kind == arith::Overflowing::ADDI => Operator::Add,
+            kind if kind == arith::Overflowing::SUBI => Operator::Subtract,
+            kind if kind == arith::Overflowing::MULI => Operator::Multiply,
+            kind if kind == arith::Exact::DIVSI => Operator::Divide,
+            kind if kind == arith::IntBinary::REMSI => Operator::Remainder,
+            kind if kind == arith::IntBinary::ANDI && is_logical => Operator::And,
+            kind if kind == arith::IntBinary::ORI && is_logical => Operator::Or,
+            kind if kind == arith::IntBinary::XORI && is_logical && self.constant(right) == Some(1) => {
+                let condition = self.expr(left);
+                return Some(self.not(condition));
+            }
+            _ => return self.uninterpreted(op, op.name(), left, right),
+        };
+        let (left, right) = (self.expr(left), self.expr(right));
+        Some(self.binary(operator, left, right))
+    }
+
+    fn uninterpreted(&mut self, op: Op<'a>, identity: impl Hash, left: ValueId, right: ValueId) -> Option<ExprId> {
+        if !op.has(Traits::PURE) || op.results().len() != 1 || self.is_memory(op.ty(left)) {
+            return None;
+        }
+        let (left, right) = (self.expr(left), self.expr(right));
+        Some(self.binary(opaque(identity), left, right))
+    }
+
+    fn comparison(&mut self, comparison: arith::CmpI<'a>) -> Option<ExprId> {
+        let (left, right) = (comparison.lhs(), comparison.rhs());
+        let is_null_test = self.is_memory(self.original_type(left)) && self.constant(right) == Some(0);
+        let left =
+            if is_null_test { self.path(left).map(|path| self.add_expr(Expr::Exists(path)))? } else { self.expr(left) };
+        let right = self.expr(right);
+        let (test, is_negated) = match comparison.predicate() {
+            IntPredicate::Eq => (self.binary(Operator::Equal, left, right), false),
+            IntPredicate::Ne => (self.binary(Operator::Equal, left, right), true),
+            IntPredicate::Slt => (self.binary(Operator::Less, left, right), false),
+            IntPredicate::Sge => (self.binary(Operator::Less, left, right), true),
+            IntPredicate::Sgt => (self.binary(Operator::Less, right, left), false),
+            IntPredicate::Sle => (self.binary(Operator::Less, right, left), true),
+            _ => return None,
+        };
+        Some(if is_negated { self.not(test) } else { test })
+    }
+}

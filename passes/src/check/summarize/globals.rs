@@ -1,0 +1,71 @@
+//! Global variables, and what flang's type descriptors say about bindings and final procedures.
+
+use accolade_dialects::acc::{self, DataClause};
+use accolade_dialects::{arith, fir};
+use accolade_ir_core::Op;
+use accolade_ir_core::schema::{AddressOf, Global as GlobalInterface};
+
+use crate::check::program::Summary;
+use crate::check::summary::{Declared, Finalizer, Global, Initial};
+
+/// Codes of the `which` field of a special binding in flang's runtime. Those above the last add the rank to it.
+const ELEMENTAL_FINAL: i64 = 7;
+const ASSUMED_RANK_FINAL: i64 = 8;
+const SCALAR_FINAL: i64 = 9;
+
+pub(super) fn summarize(op: Op<'_>, summary: &mut Summary) {
+    let Some(symbol) = op.symbol_name() else { return };
+    if op.is::<fir::TypeInfo>() {
+        let entries = op.walk().filter_map(Op::cast::<fir::DtEntry>);
+        summary.bindings.extend(entries.map(|entry| (entry.method().to_owned(), entry.procedure().to_owned())));
+    } else if let Some(global) = op.interface::<GlobalInterface>() {
+        if let Some((scope, name)) = symbol.split_once("E.s.").or_else(|| symbol.split_once("EXsX")) {
+            summary.finalizers.extend(finalizers(op, &format!("{scope}T{name}")));
+        } else if !symbol.contains('.')
+            && (!op.regions().iter().all(|&it| op.unit().entry_block(it).is_none()) || (global.is_definition)(op))
+        {
+            summary.globals.push(variable(op, symbol));
+        }
+    }
+}
+
+fn variable(op: Op<'_>, symbol: &str) -> Global {
+    let declared = acc::DeclareAttr::of(op).map(|declare| match declare.clause {
+        DataClause::Create => Declared::Create,
+        DataClause::DeviceResident => Declared::DeviceResident,
+        DataClause::Link => Declared::Link,
+        _ => Declared::Copyin,
+    });
+    // The `F` of a procedure's scope makes it a saved local, or a variable of the main program.
+    let is_shared = !(symbol.starts_with("_Q") && symbol.contains('F'));
+    Global { symbol: symbol.to_owned(), initial: initial(op), declared, is_shared }
+}
+
+fn initial(global: Op<'_>) -> Initial {
+    let mut body = global.walk().filter(|op| *op != global && !op.is::<fir::Convert>());
+    if let (Some(first), Some(second)) = (body.next(), body.next())
+        && second.is::<fir::HasValue>()
+        && let Some(value) = first.results().first().and_then(|&value| arith::constant_int(global.unit(), value))
+    {
+        return Initial::Integer(value);
+    }
+    if global.walk().any(|op| op.interface::<AddressOf>().is_some()) { Initial::Linked } else { Initial::Data }
+}
+
+/// Reads a table of special bindings, in which each entry sets its `which` first and its procedure last.
+fn finalizers(table: Op<'_>, record: &str) -> Vec<Finalizer> {
+    let (mut found, mut which) = (Vec::new(), None);
+    for op in table.walk() {
+        if let Some(address) = op.interface::<AddressOf>() {
+            let rank = match which.take() {
+                Some(ELEMENTAL_FINAL | ASSUMED_RANK_FINAL) => None,
+                Some(code @ SCALAR_FINAL..) => Some((code - SCALAR_FINAL) as usize),
+                _ => continue,
+            };
+            found.push(Finalizer { record: record.to_owned(), rank, procedure: (address.symbol)(op).to_owned() });
+        } else if op.is::<arith::Constant>() && which.is_none() {
+            which = arith::constant_int(op.unit(), op.result());
+        }
+    }
+    found
+}

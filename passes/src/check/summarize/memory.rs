@@ -1,0 +1,196 @@
+//! Ops that read, write, allocate and free.
+
+use accolade_dialects::{acc, fir, hlfir};
+use accolade_ir_core::schema::Effect as OpEffect;
+use accolade_ir_core::{Op, Type, ValueId};
+
+use super::Summarizer;
+use crate::check::summary::{Allocation, Effect, Expr, ExprId, Link, PathId, Pointee, Written};
+
+impl<'a> Summarizer<'a> {
+    pub(super) fn memory(&mut self, op: Op<'a>) -> bool {
+        if op.is::<fir::Load>() {
+            if !self.is_memory(op.ty(op.result())) {
+                self.read(op, op.operands()[0]);
+            }
+        } else if let Some(store) = op.cast::<fir::Store>() {
+            self.store(op, store.value(), store.address());
+        } else if let Some(assign) = op.cast::<hlfir::Assign>() {
+            self.assign(assign);
+        } else if let Some(associate) = op.cast::<hlfir::Associate>() {
+            if fir::is_trivial(self.cx, op.ty(associate.source())) {
+                self.store(op, associate.source(), associate.variable());
+            }
+        } else if op.is::<fir::FreeMem>() {
+            let loaded = self.origin(op.operands()[0]).and_then(Op::cast::<fir::BoxAddr>);
+            if let Some(load) = loaded.and_then(|it| self.origin(it.descriptor())).filter(|op| op.is::<fir::Load>()) {
+                self.free(op, load.operands()[0]);
+            }
+        } else if op.is::<fir::SaveResult>() {
+            if let Some(path) = self.path(op.operands()[1]) {
+                self.write_path(op, path, Written::Records);
+            }
+        } else if op.is::<fir::MemCopy>() {
+            // Default initialisation copies a constant, whose descriptors refer to nothing.
+            let (source, destination) = (op.operands()[0], op.operands()[1]);
+            if self.path(source).is_some() {
+                self.read(op, source);
+                self.write(op, destination);
+            }
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// An op that has no rule of its own.
+    pub(super) fn other(&mut self, op: Op<'a>) {
+        if op.is_unknown() {
+            return self.call_unknown(op);
+        }
+        if op.is::<hlfir::Declare>()
+            || op.is::<hlfir::Designate>()
+            || op.is::<hlfir::CopyIn>()
+            || op.is::<hlfir::CopyOut>()
+        {
+            return;
+        }
+        let is_update = op.is::<acc::AtomicUpdate>();
+        if is_update
+            || op.name().starts_with("hlfir.") && !op.results().is_empty() && !self.is_memory(op.ty(op.results()[0]))
+        {
+            op.operands().iter().for_each(|&operand| self.read(op, operand));
+        }
+        if is_update || op.is::<acc::AtomicWrite>() {
+            self.write(op, op.operands()[0]);
+        } else if op.is::<acc::AtomicRead>() {
+            self.read(op, op.operands()[0]);
+            self.write(op, op.operands()[1]);
+        } else if !op.name().starts_with("hlfir.") && !op.name().starts_with("acc.") {
+            for (effect, value) in op.effects().into_iter().flatten() {
+                if let (OpEffect::Write, Some(value)) = (effect, value) {
+                    self.clobber(value);
+                }
+            }
+        }
+    }
+
+    pub(super) fn read(&mut self, op: Op<'a>, value: ValueId) {
+        let Some(path) = self.is_memory(self.unit.ty(value)).then(|| self.data_path(value)).flatten() else { return };
+        if self.as_variable(path).is_none_or(|variable| !self.procedure.variable(variable).name.is_empty()) {
+            let spot = self.spot(op);
+            self.emit(Effect::Read { path, spot });
+        }
+    }
+
+    /// Writes something unknown to the data of `value`.
+    pub(super) fn write(&mut self, op: Op<'a>, value: ValueId) {
+        let element = fir::scalar_type(self.cx, self.original_type(value));
+        let has_descriptors = fir::stores_any(self.cx, element, |ty| fir::is_box(self.cx, ty));
+        if let Some(path) = self.data_path(value) {
+            self.write_path(op, path, if has_descriptors { Written::Records } else { Written::Data });
+        }
+    }
+
+    pub(super) fn write_path(&mut self, op: Op<'a>, path: PathId, value: Written) {
+        let spot = self.spot(op);
+        self.emit(Effect::Write { path, value, spot });
+    }
+
+    pub(super) fn clobber(&mut self, value: ValueId) {
+        if let Some(path) = self.is_memory(self.unit.ty(value)).then(|| self.data_path(value)).flatten() {
+            self.emit(Effect::Clobber(path));
+        }
+    }
+
+    fn store(&mut self, op: Op<'a>, value: ValueId, address: ValueId) {
+        let ty = op.ty(value);
+        if self.is_memory(ty) {
+            self.store_descriptor(op, value, address);
+        } else if !fir::is_trivial(self.cx, ty) || self.rank(op.ty(address)) > 0 {
+            self.write(op, address);
+        } else if let Some(path) = self.data_path(address) {
+            let value = Written::Scalar(self.expr(value));
+            self.write_path(op, path, value);
+        }
+    }
+
+    fn store_descriptor(&mut self, op: Op<'a>, value: ValueId, address: ValueId) {
+        let Some(descriptor) = self.path(address) else { return };
+        let (ty, embox) = (op.ty(value), self.origin(value).and_then(Op::cast::<fir::Embox>));
+        let source = self.origin(embox.map_or(value, |embox| embox.address()));
+        let (link, rank) = (self.link(ty), self.rank(ty));
+        let lower_bounds: Box<[_]> = (0..rank).map(|dimension| self.lower_bound(value, dimension)).collect();
+        let target = match source {
+            Some(source) if source.is::<fir::AllocMem>() => {
+                let shape = embox.and_then(|embox| embox.shape());
+                let extent = |this: &mut Self, dimension| {
+                    this.known_extent(ty, shape, dimension).unwrap_or_else(|| this.add_expr(Expr::Unknown))
+                };
+                let bounds = lower_bounds
+                    .iter()
+                    .enumerate()
+                    .map(|(dimension, &lower)| (lower, extent(self, dimension)))
+                    .collect();
+                return self.allocate(op, descriptor, link, bounds, false);
+            }
+            // An allocatable starts and ends this way, and the checker knows both without being told.
+            Some(source) if source.is::<fir::ZeroBits>() && link == Link::Allocatable => return,
+            Some(source) if source.is::<fir::ZeroBits>() || source.is::<fir::Absent>() => Pointee::Nothing,
+            _ => self.path(value).map_or(Pointee::Unknown, Pointee::Path),
+        };
+        self.emit(Effect::Point { descriptor, target, lower_bounds });
+    }
+
+    pub(super) fn allocate(
+        &mut self,
+        op: Op<'a>,
+        descriptor: PathId,
+        link: Link,
+        bounds: Box<[(ExprId, ExprId)]>,
+        is_assignment: bool,
+    ) {
+        let is_declared = acc::DeclareAction::of(op).is_some_and(|action| action.post_alloc.is_some());
+        let spot = self.spot(op);
+        self.emit(Effect::Allocate(Allocation { descriptor, link, bounds, is_declared, is_assignment, spot }));
+    }
+
+    pub(super) fn free(&mut self, op: Op<'a>, address: ValueId) {
+        let Some(descriptor) = self.path(address) else { return };
+        // flang places the deallocations that end a procedure at its first line.
+        let is_scope_end = op.place() == self.function.place();
+        let spot = self.spot(if is_scope_end { self.end } else { op });
+        self.emit(Effect::Free { descriptor, is_scope_end, spot });
+    }
+
+    fn assign(&mut self, assign: hlfir::Assign<'a>) {
+        let (op, rhs, lhs) = (*assign, assign.rhs(), assign.lhs());
+        self.read(op, rhs);
+        if assign.realloc()
+            && let Some(descriptor) = self.path(lhs)
+            && let Some(bounds) = self.assigned_bounds(rhs, op.ty(lhs))
+        {
+            self.allocate(op, descriptor, Link::Allocatable, bounds, true);
+        }
+        if self.is_memory(op.ty(rhs)) { self.write(op, lhs) } else { self.store(op, rhs, lhs) }
+    }
+
+    /// The bounds that assigning `rhs` gives an allocatable of type `ty`, unless it only spreads a scalar.
+    fn assigned_bounds(&mut self, rhs: ValueId, ty: Type) -> Option<Box<[(ExprId, ExprId)]>> {
+        let (rank, rhs_type) = (self.rank(ty), self.unit.ty(rhs));
+        let is_variable = self.is_memory(rhs_type);
+        if rank > 0 && (fir::is_trivial(self.cx, rhs_type) || is_variable && self.rank(rhs_type) == 0) {
+            return None;
+        }
+        let shape = self.origin(rhs).and_then(Op::cast::<hlfir::Elemental>).map(|elemental| elemental.shape());
+        let bounds = (0..rank).map(|dimension| {
+            let lower = if is_variable { self.lower_bound(rhs, dimension) } else { self.add_expr(Expr::Constant(1)) };
+            let extent = self.known_extent(rhs_type, shape, dimension).unwrap_or_else(|| {
+                let extent = self.path(rhs).map_or(Expr::Unknown, |path| Expr::Extent(path, dimension));
+                self.add_expr(extent)
+            });
+            (lower, extent)
+        });
+        Some(bounds.collect())
+    }
+}

@@ -1,0 +1,172 @@
+//! Turns flang's IR into summaries. This is the only part of the checker that knows dialects.
+
+mod calls;
+mod control;
+mod directives;
+mod exprs;
+mod globals;
+mod memory;
+mod paths;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use accolade_dialects::func;
+use accolade_ir_core::schema::Call;
+use accolade_ir_core::{BlockId, Context, Diagnostic, Loc, Module, Op, RegionId, Unit, ValueId};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::program::Summary;
+use super::summary::{Clause, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot};
+use crate::{Catalog, Pipeline};
+
+const MAIN_PROGRAM: &str = "_QQmain";
+
+impl Summary {
+    /// Adds the implicit data clauses to `module`, and summarises each of its procedures, in parallel.
+    ///
+    /// It fails where `acc-implicit-data` does, as on a variable that `default(none)` leaves without a clause.
+    pub fn of(module: &mut Module) -> Result<Self, Vec<Diagnostic>> {
+        if let Ok(pipeline) =
+            Pipeline::parse(&Catalog::standard(), "builtin.module(acc-initialize-fir-analyses,acc-implicit-data)")
+        {
+            pipeline.run(module)?;
+        }
+        let parts: Vec<_> = module.units().par_iter().map(summarize_unit).collect();
+        let mut whole = Self::default();
+        for part in parts {
+            whole.procedures.extend(part.procedures);
+            whole.globals.extend(part.globals);
+            whole.finalizers.extend(part.finalizers);
+            whole.bindings.extend(part.bindings);
+        }
+        Ok(whole)
+    }
+}
+
+fn summarize_unit(unit: &Unit) -> Summary {
+    let mut summary = Summary::default();
+    for op in unit.top_ops() {
+        match op.cast::<func::Func>() {
+            Some(function) => summary.procedures.extend(Summarizer::summarize(*function)),
+            None => globals::summarize(op, &mut summary),
+        }
+    }
+    summary
+}
+
+/// The name in the source of what flang calls `symbol`: `_QMgridFstepEdt` is `dt`.
+pub(crate) fn source_name(symbol: &str) -> &str {
+    match symbol.strip_prefix("_Q") {
+        Some(mangled) => mangled.rsplit(|c: char| c.is_ascii_uppercase()).next().unwrap_or(mangled),
+        None => symbol,
+    }
+}
+
+/// Builds the summary of one function. Paths and expressions are made when an event first needs them.
+struct Summarizer<'a> {
+    unit: &'a Unit,
+    cx: &'a Context,
+    function: Op<'a>,
+    /// Its `return`.
+    end: Op<'a>,
+    procedure: Procedure,
+    /// The events of the region that is being read.
+    events: Vec<Event>,
+    paths: HashMap<ValueId, Option<PathId>>,
+    exprs: HashMap<ValueId, ExprId>,
+    /// The number of nodes that evaluating each expression visits.
+    expr_sizes: Vec<u32>,
+    /// How many definitions deep the search for a path or an expression is.
+    depth: u32,
+    labels: HashMap<BlockId, Label>,
+    /// The labels inside each region. The last one is its end.
+    region_labels: HashMap<RegionId, Range<Label>>,
+    /// The bounds that the runtime library was given for the next allocation of each descriptor.
+    pending_bounds: HashMap<ValueId, Vec<(ExprId, ExprId)>>,
+    /// The clauses that end each `declare`, by its token.
+    declares: HashMap<ValueId, Vec<Clause>>,
+    last_position: Option<(Loc, Position)>,
+}
+
+impl<'a> Summarizer<'a> {
+    fn summarize(function: Op<'a>) -> Option<Procedure> {
+        let (unit, symbol, &body) = (function.unit(), function.symbol_name()?, function.regions().first()?);
+        // The hooks of declared allocatables are modelled at the `allocate` and `deallocate` themselves.
+        if unit.entry_block(body).is_none() || symbol.contains("_acc_declare_") {
+            return None;
+        }
+        let calls_main_program =
+            |op: Op| op.interface::<Call>().is_some_and(|it| (it.callee)(op) == Some(MAIN_PROGRAM));
+        if symbol == "main" && function.walk().any(calls_main_program) {
+            return None;
+        }
+        let is_main = symbol == MAIN_PROGRAM;
+        let name = if is_main { "the main program" } else { source_name(symbol) }.to_owned();
+        let end = unit.blocks(body).filter_map(|block| unit.terminator(block)).find(|op| op.is::<func::Return>());
+        let mut summarizer = Self {
+            end: end.unwrap_or(function),
+            unit,
+            cx: function.cx(),
+            function,
+            procedure: Procedure { symbol: symbol.to_owned(), name, is_main, ..Procedure::default() },
+            events: Vec::new(),
+            paths: HashMap::default(),
+            exprs: HashMap::default(),
+            expr_sizes: Vec::new(),
+            depth: 0,
+            labels: HashMap::default(),
+            region_labels: HashMap::default(),
+            pending_bounds: HashMap::default(),
+            declares: HashMap::default(),
+            last_position: None,
+        };
+        summarizer.number_labels(body, &mut 0);
+        summarizer.procedure.end = summarizer.spot(summarizer.end);
+        summarizer.region(body);
+        summarizer.procedure.result = end.and_then(|end| end.operands().first()).map(|&value| summarizer.expr(value));
+        Some(Procedure { body: summarizer.events, ..summarizer.procedure })
+    }
+
+    /// A new spot at the place of `op`.
+    fn spot(&mut self, op: Op<'_>) -> Spot {
+        let position = match self.last_position.take() {
+            Some((loc, position)) if loc == op.loc() => position,
+            last => {
+                let place = op.place();
+                let same_file = last.map(|(_, position)| position.file).filter(|file| **file == place.file);
+                Position {
+                    file: same_file.unwrap_or_else(|| Arc::from(place.file)),
+                    line: place.line,
+                    column: place.column,
+                }
+            }
+        };
+        self.last_position = Some((op.loc(), position.clone()));
+        self.procedure.positions.push(position);
+        Spot(self.procedure.positions.len() as u32 - 1)
+    }
+
+    fn emit(&mut self, effect: Effect) {
+        self.events.push(Event::Effect(effect));
+    }
+
+    /// The events that `build` emits.
+    fn collect(&mut self, build: impl FnOnce(&mut Self)) -> Vec<Event> {
+        let outer = std::mem::take(&mut self.events);
+        stacker::maybe_grow(128 << 10, 2 << 20, || build(self));
+        std::mem::replace(&mut self.events, outer)
+    }
+
+    fn op(&mut self, op: Op<'a>) {
+        let is_handled = match op.name().split_once('.').map(|(dialect, _)| dialect) {
+            Some("arith" | "math") => true,
+            Some("acc") => self.directive(op) || self.control(op),
+            _ => self.memory(op) || self.call(op) || self.control(op),
+        };
+        if !is_handled {
+            self.other(op);
+        }
+    }
+}

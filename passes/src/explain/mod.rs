@@ -1,0 +1,119 @@
+//! Says what the compiler does with a program, by source line.
+
+mod clauses;
+mod transfers;
+
+use accolade_ir_core::{Diagnostic, Module, Place};
+
+use crate::check::{self, Program, Summary};
+
+/// What a note is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Topic {
+    /// A clause that the compiler adds.
+    Implicit,
+    /// What a clause moves or reserves.
+    Data,
+    /// Whether a loop runs in parallel.
+    Loop,
+    /// A transfer that every iteration of a loop makes again.
+    Repeated,
+}
+
+impl Topic {
+    /// A word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Implicit => "implicit",
+            Self::Data => "data",
+            Self::Loop => "loop",
+            Self::Repeated => "repeated",
+        }
+    }
+}
+
+/// One thing that the compiler does.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Note {
+    /// Where.
+    pub place: Place,
+    /// What about.
+    pub topic: Topic,
+    /// What, with source text between backquotes.
+    pub text: String,
+}
+
+/// A stretch of the program during which a variable has a device copy.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Lifetime {
+    /// Where the copy is made.
+    pub begin: Place,
+    /// Where it is removed, unless it stays to the end of the program or is left to an unknown caller.
+    pub end: Option<Place>,
+    /// The variable's name where it is declared.
+    pub variable: String,
+}
+
+/// A place where a variable is copied.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Transfer {
+    /// Where.
+    pub place: Place,
+    /// The variable's name where it is declared.
+    pub variable: String,
+    /// The direction.
+    pub is_to_host: bool,
+}
+
+/// All that is said about a program. Each list is in the order of places.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The notes.
+    pub notes: Vec<Note>,
+    /// The lives of the device copies.
+    pub lifetimes: Vec<Lifetime>,
+    /// The copies between host and device.
+    pub transfers: Vec<Transfer>,
+}
+
+/// What an [`Explanation`] needs of one module.
+#[derive(Debug)]
+pub struct Digest {
+    summary: Summary,
+    notes: Vec<Note>,
+}
+
+impl Digest {
+    /// Digests `module`, which goes through the first passes of compilation on the way.
+    pub fn of(module: &mut Module) -> Result<Self, Vec<Diagnostic>> {
+        let mut notes = Vec::new();
+        let summary = Summary::of(module)?;
+        notes.extend(clauses::implicit_notes(module));
+        Ok(Self { summary, notes })
+    }
+}
+
+impl Explanation {
+    /// Explains the modules behind `digests`, taken as one program.
+    pub fn of(digests: Vec<Digest>) -> Self {
+        let (summaries, notes): (Vec<_>, Vec<_>) = digests.into_iter().map(|it| (it.summary, it.notes)).unzip();
+        let mut explanation = Self { notes: notes.concat(), ..Self::default() };
+        for program in Program::link_all(&summaries) {
+            transfers::describe(&program, &check::observe(&program), &mut explanation);
+        }
+        sort_and_dedup(&mut explanation.notes);
+        sort_and_dedup(&mut explanation.lifetimes);
+        sort_and_dedup(&mut explanation.transfers);
+        explanation
+    }
+}
+
+fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
+    items.sort();
+    items.dedup();
+}

@@ -1,0 +1,114 @@
+//! `accolade check`: reports data-mapping faults.
+
+mod database;
+mod formats;
+mod inputs;
+mod levels;
+mod load;
+mod order;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use accolade_ir_core::{Diagnostic, Module, Place, Severity};
+use accolade_passes::check::{self, Kind, Summary};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use self::formats::Format;
+pub(crate) use self::inputs::Inputs;
+use self::levels::Levels;
+pub(crate) use self::levels::lines_of;
+use crate::report;
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  accolade check solver.f90 main.f90
+  accolade check -I include -D USE_GPU src/
+  accolade check --format=sarif build/compile_commands.json > findings.sarif
+  accolade check --explain stale-host
+
+A comment such as `! accolade: allow(leak)` or `! accolade: deny(leak)` sets the level for its own line.";
+
+#[derive(clap::Args)]
+#[command(mut_arg("files", |files| files.required(false).required_unless_present("explain")))]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    levels: Levels,
+    /// Describe a kind of finding, with a wrong and a right example
+    #[arg(long, value_name = "KIND", value_parser = kind_parser(), conflicts_with = "files")]
+    explain: Option<Kind>,
+    /// Print how long the analysis took, without the front end and reading
+    #[arg(long)]
+    timing: bool,
+}
+
+fn kind_values() -> impl Iterator<Item = PossibleValue> {
+    Kind::ALL.iter().map(|kind| PossibleValue::new(kind.name()).help(kind.summary()))
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(kind_values()).try_map(|name| Kind::from_name(&name).ok_or("no such kind"))
+}
+
+pub(crate) fn run(arguments: &Arguments) -> ExitCode {
+    if let Some(kind) = arguments.explain {
+        return print(&format!("## {kind}\n\n{}", kind.explanation()), ExitCode::SUCCESS);
+    }
+    let spent = Mutex::new(Duration::ZERO);
+    let timed = |start: Instant| *spent.lock().unwrap_or_else(|poisoned| poisoned.into_inner()) += start.elapsed();
+    let summarize = |mut module: Module| {
+        let start = Instant::now();
+        let summary = Summary::of(&mut module);
+        timed(start);
+        summary
+    };
+    let analyze = |summaries: Vec<Summary>| {
+        let start = Instant::now();
+        let findings = check::findings(&summaries);
+        timed(start);
+        findings
+    };
+    let Some(findings) = arguments.inputs.process(summarize, analyze) else { return ExitCode::FAILURE };
+    if arguments.timing {
+        let spent = spent.into_inner().unwrap_or_default();
+        _ = writeln!(io::stderr(), "analysis: {:.3} s", spent.as_secs_f64());
+    }
+    let findings = arguments.levels.apply(findings.iter().map(with_short_paths));
+    let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
+    print(&arguments.format.render(&findings), ExitCode::from(u8::from(has_errors)))
+}
+
+/// `place`, relative to the working folder if it lies below it. flang makes every path absolute.
+pub(crate) fn shorten(place: &Place) -> Place {
+    let folder = std::env::current_dir().unwrap_or_default();
+    let mut place = place.clone();
+    if let Ok(relative) = std::path::Path::new(&place.file).strip_prefix(folder) {
+        place.file = relative.display().to_string();
+    }
+    place
+}
+
+fn with_short_paths(finding: &Diagnostic) -> Diagnostic {
+    let mut short = Diagnostic::error(shorten(finding.place()), finding.message());
+    short = finding.notes().iter().fold(short, |short, (place, note)| short.with_note(shorten(place), note));
+    short = finding.code().into_iter().fold(short, Diagnostic::with_code);
+    finding.help().into_iter().fold(short, Diagnostic::with_help)
+}
+
+/// Writes `text` to standard output, and gives `status` unless that fails.
+pub(crate) fn print(text: &str, status: ExitCode) -> ExitCode {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            report::write(&[report::file_error("<stdout>", "write", &error)], &mut io::stderr());
+            ExitCode::FAILURE
+        }
+        _ => status,
+    }
+}
