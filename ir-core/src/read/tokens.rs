@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
             [first, .., last] | [first @ last] => {
                 self.peek() == first
                     && self.text[self.position..].starts_with(token.as_bytes())
-                    && !(is_name_byte(last) && is_name_byte(self.byte(self.position + token.len())))
+                    && !(last != b'.' && is_name_byte(last) && is_name_byte(self.byte(self.position + token.len())))
             }
         }
     }

@@ -59,6 +59,8 @@ pub struct Writer<'a> {
     is_over_limit: bool,
     /// The recursive types that are being spelled.
     open_types: Vec<Type>,
+    /// The items whose aliases are still to be defined. One that refers to itself must spell them out until then.
+    undefined_aliases: foldhash::HashSet<Item>,
     /// When aliases are being chosen: the types and attributes met, which are then not spelled.
     visits: Option<Vec<Visit>>,
     /// The first block of the outermost module, and where in the output its ops belong.
@@ -98,6 +100,7 @@ impl<'a> Writer<'a> {
             spelling_start: 0,
             is_over_limit: false,
             open_types: Vec::new(),
+            undefined_aliases: foldhash::HashSet::default(),
             visits: None,
             module_body: None,
         }
@@ -227,7 +230,7 @@ impl<'a> Writer<'a> {
         } else if let Some(spelling) = remembered.and_then(OnceLock::get) {
             self.bytes(spelling);
         } else {
-            match self.shared.alias_names.get(&item) {
+            match self.shared.alias_names.get(&item).filter(|_| !self.undefined_aliases.contains(&item)) {
                 Some(name) => _ = self.text(name),
                 None => self.spell(item),
             }

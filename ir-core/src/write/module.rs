@@ -131,10 +131,12 @@ impl<'a> Writer<'a> {
         self.module_body.map_or(0, |(_, position)| position)
     }
 
-    fn define_aliases<'b>(&mut self, aliases: impl Iterator<Item = &'b Alias>) {
+    fn define_aliases<'b>(&mut self, aliases: impl Iterator<Item = &'b Alias> + Clone) {
+        self.undefined_aliases.extend(aliases.clone().map(|alias| alias.item));
         for alias in aliases {
             self.spelling_start = self.out.len();
             self.text(&alias.name).text(" = ").spell(alias.item);
+            self.undefined_aliases.remove(&alias.item);
             self.text("\n");
         }
     }
