@@ -1,6 +1,7 @@
 //! Syntax and rules that several dialects share.
 
 pub(crate) mod branches;
+pub(crate) mod calls;
 pub(crate) mod function_like;
 pub(crate) mod shapes;
 

@@ -26,7 +26,7 @@
 
 use accolade_ir_core::{Builder, Context, Loc, OpId, OpKind, OpState, RegionId, Type, Unit, ValueId};
 
-use super::arith::index;
+use crate::arith::index;
 use crate::fir::{self, FirType};
 
 fn allocation(cx: &Context, kind: OpKind, ty: Type, extents: &[ValueId], type_params: &[ValueId]) -> OpState {

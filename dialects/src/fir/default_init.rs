@@ -3,7 +3,7 @@
 use accolade_ir_core::{Builder, Context, Symbols, Type, ValueId};
 use foldhash::HashMap;
 
-use super::arith;
+use crate::arith;
 use crate::fir::{self, Component, FirType, Global, TypeInfo, build};
 
 /// The most components, at all depths, that are looked at for one type. Beyond it a call is far smaller than the stores.

@@ -4,7 +4,6 @@
 //! [`DefaultInit`] tell what a derived type's components start as.
 
 pub(crate) mod acc_declare;
-mod arith;
 mod attrs;
 pub mod build;
 mod default_init;

@@ -8,6 +8,7 @@ use accolade_ir_core::schema::{
 use accolade_ir_core::{Argument, Attr, Op, OpState, Reader, RegionStyle, Result, Symbols, Type, ValueId, Writer, ops};
 
 use super::verify_arguments;
+use crate::common::YIELDS;
 use crate::fir::Locality;
 
 ops! {
@@ -56,7 +57,7 @@ ops! {
     /// Ends a region of `fir.local` or `fir.declare_reduction`.
     Yield = "fir.yield" {
         operands { values: Many }
-        .traits(Traits::TERMINATOR.union(Traits::RETURN_LIKE).union(Traits::PURE))
+        .traits(YIELDS)
         .parents(&["fir.local", "fir.declare_reduction"])
         .format("{($values : %type(values))}%attrs")
     }

@@ -5,7 +5,8 @@ use std::iter::once;
 use accolade_ir_core::schema::{Array, BOOL, Custom, DenseArray, Flag, INDEX, Many, One, Optional, Traits};
 use accolade_ir_core::{Argument, Attr, Op, OpState, Reader, RegionStyle, Result, Symbols, Type, ValueId, Writer, ops};
 
-use super::{types_of, verify_arguments};
+use super::verify_arguments;
+use crate::common::{YIELDS, types_of};
 
 ops! {
     /// Runs one of two regions. The second may be empty if there are no results.
@@ -51,7 +52,7 @@ ops! {
     /// Ends the body of a `fir.if` or a loop with the values that it yields.
     ResultOp = "fir.result" {
         operands { values: Many }
-        .traits(Traits::TERMINATOR.union(Traits::RETURN_LIKE).union(Traits::PURE))
+        .traits(YIELDS)
         .parents(&["fir.if", "fir.do_loop", "fir.iterate_while"])
         .format("{ $values : %type(values)}%attrs")
         .verify(|op, _| {

@@ -14,7 +14,9 @@ mod values;
 use std::any::Any;
 
 use accolade_ir_core::schema::{OpDef, ViewLike};
-use accolade_ir_core::{Op, RegionId, Result, Type, ValueId};
+use accolade_ir_core::{Op, RegionId, Result, Type};
+
+use crate::common::types_of;
 
 pub use arrays::*;
 pub use boxes::*;
@@ -46,10 +48,6 @@ const VIEW_OF_FIRST_OPERAND: &[&(dyn Any + Sync)] = &[&ViewLike { source: |op| o
 
 fn has_volatile_operand(op: Op<'_>) -> bool {
     op.operands().iter().any(|&operand| super::is_volatile(op.cx(), op.ty(operand)))
-}
-
-fn types_of<'a>(op: Op<'a>, values: &'a [ValueId]) -> impl Iterator<Item = Type> + Clone {
-    values.iter().map(move |&value| op.ty(value))
 }
 
 /// Checks that `region` is not empty and takes arguments of the `expected` types, which `what` describes.

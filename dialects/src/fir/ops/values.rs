@@ -1,14 +1,14 @@
 //! Ops on values: constants, conversions, aggregates and complex arithmetic.
 
+use accolade_ir_core::builtin::Elements;
 use accolade_ir_core::schema::{Array, Custom, Keywords, One, Required, Traits, ViewLike};
 use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Symbols, Type, TypeData, Writer, ops};
 
 use super::{OPERANDS_AND_SIGNATURE, VIEW_OF_FIRST_OPERAND};
-use crate::fir::arith::{FastMath, FloatPredicate};
+use crate::arith::{FastMath, FloatPredicate, NO_FAST_MATH};
+use crate::common::ELEMENTWISE;
 use crate::fir::constraints::*;
 use crate::fir::{self, FirType};
-
-const NO_FAST_MATH: &str = "#arith.fastmath<none>";
 
 ops! {
     /// A value with no particular bits.
@@ -64,7 +64,7 @@ ops! {
     NoReassoc = "fir.no_reassoc" {
         operands { value: One }
         results { same: One }
-        .traits(Traits::PURE.union(Traits::SAME_TYPE))
+        .traits(ELEMENTWISE)
         .format(" $value%attrs : %type(value)")
     }
     /// A part of an aggregate. The path holds indices, and names that are each followed by their record's type.
@@ -97,7 +97,7 @@ ops! {
     ComplexNegate = "fir.negc" {
         operands { value: One = COMPLEX }
         results { negated: One }
-        .traits(Traits::PURE.union(Traits::SAME_TYPE))
+        .traits(ELEMENTWISE)
         .format(" $value%attrs : %type(value)")
     }
     /// Arithmetic on two complex numbers.
@@ -114,7 +114,7 @@ ops! {
         operands { lhs: One = COMPLEX, rhs: One = COMPLEX }
         results { value: One }
         attrs { fastmath: Required<FastMath> = NO_FAST_MATH }
-        .traits(Traits::PURE.union(Traits::SAME_TYPE))
+        .traits(ELEMENTWISE)
         .format(" $lhs, $rhs%attrs : %type(value)")
     }
     /// Compares two complex numbers.
@@ -186,10 +186,10 @@ fn verify_convert(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
     }
 }
 
-fn range(op: Op<'_>) -> Option<Vec<i64>> {
-    let text = op.cx().spell_attr(op.attr("coor")?);
-    let (list, _) = text.strip_prefix("dense<[")?.split_once(']')?;
-    list.split(", ").map(|index| index.parse().ok()).collect::<Option<Vec<_>>>().filter(|all| all.len() % 2 == 0)
+fn range(op: Op<'_>) -> Option<Vec<i128>> {
+    let indices = op.cx().attr_as::<Elements>(op.attr("coor")?)?;
+    let fits = Some(indices.count()) == fir::rank(op.cx(), op.ty(op.operands()[0])).map(|rank| 2 * rank);
+    Some(indices.ints().filter(|_| fits)?.collect())
 }
 
 fn read_range(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
@@ -200,8 +200,11 @@ fn read_range(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
     if firsts.len() != lasts.len() {
         return Err(r.error_at(start, format_args!("expected {} indices, as after `from`", firsts.len())));
     }
-    let indices = firsts.into_iter().zip(lasts).flat_map(<[i64; 2]>::from).collect::<Vec<_>>();
-    state.set_attr("coor", r.cx().parse_attr(&format!("dense<{indices:?}> : tensor<{}xindex>", indices.len()))?);
+    let indices: Vec<_> = firsts.into_iter().zip(lasts).flat_map(<[i64; 2]>::from).map(i128::from).collect();
+    let tensor =
+        TypeData::Tensor { shape: Some([Some(indices.len() as i64)].into()), element: Type::INDEX, encoding: None };
+    let range = Elements::of_ints(r.cx(), r.cx().intern_type(tensor), &indices);
+    state.set_attr("coor", range.expect("the tensor has one index for each integer"));
     Ok(())
 }
 
