@@ -4,6 +4,7 @@ pub mod acc;
 mod acc_types;
 pub mod arith;
 pub mod cf;
+pub mod cir;
 mod common;
 pub mod complex;
 pub mod control_flow;
@@ -36,6 +37,7 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     acc_types::register,
     arith::register,
     cf::register,
+    cir::register,
     complex::register,
     control_flow::register,
     dlti::register,

@@ -1,0 +1,36 @@
+//! The part of ClangIR that OpenACC's `declare` and type interfaces need, in LLVM 22's syntax.
+//!
+//! It follows ClangIR's published definitions, and has not been run against clang. Whatever it does not declare passes
+//! through in generic form.
+//!
+//! ```
+//! use accolade_dialects::cir::{self, CirType};
+//! use accolade_ir_core::{Module, Source};
+//!
+//! let text = "cir.global external @grid = #cir.zero : !cir.array<!cir.int<s, 32> x 8>";
+//! let module = Module::read(&accolade_dialects::registry(), Source::new("grid.cir", text)).unwrap();
+//! let grid = module.ops().find_map(|op| op.cast::<cir::Global>()).unwrap();
+//! assert!(matches!(CirType::of(module.cx(), grid.value_type()), Some(CirType::Array { len: 8, .. })));
+//! assert!(module.to_string().starts_with("!s32i = !cir.int<s, 32>"));
+//! ```
+
+mod attrs;
+pub mod build;
+mod control;
+mod symbols;
+mod types;
+mod values;
+
+use accolade_ir_core::Registry;
+use accolade_ir_core::schema::Dialect;
+
+pub use attrs::*;
+pub use control::*;
+pub use symbols::*;
+pub use types::{CirType, Record, RecordBody, RecordKind, pointee, ptr_type};
+pub use values::*;
+
+pub(crate) fn register(registry: &mut Registry) {
+    let dialect = Dialect::new("cir").ops(control::OPS).ops(symbols::OPS).ops(values::OPS);
+    registry.add_dialect(dialect.types(types::READERS).attrs(attrs::READERS));
+}
