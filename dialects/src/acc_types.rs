@@ -1,12 +1,11 @@
-//! Which types of FIR and `builtin` can stand in data clauses.
+//! Which types of `builtin` and `llvm` can stand in data clauses.
 
-use accolade_ir_core::{Context, Registry, Type, TypeData, Unit, ValueId};
+use accolade_ir_core::{Context, Registry, Type, TypeData};
 
-use crate::acc::{MappableType, PointerLikeType, TypeCategory};
-use crate::fir;
+use crate::acc::PointerLikeType;
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.add_implementation::<dyn PointerLikeType>(&Standard).add_implementation::<dyn MappableType>(&Standard);
+    registry.add_implementation::<dyn PointerLikeType>(&Standard);
 }
 
 struct Standard;
@@ -18,18 +17,8 @@ impl PointerLikeType for Standard {
 
     fn element_type(&self, cx: &Context, ty: Type) -> Option<Type> {
         match cx.type_data(ty) {
-            TypeData::MemRef { shape: Some(_), element, .. } => Some(*element),
-            _ => fir::pointee(cx, ty),
+            TypeData::MemRef { element, .. } => Some(*element),
+            _ => None,
         }
-    }
-}
-
-impl MappableType for Standard {
-    fn covers(&self, cx: &Context, ty: Type) -> bool {
-        fir::is_box(cx, ty)
-    }
-
-    fn category(&self, _: &Unit, _: ValueId) -> TypeCategory {
-        TypeCategory::OtherAggregate
     }
 }

@@ -37,12 +37,17 @@
 pub mod check;
 mod declare;
 pub mod explain;
+mod implicit_data;
+mod legalize_data;
+mod lifetimes;
 mod manager;
 mod pairing;
 mod paths;
 mod standard;
+mod support;
 
 pub use manager::{
     Catalog, Failed, Observer, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo, Placement,
     Task,
 };
+pub use support::InstallSupport;

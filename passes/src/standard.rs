@@ -2,7 +2,13 @@
 
 use crate::{Catalog, PassInfo, PipelineInfo};
 
-const PASSES: &[PassInfo] = &[crate::declare::INFO, crate::pairing::INFO];
+const PASSES: &[PassInfo] = &[
+    crate::declare::INFO,
+    crate::pairing::INFO,
+    crate::support::INITIALIZE_FIR_ANALYSES,
+    crate::implicit_data::PASS,
+    crate::legalize_data::PASS,
+];
 
 const PIPELINES: &[PipelineInfo] = &[PipelineInfo::new(
     "acc-pipeline",

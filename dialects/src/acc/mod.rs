@@ -10,10 +10,12 @@ mod attrs;
 mod build;
 mod clauses;
 pub mod declare;
-mod interfaces;
+pub(crate) mod interfaces;
 mod keywords;
 mod layout;
 mod ops;
+pub(crate) mod recipe;
+pub(crate) mod support;
 mod syntax;
 mod types;
 mod verify;
@@ -25,7 +27,10 @@ use accolade_ir_core::schema::Dialect;
 pub use attrs::{DeclareAction, DeclareAttr, RoutineInfo, SpecializedRoutine, VarName};
 pub use build::{BoundsSpec, EntrySpec, build_exit};
 pub use clauses::{Bind, GangClause, LoopMode, OptionalArg, WaitClause, async_clause, wait_clause};
-pub use interfaces::*;
+pub use interfaces::{
+    Allocation, Derivation, Generated, LONGEST_DERIVATION, MappableType, PointerLikeType, Purpose, RecipeScope,
+    SectionRange, Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
+};
 pub use keywords::{
     Combined, Construct, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, RecipeKind,
     ReductionOperator,
@@ -36,6 +41,8 @@ pub use ops::data::{Bounds, BoundsPart, CopyBack, DataEntry, Release};
 pub use ops::declarative::{Declare, DeclareEnter, DeclareExit, GlobalAction, Routine};
 pub use ops::directives::{EnterData, ExitData, InitOrShutdown, Set, Update, Wait};
 pub use ops::recipes::{FirstprivateRecipe, PrivateRecipe, ReductionRecipe};
+pub use recipe::{RecipeBuilder, RecipeSpec, Recipes, Section};
+pub use support::{DefaultSupport, OpenAccSupport, Storage, aliases};
 pub use types::{bounds_type, token_type};
 pub use views::{Compute, DataExit, Recipe, data_operands, if_cond};
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod branches;
 pub(crate) mod calls;
+pub(crate) mod footprint;
 pub(crate) mod function_like;
 pub(crate) mod shapes;
 

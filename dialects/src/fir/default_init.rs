@@ -86,7 +86,7 @@ impl DefaultInit {
             return self.emit_record(b, address);
         }
         let shape = (!fir::is_box(cx, ty)).then(|| build::shape(b, &extents));
-        for_each_element(b, &extents, &[], &|b, indices| {
+        for_each_element(b, &extents, &[], &mut |b, indices| {
             let element = build::array_coor(b, variable, shape, indices);
             self.emit_record(b, element);
         });
@@ -109,11 +109,11 @@ impl DefaultInit {
 }
 
 /// Nests a loop for each of `extents`, the last outermost. `outer` holds the indices of the dimensions after them.
-fn for_each_element(
+pub(super) fn for_each_element(
     b: &mut Builder<'_>,
     extents: &[ValueId],
     outer: &[ValueId],
-    each: &dyn Fn(&mut Builder<'_>, &[ValueId]),
+    each: &mut dyn FnMut(&mut Builder<'_>, &[ValueId]),
 ) {
     let Some((&extent, inner)) = extents.split_last() else { return each(b, outer) };
     let one = arith::index(b, 1);

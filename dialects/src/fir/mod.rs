@@ -4,9 +4,11 @@
 //! [`DefaultInit`] tell what a derived type's components start as.
 
 pub(crate) mod acc_declare;
+mod acc_types;
 mod attrs;
 pub mod build;
 mod default_init;
+mod layout;
 mod ops;
 mod type_info;
 mod types;
@@ -14,16 +16,19 @@ mod types;
 use accolade_ir_core::Registry;
 use accolade_ir_core::schema::Dialect;
 
+pub use acc_types::FortranSupport;
 pub use attrs::{
     BoxField, CaseTag, InlineFlags, Locality, LowerBounds, PackHeuristics, ProcedureFlags, ReduceOperation,
     VariableFlags,
 };
 pub use default_init::DefaultInit;
+pub use layout::{align_of, size_of};
 pub use ops::*;
 pub use type_info::TypeInfoBuilder;
 pub use types::*;
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("fir").complete().types(types::syntax::READERS).attrs(attrs::READERS);
+    acc_types::register(registry);
     registry.add_dialect(ops::ALL.iter().fold(dialect, |dialect, ops| dialect.ops(ops)));
 }

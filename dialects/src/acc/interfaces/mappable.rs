@@ -4,6 +4,7 @@ use accolade_ir_core::{Builder, Context, Symbols, Type, Unit, ValueId};
 
 use super::{Allocation, Generated, TypeCategory, Unsupported, pointer_like, view_source};
 use crate::acc::ReductionOperator;
+use crate::dlti::DataLayout;
 
 /// How a variable comes from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +57,8 @@ pub enum Purpose {
 pub struct RecipeScope<'a> {
     /// What the copy is for.
     pub purpose: Purpose,
-    /// Whether the clause names a section.
-    pub has_section: bool,
+    /// Whether the original may be an optional argument that is absent, whose copy is then absent too.
+    pub may_be_absent: bool,
     /// The symbols of the module.
     pub symbols: &'a Symbols<'a>,
     /// Units to add to the module with the recipe, such as the declarations of functions that it calls. One whose symbol
@@ -66,9 +67,9 @@ pub struct RecipeScope<'a> {
 }
 
 impl<'a> RecipeScope<'a> {
-    /// The scope for a copy of a whole variable.
+    /// The scope for a variable that is never absent.
     pub fn new(purpose: Purpose, symbols: &'a Symbols<'a>) -> Self {
-        Self { purpose, has_section: false, symbols, declarations: Vec::new() }
+        Self { purpose, may_be_absent: false, symbols, declarations: Vec::new() }
     }
 }
 
@@ -94,6 +95,11 @@ pub trait MappableType: Sync {
         view_source(unit, var).map(Derivation::Alias)
     }
 
+    /// Whether `var` is an optional argument.
+    fn may_be_absent(&self, _unit: &Unit, _var: ValueId) -> bool {
+        false
+    }
+
     /// Whether a value of `ty` lacks some of its extents, so that a data clause on it needs bounds.
     fn has_unknown_extents(&self, _cx: &Context, _ty: Type) -> bool {
         false
@@ -104,11 +110,29 @@ pub trait MappableType: Sync {
         Err(Unsupported::new("its dialect cannot tell its bounds"))
     }
 
-    /// Makes a private copy that has the type and bounds of the whole of `original`, also when the clause names a section.
+    /// The bytes that `var`, or a section of it, takes up, if they are known at compile time.
+    fn span(&self, _unit: &Unit, _var: ValueId, _bounds: &[ValueId], _layout: &DataLayout) -> Option<Span<i64>> {
+        None
+    }
+
+    /// Inserts code that computes the [`span`](Self::span) as `index` values. An absent optional argument has size zero.
+    fn build_span(
+        &self,
+        _b: &mut Builder<'_>,
+        _var: ValueId,
+        _bounds: &[ValueId],
+        _layout: &DataLayout,
+    ) -> Generated<Span<ValueId>> {
+        Err(Unsupported::new("its dialect cannot tell its size"))
+    }
+
+    /// Makes a private copy that has the type and bounds of the whole of `original`, so that it takes the same subscripts.
+    /// The section serves only to end an array whose last extent is not known.
     fn private_init(
         &self,
         _b: &mut Builder<'_>,
         _original: ValueId,
+        _section: &[SectionRange],
         _scope: &mut RecipeScope<'_>,
     ) -> Generated<Allocation> {
         Err(Unsupported::new("its dialect cannot make a private copy"))
@@ -121,6 +145,7 @@ pub trait MappableType: Sync {
         _original: ValueId,
         _private: ValueId,
         _section: &[SectionRange],
+        _scope: &mut RecipeScope<'_>,
     ) -> Generated {
         Err(Unsupported::new("its dialect cannot copy one"))
     }
@@ -133,6 +158,7 @@ pub trait MappableType: Sync {
         _total: ValueId,
         _partial: ValueId,
         _section: &[SectionRange],
+        _scope: &mut RecipeScope<'_>,
     ) -> Generated {
         Err(Unsupported::new("its dialect cannot reduce one"))
     }

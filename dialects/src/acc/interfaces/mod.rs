@@ -7,6 +7,7 @@
 
 mod mappable;
 mod pointer_like;
+pub(crate) mod span;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -16,6 +17,10 @@ use accolade_ir_core::{Context, Type, Unit, ValueId};
 
 pub use mappable::{Derivation, MappableType, Purpose, RecipeScope, SectionRange, Span};
 pub use pointer_like::{Allocation, PointerLikeType};
+
+/// How many steps to follow from a variable to what it comes from. Compilers emit far fewer, but in a graph region
+/// values can be defined in a circle.
+pub const LONGEST_DERIVATION: usize = 256;
 
 /// The implementation of [`PointerLikeType`] for `ty`, if it has one.
 #[inline]

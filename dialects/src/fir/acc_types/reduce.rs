@@ -1,0 +1,82 @@
+//! Reductions, element by element.
+
+use accolade_ir_core::{Builder, Context, Signedness, Type, TypeData, ValueId};
+
+use super::views;
+use crate::acc::recipe::arithmetic::{self, Sign};
+use crate::acc::{Generated, ReductionOperator, SectionRange};
+use crate::fir::{self, FirType, build, default_init};
+
+/// The builtin type that arithmetic on a FIR scalar is done in.
+fn arithmetic_type(cx: &Context, scalar: Type) -> (Type, Sign) {
+    match (cx.type_data(scalar), FirType::of(cx, scalar)) {
+        (&TypeData::Int { width, signedness: Signedness::Unsigned }, _) => (cx.int_type(width), Sign::Unsigned),
+        (_, Some(&FirType::Unsigned { kind: kind @ 1..=16 })) => (cx.int_type(kind * 8), Sign::Unsigned),
+        (_, Some(&FirType::Int { kind: kind @ 1..=16 })) => (cx.int_type(kind * 8), Sign::Signed),
+        (_, Some(FirType::Logical { .. })) => (Type::I1, Sign::Signed),
+        _ => (scalar, Sign::Signed),
+    }
+}
+
+/// Stores the identity of `operator` in every element of `data`: the address of a scalar, or a descriptor.
+pub(super) fn fill(b: &mut Builder<'_>, operator: ReductionOperator, data: ValueId) -> Generated {
+    let scalar = fir::scalar_type(b.cx(), b.ty(data));
+    let (ty, sign) = arithmetic_type(b.cx(), scalar);
+    let identity = arithmetic::identity(b, operator, ty, sign)?;
+    let identity = build::convert(b, identity, scalar);
+    for_each_element(b, [data], &mut |b, [element]| {
+        build::store(b, identity, element);
+        Ok(())
+    })
+}
+
+pub(super) fn combine(
+    b: &mut Builder<'_>,
+    operator: ReductionOperator,
+    total: ValueId,
+    partial: ValueId,
+    section: &[SectionRange],
+) -> Generated {
+    let (cx, scalar) = (b.cx(), fir::scalar_type(b.cx(), b.ty(total)));
+    let (ty, sign) = arithmetic_type(cx, scalar);
+    let mut step = |b: &mut Builder<'_>, addresses: [ValueId; 2]| {
+        let [left, right] = addresses.map(|address| {
+            let value = build::load(b, address);
+            build::convert(b, value, ty)
+        });
+        let combined = arithmetic::combine(b, operator, left, right, sign)?;
+        let combined = build::convert(b, combined, scalar);
+        build::store(b, combined, addresses[0]);
+        Ok(())
+    };
+    if section.is_empty() && fir::pointee(cx, b.ty(total)) == Some(scalar) {
+        return step(b, [total, partial]);
+    }
+    let wholes = [views::descriptor(b, total, section)?, views::descriptor(b, partial, section)?];
+    views::if_has_data(b, wholes[1], |b| {
+        let parts = wholes.map(|whole| views::part(b, whole, section));
+        for_each_element(b, parts, &mut step)
+    })
+}
+
+/// Builds `each` for the addresses of the matching elements of variables of one shape.
+fn for_each_element<const N: usize>(
+    b: &mut Builder<'_>,
+    variables: [ValueId; N],
+    each: &mut dyn FnMut(&mut Builder<'_>, [ValueId; N]) -> Generated,
+) -> Generated {
+    let (cx, ty) = (b.cx(), b.ty(variables[0]));
+    let rank = views::extents(cx, ty)?.len();
+    if rank == 0 {
+        let addresses =
+            if fir::is_box(cx, ty) { variables.map(|variable| build::box_addr(b, variable)) } else { variables };
+        return each(b, addresses);
+    }
+    let extents: Vec<_> = (0..rank).map(|dimension| build::box_dims(b, variables[0], dimension).extent).collect();
+    let mut outcome = Ok(());
+    default_init::for_each_element(b, &extents, &[], &mut |b, indices| {
+        let addresses = variables.map(|variable| build::array_coor(b, variable, None, indices));
+        outcome = each(b, addresses);
+    });
+    outcome
+}

@@ -1,0 +1,229 @@
+//! `acc-implicit-data`: gives each variable that a compute construct uses, and that no clause of it names, the clause
+//! that OpenACC 3.3 implies (section 2.6.2):
+//!
+//! - `present`, `no_create` or `deviceptr` if a visible clause already says where the variable is;
+//! - for an aggregate, `present` under `default(present)` and else `copy`;
+//! - for a scalar, `copy` in `kernels` or if only reductions use it, and else `firstprivate`.
+//!
+//! A construct under `default(none)` is left alone.
+
+mod captures;
+mod order;
+mod visible;
+
+use std::cell::LazyCell;
+
+use accolade_dialects::acc::{
+    self, Compute, Data, DataClause, DataEntry, DefaultClause, EntrySpec, OpenAccSupport, Purpose, RecipeSpec, Recipes,
+    TypeCategory, Unsupported,
+};
+use accolade_ir_core::{Attr, Builder, Module, Op, OpId, OpKind, Point, Result, Unit, ValueId};
+
+use self::captures::{Capture, captures};
+use self::order::ClauseOrder;
+use self::visible::VisibleClauses;
+use crate::{Failed, Pass, PassContext, PassInfo, Task};
+
+pub(crate) const PASS: PassInfo =
+    PassInfo::new("acc-implicit-data", "Add the data clauses that compute constructs imply", |options| {
+        Ok(Box::new(ImplicitData { copy_reductions: options.flag("enable-implicit-reduction-copy", true)? }))
+    })
+    .with_options(&[(
+        "enable-implicit-reduction-copy",
+        "Imply `copy`, not `firstprivate`, for a scalar that only reductions use (default: true)",
+    )]);
+
+/// Marks a `present` clause that `default(present)` implies.
+const FROM_DEFAULT: &str = "acc.from_default";
+
+#[derive(Clone, Copy)]
+pub(crate) struct ImplicitData {
+    pub(crate) copy_reductions: bool,
+}
+
+impl Pass for ImplicitData {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        let support = context.support();
+        let edit = |task: &mut Task<'_>| {
+            let mut constructs = Vec::new();
+            task.roots().for_each(|root| collect_constructs(root, &mut constructs));
+            let visible = VisibleClauses::new(task.unit, &*support);
+            let mut mapper = Mapper { pass: *self, support: &*support, visible, firstprivates: Vec::new() };
+            for construct in constructs {
+                mapper.complete(&mut Builder::new(task.cx, task.unit, Point::Before(construct)), construct)?;
+            }
+            Ok((task.index(), mapper.firstprivates))
+        };
+        module.units_mut().retain(|unit| unit.op_count() > 0);
+        let firstprivates = context.edit_units(module, Compute::may_be_in, edit)?;
+        Ok(attach_recipes(module, &*support, &firstprivates)?)
+    }
+}
+
+/// Lists the compute constructs in `op`, each after those that it holds.
+fn collect_constructs(op: Op<'_>, constructs: &mut Vec<OpId>) {
+    let unit = op.unit();
+    for block in op.regions().iter().flat_map(|&region| unit.blocks(region)) {
+        unit.ops(block)
+            .filter(|inner| !inner.regions().is_empty())
+            .for_each(|inner| collect_constructs(inner, constructs));
+    }
+    constructs.extend(Compute::of(op).map(|construct| construct.id()));
+}
+
+/// The nearest `default` clause on the construct or on a data construct around it.
+fn visible_default(construct: Op<'_>) -> Option<DefaultClause> {
+    let own = |op: Op<'_>| match Compute::of(op) {
+        Some(compute) => compute.default_clause(),
+        None => op.cast::<Data>()?.default_clause(),
+    };
+    [construct].into_iter().chain(construct.ancestors()).find_map(own)
+}
+
+/// Adds the clauses of one unit.
+struct Mapper<'a> {
+    pass: ImplicitData,
+    support: &'a dyn OpenAccSupport,
+    visible: VisibleClauses<'a>,
+    /// The results of the new ops that still need a recipe.
+    firstprivates: Vec<ValueId>,
+}
+
+/// The construct that clauses are being added to.
+#[derive(Clone, Copy)]
+struct Construct {
+    id: OpId,
+    kind: OpKind,
+    default: Option<DefaultClause>,
+}
+
+impl Mapper<'_> {
+    fn complete(&mut self, b: &mut Builder<'_>, id: OpId) -> Result<()> {
+        let op = b.op(id);
+        let construct = Construct { id, kind: op.kind(), default: visible_default(op) };
+        let captures = if construct.default == Some(DefaultClause::None) { Vec::new() } else { captures(op) };
+        if captures.is_empty() {
+            return Ok(());
+        }
+        self.visible.enter(op);
+        let mut order = ClauseOrder::new(op);
+        let already_private = self.firstprivates.len();
+        for capture in &captures {
+            let acc_var = self.add_clause(b, construct, capture, &mut order)?;
+            capture.uses.iter().for_each(|used| b.set_operand(used.op, used.index, acc_var));
+        }
+        order.finish(b);
+        if let added @ [_, ..] = &self.firstprivates[already_private..] {
+            let all = [b.op(id).operand_group("firstprivate_operands"), added].concat();
+            b.set_operand_group(id, "firstprivate_operands", &all);
+        }
+        Ok(())
+    }
+
+    fn add_clause(
+        &mut self,
+        b: &mut Builder<'_>,
+        construct: Construct,
+        capture: &Capture,
+        order: &mut ClauseOrder,
+    ) -> Result<ValueId> {
+        let covering = self.visible.covering(b, capture.var);
+        let mut entry = self.entry_for(b, construct, capture, covering).map_err(|reason| {
+            self.support.refusal(b, capture.var, b.op(construct.id).loc(), "an implicit data clause for", &reason)
+        })?;
+        if entry.clause == DataClause::Firstprivate {
+            let acc_var = entry.build(b);
+            self.firstprivates.push(acc_var);
+            return Ok(acc_var);
+        }
+        let point = order.point_for(b, capture.var, &entry.bounds);
+        if entry.bounds.is_empty() && entry.clause != DataClause::Deviceptr {
+            entry.bounds = missing_bounds(&mut b.at(point), capture.var);
+        }
+        let acc_var = entry.build(&mut b.at(point));
+        if entry.clause == DataClause::Present && covering.is_none() {
+            let op = b.defining_op(acc_var).expect("an entry op has a result").id();
+            b.set_attr(op, FROM_DEFAULT, Attr::UNIT);
+        }
+        order.insert(b, capture.var, acc_var);
+        self.visible.add(b, acc_var);
+        Ok(acc_var)
+    }
+
+    fn entry_for(
+        &self,
+        unit: &Unit,
+        construct: Construct,
+        capture: &Capture,
+        covering: Option<ValueId>,
+    ) -> Result<EntrySpec, Unsupported> {
+        let (cx, var, ty) = (unit.cx(), capture.var, unit.ty(capture.var));
+        let covering = covering.and_then(|clause| DataEntry::defining(unit, clause));
+        let clause = match covering.map(|entry| entry.kind()) {
+            Some(kind) if kind == DataEntry::NOCREATE => DataClause::NoCreate,
+            Some(kind) if kind == DataEntry::DEVICEPTR => DataClause::Deviceptr,
+            Some(_) => DataClause::Present,
+            None => self.implied_clause(construct, capture)?,
+        };
+        let mut entry = EntrySpec::new(clause, var);
+        if clause == DataClause::Reduction {
+            entry.kind = DataEntry::COPYIN;
+        }
+        if let Some(pointer) = acc::pointer_like(cx, ty) {
+            let pointee = pointer.pointee(unit, var).or(covering.map(DataEntry::var_type));
+            entry.var_type = Some(pointee.ok_or_else(|| Unsupported::new("nothing tells what it points to"))?);
+        }
+        entry.bounds = covering.map_or_else(Vec::new, |entry| entry.bounds().to_vec());
+        (entry.implicit, entry.name) = (true, Some(self.support.variable_name(unit, var)));
+        Ok(entry)
+    }
+
+    fn implied_clause(&self, construct: Construct, capture: &Capture) -> Result<DataClause, Unsupported> {
+        Ok(match capture.category {
+            TypeCategory::Unknown => {
+                return Err(Unsupported::new("nothing tells whether it is a scalar or an aggregate"));
+            }
+            TypeCategory::Scalar if self.pass.copy_reductions && capture.only_reduced => DataClause::Reduction,
+            TypeCategory::Scalar if construct.kind == Compute::KERNELS => DataClause::Copy,
+            TypeCategory::Scalar => DataClause::Firstprivate,
+            _ if construct.default == Some(DefaultClause::Present) => DataClause::Present,
+            _ => DataClause::Copy,
+        })
+    }
+}
+
+/// Bounds for the extents that the type of `var` lacks. If nothing tells them, it can only be looked up by its address.
+fn missing_bounds(b: &mut Builder<'_>, var: ValueId) -> Vec<ValueId> {
+    let (cx, ty) = (b.cx(), b.ty(var));
+    let Some(model) = acc::mappable(cx, ty).filter(|model| model.has_unknown_extents(cx, ty)) else {
+        return Vec::new();
+    };
+    b.use_loc(b.value_loc(var));
+    model.build_bounds(b, var).unwrap_or_default()
+}
+
+/// Gives a recipe to the `acc.firstprivate` ops whose results are listed with the position of their unit.
+fn attach_recipes(
+    module: &mut Module,
+    support: &dyn OpenAccSupport,
+    firstprivates: &[(usize, Vec<ValueId>)],
+) -> Result<()> {
+    let cx = module.cx().clone();
+    let (symbols, mut recipes, mut edits) =
+        (LazyCell::new(|| module.symbols()), Recipes::new(&cx, support), Vec::new());
+    for (position, results) in firstprivates {
+        let unit = &module.units()[*position];
+        for entry in results.iter().filter_map(|&result| DataEntry::defining(unit, result)) {
+            let mut spec = RecipeSpec::for_variable(Purpose::Firstprivate, unit, entry.var(), &[]);
+            // LLVM's recipe has no guard, and this pass gives LLVM's results.
+            spec.may_be_absent = false;
+            let refuse = |reason| support.refusal(unit, entry.var(), entry.loc(), "a first-private copy of", &reason);
+            let name = recipes.provide(&symbols, &spec, entry.loc()).map_err(refuse)?;
+            edits.push((*position, entry.id(), cx.symbol_attr(name)));
+        }
+    }
+    drop(symbols);
+    edits.into_iter().for_each(|(position, op, recipe)| module.units_mut()[position].set_attr(op, "recipe", recipe));
+    recipes.add_to(module);
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! `openacc-legalize-data-values`: makes the code of a construct use the results of its data clauses, not the host's
+//! variables; or the reverse. The clause that counts is the innermost, except that a `declare` directive comes first.
+
+use accolade_dialects::acc::{self, Compute, Data, DataEntry, Declare, DeclareEnter, HostData, Loop};
+use accolade_ir_core::{Module, Op, Unit, Use, ValueId};
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::lifetimes::Lifetime;
+use crate::{Failed, Pass, PassContext, PassInfo, Task};
+
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "openacc-legalize-data-values",
+    "Make the code of each construct use the results of its data clauses",
+    |options| {
+        let to_device = options.flag("host-to-device", true)?;
+        Ok(Box::new(LegalizeData { to_device, data_constructs: options.flag("apply-to-acc-data-construct", true)? }))
+    },
+)
+.with_options(&[
+    ("host-to-device", "If false, go back from the results to the host's variables (default: true)"),
+    ("apply-to-acc-data-construct", "Also follow the clauses of enclosing data constructs (default: true)"),
+]);
+
+#[derive(Clone, Copy)]
+pub(crate) struct LegalizeData {
+    pub(crate) to_device: bool,
+    pub(crate) data_constructs: bool,
+}
+
+impl Pass for LegalizeData {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        let edit = |task: &mut Task<'_>| {
+            if task.unit.may_hold::<DeclareEnter>() {
+                let edits = self.follow_directives(task);
+                apply(task.unit, edits);
+            }
+            let mut scopes = Scopes { pass: *self, rules: HashMap::default(), open_rules: 0, edits: Vec::new() };
+            task.roots().for_each(|root| scopes.visit(root, false));
+            apply(task.unit, scopes.edits);
+            Ok(())
+        };
+        context.edit_units(module, |unit| unit.may_hold::<DataEntry>(), edit).map(drop)
+    }
+}
+
+type Edits = Vec<(Use, ValueId)>;
+
+fn apply(unit: &mut Unit, edits: Edits) {
+    edits.into_iter().for_each(|(used, value)| unit.set_operand(used.op, used.index, value));
+}
+
+/// Notes each operand of `op` for which `replace` has another value.
+fn note_edits(op: Op<'_>, edits: &mut Edits, replace: impl Fn(ValueId) -> ValueId) {
+    for (index, &operand) in op.operands().iter().enumerate() {
+        let replacement = replace(operand);
+        if replacement != operand {
+            edits.push((Use { op: op.id(), index }, replacement));
+        }
+    }
+}
+
+impl LegalizeData {
+    /// The value to replace for one clause, and its replacement. A clause that changes the type has none.
+    fn pair(self, unit: &Unit, clause: ValueId) -> Option<(ValueId, ValueId)> {
+        let var = DataEntry::defining(unit, clause)?.var();
+        (unit.ty(var) == unit.ty(clause)).then_some(if self.to_device { (var, clause) } else { (clause, var) })
+    }
+
+    fn follow_directives(self, task: &Task<'_>) -> Edits {
+        let (unit, mut edits) = (&*task.unit, Edits::new());
+        let lifetimes = Lifetime::all_in(unit);
+        let mut replacements = HashMap::default();
+        for compute in task.walk().filter(|&op| Compute::of(op).is_some()) {
+            replacements.clear();
+            for lifetime in lifetimes.iter().filter(|lifetime| lifetime.covers(compute)) {
+                let pairs =
+                    acc::data_operands(unit.op(lifetime.enter)).iter().filter_map(|&clause| self.pair(unit, clause));
+                pairs.for_each(|(from, to)| _ = replacements.entry(from).or_insert(to));
+            }
+            for op in compute.walk().skip(1).take_while(|_| !replacements.is_empty()) {
+                note_edits(op, &mut edits, |value| replacements.get(&value).copied().unwrap_or(value));
+            }
+        }
+        edits
+    }
+
+    /// The operand groups of `op` that hold the clauses to follow, in order of precedence.
+    fn clause_groups(self, op: Op<'_>) -> &'static [&'static str] {
+        if op.kind() == Compute::PARALLEL || op.kind() == Compute::SERIAL {
+            &["data_operands", "reduction_operands", "private_operands", "firstprivate_operands"]
+        } else if op.is::<Loop>() {
+            &["reduction_operands", "private_operands"]
+        } else if op.kind() == Compute::KERNELS || self.data_constructs && (holds_host_code(op) || op.is::<HostData>())
+        {
+            &["data_operands"]
+        } else {
+            &[]
+        }
+    }
+}
+
+/// Whether the clauses of `op` hold only for the compute constructs in it.
+fn holds_host_code(op: Op<'_>) -> bool {
+    op.is::<Data>() || op.is::<Declare>()
+}
+
+/// What one clause of an enclosing construct does to the uses of a value.
+struct Rule {
+    /// Its position among all open rules. Higher ones apply first, and lower ones may then replace their results.
+    rank: usize,
+    replacement: ValueId,
+    only_on_device: bool,
+}
+
+/// One walk that knows the clauses of the constructs around it.
+struct Scopes {
+    pass: LegalizeData,
+    rules: HashMap<ValueId, SmallVec<[Rule; 2]>>,
+    open_rules: usize,
+    edits: Edits,
+}
+
+impl Scopes {
+    fn visit(&mut self, op: Op<'_>, on_device: bool) {
+        if self.open_rules > 0 {
+            note_edits(op, &mut self.edits, |value| replacement(&self.rules, value, on_device));
+        }
+        if op.regions().is_empty() {
+            return;
+        }
+        let (unit, pass) = (op.unit(), self.pass);
+        let clauses = pass.clause_groups(op).iter().flat_map(|group| op.operand_group(group));
+        let pairs = clauses.filter_map(|&clause| pass.pair(unit, clause));
+        for (from, replacement) in pairs.clone().rev() {
+            let rule = Rule { rank: self.open_rules, replacement, only_on_device: holds_host_code(op) };
+            self.rules.entry(from).or_default().push(rule);
+            self.open_rules += 1;
+        }
+        let on_device = on_device || Compute::of(op).is_some();
+        for block in op.regions().iter().flat_map(|&region| unit.blocks(region)) {
+            unit.ops(block).for_each(|inner| self.visit(inner, on_device));
+        }
+        for (from, _) in pairs {
+            self.rules.get_mut(&from).and_then(SmallVec::pop);
+            self.open_rules -= 1;
+        }
+    }
+}
+
+fn replacement(rules: &HashMap<ValueId, SmallVec<[Rule; 2]>>, mut value: ValueId, on_device: bool) -> ValueId {
+    let mut limit = usize::MAX;
+    let applies = |rule: &Rule, limit| rule.rank < limit && (on_device || !rule.only_on_device);
+    while let Some(rule) = rules.get(&value).and_then(|rules| rules.iter().rfind(|rule| applies(rule, limit))) {
+        (value, limit) = (rule.replacement, rule.rank);
+    }
+    value
+}
