@@ -4,8 +4,29 @@ use accolade_ir_core::{Builder, OpKind, Type, Unit, ValueId};
 
 use self::Quantity::{Computed, Known};
 use super::{Generated, Span, Unsupported};
-use crate::acc::Bounds;
+use crate::acc::{Bounds, BoundsSpec};
 use crate::arith::{self, IntBinary, IntPredicate, Overflowing};
+
+/// How many sums, differences and products deep to look for constants. flang's bounds are a difference at most.
+const DEEPEST_FOLD: u32 = 3;
+
+/// The value of an integer constant, or of `index` arithmetic on constants.
+pub(crate) fn constant(unit: &Unit, value: ValueId) -> Option<i64> {
+    evaluate(unit, value, DEEPEST_FOLD)
+}
+
+fn evaluate(unit: &Unit, value: ValueId, depth: u32) -> Option<i64> {
+    let Some(op) = unit.defining_op(value)?.cast::<Overflowing>().filter(|_| unit.ty(value) == Type::INDEX) else {
+        return arith::constant_int(unit, value);
+    };
+    let [left, right] = [op.lhs(), op.rhs()].map(|operand| evaluate(unit, operand, depth.checked_sub(1)?));
+    match op.kind() {
+        kind if kind == Overflowing::ADDI => left?.checked_add(right?),
+        kind if kind == Overflowing::SUBI => left?.checked_sub(right?),
+        kind if kind == Overflowing::MULI => left?.checked_mul(right?),
+        _ => None,
+    }
+}
 
 /// A number that is known now, or an `index` value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +67,7 @@ impl<'b> Calculator<'_, 'b> {
 
     /// The quantity that an integer or `index` value holds.
     pub(crate) fn quantity(&mut self, value: ValueId) -> Generated<Quantity> {
-        match arith::constant_int(self.unit(), value) {
+        match constant(self.unit(), value) {
             Some(known) => Ok(Known(known)),
             None => Ok(Computed(arith::int_cast(self.builder()?, value, Type::INDEX))),
         }
@@ -138,13 +159,7 @@ impl<'b> Calculator<'_, 'b> {
         dimensions: &[Dimension],
         bounds: &[ValueId],
     ) -> Generated<Span<Quantity>> {
-        if !bounds.is_empty() && bounds.len() != dimensions.len() {
-            return Err(Unsupported::new(format!(
-                "it has {} dimensions but {} bounds",
-                dimensions.len(),
-                bounds.len()
-            )));
-        }
+        check_rank(dimensions.len(), bounds.len())?;
         let mut span = Span { offset: Known(0), size: element };
         let mut ranges = Vec::new();
         let (mut inner_stride, mut inner_extent) = (element, Some(Known(1)));
@@ -196,4 +211,35 @@ pub(crate) fn emit(
 pub(crate) fn known_size(size: Option<u64>) -> Generated<Quantity> {
     let size = size.and_then(|size| i64::try_from(size).ok());
     size.map(Known).ok_or_else(|| Unsupported::new("the size of its elements is not known"))
+}
+
+/// Inserts the `acc.bounds` for all of a contiguous array, given the first index and the extent of each dimension as
+/// `index` values. Where there is no first index it is `default_start`, which must be zero or one.
+pub(crate) fn contiguous_bounds(
+    b: &mut Builder<'_>,
+    dimensions: &[(Option<ValueId>, ValueId)],
+    default_start: usize,
+) -> Vec<ValueId> {
+    if dimensions.is_empty() {
+        return Vec::new();
+    }
+    let digits @ [zero, one] = [0, 1].map(|digit| arith::index(b, digit));
+    let mut next_stride = one;
+    let bounds = dimensions.iter().map(|&(start, extent)| {
+        let (upper, stride) = (arith::sub(b, extent, one), next_stride);
+        next_stride = arith::mul(b, stride, extent);
+        let [lower, upper, extent, stride, start] =
+            [zero, upper, extent, stride, start.unwrap_or(digits[default_start])].map(Some);
+        BoundsSpec { lower, upper, extent, stride, stride_in_bytes: false, start }.build(b)
+    });
+    bounds.collect()
+}
+
+/// Fails unless a section has no dimensions or all `rank` of its array.
+pub(crate) fn check_rank(rank: usize, section: usize) -> Generated {
+    if section == 0 || section == rank {
+        Ok(())
+    } else {
+        Err(Unsupported::new(format!("it has {rank} dimensions but {section} bounds")))
+    }
 }

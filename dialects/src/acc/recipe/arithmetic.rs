@@ -57,7 +57,7 @@ pub(crate) fn identity(b: &mut Builder<'_>, operator: Operator, ty: Type, sign: 
     })
 }
 
-fn integer_identity(operator: Operator, width: u32, sign: Sign) -> i128 {
+pub(crate) fn integer_identity(operator: Operator, width: u32, sign: Sign) -> i128 {
     let least = i128::MIN >> (i128::BITS - width);
     match (operator, sign) {
         (Operator::Mul, _) => 1,

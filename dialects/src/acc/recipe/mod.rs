@@ -7,11 +7,14 @@ mod set;
 
 use accolade_ir_core::{Type, Unit, ValueId};
 
+use super::interfaces::span::constant;
 use super::{Bounds, Purpose, mappable, pointer_like};
-use crate::arith::constant_int;
 
 pub use builder::RecipeBuilder;
 pub use set::Recipes;
+
+/// The most bytes that a private copy takes of the stack. A thread's is small, and may have to hold several.
+pub(crate) const LARGEST_ON_STACK: u64 = 64 << 10;
 
 /// The part of an array that a recipe copies or combines. Its private copy still has the bounds of the whole array.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -35,10 +38,7 @@ impl Section {
     pub fn of(unit: &Unit, bounds: &[ValueId]) -> Self {
         let range = |&bounds: &ValueId| {
             let bounds = unit.defining_op(bounds)?.cast::<Bounds>()?;
-            Some((
-                bounds.lower().map_or(Some(0), |lower| constant_int(unit, lower))?,
-                constant_int(unit, bounds.upper()?)?,
-            ))
+            Some((bounds.lower().map_or(Some(0), |lower| constant(unit, lower))?, constant(unit, bounds.upper()?)?))
         };
         match bounds.iter().map(range).collect() {
             _ if bounds.is_empty() => Self::Whole,

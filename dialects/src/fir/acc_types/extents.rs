@@ -60,16 +60,9 @@ pub(super) fn build_bounds(b: &mut Builder<'_>, var: ValueId) -> Generated<Vec<V
 
 /// An assumed size keeps its extent of -1, which tells a runtime to look the array up by its address.
 fn contiguous_bounds(b: &mut Builder<'_>, dimensions: &[(Option<ValueId>, ValueId)]) -> Vec<ValueId> {
-    let (zero, one) = (arith::index(b, 0), arith::index(b, 1));
-    let mut next_stride = one;
-    let bounds = dimensions.iter().map(|&(start, extent)| {
-        let extent = build::convert(b, extent, Type::INDEX);
-        let (upper, stride) = (arith::sub(b, extent, one), next_stride);
-        next_stride = arith::mul(b, stride, extent);
-        let [lower, upper, extent, stride, start] = [zero, upper, extent, stride, start.unwrap_or(one)].map(Some);
-        BoundsSpec { lower, upper, extent, stride, stride_in_bytes: false, start }.build(b)
-    });
-    bounds.collect()
+    let as_index = |&(start, extent): &(_, ValueId)| (start, build::convert(b, extent, Type::INDEX));
+    let dimensions: Vec<_> = dimensions.iter().map(as_index).collect();
+    span::contiguous_bounds(b, &dimensions, 1)
 }
 
 /// An absent argument has no descriptor to read, and gets an extent of zero.

@@ -5,14 +5,12 @@
 use accolade_ir_core::{Builder, Context, Type, TypeData, ValueId};
 
 use super::{Addresses, reduce, runtime, sized_pointee, views};
+use crate::acc::recipe::LARGEST_ON_STACK;
 use crate::acc::{Allocation, Generated, PointerLikeType, Purpose, RecipeScope, SectionRange, Unsupported};
 use crate::arith::{self, IntPredicate};
 use crate::dlti::DataLayout;
 use crate::fir::{self, DefaultInit, FirType, TypeInfo, build};
 use crate::hlfir;
-
-/// Larger copies go on the heap: a thread's stack is small, and may have to hold several.
-const LARGEST_ON_STACK: u64 = 64 << 10;
 
 /// How a variable is passed, which decides where its copy is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]

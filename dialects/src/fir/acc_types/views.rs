@@ -2,6 +2,7 @@
 
 use accolade_ir_core::{Builder, Context, Type, ValueId};
 
+use crate::acc::interfaces::span;
 use crate::acc::{Generated, SectionRange, Unsupported};
 use crate::arith::{self, IntPredicate};
 use crate::fir::{self, build};
@@ -82,9 +83,7 @@ pub(super) fn extent_up_to(b: &mut Builder<'_>, range: SectionRange) -> ValueId 
 pub(super) fn descriptor(b: &mut Builder<'_>, var: ValueId, section: &[SectionRange]) -> Generated<ValueId> {
     let (cx, ty) = (b.cx(), b.ty(var));
     let in_type = extents(cx, ty)?;
-    if !section.is_empty() && section.len() != in_type.len() {
-        return Err(Unsupported::new(format!("it has {} dimensions but {} bounds", in_type.len(), section.len())));
-    }
+    span::check_rank(in_type.len(), section.len())?;
     match fir::pointee(cx, ty) {
         None => Ok(var),
         Some(data) if fir::is_box(cx, data) => Ok(build::load(b, var)),
