@@ -2,7 +2,7 @@
 
 use accolade_dialects::fir;
 use accolade_ir_core::schema::Call as CallInterface;
-use accolade_ir_core::{Op, ValueId};
+use accolade_ir_core::{Op, Type, ValueId};
 
 use super::{Summarizer, source_name};
 use crate::check::summary::{
@@ -180,16 +180,22 @@ impl<'a> Summarizer<'a> {
             self.escape(op, data);
             return Some(());
         };
-        let (text, element_bytes) = (self.procedure.spell(path), self.element_bytes(self.original_type(data)));
+        let (text, element_bytes) = (self.procedure.spell(path), self.element_bytes(self.actual_type(data)));
         let clause =
             Clause { action, path: Some(path), keyword, text, implicit: None, element_bytes, spot: self.spot(op) };
         self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses: vec![clause] }));
         Some(())
     }
 
+    /// The type of what is passed to an unlimited polymorphic dummy argument.
+    fn actual_type(&self, argument: ValueId) -> Type {
+        let boxing = self.origin(argument).filter(|op| op.is::<fir::Rebox>() || op.is::<fir::Embox>());
+        self.original_type(boxing.map_or(argument, |op| op.operands()[0]))
+    }
+
     /// The memory that a variable, and perhaps a length in bytes, stand for.
     fn api_data(&mut self, arguments: &[ValueId]) -> Option<PathId> {
-        let (base, ty) = (self.data_path(*arguments.first()?)?, self.original_type(arguments[0]));
+        let (base, ty) = (self.data_path(*arguments.first()?)?, self.actual_type(arguments[0]));
         let Some(&bytes) = arguments.get(1) else { return Some(base) };
         let size = self.element_bytes(ty).filter(|_| self.rank(ty) == 1)?;
         let (bytes, size) = (self.integer_argument(bytes), self.add_expr(Expr::Constant(size.try_into().ok()?)));
