@@ -69,6 +69,11 @@ fn beside(op: Op<'_>, block: BlockId) -> Option<(OpId, BlockId)> {
 }
 
 impl Unit {
+    /// The reachable blocks of `region` in a preorder of their dominator tree, each with its depth in the tree.
+    pub fn dominator_tree(&self, region: RegionId) -> Vec<(BlockId, usize)> {
+        self.only_block(region).map_or_else(|| dominator_tree(self, region), |block| vec![(block, 0)])
+    }
+
     /// The blocks that can be reached from the entry of `region`, each before its successors but for back edges.
     pub fn reverse_postorder(&self, region: RegionId) -> Vec<BlockId> {
         let mut order = Vec::new();

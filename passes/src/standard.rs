@@ -8,6 +8,13 @@ const PASSES: &[PassInfo] = &[
     crate::support::INITIALIZE_FIR_ANALYSES,
     crate::implicit_data::PASS,
     crate::legalize_data::PASS,
+    crate::offload::implicit_declare::INFO,
+    crate::offload::implicit_routine::INFO,
+    crate::offload::live_ins::INFO,
+    crate::legalize_serial::INFO,
+    crate::loop_tiling::INFO,
+    crate::cleanup::cse::INFO,
+    crate::cleanup::symbol_dce::INFO,
 ];
 
 const PIPELINES: &[PipelineInfo] = &[PipelineInfo::new(

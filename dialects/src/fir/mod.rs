@@ -5,6 +5,8 @@
 
 pub(crate) mod acc_declare;
 mod acc_types;
+mod acc_offload;
+mod arith;
 mod attrs;
 pub mod build;
 mod default_init;
@@ -31,4 +33,5 @@ pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("fir").complete().types(types::syntax::READERS).attrs(attrs::READERS);
     acc_types::register(registry);
     registry.add_dialect(ops::ALL.iter().fold(dialect, |dialect, ops| dialect.ops(ops)));
+    registry.add_implementation::<dyn crate::acc::OffloadOps>(&acc_offload::FirOffload);
 }

@@ -6,6 +6,7 @@
 //! [`Registry::add_implementation`]: accolade_ir_core::Registry::add_implementation
 
 mod mappable;
+mod offload;
 mod pointer_like;
 pub(crate) mod span;
 
@@ -16,6 +17,7 @@ use accolade_ir_core::schema::ViewLike;
 use accolade_ir_core::{Context, Type, Unit, ValueId};
 
 pub use mappable::{Derivation, MappableType, Purpose, RecipeScope, SectionRange, Span};
+pub use offload::OffloadOps;
 pub use pointer_like::{Allocation, PointerLikeType};
 
 /// How many steps to follow from a variable to what it comes from. Compilers emit far fewer, but in a graph region

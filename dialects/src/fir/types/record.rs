@@ -36,6 +36,13 @@ pub struct Component {
 }
 
 impl Record {
+    /// The symbol of the global in which flang describes this type to its runtime, if flang named the type.
+    pub fn descriptor_name(&self) -> Option<String> {
+        // The name is the scope, `T`, the type's own name in lower case, and then `K` or `KN` before each kind parameter.
+        let (scope, name) = self.name().rsplit_once('T').filter(|(scope, _)| scope.starts_with("_Q"))?;
+        Some(format!("{scope}E.dt.{}", name.replace("KN", ".-").replace('K', ".")))
+    }
+
     pub(super) fn named(name: &str) -> Self {
         Self { name: name.into(), body: OnceLock::new() }
     }

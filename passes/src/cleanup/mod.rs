@@ -1,0 +1,5 @@
+//! The general clean-up passes: `cse`, `symbol-dce` and `canonicalize`.
+
+pub(crate) mod cse;
+mod effects;
+pub(crate) mod symbol_dce;

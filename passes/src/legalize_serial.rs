@@ -1,0 +1,56 @@
+//! `acc-legalize-serial`: a serial construct is a parallel one with one gang, one worker and one vector lane (OpenACC 3.3,
+//! section 2.5.2).
+
+use accolade_dialects::acc::{Compute, DeviceType};
+use accolade_dialects::arith;
+use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, Type};
+
+use crate::{Failed, Pass, PassContext, PassInfo};
+
+pub(crate) const INFO: PassInfo =
+    PassInfo::new("acc-legalize-serial", "Turn acc.serial into acc.parallel with one thread", |_| {
+        Ok(Box::new(LegalizeSerial))
+    });
+
+struct LegalizeSerial;
+
+impl Pass for LegalizeSerial {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        context.edit_units(
+            module,
+            |unit| Compute::may_be_in(unit) && unit.walk().any(|op| op.kind() == Compute::SERIAL),
+            |task| {
+                let serials: Vec<_> = task.walk().filter(|op| op.kind() == Compute::SERIAL).map(Op::id).collect();
+                for serial in serials {
+                    legalize(&mut Builder::new(task.cx, task.unit, Point::Before(serial)), serial);
+                }
+                Ok(())
+            },
+        )?;
+        Ok(())
+    }
+}
+
+fn legalize(b: &mut Builder<'_>, serial: OpId) {
+    let (cx, one, body) = (b.cx(), arith::int(b, 1, Type::I32), b.new_region());
+    let op = b.op(serial);
+    let mut parallel = OpState::new(Compute::PARALLEL).region("body", body);
+    for group in op.kind().operands() {
+        parallel.add_operands(group.name(), op.operand_group(group.name()).iter().copied());
+    }
+    op.attrs().for_each(|(name, value)| parallel.set_attr(name, value));
+
+    let any_device = cx.array_attr([cx.dialect_attr(DeviceType::None)]);
+    let clauses = [
+        ("num_gangs", "numGangsDeviceType"),
+        ("num_workers", "numWorkersDeviceType"),
+        ("vector_length", "vectorLengthDeviceType"),
+    ];
+    for (group, device_types) in clauses {
+        parallel = parallel.operand(group, one).attr(device_types, any_device);
+    }
+    let old_body = op.regions()[0];
+    b.move_blocks(old_body, body, None);
+    b.insert(parallel.attr("numGangsSegments", cx.dense_array_attr(Type::I32, [1])));
+    b.erase(serial);
+}

@@ -1,0 +1,234 @@
+//! `acc-loop-tiling`: splits each loop of a nest with a `tile` clause in two, one over the tiles and one over the elements of
+//! a tile (OpenACC 3.3, section 2.9.8).
+//!
+//! `gang` stays on the outermost tile loop. `vector` moves to the outermost element loop, or else `worker` does.
+
+use std::num::NonZeroU16;
+use std::ops::Range;
+
+use accolade_dialects::acc::{DeviceType, Loop, Yield};
+use accolade_dialects::arith::{self, IntPredicate, constant_int};
+use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, RegionId, Result, Type, ValueId};
+
+use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
+
+pub(crate) const INFO: PassInfo =
+    PassInfo::new("acc-loop-tiling", "Split loops that have a tile clause into tiles", create)
+        .with_options(&[("default-tile-size", "the size that `*` stands for (default: 32)")]);
+
+fn create(options: &Options<'_>) -> Result<Box<dyn Pass>, PipelineError> {
+    let default_size = options.value::<NonZeroU16>("default-tile-size")?.map_or(32, |size| size.get().into());
+    Ok(Box::new(LoopTiling { default_size }))
+}
+
+struct LoopTiling {
+    default_size: i64,
+}
+
+impl Pass for LoopTiling {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        context.edit_units(
+            module,
+            |unit| unit.may_hold::<Loop>() && unit.walk().any(is_tileable),
+            |task| {
+                let nests: Vec<_> = task.walk().filter(|&op| is_tileable(op)).map(Op::id).collect();
+                let tile = |nest| self.tile(&mut Builder::new(task.cx, task.unit, Point::Before(nest)), nest);
+                nests.into_iter().try_for_each(tile)
+            },
+        )?;
+        Ok(())
+    }
+}
+
+/// A loop made of branches has no bounds to split, and one that yields values can be left early.
+fn is_tileable(op: Op<'_>) -> bool {
+    op.cast::<Loop>().is_some_and(|nest| {
+        !nest.tile(DeviceType::None).is_empty() && !nest.induction_vars().is_empty() && nest.yielded().is_empty()
+    })
+}
+
+/// The operand group and the attributes that make up one clause of a loop.
+struct Clause(&'static str, &'static [&'static str]);
+
+const GANG: Clause =
+    Clause("gang_operands", &["gang", "gangOperandsArgType", "gangOperandsSegments", "gangOperandsDeviceType"]);
+const WORKER: Clause = Clause("worker_operands", &["worker", "workerNumOperandsDeviceType"]);
+const VECTOR: Clause = Clause("vector_operands", &["vector", "vectorOperandsDeviceType"]);
+/// What every loop of the new nest repeats.
+const SHARED: [Clause; 4] = [
+    Clause("private_operands", &["seq", "independent", "auto_"]),
+    Clause("firstprivate_operands", &[]),
+    Clause("reduction_operands", &[]),
+    Clause("cache_operands", &[]),
+];
+
+impl Clause {
+    fn copy(&self, from: Op<'_>, to: OpState) -> OpState {
+        let to = to.operands(self.0, from.operand_group(self.0).iter().copied());
+        self.1.iter().fold(to, |to, name| to.attr(name, from.attr(name)))
+    }
+}
+
+/// The control of one induction variable. All of its values have one type.
+#[derive(Clone, Copy)]
+struct Control {
+    lower: ValueId,
+    upper: ValueId,
+    step: ValueId,
+    is_inclusive: bool,
+}
+
+impl LoopTiling {
+    fn tile(&self, b: &mut Builder<'_>, id: OpId) -> Result<()> {
+        let nest: Loop<'_> = b.op(id).cast().expect("it was chosen by its kind");
+        let (body, depth) = (nest.body(), nest.induction_vars().len());
+        let collapsed = nest.collapse(DeviceType::None).map_or(1, |count| count.clamp(1, depth as i64) as usize);
+        let sizes: Vec<_> = nest.tile(DeviceType::None).iter().copied().take(depth).collect();
+        nest.ensure(sizes.iter().all(|&size| constant_int(b, size) != Some(0)), "needs tile sizes above zero")?;
+        let inner_level = if nest.vector(DeviceType::None).is_some() { &VECTOR } else { &WORKER };
+
+        let originals: Vec<_> = (0..depth).map(|level| self.control(b, id, level, sizes.get(level).copied())).collect();
+        let mut tiles = originals.clone();
+        for (tile, &size) in tiles.iter_mut().zip(&sizes) {
+            tile.step = self.tile_step(b, tile.step, size);
+        }
+
+        let mut builder = NestBuilder { b: b.at(Point::Before(id)), original: id };
+        let mut variables = Vec::new();
+        for levels in tile_loops(depth, sizes.len(), collapsed) {
+            let is_outermost = levels.start == 0;
+            let states_bounds = collapsed < sizes.len();
+            variables.extend(builder.open(&tiles[levels], states_bounds, |original, state| {
+                if is_outermost { outermost_clauses(original, state, inner_level) } else { state }
+            }));
+        }
+        let element =
+            |level: usize| element_control(&mut builder.b, originals[level], variables[level], tiles[level].step);
+        let elements: Vec<_> = (0..sizes.len()).map(element).collect();
+        for (level, element) in elements.into_iter().enumerate() {
+            let clauses = |original: Op<'_>, state| if level == 0 { inner_level.copy(original, state) } else { state };
+            variables[level] = builder.open(&[element], false, clauses)[0];
+        }
+        builder.finish(body, &variables);
+        b.erase(id);
+        Ok(())
+    }
+
+    /// The control of the original's loop at `level`, in a type that has room for the end of the last tile.
+    fn control(&self, b: &mut Builder<'_>, id: OpId, level: usize, size: Option<ValueId>) -> Control {
+        let nest: Loop<'_> = b.op(id).cast().expect("it was chosen by its kind");
+        let (lower, upper, step) = (nest.lower_bounds()[level], nest.upper_bounds()[level], nest.steps()[level]);
+        let (ty, is_inclusive) = (b.ty(nest.induction_vars()[level]), nest.includes_upper_bound(level));
+        let may_overflow = |size| {
+            let size = constant_int(b, size).map_or(1, |size| if size < 0 { self.default_size } else { size });
+            let reach = constant_int(b, step).unwrap_or(1).saturating_mul(size);
+            let end = constant_int(b, upper).unwrap_or(0).saturating_add(reach);
+            b.cx().int_width(ty).is_some_and(|width| width < 32 || width < 64 && i32::try_from(end).is_err())
+        };
+        let ty = if size.is_some_and(may_overflow) { Type::I64 } else { ty };
+        let [lower, upper, step] = [lower, upper, step].map(|value| arith::int_cast(b, value, ty));
+        Control { lower, upper, step, is_inclusive }
+    }
+
+    /// The distance between the starts of two tiles. A negative size is how `*` is spelled.
+    fn tile_step(&self, b: &mut Builder<'_>, step: ValueId, size: ValueId) -> ValueId {
+        let ty = b.ty(step);
+        let known_size = constant_int(b, size).map(|size| if size < 0 { self.default_size } else { size });
+        let size = match (constant_int(b, step), known_size) {
+            (Some(step), Some(size)) => return arith::int(b, i128::from(step) * i128::from(size), ty),
+            (None, Some(size)) => arith::int(b, size, ty),
+            (_, None) => arith::int_cast(b, size, ty),
+        };
+        arith::mul(b, step, size)
+    }
+}
+
+/// The induction variables of each tile loop. Those that were collapsed stay together, and the last loop takes any that
+/// are not tiled.
+fn tile_loops(depth: usize, tiled: usize, collapsed: usize) -> impl Iterator<Item = Range<usize>> {
+    let starts = std::iter::once(0).chain(collapsed..tiled);
+    starts.clone().zip(starts.skip(1).chain([depth])).map(|(start, end)| start..end)
+}
+
+fn outermost_clauses(original: Op<'_>, state: OpState, inner_level: &Clause) -> OpState {
+    let levels = [&GANG, &WORKER, &VECTOR].into_iter().filter(|level| level.0 != inner_level.0);
+    let state = levels.fold(state, |state, level| level.copy(original, state));
+    ["combined", "collapse", "collapseDeviceType"]
+        .into_iter()
+        .fold(state, |state, name| state.attr(name, original.attr(name)))
+}
+
+/// The loop over the tile that starts at `start`. It ends where the next tile starts or the original ends, whichever
+/// comes first in the direction of the step.
+fn element_control(b: &mut Builder<'_>, original: Control, start: ValueId, tile_step: ValueId) -> Control {
+    let (next, ty) = (arith::add(b, start, tile_step), b.ty(start));
+    let end = |b: &mut Builder<'_>, counts_down: bool| {
+        let mut end = next;
+        if original.is_inclusive {
+            let one = arith::int(b, 1, ty);
+            end = if counts_down { arith::add(b, next, one) } else { arith::sub(b, next, one) };
+        }
+        if counts_down { arith::max(b, original.upper, end) } else { arith::min(b, original.upper, end) }
+    };
+    let upper = match constant_int(b, original.step) {
+        Some(step) => end(b, step < 0),
+        None => {
+            let (down, up, zero) = (end(b, true), end(b, false), arith::int(b, 0, ty));
+            let counts_down = arith::cmpi(b, IntPredicate::Slt, original.step, zero);
+            arith::select(b, counts_down, down, up)
+        }
+    };
+    Control { lower: start, upper, ..original }
+}
+
+/// Builds loops, each inside the one before.
+struct NestBuilder<'a> {
+    b: Builder<'a>,
+    original: OpId,
+}
+
+impl NestBuilder<'_> {
+    /// Inserts a loop and moves into it. Returns its induction variables.
+    fn open(
+        &mut self,
+        controls: &[Control],
+        states_bounds: bool,
+        add_clauses: impl FnOnce(Op<'_>, OpState) -> OpState,
+    ) -> Vec<ValueId> {
+        let b = &mut self.b;
+        let types: Vec<_> = controls.iter().map(|control| b.ty(control.lower)).collect();
+        let (body, end) = b.region(&types, |b, _| b.insert(OpState::new(Yield::KIND)));
+        let mut state = OpState::new(Loop::KIND).region("body", body);
+        for control in controls {
+            state = state.operand("lower_bounds", control.lower).operand("upper_bounds", control.upper);
+            state = state.operand("steps", control.step);
+        }
+        if states_bounds || controls.iter().any(|control| control.is_inclusive) {
+            let flags = controls.iter().map(|control| control.is_inclusive.into());
+            state.set_attr("inclusiveUpperbound", b.cx().dense_array_attr(Type::I1, flags));
+        }
+        let original = b.op(self.original);
+        let state = add_clauses(original, SHARED.iter().fold(state, |state, clause| clause.copy(original, state)));
+        b.insert(state);
+        b.move_to(Point::Before(end));
+        b.region_arguments(body).to_vec()
+    }
+
+    /// Makes the blocks of `body` those of the innermost loop, with `variables` for its arguments.
+    fn finish(mut self, body: RegionId, variables: &[ValueId]) {
+        let b = &mut self.b;
+        let (innermost, entry) = (b.block(), b.entry_block(body).expect("it has induction variables"));
+        for (old, &new) in b.arguments(entry).to_vec().into_iter().zip(variables) {
+            let ty = b.ty(old);
+            let new = arith::int_cast(b, new, ty);
+            b.replace_all_uses(old, new);
+        }
+        let placeholder = b.terminator(innermost).expect("`open` ends each loop").id();
+        b.erase(placeholder);
+        b.move_ops(entry, Point::End(innermost));
+        let region = b.block_region(innermost).expect("it is the body of a loop");
+        for block in b.blocks(body).skip(1).collect::<Vec<_>>() {
+            b.move_block(block, region, None);
+        }
+    }
+}
