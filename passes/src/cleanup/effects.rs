@@ -12,6 +12,8 @@ pub(super) enum Impact {
     Reads,
     /// Makes memory that is reached only through its results.
     Allocates,
+    /// Makes something else that must exist, such as a name for the debugger.
+    Registers,
     Changes,
 }
 
@@ -20,6 +22,7 @@ pub(super) fn own_impact(op: Op<'_>) -> Impact {
     let impact = |(effect, value)| match (effect, value) {
         (Effect::Read, _) => Impact::Reads,
         (Effect::Allocate, Some(value)) if op.results().contains(&value) => Impact::Allocates,
+        (Effect::Allocate, _) => Impact::Registers,
         _ => Impact::Changes,
     };
     op.effects().map_or(Impact::Changes, |effects| effects.map(impact).max().unwrap_or(Impact::None))
@@ -28,5 +31,5 @@ pub(super) fn own_impact(op: Op<'_>) -> Impact {
 /// Whether nothing could tell if `op` were erased.
 pub(super) fn is_dead(op: Op<'_>) -> bool {
     let is_needed = has_uses(op) || op.has(Traits::TERMINATOR) || op.has(Traits::SYMBOL);
-    !is_needed && op.walk().all(|inner| own_impact(inner) < Impact::Changes)
+    !is_needed && op.walk().all(|inner| own_impact(inner) <= Impact::Allocates)
 }
