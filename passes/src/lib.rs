@@ -35,15 +35,14 @@
 //! ```
 
 pub mod check;
-mod declare;
-pub mod explain;
-mod implicit_data;
-mod legalize_data;
-mod lifetimes;
 mod cleanup;
 mod declare;
 mod edit;
+pub mod explain;
+mod implicit_data;
+mod legalize_data;
 mod legalize_serial;
+mod lifetimes;
 mod loop_tiling;
 mod manager;
 mod offload;

@@ -28,8 +28,8 @@ pub use attrs::{DeclareAction, DeclareAttr, RoutineInfo, SpecializedRoutine, Var
 pub use build::{BoundsSpec, EntrySpec, build_exit};
 pub use clauses::{Bind, GangClause, LoopMode, OptionalArg, WaitClause, async_clause, wait_clause};
 pub use interfaces::{
-    Allocation, Derivation, Generated, LONGEST_DERIVATION, MappableType, PointerLikeType, Purpose, RecipeScope,
-    SectionRange, Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
+    Allocation, Derivation, Generated, LONGEST_DERIVATION, MappableType, OffloadOps, PointerLikeType, Purpose,
+    RecipeScope, SectionRange, Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
 };
 pub use keywords::{
     Combined, Construct, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, RecipeKind,

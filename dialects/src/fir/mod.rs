@@ -4,9 +4,8 @@
 //! [`DefaultInit`] tell what a derived type's components start as.
 
 pub(crate) mod acc_declare;
-mod acc_types;
 mod acc_offload;
-mod arith;
+mod acc_types;
 mod attrs;
 pub mod build;
 mod default_init;
