@@ -1,10 +1,10 @@
 //! Default initialisation of derived types (Fortran 2023, 7.5.4.6) as plain stores.
 
-use accolade_ir_core::{Builder, Context, Symbols, Type, ValueId};
+use accolade_ir_core::{Builder, Context, OpState, Symbols, Type, ValueId};
 use foldhash::HashMap;
 
-use crate::arith;
 use crate::fir::{self, Component, FirType, Global, TypeInfo, build};
+use crate::{arith, func};
 
 /// The most components, at all depths, that are looked at for one type. Beyond it a call is far smaller than the stores.
 const MOST_COMPONENTS: usize = 4096;
@@ -50,6 +50,8 @@ enum Step {
     Copy { global: String, ty: Type },
     /// Store a null descriptor.
     Nullify,
+    /// Point a procedure pointer at the function of this name and type, or at nothing.
+    Aim(Option<(String, Type)>),
     /// Initialise a record, or each record of an array.
     Nested(DefaultInit),
 }
@@ -57,7 +59,7 @@ enum Step {
 impl DefaultInit {
     /// The plan for a record type or an array of one. It is empty for a type with nothing to initialise, such as `f32`.
     ///
-    /// `None` means that only the Fortran runtime can do it: the type has length parameters or procedure pointers, or is
+    /// `None` means that only the Fortran runtime can do it: the type has length parameters or is
     /// very large, or the module lacks its `fir.type_info` or an initial value.
     pub fn plan(cx: &Context, symbols: &Symbols<'_>, ty: Type) -> Option<Self> {
         Planner { cx, symbols, components_left: MOST_COMPONENTS }.plan(ty, 0)
@@ -97,6 +99,7 @@ impl DefaultInit {
             let address = build::component(b, record, *position);
             match step {
                 Step::Copy { global, ty } => copy_global(b, global, *ty, address),
+                Step::Aim(target) => aim(b, address, target.as_ref()),
                 Step::Nested(init) => init.emit(b, address),
                 Step::Nullify => {
                     let ty = fir::unwrap_ref(b.cx(), b.ty(address));
@@ -133,6 +136,18 @@ fn copy_global(b: &mut Builder<'_>, global: &str, ty: Type, destination: ValueId
     }
 }
 
+fn aim(b: &mut Builder<'_>, pointer: ValueId, target: Option<&(String, Type)>) {
+    let ty = fir::unwrap_ref(b.cx(), b.ty(pointer));
+    let Some(&FirType::BoxProc(interface)) = FirType::of(b.cx(), ty) else { unreachable!("the plan is for this type") };
+    let function = match target {
+        Some((name, ty)) => build::address_of(b, name, *ty),
+        None => build::zero_bits(b, interface),
+    };
+    let function = build::convert(b, function, interface);
+    let procedure = b.value(OpState::new(fir::EmboxProc::KIND).operand("function", function).result(ty));
+    build::store(b, procedure, pointer);
+}
+
 struct Planner<'p, 'a> {
     cx: &'p Context,
     symbols: &'p Symbols<'a>,
@@ -167,9 +182,10 @@ impl Planner<'_, '_> {
 
     fn step(&mut self, component: &Component, initial_value: Option<&str>, depth: usize) -> Option<Step> {
         let (cx, ty) = (self.cx, component.ty);
-        // The initial target of a procedure pointer is only in the runtime's tables.
-        let is_procedure = matches!(FirType::of(cx, ty), Some(FirType::BoxProc(_)));
-        if is_procedure || fir::has_dynamic_size(cx, ty) || fir::rank(cx, ty).is_none_or(|rank| rank > fir::MAX_RANK) {
+        if let Some(&FirType::BoxProc(interface)) = FirType::of(cx, ty) {
+            return cx.as_function_type(interface).and_then(|_| self.aim_step(initial_value));
+        }
+        if fir::has_dynamic_size(cx, ty) || fir::rank(cx, ty).is_none_or(|rank| rank > fir::MAX_RANK) {
             return None;
         }
         match initial_value {
@@ -177,6 +193,12 @@ impl Planner<'_, '_> {
             None if fir::is_box(cx, ty) => Some(Step::Nullify),
             None => self.plan(ty, depth + 1).map(Step::Nested),
         }
+    }
+
+    fn aim_step(&self, target: Option<&str>) -> Option<Step> {
+        let Some(name) = target else { return Some(Step::Aim(None)) };
+        let function = self.symbols.get(name)?.cast::<func::Func>()?;
+        Some(Step::Aim(Some((name.to_owned(), function.function_type()))))
     }
 
     fn copy_step(&self, global: &str, component: Type) -> Option<Step> {

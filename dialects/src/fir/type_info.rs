@@ -30,7 +30,8 @@ impl<'a> TypeInfo<'a> {
         Some(listed.map_or(vec![1; fir::rank(cx, ty)?], <[i64]>::to_vec))
     }
 
-    /// The name of the global that holds a component's initial value. A pointer's is wrapped in a one-component record.
+    /// The name of the global that holds a component's initial value. A pointer's is wrapped in a one-component record,
+    /// and a procedure pointer's is the function itself.
     pub fn initial_value(self, component: &str) -> Option<&'a str> {
         self.component(component)?.initial_value()
     }
