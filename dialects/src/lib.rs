@@ -38,6 +38,7 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     arith::register,
     cf::register,
     cir::register,
+    cir::acc_declare::register,
     complex::register,
     control_flow::register,
     dlti::register,

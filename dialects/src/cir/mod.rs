@@ -14,6 +14,7 @@
 //! assert!(module.to_string().starts_with("!s32i = !cir.int<s, 32>"));
 //! ```
 
+pub(crate) mod acc_declare;
 mod attrs;
 pub mod build;
 mod control;

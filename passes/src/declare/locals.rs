@@ -5,10 +5,10 @@
 
 use accolade_dialects::acc::{DataEntry, DeclareEnter, DeclareExit, declare};
 use accolade_dialects::cf;
-use accolade_ir_core::{Builder, Context, Dominance, OpId, OpState, Point, Result, Unit, ValueId};
+use accolade_ir_core::{Builder, Context, Diagnostic, Dominance, OpId, OpState, Point, Result, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use crate::pairing::leaves_open;
+use crate::pairing::{leaves_open, partly_closed_declares};
 use crate::paths::{NodeId, Paths};
 
 /// A terminator, and the successor that leaves the scope if it has a choice of them.
@@ -28,7 +28,7 @@ pub(super) fn close_scopes(cx: &Context, unit: &mut Unit) -> Result<()> {
     let mut split_edges = HashMap::default();
     for scopes in scopes {
         // Each exit goes just before its way out, so the scope that starts last must come first.
-        for (token, ways_out) in scopes?.into_iter().rev() {
+        for OpenScope { token, ways_out, .. } in scopes?.into_iter().rev() {
             for way_out in ways_out {
                 let before = *split_edges.entry(way_out).or_insert_with(|| edge_end(cx, unit, way_out));
                 let loc = unit.value_loc(token);
@@ -41,42 +41,52 @@ pub(super) fn close_scopes(cx: &Context, unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
-/// The tokens that are open on some way out, each before those that it dominates.
-fn open_scopes(unit: &Unit, paths: &Paths) -> Result<Vec<(ValueId, Vec<WayOut>)>> {
-    let (mut enters, mut closers) = (Vec::new(), HashMap::<ValueId, HashSet<NodeId>>::default());
+/// A `declare_enter` that lacks an exit on some way out.
+struct OpenScope {
+    token: ValueId,
+    ways_out: Vec<WayOut>,
+    /// The innermost scope around it that has no exit at all.
+    outer: Option<usize>,
+}
+
+/// The open scopes, each before those that it dominates.
+///
+/// Those with no exit at all are nested in each other, so one walk serves them all: it carries the innermost along each
+/// edge, and leaves scopes until it is in one that holds the edge's target.
+fn open_scopes(unit: &Unit, paths: &Paths) -> Result<Vec<OpenScope>> {
+    let (dominance, partly_closed) = (unit.analysis::<Dominance>(), partly_closed_declares(unit, paths));
+    let search = Search { unit, paths, dominance: &dominance };
+    let mut scopes: Vec<OpenScope> = Vec::new();
+    let mut innermost_at = vec![None; paths.node_count()];
     for node in reachable(paths, [Paths::ENTRY], |_| true) {
-        for op in paths.steps(node).iter().map(|&op| unit.op(op)) {
-            enters.extend(op.cast::<DeclareEnter>().map(|enter| (node, enter)));
-            if let Some(token) = op.cast::<DeclareExit>().and_then(DeclareExit::token) {
-                closers.entry(token).or_default().insert(node);
+        let mut innermost = innermost_at[node];
+        for enter in paths.steps(node).iter().filter_map(|&op| unit.op(op).cast::<DeclareEnter>()) {
+            let token = enter.token();
+            if !unit.is_used(token) {
+                check_no_exit_ops(enter)?;
+                scopes.push(OpenScope { token, ways_out: Vec::new(), outer: innermost });
+                innermost = Some(scopes.len() - 1);
+            } else if partly_closed.contains(&enter.id()) {
+                scopes.push(OpenScope { token, ways_out: search.unclosed_ways_out(token, node)?, outer: innermost });
             }
         }
-    }
-    let dominance = unit.analysis::<Dominance>();
-    // The tokens of one node that nothing closes share their ways out.
-    let mut shared: HashMap<NodeId, Vec<WayOut>> = HashMap::default();
-    let mut scopes = Vec::new();
-    for (start, enter) in enters {
-        let scope = Scope { paths, dominance: &dominance, start, enter };
-        let ways_out = match (closers.get(&enter.token()), shared.get(&start)) {
-            (Some(closers), _) => scope.ways_out(closers)?,
-            (None, Some(known)) => known.clone(),
-            (None, None) => shared.entry(start).insert_entry(scope.ways_out(&HashSet::default())?).get().clone(),
-        };
-        if !ways_out.is_empty() {
-            check_exit_ops(enter)?;
-            scopes.push((enter.token(), ways_out));
+        for (position, next) in paths.successors(node) {
+            let mut current = innermost;
+            while let Some(left) = current.filter(|&scope| !search.holds(scopes[scope].token, next)) {
+                let way_out = search.way_out(scopes[left].token, node, position)?;
+                scopes[left].ways_out.push(way_out);
+                current = scopes[left].outer;
+            }
+            innermost_at[next] = current;
         }
     }
     Ok(scopes)
 }
 
 /// Refuses a `declare` that has exit ops but no `declare_exit`, since new exit ops would double them.
-fn check_exit_ops(enter: DeclareEnter<'_>) -> Result<()> {
-    let unit = enter.unit();
-    let entries = enter.data_operands().iter().filter_map(|&acc_var| DataEntry::defining(unit, acc_var));
-    let stray = entries.flat_map(DataEntry::exits).next().filter(|_| !unit.is_used(enter.token()));
-    stray.map_or(Ok(()), |exit| {
+fn check_no_exit_ops(enter: DeclareEnter<'_>) -> Result<()> {
+    let entries = enter.data_operands().iter().filter_map(|&acc_var| DataEntry::defining(enter.unit(), acc_var));
+    entries.flat_map(DataEntry::exits).next().map_or(Ok(()), |exit| {
         Err(enter.error("has no `acc.declare_exit`, but some of its exit ops").with_note(exit.place(), "one is here"))
     })
 }
@@ -97,40 +107,42 @@ fn reachable(
     nodes
 }
 
-struct Scope<'a> {
+struct Search<'a> {
+    unit: &'a Unit,
     paths: &'a Paths,
     dominance: &'a Dominance,
-    start: NodeId,
-    enter: DeclareEnter<'a>,
 }
 
-impl Scope<'_> {
-    fn holds(&self, node: NodeId) -> bool {
-        let is_dominated = |op| self.dominance.value_dominates(self.enter.unit(), self.enter.token(), op);
-        self.paths.first_op(node).is_some_and(is_dominated)
+impl Search<'_> {
+    /// Whether `node` is in the scope of `token`.
+    fn holds(&self, token: ValueId, node: NodeId) -> bool {
+        self.paths.first_op(node).is_some_and(|op| self.dominance.value_dominates(self.unit, token, op))
     }
 
-    /// The ways out on which none of `closers` lies.
-    fn ways_out(&self, closers: &HashSet<NodeId>) -> Result<Vec<WayOut>> {
-        if closers.contains(&self.start) {
+    fn way_out(&self, token: ValueId, node: NodeId, position: usize) -> Result<WayOut> {
+        let end = self.paths.terminator(node).ok_or_else(|| {
+            let place = self.unit.cx().place(self.unit.value_loc(token));
+            Diagnostic::error(place, "this `declare` is open on a path that has no place for its exit")
+        })?;
+        Ok((end, (self.unit.op(end).successors().len() > 1).then_some(position)))
+    }
+
+    /// The ways from `start` out of the scope of `token`, or into code that follows a `declare_exit`, that pass none.
+    fn unclosed_ways_out(&self, token: ValueId, start: NodeId) -> Result<Vec<WayOut>> {
+        let closes = |&op: &OpId| self.unit.op(op).cast::<DeclareExit>().and_then(DeclareExit::token) == Some(token);
+        let is_closer = |node: NodeId| self.paths.steps(node).iter().any(closes);
+        let closers: HashSet<_> = (0..self.paths.node_count()).filter(|&node| is_closer(node)).collect();
+        if closers.contains(&start) {
             return Ok(Vec::new());
         }
-        let closed: HashSet<_> =
-            reachable(self.paths, closers.iter().copied(), |node| self.holds(node)).into_iter().collect();
-        let is_open = |node| self.holds(node) && !closed.contains(&node);
-        let mut ways_out = Vec::new();
-        for node in reachable(self.paths, [self.start], is_open) {
-            for (position, _) in
-                self.paths.successors(node).filter(|(_, next)| !is_open(*next) && !closers.contains(next))
-            {
-                let end = self
-                    .paths
-                    .terminator(node)
-                    .ok_or_else(|| self.enter.error("is open on a path that has no place for its exit"))?;
-                ways_out.push((end, (self.enter.unit().op(end).successors().len() > 1).then_some(position)));
-            }
-        }
-        Ok(ways_out)
+        let closed = reachable(self.paths, closers.iter().copied(), |node| self.holds(token, node));
+        let closed: HashSet<_> = closed.into_iter().collect();
+        let is_open = |node| self.holds(token, node) && !closed.contains(&node);
+        let open = reachable(self.paths, [start], is_open).into_iter();
+        let edges =
+            open.flat_map(|node| self.paths.successors(node).map(move |(position, next)| (node, position, next)));
+        let leaving = edges.filter(|(_, _, next)| !is_open(*next) && !closers.contains(next));
+        leaving.map(|(node, position, _)| self.way_out(token, node, position)).collect()
     }
 }
 

@@ -16,13 +16,13 @@ use crate::paths::{NodeId, Paths};
 const MOST_ERRORS: usize = 20;
 
 pub(super) fn check(paths: &Paths, duties: &Duties<'_>) -> Vec<Diagnostic> {
-    let mut reported = vec![false; duties.all.len()];
-    let next_error = || {
-        let suspect = Walk::new(paths, duties, &reported).run().err()?;
-        reported[suspect] = true;
-        explain(paths, duties, suspect)
-    };
-    std::iter::from_fn(next_error).take(MOST_ERRORS).collect()
+    let at_fault = faults(paths, duties, vec![false; duties.all.len()]);
+    at_fault.take(MOST_ERRORS).filter_map(|duty| explain(paths, duties, duty)).collect()
+}
+
+/// The duties that are at fault, other than those that are `ignored`.
+pub(super) fn faults(paths: &Paths, duties: &Duties<'_>, mut ignored: Vec<bool>) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || Walk::new(paths, duties, &ignored).run().err().inspect(|&duty| ignored[duty] = true))
 }
 
 /// A step of the walk fails with the duty that is at fault.

@@ -9,13 +9,14 @@ mod duties;
 mod globals;
 
 use accolade_dialects::acc::{DataEntry, DataExit};
-use accolade_ir_core::{Diagnostic, Module, Unit};
+use accolade_ir_core::{Diagnostic, Module, Op, OpId, Unit};
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::paths::Paths;
 use crate::{Failed, Pass, PassContext, PassInfo};
-use duties::Duties;
 pub(crate) use duties::leaves_open;
+use duties::{Awaited, Duties};
 
 pub(crate) const INFO: PassInfo =
     PassInfo::new("acc-verify-pairing", "Prove that every data entry has its exit on every path", |_| {
@@ -43,6 +44,16 @@ fn check_unit(unit: &Unit) -> Vec<Diagnostic> {
     });
     errors.sort();
     errors
+}
+
+/// The `declare_enter` ops among the steps of `paths` that have a `declare_exit`, but not once on every path.
+pub(crate) fn partly_closed_declares(unit: &Unit, paths: &Paths) -> HashSet<OpId> {
+    let duties = Duties::new(unit, paths, None);
+    let is_other =
+        |&(opener, awaited): &(Op<'_>, Awaited)| awaited != Awaited::DeclareExit || !unit.is_used(opener.result());
+    balance::faults(paths, &duties, duties.all.iter().map(is_other).collect())
+        .map(|duty| duties.all[duty].0.id())
+        .collect()
 }
 
 /// The variable and its clause, as in "`copy(x)`".

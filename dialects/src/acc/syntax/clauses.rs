@@ -114,7 +114,7 @@ pub(super) fn write<'a>(
         return write_runs(w);
     }
     let has_values = !op.operand_group(layout.operands).is_empty();
-    write_optional_values(w, "(", layout.bare_device_types(op), has_values.then_some(write_runs));
+    write_optional_values(w, layout.bare_device_types(op), has_values.then_some(write_runs));
 }
 
 fn read_wait(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {

@@ -55,17 +55,16 @@ fn read_optional_values<'a>(
     r.expect(")")
 }
 
-/// The inverse of [`read_optional_values`]; `open` is the bracket with any space before it.
+/// The inverse of [`read_optional_values`].
 fn write_optional_values<'a>(
     w: &mut Writer<'a>,
-    open: &str,
     bare: impl Iterator<Item = DeviceType> + Clone,
     write_values: Option<impl FnOnce(&mut Writer<'a>)>,
 ) {
     if write_values.is_none() && bare.clone().eq([DeviceType::None]) {
         return;
     }
-    w.text(open);
+    w.text("(");
     if bare.clone().next().is_some() {
         w.text("[").list(bare, write_device_type).text(if write_values.is_some() { "], " } else { "]" });
     }

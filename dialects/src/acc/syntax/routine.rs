@@ -30,7 +30,8 @@ macro_rules! level {
         pub(in crate::acc) const $piece: Custom = Custom::new(
             $name,
             |r, state| read_optional_values(r, state, $name, |r, _| Err(r.expected("a list of device types"))),
-            |w, op| write_optional_values(w, " (", device_types(op, $name), None::<fn(&mut Writer<'_>)>),
+            // LLVM writes the space even if nothing follows.
+            |w, op| write_optional_values(w.text(" "), device_types(op, $name), None::<fn(&mut Writer<'_>)>),
         )
         .present_if(|op| has_any(op, $name))
         .spells(&[$name]);
@@ -85,5 +86,5 @@ fn write_gang(w: &mut Writer<'_>, op: Op<'_>) {
             write_device_type_suffix(w.text("dim: ").attr(dim), device_type)
         });
     };
-    write_optional_values(w, "(", device_types(op, "gang"), has_any(op, DIMS.1).then_some(write_dims));
+    write_optional_values(w, device_types(op, "gang"), has_any(op, DIMS.1).then_some(write_dims));
 }

@@ -87,7 +87,7 @@ fn inner_loops(op: Loop<'_>) -> Result<()> {
     for found in 0..depth {
         let Some(inner) = loops.next() else {
             return Err(
-                op.error(format_args!("has no `control`, so it must hold {depth} nested loops, but holds {found}"))
+                op.error(format_args!("has no `control`, so it must hold a loop nest of depth {depth}, not {found}"))
             );
         };
         if inner.is_unknown() {
