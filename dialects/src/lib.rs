@@ -14,6 +14,8 @@ pub mod func;
 pub mod hlfir;
 pub mod llvm;
 pub mod math;
+pub mod memref;
+pub mod scf;
 
 use std::sync::LazyLock;
 
@@ -46,6 +48,8 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     hlfir::register,
     llvm::register,
     math::register,
+    memref::register,
+    scf::register,
     fir::register,
     fir::acc_declare::register,
 ];

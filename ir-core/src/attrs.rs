@@ -82,6 +82,11 @@ pub trait DialectAttr: Internable {
     /// Writes the whole spelling, from the `#`, and any `: type` that follows it.
     fn write(&self, w: &mut Writer<'_>);
 
+    /// Writes the spelling less its `: type`, for an op whose syntax gives the type elsewhere.
+    fn write_without_type(&self, w: &mut Writer<'_>) {
+        self.write(w);
+    }
+
     /// The name of the alias to write this attribute through, if any.
     fn alias(&self, _cx: &Context) -> Option<String> {
         None

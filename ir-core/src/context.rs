@@ -1,8 +1,9 @@
 //! What all units of one module share.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use crate::builtin::Resources;
 use crate::intern::Interner;
 use crate::read::Reader;
 use crate::{Attr, AttrData, OpKind, Registry, Result, Source, TypeData};
@@ -24,7 +25,7 @@ struct Shared {
     /// Whether anything interned so far is written through an alias. Without any, the writer skips a walk.
     has_aliases: AtomicBool,
     /// The `{-# ... #-}` sections of the source.
-    resources: OnceLock<Vec<u8>>,
+    resources: Mutex<Resources>,
 }
 
 /// Pairs of an attribute's slot and its default.
@@ -44,7 +45,7 @@ impl Context {
             attrs: Interner::new(),
             defaults: (0..registry.kind_id_limit()).map(|_| OnceLock::new()).collect(),
             has_aliases: AtomicBool::new(false),
-            resources: OnceLock::new(),
+            resources: Mutex::default(),
         }));
         cx.intern_constant_types();
         cx.intern_constant_attrs();
@@ -106,7 +107,7 @@ impl Context {
         self.0.has_aliases.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn resources(&self) -> &OnceLock<Vec<u8>> {
+    pub(crate) fn resources(&self) -> &Mutex<Resources> {
         &self.0.resources
     }
 }

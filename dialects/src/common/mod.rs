@@ -4,9 +4,14 @@ pub(crate) mod branches;
 pub(crate) mod calls;
 pub(crate) mod footprint;
 pub(crate) mod function_like;
+pub(crate) mod mixed;
+pub(crate) mod parameters;
 pub(crate) mod shapes;
 
-use accolade_ir_core::{Op, OpState, Reader, Result, Symbols, Traits, Type, ValueId};
+use accolade_ir_core::schema::Custom;
+use accolade_ir_core::{
+    Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Symbols, Traits, Type, ValueId, Writer,
+};
 use shapes::with_element;
 
 /// The traits of an op that computes a value of its operands' type.
@@ -64,5 +69,47 @@ pub(crate) fn verify_types(
             Err(op.error(format_args!("{what} {index} has the type `{given}`, but {source} has `{wanted}`")))
         }
         None => Ok(()),
+    }
+}
+
+/// `%results`: ` -> (types)`, unless the op has no results.
+pub(crate) const RESULTS: Custom = Custom::new("results", read_results, write_results);
+
+pub(crate) fn read_results(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
+    if r.eat("->") {
+        state.add_results(r.result_types()?);
+    }
+    Ok(())
+}
+
+pub(crate) fn write_results(w: &mut Writer<'_>, op: Op<'_>) {
+    if !op.results().is_empty() {
+        w.text(" -> (").value_types(op.results()).text(")");
+    }
+}
+
+/// Checks that `region` has a block, whose arguments have the `expected` types.
+pub(crate) fn verify_arguments(op: Op<'_>, region: RegionId, expected: impl Iterator<Item = Type>) -> Result<()> {
+    op.ensure(op.unit().entry_block(region).is_some(), "has an empty region")?;
+    let expected: smallvec::SmallVec<[Type; 8]> = expected.collect();
+    verify_types(op, op.unit().region_arguments(region), expected.into_iter(), "block argument", "the op")
+}
+
+/// `%body`: the region `body`, which has a block even if it holds nothing.
+pub(crate) const BLOCK_BODY: Custom = Custom::new(
+    "body",
+    |r, state| {
+        let body = r.region(&[])?;
+        ensure_block(r, body);
+        state.add_region("body", body);
+        Ok(())
+    },
+    |w, op| _ = w.region(op.regions()[0], RegionStyle::FULL),
+);
+
+/// Gives an empty region a block.
+pub(crate) fn ensure_block(r: &mut Reader<'_>, region: RegionId) {
+    if r.unit_mut().entry_block(region).is_none() {
+        r.unit_mut().append_block(region, &[], Loc::UNKNOWN);
     }
 }

@@ -1,13 +1,17 @@
 //! The `builtin` dialect's ops, and those of its attributes that have a syntax of their own.
 
+mod affine;
 mod elements;
 mod ops;
+mod resources;
 
+pub use affine::AffineMap;
 pub use elements::Elements;
 pub use ops::{Module, UnrealizedConversionCast};
+pub(crate) use resources::{Resources, read_resources, write_resources};
 
-use crate::schema::Dialect;
-use crate::{Attr, Context, Reader, Result, Type, Writer};
+use crate::schema::{AttrKind, Dialect};
+use crate::{Attr, Context, Reader, Result, Type};
 
 pub(crate) fn dialect() -> Dialect {
     Dialect::new("builtin").ops(ops::OPS).complete()
@@ -18,28 +22,18 @@ pub(crate) fn read_attr(r: &mut Reader<'_>, keyword: &str, ty: Option<Type>) -> 
     Some(match keyword {
         "dense" => elements::read_dense(r, ty),
         "sparse" => elements::read_sparse(r, ty),
+        "dense_resource" => resources::ResourceElements::read(r, ty),
+        "affine_map" => r.enclosed("<", ">", AffineMap::read),
+        "affine_set" => r.enclosed("<", ">", affine::AffineSet::read),
         _ => return None,
     })
 }
 
 /// The number of dimensions of an affine map; `None` for any other attribute.
-pub(crate) fn affine_layout_rank(_cx: &Context, _attr: Attr) -> Option<usize> {
-    None
+pub(crate) fn affine_layout_rank(cx: &Context, attr: Attr) -> Option<usize> {
+    cx.attr_as(attr).map(AffineMap::dimension_count)
 }
 
-pub(crate) fn is_identity_layout(_cx: &Context, _attr: Attr) -> bool {
-    false
-}
-
-/// Reads the `{-# ... #-}` that is next.
-pub(crate) fn read_resources(r: &mut Reader<'_>) -> Result<()> {
-    let text = r.bracketed_text()?;
-    r.cx().resources().set(text).map_err(|_| r.error("a file can have only one resource section"))
-}
-
-/// Writes what follows the module and its aliases.
-pub(crate) fn write_resources(w: &mut Writer<'_>) {
-    if let Some(text) = w.cx().resources().get() {
-        w.text("\n").bytes(text).text("\n");
-    }
+pub(crate) fn is_identity_layout(cx: &Context, attr: Attr) -> bool {
+    cx.attr_as(attr).is_some_and(AffineMap::is_identity)
 }

@@ -195,6 +195,9 @@ impl AttrKind for Str {
     fn get(cx: &Context, attr: Attr) -> Option<&str> {
         cx.as_str(attr)
     }
+    fn starts(r: &Reader<'_>) -> bool {
+        r.peek() == b'"'
+    }
     fn read(r: &mut Reader<'_>) -> Result<Attr> {
         Ok(r.cx().bytes_attr(&r.string()?))
     }

@@ -207,7 +207,7 @@ macro_rules! keyword_attr {
                 cx.attr_as(attr).copied()
             }
             fn starts(r: &$crate::Reader<'_>) -> bool {
-                $open.as_bytes().first().map_or(r.peek().is_ascii_alphabetic(), |&open| r.peek() == open)
+                if $open.is_empty() { <Self as $crate::schema::Keywords>::is_next(r) } else { r.at($open) }
             }
             fn read(r: &mut $crate::Reader<'_>) -> $crate::Result<$crate::Attr> {
                 r.expect($open)?;

@@ -21,6 +21,10 @@ impl Writer<'_> {
             AttrData::Int { value, ty } => self.int_of_type(value, ty),
             AttrData::Float { bits, ty } => self.float(self.cx.float_kind(ty).unwrap_or(FloatKind::F64), bits),
             AttrData::TypedString { string, .. } => self.attr(string),
+            AttrData::Dialect(ref data) if data.ty().is_some() && data.alias(self.cx).is_none() => {
+                data.write_without_type(self);
+                self
+            }
             _ => self.attr(attr),
         }
     }

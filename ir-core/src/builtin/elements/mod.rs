@@ -2,7 +2,7 @@
 
 mod read;
 
-pub(super) use read::{read_dense, read_sparse};
+pub(super) use read::{read_dense, read_sparse, shaped_type};
 
 use crate::{Attr, Context, DialectAttr, FloatKind, Signedness, Type, TypeData, Writer};
 
@@ -172,7 +172,7 @@ impl Elements {
                 let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
                 write_hex(w, &bytes.chunks(8).map(pack).collect::<Vec<_>>());
             }
-            Data::Numbers(_, bytes) if self.stored() > LONGEST_SPELLED_LIST => write_hex(w, bytes),
+            Data::Numbers(_, bytes) if self.stored() > LONGEST_SPELLED_LIST => _ = write_hex(w, bytes),
             _ => self.write_lists(w),
         }
     }
@@ -201,13 +201,13 @@ impl Elements {
     }
 }
 
-pub(super) fn write_hex(w: &mut Writer<'_>, bytes: &[u8]) {
+pub(super) fn write_hex<'w, 'a>(w: &'w mut Writer<'a>, bytes: &[u8]) -> &'w mut Writer<'a> {
     const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
     w.text("\"0x");
     for &byte in bytes {
         w.bytes(&[DIGITS[usize::from(byte / 16)], DIGITS[usize::from(byte % 16)]]);
     }
-    w.text("\"");
+    w.text("\"")
 }
 
 /// The bytes that `0x` and pairs of hexadecimal digits stand for.
@@ -218,9 +218,14 @@ pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
 }
 
 impl DialectAttr for Elements {
-    fn write(&self, w: &mut Writer<'_>) {
+    fn write_without_type(&self, w: &mut Writer<'_>) {
         self.write_values(w.text("dense<"));
-        w.text("> : ").ty(self.ty);
+        w.text(">");
+    }
+
+    fn write(&self, w: &mut Writer<'_>) {
+        self.write_without_type(w);
+        w.text(" : ").ty(self.ty);
     }
 
     fn ty(&self) -> Option<Type> {
@@ -237,13 +242,18 @@ struct Sparse {
 }
 
 impl DialectAttr for Sparse {
-    fn write(&self, w: &mut Writer<'_>) {
+    fn write_without_type(&self, w: &mut Writer<'_>) {
         w.text("sparse<");
         if self.indices.count() != 0 {
             self.indices.write_lists(w);
             self.values.write_values(w.text(", "));
         }
-        w.text("> : ").ty(self.ty);
+        w.text(">");
+    }
+
+    fn write(&self, w: &mut Writer<'_>) {
+        self.write_without_type(w);
+        w.text(" : ").ty(self.ty);
     }
 
     fn ty(&self) -> Option<Type> {
