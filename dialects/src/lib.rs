@@ -15,6 +15,7 @@ pub mod hlfir;
 pub mod llvm;
 pub mod math;
 pub mod memref;
+pub mod omp;
 pub mod scf;
 
 use std::sync::LazyLock;
@@ -49,6 +50,7 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     llvm::register,
     math::register,
     memref::register,
+    omp::register,
     scf::register,
     fir::register,
     fir::acc_declare::register,

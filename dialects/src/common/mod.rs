@@ -30,6 +30,12 @@ pub(crate) fn set_group_type(r: &mut Reader<'_>, state: &OpState, group: &str, t
     state.get_operands(group).try_for_each(|value| r.require_type(value, ty))
 }
 
+/// Adds a result whose type the syntax leaves out.
+pub(crate) fn add_result(state: &mut OpState, ty: Type) -> Result<()> {
+    state.add_results([ty]);
+    Ok(())
+}
+
 /// Adds a result of `i1`s in the shape of the operand `group`.
 pub(crate) fn infer_comparison(r: &Reader<'_>, state: &mut OpState, group: &str) -> Result<()> {
     state.add_results([with_element(r.cx(), group_type(r, state, group)?, Type::I1)]);

@@ -7,7 +7,7 @@ use accolade_ir_core::{AttrData, Op, OpState, Reader, Result, Symbols, Traits, T
 use super::{Buffer, MEMREF, RANKED, source_and_result, verify_alignment};
 use crate::common::mixed::{Mixed, mixed_piece};
 use crate::common::shapes::{may_agree, shapes_agree};
-use crate::common::{ELEMENTWISE, name_each, types_of, verify_types};
+use crate::common::{ELEMENTWISE, add_result, name_each, types_of, verify_types};
 
 const OF_SOURCE: ViewLike = ViewLike { source: |op| op.operands().first().copied() };
 const OFFSETS: Mixed = Mixed::of_i64("offsets", "static_offsets");
@@ -143,7 +143,7 @@ ops! {
         results { extent: One = INDEX }
         .traits(Traits::PURE)
         .format("%attrs $source, $index : %type(source)")
-        .infer(infer_index)
+        .infer(|_, state| add_result(state, Type::INDEX))
         .verify(|op, _| op.ensure(Buffer::at(op, Dim(op).source()).shape != Some(&[]), "needs a memref with a dimension"))
         .name_results(name_after_op)
     }
@@ -154,7 +154,7 @@ ops! {
         results { rank: One = INDEX }
         .traits(Traits::PURE)
         .format(" $source%attrs : %type(source)")
-        .infer(infer_index)
+        .infer(|_, state| add_result(state, Type::INDEX))
     }
 
     /// The address of the underlying memory.
@@ -187,11 +187,6 @@ fn name_metadata(op: Op<'_>, name: &mut dyn FnMut(ValueId, &str)) {
     if let Some(&first) = ExtractMetadata(op).strides().first() {
         name(first, "strides");
     }
-}
-
-fn infer_index(_: &Reader<'_>, state: &mut OpState) -> Result<()> {
-    state.add_results([Type::INDEX]);
-    Ok(())
 }
 
 fn infer_distinct(r: &Reader<'_>, state: &mut OpState) -> Result<()> {

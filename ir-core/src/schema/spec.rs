@@ -87,6 +87,7 @@ pub struct OpSpec {
     pub(crate) infer: Option<Infer>,
     pub(crate) verify: Option<Verify>,
     pub(crate) name_results: Option<NameResults>,
+    pub(crate) name_arguments: Option<NameResults>,
     pub(crate) interfaces: &'static [&'static (dyn Any + Sync)],
     pub(crate) parents: &'static [&'static str],
     pub(crate) implicit_terminator: Option<&'static str>,
@@ -119,6 +120,7 @@ impl OpSpec {
             infer: None,
             verify: None,
             name_results: None,
+            name_arguments: None,
             interfaces: &[],
             parents: &[],
             implicit_terminator: None,
@@ -200,6 +202,12 @@ impl OpSpec {
     /// Suggests names for results, without the `%`. A named result starts a group that takes in the unnamed ones after it.
     pub const fn name_results(mut self, name_results: NameResults) -> Self {
         self.name_results = Some(name_results);
+        self
+    }
+
+    /// Suggests names for the arguments of the first block of the op's one region, without the `%`.
+    pub const fn name_arguments(mut self, name_arguments: NameResults) -> Self {
+        self.name_arguments = Some(name_arguments);
         self
     }
 

@@ -146,7 +146,14 @@ impl Names {
 
     fn name_block(&mut self, unit: &Unit, block: BlockId, number: u32, generic: bool) {
         self.blocks[row_of(block)] = number;
+        let owner = unit.block_op(block).filter(|_| number == 0 && !generic);
+        if let Some((op, suggest)) = owner.and_then(|op| Some((op, op.kind().spec().name_arguments?))) {
+            suggest(op, &mut |value, name| self.values[row_of(value)] = self.take(name));
+        }
         for &argument in unit.arguments(block) {
+            if self.get(argument).group != 0 {
+                continue;
+            }
             self.values[row_of(argument)] = if number == 0 {
                 self.counters.arguments += 1;
                 self.numbered(b"%arg", self.counters.arguments - 1)
