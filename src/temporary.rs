@@ -1,9 +1,10 @@
-//! Temporary files and folders that do not outlive the process, even when a signal ends it.
+//! Temporary files, folders and child processes that do not outlive the process, even when a signal ends it.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
@@ -13,6 +14,9 @@ use signal_hook::iterator::Signals;
 
 /// The temporaries that exist. Each is created, renamed and removed under this lock, so a signal never misses one.
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// The running children, which get any signal that ends this process.
+static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
 /// A file or folder that is removed when this is dropped, or when the process is interrupted.
 pub(crate) struct Temporary(PathBuf);
@@ -73,6 +77,21 @@ fn live() -> MutexGuard<'static, Vec<PathBuf>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn children() -> MutexGuard<'static, Vec<u32>> {
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs a command, which may be writing to a [`Temporary`], to its end.
+pub(crate) fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
+    let mut running = children();
+    let mut child = command.spawn()?;
+    running.push(child.id());
+    drop(running);
+    let status = child.wait();
+    children().retain(|&id| id != child.id());
+    status
+}
+
 fn remove(path: &Path) {
     _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
 }
@@ -84,7 +103,12 @@ fn watch_signals() -> io::Result<()> {
     std::thread::Builder::new().spawn(move || {
         // Once SIGXFSZ is caught, a write past the limit on file size fails as it would on a full disk.
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            let live = live();
+            // The locks are never released, so nothing new starts.
+            let (children, live) = (children(), live());
+            for &child in children.iter() {
+                // SAFETY: `kill` touches no memory, and the id is that of our own child.
+                unsafe { libc::kill(child as libc::pid_t, signal) };
+            }
             live.iter().for_each(|path| remove(path));
             _ = signal_hook::low_level::emulate_default_handler(signal);
         }

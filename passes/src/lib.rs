@@ -44,6 +44,7 @@ mod legalize_data;
 mod legalize_serial;
 mod lifetimes;
 mod loop_tiling;
+mod lower;
 mod manager;
 mod offload;
 mod pairing;

@@ -15,6 +15,10 @@ const PASSES: &[PassInfo] = &[
     crate::loop_tiling::INFO,
     crate::cleanup::cse::INFO,
     crate::cleanup::symbol_dce::INFO,
+    crate::lower::declare::INFO,
+    crate::lower::data::INFO,
+    crate::lower::data::threads::INFO,
+    crate::lower::sanitize::INFO,
 ];
 
 const PIPELINES: &[PipelineInfo] = &[PipelineInfo::new(

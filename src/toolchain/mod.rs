@@ -1,7 +1,6 @@
 //! Finding flang, and using its front end and back end.
 
 mod job;
-mod scratch;
 mod support;
 
 use std::ffi::OsString;
@@ -10,8 +9,10 @@ use std::process::{Command, ExitCode, ExitStatus};
 use std::{env, fmt, io};
 
 pub(crate) use job::{Job, Plan};
-pub(crate) use scratch::{Scratch, run};
 pub(crate) use support::Support;
+
+use crate::report;
+use crate::temporary::{self, Temporary};
 
 /// The release of LLVM whose MLIR we read and write.
 pub(crate) const LLVM_VERSION: &str = "22";
@@ -25,6 +26,8 @@ pub(crate) enum Error {
     Message(String),
     /// A tool failed, and has said why.
     Tool(ExitStatus),
+    /// Our own diagnostics have been printed.
+    Reported,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -37,8 +40,8 @@ impl Error {
 
     /// Tells the user, unless a tool has, and gives the exit status.
     pub(crate) fn report(&self) -> ExitCode {
-        if !matches!(self, Error::Tool(status) if status.code().is_some()) {
-            let _ = io::Write::write_all(&mut io::stderr(), format!("accolade: error: {self}\n").as_bytes());
+        if !matches!(self, Error::Tool(status) if status.code().is_some()) && !matches!(self, Error::Reported) {
+            report::print_error(self);
         }
         ExitCode::FAILURE
     }
@@ -49,6 +52,7 @@ impl fmt::Display for Error {
         match self {
             Error::Message(message) => f.write_str(message),
             Error::Tool(status) => write!(f, "flang failed ({status})"),
+            Error::Reported => f.write_str("the source has errors"),
         }
     }
 }
@@ -106,12 +110,12 @@ fn find_program(name: &Path) -> Option<PathBuf> {
 pub(crate) struct Toolchain {
     pub(crate) flang: Flang,
     pub(crate) support: Support,
-    pub(crate) scratch: Scratch,
+    pub(crate) scratch: Temporary,
 }
 
 impl Toolchain {
     pub(crate) fn find() -> Result<Toolchain> {
-        let (flang, scratch) = (Flang::find()?, Scratch::new()?);
+        let (flang, scratch) = (Flang::find()?, scratch_in(&env::temp_dir())?);
         let support = Support::install(&flang, &scratch)?;
         Ok(Toolchain { flang, support, scratch })
     }
@@ -131,6 +135,19 @@ impl Toolchain {
         command.args(["-mmlir", "--mlir-print-debuginfo", "-mmlir", "--mlir-print-op-generic"]);
         command
     }
+}
+
+/// Runs a command to its end. It is an [`Error::Tool`] if the command fails.
+pub(crate) fn run(command: &mut Command) -> Result<()> {
+    let program = PathBuf::from(command.get_program());
+    let status = temporary::wait_for(command).map_err(Error::io("run", &program))?;
+    if status.success() { Ok(()) } else { Err(Error::Tool(status)) }
+}
+
+fn scratch_in(parent: &Path) -> Result<Temporary> {
+    std::path::absolute(parent)
+        .and_then(|parent| Temporary::folder_in(&parent))
+        .map_err(Error::io("make a folder in", parent))
 }
 
 /// Spells a path so that no program takes it for an option.

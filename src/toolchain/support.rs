@@ -7,7 +7,8 @@ use std::{env, fs};
 
 use accolade_runtime::files;
 
-use super::{Error, Flang, Result, Scratch, run};
+use super::{Error, Flang, Result, run, scratch_in};
+use crate::temporary::Temporary;
 
 const LIBRARY: &str = "lib/libaccolade_rt.a";
 const MODULE: &str = "modules/openacc.mod";
@@ -17,7 +18,7 @@ pub(crate) struct Support(PathBuf);
 
 impl Support {
     /// Uses the cache, or `scratch` where there is no cache to write to.
-    pub(super) fn install(flang: &Flang, scratch: &Scratch) -> Result<Support> {
+    pub(super) fn install(flang: &Flang, scratch: &Temporary) -> Result<Support> {
         let cached = cache_folder().and_then(|cache| Support::install_in(&cache, flang).ok());
         cached.map_or_else(|| Support::install_in(scratch.path(), flang), Ok)
     }
@@ -28,7 +29,7 @@ impl Support {
         let is_whole = || folder.join(LIBRARY).is_file() && folder.join(MODULE).is_file();
         if !is_whole() {
             fs::create_dir_all(parent).map_err(Error::io("make", parent))?;
-            let draft = Scratch::within(parent)?;
+            let draft = scratch_in(parent)?;
             unpack(&draft.path().join("support"), flang)?;
             if let Err(error) = fs::rename(draft.path().join("support"), &folder)
                 && !is_whole()

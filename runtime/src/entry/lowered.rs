@@ -1,6 +1,6 @@
 //! What lowered code calls. `docs/runtime.md` specifies these; a change to one needs a new ABI version.
 //!
-//! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing and give host addresses.
+//! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing.
 
 use super::device_routines::{acc_init_device, acc_set_device_num, acc_shutdown_device};
 use crate::data::{Clause, Variable};
@@ -42,20 +42,24 @@ extern "C" fn accolade_bounds(directive: Option<&mut Directive>, lower: isize, u
     }
 }
 
-/// `is_pointer` says that `descriptor` is an allocatable's or a pointer's own, which can be attached.
+/// The variable is `pointer`, the own descriptor of an allocatable or a pointer, or else `data`. The result is null if
+/// the variable has no device copy.
 #[unsafe(no_mangle)]
 extern "C" fn accolade_clause(
     directive: Option<&mut Directive>,
     clause: Clause,
     name: Text,
-    descriptor: Descriptor,
-    is_pointer: i32,
+    data: Descriptor,
+    pointer: Descriptor,
 ) -> usize {
-    let Some(directive) = directive else { return descriptor.whole().base };
-    let section = descriptor.section(&std::mem::take(&mut directive.bounds));
-    let variable =
-        if is_pointer == 0 { Variable::direct(name, section) } else { Variable::behind(name, descriptor, section) };
-    directive.apply(clause, variable)
+    let Some(directive) = directive else { return 0 };
+    let bounds = std::mem::take(&mut directive.bounds);
+    let variable = match pointer {
+        Descriptor(0) => Variable::direct(name, data.section(&bounds)),
+        _ => Variable::behind(name, pointer, pointer.section(&bounds)),
+    };
+    let host = variable.section.base;
+    Some(directive.apply(clause, variable)).filter(|&address| address != host).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]

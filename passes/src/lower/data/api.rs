@@ -1,0 +1,58 @@
+//! Calls of the `openacc` module's routines, which need two things that Fortran cannot pass.
+
+use accolade_dialects::arith;
+use accolade_dialects::fir::{self, build};
+use accolade_ir_core::{Builder, Op, OpId, Result, Type, Unit, ValueId};
+
+use super::clause::{ATTACH, Clause, DETACH, DYNAMIC, FINALIZE};
+use super::directive::ASYNC_SYNC;
+use crate::lower::runtime::{self, Runtime};
+
+/// How the specific procedures of the module's generic routines start.
+const SPECIFIC: &str = "_QPaccolade_";
+
+pub(super) fn is_call(op: Op<'_>) -> bool {
+    let is_routine = |name: &str| name.starts_with(SPECIFIC) || name.starts_with("acc_") && name != "acc_on_device";
+    super::callee(op).is_some_and(is_routine) && op.previous().and_then(super::callee) != Some(runtime::AT.0)
+}
+
+/// Gives the call its source line. One that attaches or detaches also gets the pointer itself, and not a copy.
+pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, call: OpId) -> Result<()> {
+    let Some(clause) = pointer_clause(b.op(call)) else {
+        runtime.announce(b);
+        return Ok(());
+    };
+    let queue = match b.op(call).operands().get(1).copied().filter(|&queue| fir::pointee(b.cx(), b.ty(queue)).is_some())
+    {
+        Some(queue) => build::load(b, queue),
+        None => arith::int(b, ASYNC_SYNC, Type::I64),
+    };
+    let (site, always) = (runtime.site(b), arith::int(b, 1, Type::I32));
+    let handle = runtime.value(b, runtime::BEGIN, &[site, always, queue]);
+    clause.emit(b, runtime, handle)?;
+    runtime.call(b, runtime::END, &[handle]);
+    b.erase(call);
+    Ok(())
+}
+
+fn pointer_clause(call: Op<'_>) -> Option<Clause> {
+    let code = match super::callee(call)?.strip_prefix(SPECIFIC)?.trim_end_matches("_async") {
+        "attach" => ATTACH | DYNAMIC,
+        "detach" => DETACH,
+        "detach_finalize" => DETACH | FINALIZE,
+        _ => return None,
+    };
+    let variable = loaded_from(call.unit(), *call.operands().first().filter(|_| call.results().is_empty())?)?;
+    Some(Clause { code, ..Clause::look_up(variable) })
+}
+
+/// The allocatable or pointer whose descriptor `descriptor` is a copy of.
+fn loaded_from(unit: &Unit, mut descriptor: ValueId) -> Option<ValueId> {
+    loop {
+        let op = unit.defining_op(descriptor)?;
+        descriptor = *op.operands().first()?;
+        if !op.is::<fir::Convert>() && !op.is::<fir::Rebox>() {
+            return (op.is::<fir::Load>() && fir::is_box_address(unit.cx(), unit.ty(descriptor))).then_some(descriptor);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! One data clause as a call of the runtime.
+
+use accolade_dialects::acc::{self, DataClause, DataEntry, DataExit, DefaultClause, Modifiers};
+use accolade_dialects::arith;
+use accolade_dialects::fir::{self, build};
+use accolade_ir_core::{Builder, Diagnostic, Op, Result, Type, ValueId};
+
+use super::variable;
+use crate::lower::runtime::{self, Runtime};
+
+// The runtime's encoding of a clause: one action, and any flags.
+const MAP: u32 = 0;
+const PRESENT: u32 = 1;
+const UNMAP: u32 = 2;
+const UPDATE: u32 = 3;
+const ADDRESS: u32 = 4;
+pub(super) const ATTACH: u32 = 5;
+pub(super) const DETACH: u32 = 6;
+const DECLARE: u32 = 7;
+const TO_DEVICE: u32 = 1 << 8;
+const TO_HOST: u32 = 1 << 9;
+pub(super) const DYNAMIC: u32 = 1 << 10;
+const PERMANENT: u32 = 1 << 11;
+const ZERO: u32 = 1 << 12;
+pub(super) const FINALIZE: u32 = 1 << 13;
+const IF_PRESENT: u32 = 1 << 14;
+const ANY_PART: u32 = 1 << 15;
+const ALWAYS_TO_DEVICE: u32 = 1 << 16;
+const ALWAYS_TO_HOST: u32 = 1 << 17;
+const LINK: u32 = 1 << 18;
+
+/// The clause for a variable that a compute region uses and no clause names: its device copy, if it has one.
+const LOOK_UP: u32 = ADDRESS | IF_PRESENT | ANY_PART;
+
+/// A clause, read from its entry op and exit ops so that the unit can be edited.
+pub(super) struct Clause {
+    pub(super) variable: ValueId,
+    pub(super) name: String,
+    pub(super) code: u32,
+    pub(super) bounds: Vec<ValueId>,
+}
+
+impl Clause {
+    /// What `entry` asks of the runtime as an operand of `directive`; nothing for `deviceptr` and a plain `link`.
+    pub(super) fn read(entry: DataEntry<'_>, directive: Op<'_>) -> Option<Clause> {
+        let flag = |on: bool, flag: u32| if on { flag } else { 0 };
+        let modifiers = entry.exits().map(DataExit::modifiers).chain([entry.modifiers()]).collect::<Vec<_>>();
+        let has = |modifier| modifiers.iter().any(|modifiers| modifiers.contains(modifier));
+        let action = action(entry, directive)?;
+        let is_zero =
+            has(Modifiers::ZERO) || matches!(entry.clause(), DataClause::CreateZero | DataClause::CopyoutZero);
+        let code = action
+            | flag(is_zero, ZERO)
+            | flag(has(Modifiers::ALWAYS_IN) && action & TO_DEVICE != 0, ALWAYS_TO_DEVICE)
+            | flag(has(Modifiers::ALWAYS_OUT) && action & TO_HOST != 0, ALWAYS_TO_HOST)
+            | flag(entry.implicit(), ANY_PART)
+            | flag(directive.is::<acc::EnterData>(), DYNAMIC)
+            | flag(is_permanent(directive), PERMANENT)
+            | flag(directive.attr("finalize").is_some(), FINALIZE)
+            | flag(directive.attr("ifPresent").is_some(), IF_PRESENT);
+        let name = entry.var_name().filter(|name| !name.is_empty()).unwrap_or("a variable").to_owned();
+        Some(Clause { variable: entry.var(), name, code, bounds: entry.bounds().to_vec() })
+    }
+
+    pub(super) fn look_up(variable: ValueId) -> Clause {
+        Clause { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new() }
+    }
+
+    /// Orders a directive's clauses. A component can attach only to a parent that is present, and to data that is.
+    pub(super) fn rank(&self) -> (bool, usize) {
+        (self.code & 0xff == ATTACH, self.name.matches('%').count())
+    }
+
+    /// Calls the runtime, which gives the device address or null.
+    pub(super) fn emit(&self, b: &mut Builder<'_>, runtime: &mut Runtime, directive: ValueId) -> Result<ValueId> {
+        let (cx, mut code) = (b.cx(), self.code);
+        let (data, pointer) = if fir::is_box_address(cx, b.ty(self.variable)) {
+            (build::absent(b, runtime::descriptor_type(cx)), self.variable)
+        } else {
+            let data = match variable::describe(b, self.variable) {
+                Some(descriptor) => descriptor,
+                None if code & ANY_PART != 0 && fir::pointee(cx, b.ty(self.variable)).is_some() => {
+                    code = LOOK_UP;
+                    variable::describe_start(b, self.variable)
+                }
+                None => {
+                    let message = format!("cannot map `{}`: it is not Fortran data of a known size", self.name);
+                    return Err(Diagnostic::error(cx.place(b.loc()), message));
+                }
+            };
+            (data, build::zero_bits(b, runtime::address_type(cx)))
+        };
+        for &bounds in &self.bounds {
+            let (lower, upper) = self.range(b, bounds)?;
+            runtime.call(b, runtime::BOUNDS, &[directive, lower, upper]);
+        }
+        let (code, name) = (arith::int(b, code, Type::I32), runtime.text(b, &self.name));
+        Ok(runtime.value(b, runtime::CLAUSE, &[directive, code, name, data, pointer]))
+    }
+
+    /// The strides of `acc.bounds` are not used: flang's can be wrong, and the descriptor has the right ones.
+    fn range(&self, b: &mut Builder<'_>, bounds: ValueId) -> Result<(ValueId, ValueId)> {
+        let place = b.cx().place(b.loc());
+        let unknown = || Diagnostic::error(place.clone(), format!("cannot find the bounds of `{}`", self.name));
+        let op = b.defining_op(bounds).and_then(Op::cast::<acc::Bounds>).ok_or_else(unknown)?;
+        let [lower, upper, extent] = [op.lower(), op.upper(), op.extent()];
+        let [lower, upper, extent] = [lower, upper, extent].map(|part| Some(build::convert(b, part?, Type::I64)));
+        let lower = lower.unwrap_or_else(|| arith::int(b, 0, Type::I64));
+        if let Some(upper) = upper {
+            return Ok((lower, upper));
+        }
+        let (end, one) = (arith::add(b, lower, extent.ok_or_else(unknown)?), arith::int(b, 1, Type::I64));
+        Ok((lower, arith::sub(b, end, one)))
+    }
+}
+
+fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<u32> {
+    let has_exit = |kind| entry.exits().any(|exit| exit.kind() == kind);
+    let copy_back = if has_exit(DataExit::COPYOUT) { TO_HOST } else { 0 };
+    let declares_descriptor = (directive.is::<acc::DeclareEnter>() || directive.is::<acc::Declare>())
+        && fir::is_box_address(entry.cx(), entry.ty(entry.var()));
+    let allocates = matches!(entry.clause(), DataClause::Create | DataClause::CreateZero | DataClause::DeviceResident);
+    Some(match entry.kind() {
+        kind if kind == DataEntry::DEVICEPTR => return None,
+        _ if entry.clause() == DataClause::Link => declares_descriptor.then_some(DECLARE | LINK)?,
+        _ if declares_descriptor && (allocates || is_permanent(directive)) => DECLARE,
+        kind if kind == DataEntry::COPYIN => MAP | TO_DEVICE | copy_back,
+        kind if kind == DataEntry::CREATE || kind == DataEntry::DEVICE_RESIDENT => MAP | copy_back,
+        // An enclosing `data` construct names the variable, but its `if` may have been false.
+        kind if kind == DataEntry::PRESENT && entry.implicit() && !has_default_present(directive) => {
+            MAP | TO_DEVICE | TO_HOST
+        }
+        kind if kind == DataEntry::PRESENT => PRESENT | copy_back,
+        kind if kind == DataEntry::NOCREATE => PRESENT | IF_PRESENT | ANY_PART,
+        kind if kind == DataEntry::ATTACH => ATTACH,
+        kind if kind == DataEntry::USE_DEVICE => ADDRESS | ANY_PART,
+        kind if kind == DataEntry::UPDATE_DEVICE => UPDATE | TO_DEVICE,
+        _ if has_exit(DataExit::UPDATE_HOST) => UPDATE | TO_HOST,
+        _ if has_exit(DataExit::DETACH) => DETACH,
+        _ if entry.exits().next().is_some() => UNMAP | copy_back,
+        _ => LOOK_UP,
+    })
+}
+
+/// Whether the directive is a `declare` that nothing ends, as that of a global is.
+fn is_permanent(directive: Op<'_>) -> bool {
+    directive.is::<acc::DeclareEnter>() && !directive.unit().is_used(directive.result())
+}
+
+fn has_default_present(construct: Op<'_>) -> bool {
+    let own = acc::Compute::of(construct).and_then(acc::Compute::default_clause);
+    let inherited = || construct.ancestors().find_map(|op| op.cast::<acc::Data>()?.default_clause());
+    own.or_else(inherited) == Some(DefaultClause::Present)
+}

@@ -1,0 +1,211 @@
+//! One directive or construct as calls of the runtime: begin, waits, clauses, and end.
+
+use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
+use accolade_dialects::{arith, fir};
+use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, ValueId};
+use foldhash::{HashMap, HashSet};
+
+use super::clause::Clause;
+use super::variable;
+use crate::lower::DEVICE_TYPE;
+use crate::lower::runtime::{self, Runtime};
+
+const ASYNC_NOVAL: i64 = -1;
+pub(super) const ASYNC_SYNC: i64 = -2;
+
+/// What a compute construct says about queues and data, all of which the runtime takes over.
+const LOWERED_OPERANDS: [&str; 3] = ["async_operands", "wait_operands", "data_operands"];
+const LOWERED_ATTRS: [&str; 7] = [
+    "asyncOperandsDeviceType",
+    "asyncOnly",
+    "waitOperandsSegments",
+    "waitOperandsDeviceType",
+    "hasWaitDevnum",
+    "waitOnly",
+    "defaultAttr",
+];
+
+pub(super) fn is_directive(op: Op<'_>) -> bool {
+    let is_launched = || op.previous().and_then(super::callee) == Some(runtime::LAUNCH.0);
+    has_queues(op) && !(Compute::of(op).is_some() && is_launched())
+        || op.is::<acc::HostData>()
+        || op.is::<acc::Declare>()
+        || op.is::<acc::DeclareEnter>()
+        || op.is::<acc::DeclareExit>() && op.operand_group("token").is_empty()
+        || is_configuration(op)
+}
+
+fn has_queues(op: Op<'_>) -> bool {
+    Compute::of(op).is_some()
+        || op.is::<acc::Data>()
+        || op.is::<acc::KernelEnvironment>()
+        || op.is::<acc::EnterData>()
+        || op.is::<acc::ExitData>()
+        || op.is::<acc::Update>()
+        || op.is::<acc::Wait>()
+}
+
+fn is_configuration(op: Op<'_>) -> bool {
+    op.is::<acc::InitOrShutdown>() || op.is::<acc::Set>()
+}
+
+/// Lowers the directive `op`, which the builder stands before.
+pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, shares_memory: bool) -> Result<()> {
+    let entries = entries(b.op(op))?;
+    let is_compute = Compute::of(b.op(op)).is_some();
+    let needs_calls = is_compute || is_configuration(b.op(op)) || !shares_memory;
+    let handle = needs_calls.then(|| begin(b, runtime, op));
+    if let Some(handle) = handle {
+        if !shares_memory {
+            wait(b, runtime, op, handle);
+            map(b, runtime, op, handle, &entries)?;
+        }
+        super::configure::emit(b, runtime, op, handle);
+        if is_compute {
+            runtime.call(b, runtime::LAUNCH, &[handle]);
+        }
+    }
+    let closers: Vec<OpId> = b.op(op).results().iter().flat_map(|&token| b.users(token)).map(Op::id).collect();
+    if let Some(handle) = handle {
+        let points =
+            closers.iter().map(|&closer| Point::Before(closer)).chain(closers.is_empty().then_some(Point::After(op)));
+        points.for_each(|point| _ = runtime.call(&mut b.at(point), runtime::END, &[handle]));
+    }
+    b.move_to(Point::Before(op));
+    closers.into_iter().for_each(|closer| b.erase(closer));
+    if is_compute {
+        LOWERED_OPERANDS.iter().for_each(|group| b.set_operand_group(op, group, &[]));
+        LOWERED_ATTRS.iter().for_each(|name| _ = b.remove_attr(op, name));
+    } else {
+        dissolve(b, op);
+    }
+    entries.into_iter().for_each(|entry| erase_clause(b, entry));
+    Ok(())
+}
+
+fn entries(directive: Op<'_>) -> Result<Vec<OpId>> {
+    let entry = |&operand: &ValueId| DataEntry::defining(directive.unit(), operand).map(|entry| entry.id());
+    let entries: Option<Vec<OpId>> = acc::data_operands(directive).iter().map(entry).collect();
+    let mut entries =
+        entries.ok_or_else(|| directive.error("has a data operand that is not a data clause of its own"))?;
+    let mut seen = HashSet::default();
+    entries.retain(|&entry| seen.insert(entry));
+    Ok(entries)
+}
+
+fn begin(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> ValueId {
+    let directive = b.op(op);
+    let queue = has_queues(directive).then(|| acc::async_clause(directive, DEVICE_TYPE)).flatten();
+    let (condition, compute) = (acc::if_cond(directive), Compute::of(directive));
+    let (is_local, local_if) = (compute.is_some_and(Compute::self_only), compute.and_then(Compute::self_cond));
+
+    let mut condition = condition.filter(|_| !is_local).unwrap_or_else(|| arith::boolean(b, !is_local));
+    if let Some(local_if) = local_if {
+        let never = arith::boolean(b, false);
+        condition = arith::select(b, local_if, never, condition);
+    }
+    let default = if queue.is_some() { ASYNC_NOVAL } else { ASYNC_SYNC };
+    let queue = queue.and_then(|queue| queue.value).unwrap_or_else(|| arith::int(b, default, Type::I64));
+    let site = runtime.site(b);
+    runtime.value(b, runtime::BEGIN, &[site, condition, queue])
+}
+
+fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId) {
+    let Some(clause) = has_queues(b.op(op)).then(|| acc::wait_clause(b.op(op), DEVICE_TYPE)).flatten() else { return };
+    let queues = clause.queues.to_vec();
+    if queues.is_empty() {
+        runtime.call(b, runtime::WAIT_ALL, &[handle]);
+    }
+    for queue in queues {
+        runtime.call(b, runtime::WAIT, &[handle, queue]);
+    }
+}
+
+/// Emits the clauses. The body of a compute or `host_data` construct is then made to use the device's variables.
+fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, entries: &[OpId]) -> Result<()> {
+    let is_compute = Compute::of(b.op(op)).is_some();
+    let redirects = is_compute || b.op(op).is::<acc::HostData>();
+    let (mut clauses, mut on_device) = (Vec::new(), HashMap::default());
+    for entry in entries.iter().filter_map(|&entry| b.op(entry).cast::<DataEntry>()) {
+        match Clause::read(entry, b.op(op)) {
+            Some(clause) => clauses.push((entry.acc_var(), clause)),
+            None => _ = on_device.insert(entry.var(), entry.var()),
+        }
+    }
+    clauses.sort_by_key(|(_, clause)| clause.rank());
+    for (result, clause) in clauses {
+        let address = clause.emit(b, runtime, handle)?;
+        if redirects {
+            let moved = variable::relocate(b, runtime, clause.variable, address);
+            on_device.insert(result, moved);
+            on_device.entry(clause.variable).or_insert(moved);
+        }
+    }
+    if !redirects {
+        return Ok(());
+    }
+    let reductions = Compute::of(b.op(op)).map_or(&[][..], Compute::reduction_operands);
+    let reductions: Vec<OpId> = reductions.iter().filter_map(|&value| b.defining_op(value)).map(Op::id).collect();
+    let body = b.walk_region(b.op(op).regions()[0]).map(Op::id);
+    for user in body.chain(reductions.iter().copied()).collect::<Vec<_>>() {
+        for index in 0..b.op(user).operands().len() {
+            let value = b.op(user).operands()[index];
+            if is_compute && !on_device.contains_key(&value) && is_unnamed_variable(b.op(user), value, op) {
+                let address = Clause::look_up(value).emit(b, runtime, handle)?;
+                on_device.insert(value, variable::relocate(b, runtime, value, address));
+            }
+            on_device.get(&value).into_iter().for_each(|&moved| b.set_operand(user, index, moved));
+        }
+    }
+    reductions.into_iter().for_each(|reduction| b.move_op(reduction, Point::Before(op)));
+    Ok(())
+}
+
+/// Whether `user` reaches a host variable that no clause of `construct` names: one in `declare`, for example.
+fn is_unnamed_variable(user: Op<'_>, value: ValueId, construct: OpId) -> bool {
+    let unit = user.unit();
+    let is_own =
+        |op: Op<'_>| op.is::<fir::Alloca>() || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == construct);
+    variable::is_variable(unit.cx(), unit.ty(value))
+        && user.kind() != DataEntry::PRIVATE
+        && !unit.is_defined_inside(value, construct)
+        && !unit.defining_op(value).is_some_and(is_own)
+}
+
+/// Erases a directive, and leaves its body, if it has one, in its place.
+fn dissolve(b: &mut Builder<'_>, op: OpId) {
+    if let Some(&body) = b.op(op).regions().first() {
+        let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.is::<acc::Terminator>());
+        let exits: Vec<OpId> = exits.map(Op::id).collect();
+        let is_straight = |block| !exits.is_empty() || b.terminator(block).is_none();
+        if let Some(block) = b.only_block(body).filter(|&block| is_straight(block)) {
+            exits.into_iter().for_each(|exit| b.erase(exit));
+            b.move_ops(block, Point::Before(op));
+        } else if b.entry_block(body).is_some() {
+            for exit in exits {
+                let last = runtime::named_op(b.cx(), "scf.yield", None);
+                b.at(Point::Before(exit)).insert(last);
+                b.erase(exit);
+            }
+            let region = b.new_region();
+            b.move_blocks(body, region, None);
+            b.insert(runtime::named_op(b.cx(), "scf.execute_region", Some(region)));
+        }
+    }
+    b.erase(op);
+}
+
+/// Erases a clause's entry op, exit ops and bounds. What still uses its result gets the host's variable.
+fn erase_clause(b: &mut Builder<'_>, entry: OpId) {
+    let Some(view) = b.op(entry).cast::<DataEntry>() else { return };
+    let (variable, exits) = (view.var(), view.exits().map(|exit| exit.id()).collect::<Vec<_>>());
+    let bounds = view.exits().flat_map(DataExit::bounds).chain(view.bounds());
+    let bounds: Vec<OpId> = bounds.filter_map(|&bounds| b.defining_op(bounds)).map(Op::id).collect();
+    exits.into_iter().for_each(|exit| b.erase(exit));
+    b.replace_op(entry, &[variable]);
+    for op in bounds {
+        if b.contains(op) && b.op(op).is::<acc::Bounds>() && !b.is_used(b.op(op).result()) {
+            b.erase(op);
+        }
+    }
+}

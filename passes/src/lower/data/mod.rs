@@ -1,0 +1,65 @@
+//! `acc-data-to-runtime`: data clauses, queues and the executable directives become calls of the runtime
+//! (OpenACC sections 2.6 to 2.8, 2.14 and 2.16).
+//!
+//! It expects implicit clauses to be explicit. A compute construct is left with its privatisation, sizes, `if` and
+//! `self`, and its body works on the device's variables. With shared memory, data clauses and waits just disappear.
+
+mod api;
+mod clause;
+mod configure;
+mod directive;
+pub(crate) mod threads;
+mod variable;
+
+use accolade_dialects::fir;
+use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit};
+pub(super) use variable::{describe, is_variable};
+
+use super::runtime::Runtime;
+use super::{MODE_OPTION, Mode};
+use crate::{Failed, Pass, PassContext, PassInfo, Task};
+
+pub(crate) const INFO: PassInfo = PassInfo::new(
+    "acc-data-to-runtime",
+    "Turn data clauses, queues and executable directives into calls of the runtime",
+    |options| Ok(Box::new(DataToRuntime { shares_memory: Mode::of(options)?.shares_memory() })),
+)
+.with_options(&[MODE_OPTION]);
+
+struct DataToRuntime {
+    shares_memory: bool,
+}
+
+impl Pass for DataToRuntime {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        let selects = |unit: &Unit| unit.walk().any(|op| self.lowers(op));
+        context
+            .edit_units(module, selects, |task| Runtime::edit(task, |task, runtime| self.lower_unit(task, runtime)))?;
+        Ok(())
+    }
+}
+
+impl DataToRuntime {
+    fn lowers(&self, op: Op<'_>) -> bool {
+        directive::is_directive(op) || !self.shares_memory && api::is_call(op)
+    }
+
+    /// Inner directives go first, while the ops that give their variables' shapes are still in place.
+    fn lower_unit(&self, task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
+        let ops: Vec<OpId> = task.walk().filter(|&op| self.lowers(op)).map(Op::id).collect();
+        for op in ops.into_iter().rev() {
+            let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
+            if b.op(op).is::<fir::Call>() {
+                api::lower(b, runtime, op)?;
+            } else {
+                directive::lower(b, runtime, op, self.shares_memory)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The function that a direct `fir.call` calls.
+pub(super) fn callee(op: Op<'_>) -> Option<&str> {
+    op.cx().as_symbol(op.cast::<fir::Call>()?.attr("callee")?)
+}

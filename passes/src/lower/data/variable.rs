@@ -1,0 +1,110 @@
+//! FIR variables as the runtime sees them: a descriptor going in, and a device address coming back.
+
+use accolade_dialects::fir::{self, FirType, build};
+use accolade_dialects::{acc, arith, hlfir};
+use accolade_ir_core::{Builder, Context, OpState, Type, Unit, ValueId};
+
+use crate::lower::runtime::{self, Runtime};
+
+/// Whether values of the type are variables, or lead to data.
+pub(in crate::lower) fn is_variable(cx: &Context, ty: Type) -> bool {
+    fir::pointee(cx, ty).is_some() || fir::is_box(cx, ty) || is_boxchar(cx, ty)
+}
+
+fn is_boxchar(cx: &Context, ty: Type) -> bool {
+    matches!(FirType::of(cx, ty), Some(FirType::BoxChar { .. }))
+}
+
+/// A descriptor of a variable that is no allocatable or pointer, unless its shape or length cannot be found.
+pub(in crate::lower) fn describe(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> {
+    let (cx, mut sized) = (b.cx(), variable);
+    loop {
+        let ty = b.ty(sized);
+        if fir::is_box(cx, ty) {
+            return Some(sized);
+        }
+        if is_boxchar(cx, ty) {
+            let (address, length) = unbox_char(b, sized);
+            return Some(embox(b, address, None, &[length]));
+        }
+        let (data, element) = (fir::pointee(cx, ty)?, fir::scalar_type(cx, ty));
+        let is_data = fir::is_trivial(cx, element)
+            || fir::as_char(cx, element).is_some()
+            || fir::as_record(cx, element).is_some();
+        if !is_data || fir::is_box(cx, data) {
+            return None;
+        }
+        if !fir::has_dynamic_size(cx, data) {
+            let extents: Vec<_> =
+                fir::extents(cx, ty)?.iter().flatten().map(|&extent| arith::index(b, extent)).collect();
+            let shape = (!extents.is_empty()).then(|| build::shape(b, &extents));
+            return Some(embox(b, sized, shape, &[]));
+        }
+        if let Some(part) = b.defining_op(sized)?.cast::<hlfir::Designate>() {
+            let (shape, lengths) = (part.shape(), part.type_params().to_vec());
+            let has_length = matches!(fir::as_char(cx, element), Some((_, Some(_))));
+            return Some(embox(b, sized, shape, if has_length { &[] } else { &lengths }));
+        }
+        sized = better_described(b, sized)?;
+    }
+}
+
+/// Another value for the same storage, nearer to where its shape is known.
+fn better_described(unit: &Unit, address: ValueId) -> Option<ValueId> {
+    let (cx, op) = (unit.cx(), unit.defining_op(address)?);
+    if let Some(declare) = op.cast::<hlfir::Declare>() {
+        return (declare.variable() != address).then(|| declare.variable());
+    }
+    let source = *op.operands().first()?;
+    let is_same_data = fir::data_type(cx, op.ty(source)) == fir::data_type(cx, op.ty(address));
+    let keeps_storage = op.is::<acc::DataEntry>() || op.is::<fir::BoxAddr>() || op.is::<fir::UnboxChar>();
+    (keeps_storage || op.is::<fir::Convert>() && is_same_data).then_some(source)
+}
+
+/// A descriptor of a variable's first byte, which is enough to look it up.
+pub(super) fn describe_start(b: &mut Builder<'_>, address: ValueId) -> ValueId {
+    let start = build::convert(b, address, runtime::address_type(b.cx()));
+    embox(b, start, None, &[])
+}
+
+fn embox(b: &mut Builder<'_>, address: ValueId, shape: Option<ValueId>, lengths: &[ValueId]) -> ValueId {
+    let (cx, data) = (b.cx(), fir::data_type(b.cx(), b.ty(address)));
+    let address = build::convert(b, address, fir::ref_type(cx, data));
+    build::embox(b, fir::box_type(cx, data), address, shape, lengths)
+}
+
+fn unbox_char(b: &mut Builder<'_>, pair: ValueId) -> (ValueId, ValueId) {
+    let cx = b.cx();
+    let Some(&FirType::BoxChar { kind }) = FirType::of(cx, b.ty(pair)) else {
+        unreachable!("the caller checks the type")
+    };
+    let types = [fir::ref_type(cx, fir::char_type(cx, kind, None)), Type::INDEX];
+    let op = b.insert(OpState::new(fir::UnboxChar::KIND).operand("pair", pair).results(types));
+    (b.op(op).results()[0], b.op(op).results()[1])
+}
+
+/// `variable` moved to the `address` that the runtime gave, or as it is if that is null.
+pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
+    let (cx, ty) = (b.cx(), b.ty(variable));
+    let is_mapped = build::is_present(b, address);
+    if is_boxchar(cx, ty) {
+        let (host, length) = unbox_char(b, variable);
+        let moved = relocate(b, runtime, host, address);
+        return b
+            .value(OpState::new(fir::EmboxChar::KIND).operand("address", moved).operand("length", length).result(ty));
+    }
+    let is_indirect = fir::is_box_address(cx, ty);
+    if !is_indirect && !fir::is_box(cx, ty) {
+        let moved = build::convert(b, address, ty);
+        return arith::select(b, is_mapped, moved, variable);
+    }
+    // The region gets its own copy of the descriptor. Only a variable that is mapped is sure to have one to copy.
+    let copy = build::alloca(b, fir::unwrap_ref(cx, ty), &[], &[]);
+    let mapped = |b: &mut Builder<'_>| {
+        let descriptor = if is_indirect { build::load(b, variable) } else { variable };
+        build::store(b, descriptor, copy);
+        runtime.call(b, runtime::REBASE, &[copy, address]);
+        vec![if is_indirect { build::convert(b, copy, ty) } else { build::load(b, copy) }]
+    };
+    build::if_else(b, is_mapped, &[ty], mapped, |_| vec![variable])[0]
+}

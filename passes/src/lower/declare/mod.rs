@@ -1,0 +1,113 @@
+//! `acc-declare-to-runtime`: what `declare` needs outside of directives (OpenACC section 2.13).
+//!
+//! Constructors become functions that run when the program starts, allocations are reported, and device code finds the
+//! device copies of globals. The directives in those functions are left to `acc-data-to-runtime`.
+
+mod start;
+
+use accolade_dialects::acc::{self, Compute, DeclareAction};
+use accolade_dialects::fir::{self, build};
+use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit};
+
+use super::runtime::{self, Runtime};
+use super::{MODE_OPTION, Mode};
+use crate::{Failed, Pass, PassContext, PassInfo, Task};
+
+pub(crate) const INFO: PassInfo = PassInfo::new(
+    "acc-declare-to-runtime",
+    "Start the runtime with the program, and tie declared globals and allocatables to it",
+    |options| Ok(Box::new(DeclareToRuntime { mode: Mode::of(options)? })),
+)
+.with_options(&[MODE_OPTION]);
+
+const ACTION: &str = "acc.declare_action";
+
+/// flang's hooks exist only in the file that declares a variable, and not all of them even there. The runtime has its own.
+const HOOKS: [&str; 3] = ["_acc_declare_post_alloc", "_acc_declare_pre_dealloc", "_acc_declare_post_dealloc"];
+
+struct DeclareToRuntime {
+    mode: Mode,
+}
+
+impl Pass for DeclareToRuntime {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        if module.ops().any(|op| op.symbol_name() == Some(start::NAME)) {
+            return Ok(());
+        }
+        let is_separate = !self.mode.shares_memory();
+        let selects = |unit: &Unit| {
+            let finds_globals = is_separate && (Compute::may_be_in(unit) || unit.top_ops().any(is_routine));
+            finds_globals || unit.top_ops().any(is_generated) || unit.walk().any(|op| op.attr(ACTION).is_some())
+        };
+        let constructors = context.edit_units(module, selects, |task| {
+            let constructors = start::replace_generated(task, is_separate);
+            Runtime::edit(task, |task, runtime| {
+                report_allocations(task, runtime, is_separate)?;
+                if is_separate {
+                    redirect_globals(task, runtime);
+                }
+                Ok(())
+            })?;
+            Ok(constructors)
+        })?;
+        start::add(module, self.mode, &constructors.concat());
+        Ok(())
+    }
+}
+
+/// Whether flang made the top-level op for a `declare` directive.
+fn is_generated(op: Op<'_>) -> bool {
+    op.is::<acc::GlobalAction>() || op.symbol_name().is_some_and(|name| HOOKS.iter().any(|hook| name.ends_with(hook)))
+}
+
+fn is_routine(op: Op<'_>) -> bool {
+    op.attr("acc.routine_info").is_some()
+}
+
+fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: bool) -> Result<()> {
+    for op in task.walk().filter(|op| op.attr(ACTION).is_some()).map(Op::id).collect::<Vec<OpId>>() {
+        let action = task.unit.remove_attr(op, ACTION).and_then(|action| task.cx.attr_as::<DeclareAction>(action));
+        let Some(action) = action.filter(|_| is_separate) else { continue };
+        let calls = [
+            (action.pre_dealloc.is_some(), Point::Before(op), runtime::DEALLOCATING),
+            (action.post_alloc.is_some(), Point::After(op), runtime::ALLOCATED),
+        ];
+        for (_, point, function) in calls.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
+            let descriptor = allocatable(task.unit.op(op))?;
+            runtime.call(&mut Builder::new(task.cx, task.unit, point), function, &[descriptor]);
+        }
+    }
+    Ok(())
+}
+
+/// The descriptor's address in a store of it, a call of flang's library, or a `fir.box_addr` of its value.
+fn allocatable(op: Op<'_>) -> Result<accolade_ir_core::ValueId> {
+    let unit = op.unit();
+    let loaded = op.operands().iter().filter_map(|&value| unit.defining_op(value)?.cast::<fir::Load>());
+    let mut candidates = op.operands().iter().copied().chain(loaded.map(fir::Load::address));
+    let found = candidates.find(|&value| fir::is_box_address(op.cx(), op.ty(value)));
+    found.ok_or_else(|| op.error("allocates or frees a declared variable whose descriptor cannot be found"))
+}
+
+/// A routine runs on the host and on the device, so it asks the runtime which copy of each global it is to use.
+fn redirect_globals(task: &mut Task<'_>, runtime: &mut Runtime) {
+    let is_device_code = |op: Op<'_>| op.ancestors().any(|parent| is_routine(parent) || Compute::of(parent).is_some());
+    for op in task.find_all::<fir::AddressOf>() {
+        if !is_variable_global(task.unit.op(op), task.symbols) || !is_device_code(task.unit.op(op)) {
+            continue;
+        }
+        let b = &mut Builder::new(task.cx, task.unit, Point::After(op));
+        let host = b.op(op).result();
+        let uses: Vec<_> = b.uses(host).collect();
+        let address = runtime.value(b, runtime::GLOBAL, &[host]);
+        let ty = b.ty(host);
+        let current = build::convert(b, address, ty);
+        uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, current));
+    }
+}
+
+/// Any variable counts, since a file that only uses a module does not learn what it declares.
+fn is_variable_global(address_of: Op<'_>, symbols: &Symbols<'_>) -> bool {
+    let global = address_of.attr("symbol").and_then(|symbol| symbols.resolve(address_of.cx(), symbol));
+    global.is_some_and(|global| global.is::<fir::Global>() && global.attr("constant").is_none())
+}

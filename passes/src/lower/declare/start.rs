@@ -1,0 +1,70 @@
+//! The function that runs when an object is loaded: it presents the object's stamp, then maps its declared globals.
+
+use accolade_dialects::fir::build;
+use accolade_dialects::{acc, func};
+use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, Point, Unit};
+
+use crate::Task;
+use crate::lower::Mode;
+use crate::lower::runtime::{self, Runtime};
+
+pub(super) const NAME: &str = "_QQaccXstart";
+
+/// Erases flang's hooks and destructors: device copies end with the process. Constructors go too, unless memory
+/// `is_separate`; then they become functions, whose names are returned.
+pub(super) fn replace_generated(task: &mut Task<'_>, is_separate: bool) -> Vec<String> {
+    let mut names = Vec::new();
+    for op in task.roots().filter(|&op| super::is_generated(op)).map(Op::id).collect::<Vec<_>>() {
+        if is_separate && task.unit.op(op).kind() == acc::GlobalAction::CTOR {
+            names.push(copy_to_function(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op));
+        }
+        task.unit.erase(op);
+    }
+    names
+}
+
+fn copy_to_function(b: &mut Builder<'_>, constructor: OpId) -> String {
+    let (cx, old) = (b.cx(), b.op(constructor).regions()[0]);
+    let name = b.op(constructor).symbol_name().unwrap_or_default().to_owned();
+    let body = b.new_region();
+    b.move_blocks(old, body, None);
+    let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.is::<acc::Terminator>());
+    for exit in exits.map(Op::id).collect::<Vec<_>>() {
+        b.at(Point::Before(exit)).insert(OpState::new(func::Return::KIND));
+        b.erase(exit);
+    }
+    let function = runtime::private_function(cx, &name, cx.function_type(&[], &[]));
+    b.insert(function.attr("llvm.linkage", attr(cx, "#llvm.linkage<internal>")).region("body", body));
+    name
+}
+
+/// Adds the start function, which calls `constructors`. LLVM accepts only an `llvm.func` in its list of constructors.
+pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
+    let (cx, mut runtime) = (&module.cx().clone(), Runtime::default());
+    let mut function = Unit::new(cx);
+    let b = &mut Builder::top_level(cx, &mut function, Loc::UNKNOWN);
+    let (body, _) = b.region(&[], |b, _| {
+        let stamp = runtime.text(b, &format!("accolade-object:{}:{mode}", runtime::ABI));
+        runtime.call(b, runtime::START, &[stamp]);
+        constructors.iter().for_each(|name| _ = build::call(b, name, &[], &[]));
+        b.insert(runtime::named_op(cx, "llvm.return", None))
+    });
+    let state = runtime::named_op(cx, "llvm.func", Some(body)).attr("sym_name", cx.string_attr(NAME));
+    b.insert(
+        state
+            .attr("function_type", attr(cx, "!llvm.func<void ()>"))
+            .attr("linkage", attr(cx, "#llvm.linkage<internal>")),
+    );
+
+    let mut list = Unit::new(cx);
+    let state =
+        runtime::named_op(cx, "llvm.mlir.global_ctors", None).attr("ctors", cx.array_attr([cx.symbol_attr(NAME)]));
+    let state = state.attr("priorities", attr(cx, "[65535 : i32]")).attr("data", attr(cx, "[#llvm.zero]"));
+    Builder::top_level(cx, &mut list, Loc::UNKNOWN).insert(state);
+
+    module.units_mut().extend(runtime.definitions(cx).map(|(_, unit)| unit).chain([function, list]));
+}
+
+fn attr(cx: &Context, text: &str) -> Attr {
+    cx.parse_attr(text).expect("the text is one of ours")
+}

@@ -1,0 +1,56 @@
+//! Where compute regions run, and on which memory.
+
+use std::fmt;
+use std::str::FromStr;
+
+use accolade_dialects::acc::DeviceType;
+
+use crate::{Options, PipelineError};
+
+/// The `device_type` whose clauses apply, besides `*` and those with none.
+pub(super) const DEVICE_TYPE: DeviceType = DeviceType::Multicore;
+
+pub(super) const MODE_OPTION: (&str, &str) = ("mode", "multicore (the default), discrete, serial or sanitize");
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(super) enum Mode {
+    #[default]
+    Multicore,
+    Discrete,
+    Serial,
+    /// `Discrete`, with the sanitizer's checks.
+    Sanitize,
+}
+
+const NAMES: [(Mode, &str); 4] = [
+    (Mode::Multicore, "multicore"),
+    (Mode::Discrete, "discrete"),
+    (Mode::Serial, "serial"),
+    (Mode::Sanitize, "sanitize"),
+];
+
+impl Mode {
+    /// The mode that a pass's [`MODE_OPTION`] names.
+    pub(super) fn of(options: &Options<'_>) -> Result<Mode, PipelineError> {
+        Ok(options.value(MODE_OPTION.0)?.unwrap_or_default())
+    }
+
+    pub(super) fn shares_memory(self) -> bool {
+        matches!(self, Mode::Multicore | Mode::Serial)
+    }
+}
+
+impl FromStr for Mode {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Mode, String> {
+        let known = NAMES.iter().find(|(_, name)| *name == text);
+        known.map(|(mode, _)| *mode).ok_or_else(|| format!("expected {}", MODE_OPTION.1))
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(NAMES[*self as usize].1)
+    }
+}

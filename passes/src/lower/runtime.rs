@@ -1,0 +1,163 @@
+//! Calling the runtime library from FIR. `docs/runtime.md` specifies its interface.
+
+use accolade_dialects::fir::{self, build};
+use accolade_dialects::func;
+use accolade_ir_core::{Builder, Context, Loc, OpState, Result, Type, ValueId};
+
+use crate::{Placement, Task};
+
+/// The version of the interface, which each object's stamp names.
+pub(super) const ABI: u32 = 1;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Parameter {
+    I32,
+    I64,
+    /// Any pointer: a directive, a string, data, or the descriptor of an allocatable.
+    Address,
+    /// A descriptor that is passed as a FIR value.
+    Descriptor,
+}
+
+impl Parameter {
+    fn ty(self, cx: &Context) -> Type {
+        match self {
+            I32 => Type::I32,
+            I64 => Type::I64,
+            Address => address_type(cx),
+            Descriptor => descriptor_type(cx),
+        }
+    }
+}
+
+use Parameter::{Address, Descriptor, I32, I64};
+
+/// An entry point: its name, parameters and result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Function(pub(super) &'static str, &'static [Parameter], Option<Parameter>);
+
+pub(super) const START: Function = Function("accolade_start", &[Address], None);
+pub(super) const BEGIN: Function = Function("accolade_begin", &[Address, I32, I64], Some(Address));
+pub(super) const WAIT: Function = Function("accolade_wait", &[Address, I64], None);
+pub(super) const WAIT_ALL: Function = Function("accolade_wait_all", &[Address], None);
+pub(super) const BOUNDS: Function = Function("accolade_bounds", &[Address, I64, I64], None);
+pub(super) const CLAUSE: Function =
+    Function("accolade_clause", &[Address, I32, Address, Descriptor, Address], Some(Address));
+pub(super) const REBASE: Function = Function("accolade_rebase", &[Address, Address], None);
+pub(super) const CONFIGURE: Function = Function("accolade_configure", &[Address, I32, I32, I64], None);
+pub(super) const LAUNCH: Function = Function("accolade_launch", &[Address], None);
+pub(super) const END: Function = Function("accolade_end", &[Address], None);
+pub(super) const ON_DEVICE: Function = Function("accolade_on_device", &[], Some(I32));
+pub(super) const MOVE_THREAD: Function = Function("accolade_move_thread", &[I32], Some(I32));
+pub(super) const GLOBAL: Function = Function("accolade_global", &[Address], Some(Address));
+pub(super) const ALLOCATED: Function = Function("accolade_allocated", &[Address], None);
+pub(super) const DEALLOCATING: Function = Function("accolade_deallocating", &[Address], None);
+pub(super) const AT: Function = Function("accolade_at", &[Address], Some(Address));
+pub(super) const READ: Function = Function("accolade_read", &[Address, Address, Descriptor], None);
+pub(super) const WRITE: Function = Function("accolade_write", &[Address, Address, Descriptor], None);
+pub(super) const FOLLOW: Function = Function("accolade_follow", &[Address, Address, Address], None);
+pub(super) const OUT_OF_SCOPE: Function = Function("accolade_out_of_scope", &[Address, Descriptor], None);
+pub(super) const PROGRAM_END: Function = Function("accolade_program_end", &[], None);
+
+pub(super) fn address_type(cx: &Context) -> Type {
+    fir::ref_type(cx, Type::I8)
+}
+
+pub(super) fn descriptor_type(cx: &Context) -> Type {
+    fir::box_type(cx, Type::NONE)
+}
+
+/// Builds calls, and remembers the functions and strings that the module must then define.
+#[derive(Default)]
+pub(super) struct Runtime {
+    functions: Vec<Function>,
+    strings: Vec<(String, Vec<u8>)>,
+}
+
+impl Runtime {
+    /// Runs `edit`, then asks for the symbols that its calls refer to.
+    pub(super) fn edit(
+        task: &mut Task<'_>,
+        edit: impl FnOnce(&mut Task<'_>, &mut Runtime) -> Result<()>,
+    ) -> Result<()> {
+        let mut runtime = Runtime::default();
+        edit(task, &mut runtime)?;
+        for (name, unit) in runtime.definitions(task.cx) {
+            task.add_symbol(&name, Placement::End, unit);
+        }
+        Ok(())
+    }
+
+    /// A unit for each symbol that has been referred to, with its name. Strings may repeat.
+    pub(super) fn definitions(self, cx: &Context) -> impl Iterator<Item = (String, accolade_ir_core::Unit)> {
+        let functions = self.functions.into_iter().map(|Function(name, parameters, result)| {
+            let parameters: Vec<Type> = parameters.iter().map(|parameter| parameter.ty(cx)).collect();
+            let ty = cx.function_type(&parameters, result.map(|result| result.ty(cx)).as_slice());
+            let mut unit = accolade_ir_core::Unit::new(cx);
+            Builder::top_level(cx, &mut unit, Loc::UNKNOWN).insert(private_function(cx, name, ty));
+            (name.to_owned(), unit)
+        });
+        let strings = self.strings.into_iter().map(|(name, bytes)| {
+            let unit = build::string_global(cx, &name, &bytes, Loc::UNKNOWN);
+            (name, unit)
+        });
+        functions.chain(strings)
+    }
+
+    /// Calls a function, converting each argument to its parameter's type. Returns the result, if there is one.
+    pub(super) fn call(&mut self, b: &mut Builder<'_>, function: Function, arguments: &[ValueId]) -> Option<ValueId> {
+        let (cx, Function(name, parameters, result)) = (b.cx(), function);
+        if !self.functions.contains(&function) {
+            self.functions.push(function);
+        }
+        let converted = arguments.iter().zip(parameters).map(|(&value, to)| build::convert(b, value, to.ty(cx)));
+        let arguments: Vec<ValueId> = converted.collect();
+        let call = build::call(b, name, &arguments, result.map(|result| result.ty(cx)).as_slice());
+        b.op(call).results().first().copied()
+    }
+
+    /// Calls a function that has a result.
+    pub(super) fn value(&mut self, b: &mut Builder<'_>, function: Function, arguments: &[ValueId]) -> ValueId {
+        self.call(b, function, arguments).expect("the function has a result")
+    }
+
+    /// The address of a C string. Its symbol follows from its contents, so tasks need not agree on names.
+    pub(super) fn text(&mut self, b: &mut Builder<'_>, text: &str) -> ValueId {
+        let bytes = [text.as_bytes(), b"\0"].concat();
+        let name = format!("_QQaccX{:016x}", fnv1a(&bytes));
+        let address = build::address_of(b, &name, build::string_type(b.cx(), &bytes));
+        self.strings.push((name, bytes));
+        address
+    }
+
+    /// The builder's location, as the string `FILE:LINE:COLUMN`.
+    pub(super) fn site(&mut self, b: &mut Builder<'_>) -> ValueId {
+        let place = b.cx().place(b.loc());
+        self.text(b, &place.to_string())
+    }
+
+    /// Tells the runtime which statement is running. Returns the one that it knew before.
+    pub(super) fn announce(&mut self, b: &mut Builder<'_>) -> ValueId {
+        let site = self.site(b);
+        self.value(b, AT, &[site])
+    }
+}
+
+/// A `func.func` that is private to the module; a declaration unless it is given a body.
+pub(super) fn private_function(cx: &Context, name: &str, ty: Type) -> OpState {
+    OpState::new(func::Func::KIND)
+        .attr("sym_name", cx.string_attr(name))
+        .attr("function_type", cx.type_attr(ty))
+        .attr("sym_visibility", cx.string_attr("private"))
+}
+
+/// An op by its name, with `body` as its region, whether or not its dialect is registered.
+pub(super) fn named_op(cx: &Context, name: &str, body: Option<accolade_ir_core::RegionId>) -> OpState {
+    let (state, group) =
+        cx.registry().op(name).map_or_else(|| (OpState::unknown(cx, name), "all"), |kind| (OpState::new(kind), "body"));
+    body.into_iter().fold(state, |state, body| state.region(group, body))
+}
+
+fn fnv1a(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}

@@ -1,0 +1,30 @@
+//! Builds and runs Fortran programs.
+
+mod driver;
+mod programs;
+mod project;
+mod runtime;
+
+use std::process::ExitCode;
+
+use accolade_test_support::{Trial, needing, run_all};
+
+/// A test that needs flang and `tools`, and fails by panicking.
+fn trial(tools: &[&str], name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
+    needing(&[&["flang-22"], tools].concat(), name, || {
+        test();
+        Ok(())
+    })
+}
+
+/// Trials for the named functions of a module.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        vec![$($crate::trial(&[], stringify!($test), $test)),*]
+    };
+}
+use trials;
+
+fn main() -> ExitCode {
+    run_all([programs::trials(), driver::trials(), runtime::trials()].into_iter().flatten().collect())
+}

@@ -1,0 +1,50 @@
+//! A folder of sources in which shell commands run, with our executables on the `PATH`.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+pub struct Project(TempDir);
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Project {
+        let folder = TempDir::new().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        Project(folder)
+    }
+
+    /// Runs a script that must exit with `status`, and returns all that it printed.
+    #[track_caller]
+    pub fn exits(&self, status: i32, script: &str) -> String {
+        let executables = Path::new(env!("CARGO_BIN_EXE_accolade")).parent().unwrap();
+        let output = Command::new("sh")
+            .args(["-ec", &format!("exec 2>&1\n{script}")])
+            .current_dir(self.0.path())
+            .env("PATH", format!("{}:{}", executables.display(), env::var("PATH").unwrap()))
+            .env("ACCOLADE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .env("ACC_NUM_CORES", "3")
+            .env("OMP_WAIT_POLICY", "passive")
+            .output()
+            .unwrap();
+        let text = String::from_utf8_lossy(&output.stdout).into_owned();
+        assert_eq!(output.status.code(), Some(status), "`{script}` printed:\n{text}");
+        text
+    }
+
+    /// Runs a script that must exit with `status` and print each of `parts`.
+    #[track_caller]
+    pub fn prints(&self, status: i32, script: &str, parts: &[&str]) {
+        let text = self.exits(status, script);
+        for part in parts {
+            assert!(text.contains(part), "`{script}` did not print `{part}`:\n{text}");
+        }
+    }
+
+    /// Runs a script that must succeed and print only `ok`.
+    #[track_caller]
+    pub fn is_ok(&self, script: &str) {
+        assert_eq!(self.exits(0, script).trim(), "ok", "`{script}`");
+    }
+}

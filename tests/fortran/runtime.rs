@@ -1,0 +1,85 @@
+//! What the runtime tells the user, and what needs several files.
+
+use accolade_test_support::Trial;
+
+use crate::project::Project;
+
+pub fn trials() -> Vec<Trial> {
+    crate::trials![
+        a_fault_names_the_variable_and_prints_the_table,
+        trace_and_profile,
+        declare_reaches_across_files,
+        the_c_api
+    ]
+}
+
+const FILL: &str = "\
+integer :: a(4), b(2)
+!$acc enter data create(b)
+!$acc serial CLAUSE(a)
+a = 1
+!$acc end serial
+end
+";
+
+fn a_fault_names_the_variable_and_prints_the_table() {
+    let parts = ["fill.F90:3:", "error[not-present]: `a` (16 bytes)", "present table:", "`b` from"];
+    Project::new(&[("fill.F90", &FILL.replace("CLAUSE", "present"))]).prints(
+        1,
+        "accolade run --acc=discrete fill.F90",
+        &parts,
+    );
+}
+
+fn trace_and_profile() {
+    let project = Project::new(&[("fill.f90", &FILL.replace("CLAUSE", "copy"))]);
+    assert_eq!(project.exits(0, "accolade fc --acc=discrete fill.f90; ./a.out"), "");
+    project.prints(0, "ACCOLADE_TRACE=1 ./a.out", &["upload `a`, 16 bytes", "launch", "download `a`, 16 bytes"]);
+    let profile = project.exits(0, "ACCOLADE_PROFILE=1 ./a.out");
+    let row: Vec<&str> = profile.lines().last().unwrap().split_whitespace().collect();
+    assert!(row[1..4] == ["1", "16", "16"] && row[4].ends_with("fill.f90:3"), "{profile}");
+}
+
+fn declare_reaches_across_files() {
+    let state =
+        "module state\ninteger, allocatable :: a(:)\ninteger, pointer :: p(:)\n!$acc declare create(a, p)\nend\n";
+    let setup =
+        "subroutine setup\nuse state\nallocate(a(2), p(2))\ndeallocate(p)\nallocate(p(3))\na = [1, 2, 3]\np = 4\nend\n";
+    let total = "integer function total()\nuse state\n!$acc routine seq\ntotal = sum(a) + sum(p)\nend\n";
+    let main = "\
+use state
+integer, external :: total
+!$acc routine(total) seq
+call setup
+!$acc update device(a, p)
+a = 0
+p = 0
+!$acc serial copyout(n)
+n = total()
+!$acc end serial
+if (n == 18 .and. total() == 0) print *, 'ok'
+end
+";
+    let files = [("state.f90", state), ("setup.f90", setup), ("total.f90", total), ("main.f90", main)];
+    Project::new(&files).is_ok("accolade run --acc=discrete state.f90 setup.f90 total.f90 main.f90");
+}
+
+fn the_c_api() {
+    let c = "\
+#include <openacc.h>
+int through_device(void) {
+  int host = 1, two = 2;
+  int *device = acc_copyin(&host, sizeof host);
+  acc_memcpy_to_device(device, &two, sizeof two);
+  if (host != 1 || acc_hostptr(device) != &host || acc_deviceptr(&host) != device) return 0;
+  acc_copyout(&host, sizeof host);
+  return acc_is_present(&host, sizeof host) ? 0 : host;
+}
+";
+    let main = "use openacc\ninterface\ninteger function through_device() bind(c)\nend\nend interface\n\
+                if (through_device() == 2) print *, 'ok'\nend\n";
+    Project::new(&[("api.c", c), ("main.f90", main)]).is_ok(
+        "cc -Wall -Werror -c api.c -I\"$(accolade doctor | sed -n 's/^ok *headers *//p')\"
+         accolade run --acc=discrete main.f90 api.o",
+    );
+}
