@@ -1,22 +1,43 @@
-//! Brings an input into memory. It is copied, not mapped: a mapped file that shrinks kills the process.
+//! Brings an input into memory.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::Arc;
 
-use accolade_ir_core::MAX_SOURCE_BYTES;
-use rayon::prelude::*;
+use accolade_ir_core::{MAX_SOURCE_BYTES, Source};
 
-/// A large file is read in pieces of this size on all threads, which share the cost of the page faults.
-const PIECE_BYTES: usize = 2 << 20;
+use super::mapped::Mapped;
 
-/// The contents of the file at `path`, or of standard input.
-pub(super) fn load(path: Option<&Path>) -> io::Result<Vec<u8>> {
-    let Some(path) = path else { return load_stream(io::stdin().lock()) };
-    let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.is_file() && metadata.len() > 0 { load_file(&file, metadata.len()) } else { load_stream(file) }
+/// A smaller file is quicker to copy than to map.
+const SMALLEST_MAPPED_BYTES: u64 = 1 << 20;
+
+/// The text of a file or of standard input.
+pub(super) struct Input {
+    pub(super) source: Source,
+    mapped: Option<Arc<Mapped>>,
+}
+
+impl Input {
+    pub(super) fn load(name: &str, path: Option<&Path>) -> io::Result<Self> {
+        let copied = |text| Self { source: Source::new(name, text), mapped: None };
+        let Some(path) = path else { return load_stream(io::stdin().lock()).map(copied) };
+        let file = File::open(path)?;
+        let Some(size) = Some(file.metadata()?).filter(|file| file.is_file() && file.len() > 0).map(|file| file.len()) else {
+            return load_stream(file).map(copied);
+        };
+        check_size(size)?;
+        match (size >= SMALLEST_MAPPED_BYTES).then(|| Mapped::new(&file)).flatten().map(Arc::new) {
+            Some(mapped) => Ok(Self { source: Source::paged(name, mapped.clone()), mapped: Some(mapped) }),
+            None => load_file(&file, size).map(copied),
+        }
+    }
+
+    /// A mapped file is read only as its text is used, so ask this afterwards.
+    pub(super) fn check_unchanged(&self) -> io::Result<()> {
+        if self.mapped.as_ref().is_some_and(|mapped| mapped.has_changed_size()) { Err(size_changed()) } else { Ok(()) }
+    }
 }
 
 fn load_stream(stream: impl Read) -> io::Result<Vec<u8>> {
@@ -27,14 +48,16 @@ fn load_stream(stream: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn load_file(file: &File, size: u64) -> io::Result<Vec<u8>> {
-    check_size(size)?;
     let mut text = vec![0; size as usize];
-    let pieces = text.par_chunks_mut(PIECE_BYTES).enumerate();
-    match pieces.try_for_each(|(index, piece)| file.read_exact_at(piece, (index * PIECE_BYTES) as u64)) {
+    match file.read_exact_at(&mut text, 0) {
         Ok(()) if file.metadata()?.len() == size => Ok(text),
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(error),
-        _ => Err(io::Error::other("its size changed while it was being read")),
+        _ => Err(size_changed()),
     }
+}
+
+fn size_changed() -> io::Error {
+    io::Error::other("its size changed while it was being read")
 }
 
 fn check_size(size: u64) -> io::Result<()> {

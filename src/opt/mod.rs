@@ -6,6 +6,7 @@ mod compiler;
 mod expectations;
 mod inputs;
 mod load;
+mod mapped;
 mod pass_flags;
 mod split;
 mod timing;

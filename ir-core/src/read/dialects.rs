@@ -20,9 +20,10 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
         match self.spellings.find(&self.text[self.position..]) {
-            Some(&Spelling { text, ty, depth }) => {
+            Some(&Spelling { ref text, ty, depth }) => {
+                let end = self.position + text.len();
                 self.reach_depth(depth)?;
-                self.advance_to(self.position + text.len());
+                self.advance_to(end);
                 Ok(ty)
             }
             None => self.new_dialect_type(),
@@ -38,7 +39,7 @@ impl Reader<'_> {
         })?;
         let text = &self.text[start..self.token_end.clamp(start, self.position)];
         if text.ends_with(b">") && self.expansion == expansion {
-            self.spellings.insert(Spelling { text, ty, depth });
+            self.spellings.insert(text, ty, depth);
         }
         Ok(ty)
     }

@@ -9,6 +9,7 @@ mod module;
 mod numbers;
 mod ops;
 mod regions;
+mod repeats;
 mod scope;
 mod spellings;
 mod tokens;
@@ -36,7 +37,8 @@ pub struct Reader<'a> {
     /// Where the last token ended.
     token_end: usize,
     aliases: Arc<aliases::Aliases<'a>>,
-    spellings: spellings::Spellings<'a>,
+    spellings: spellings::Spellings,
+    repeats: repeats::Repeats,
     /// The nesting of the type or attribute being read, and the deepest that it has been, aliases included.
     depth: u32,
     deepest: u32,
@@ -64,6 +66,7 @@ impl<'a> Reader<'a> {
             token_end: 0,
             aliases: Arc::default(),
             spellings: spellings::Spellings::default(),
+            repeats: repeats::Repeats::default(),
             depth: 0,
             deepest: 0,
             expansion: 0,

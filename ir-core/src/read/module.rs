@@ -17,7 +17,9 @@ use crate::{
 
 /// A smaller piece does not pay for the spellings that its thread must learn.
 const SMALLEST_PIECE: usize = 64 << 10;
-const PIECES_PER_THREAD: usize = 64;
+const PIECES_PER_THREAD: usize = 16;
+/// How much of the input a thread reads before it lets that leave memory.
+const RELEASED_AT_ONCE: usize = 2 << 20;
 
 /// The state of reading the outermost module's body.
 #[derive(Default)]
@@ -144,12 +146,17 @@ impl Reader<'_> {
 
     /// Reads top-level ops up to `end`. Once one defines or awaits a value, the rest join its unit, which stays open.
     fn read_units(&mut self, end: usize) -> Result<()> {
+        let mut kept = self.position;
         while self.position < end && !self.at_end() && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!') {
             self.op(self.unit.top_block())?;
             if self.scope.is_empty() {
                 self.finish_unit();
             }
+            if self.position - kept > RELEASED_AT_ONCE {
+                self.source.release(std::mem::replace(&mut kept, self.position)..self.position);
+            }
         }
+        self.source.release(kept..self.position);
         Ok(())
     }
 

@@ -4,12 +4,13 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::locations::LocOwner;
+use super::repeats::{Line, Recalled};
 use super::tokens::ascii;
 use crate::schema::{AttrKind, DenseArray, varying_length};
 use crate::state::groups;
 use crate::unit::AttrKey;
 use crate::verify::check_shape;
-use crate::{BlockId, Diagnostic, OpKind, OpState, Point, Result, Traits, ValueId};
+use crate::{BlockId, Diagnostic, Loc, OpId, OpKind, OpState, Result, Traits, ValueId};
 
 /// `%name` or `%name:count`, before the `=`.
 struct ResultName<'a> {
@@ -26,31 +27,55 @@ impl<'a> Reader<'a> {
             self.result_names(&mut names)?;
         }
         let start = self.position;
-        let mut state = OpState::new(OpKind::UNKNOWN);
+        let op = match self.recall_op() {
+            Recalled::Op(op) if self.peek() != b'l' => op,
+            Recalled::Op(op) => self.locate(op, start).map(|()| op)?,
+            Recalled::New(line) => self.new_op(Some(line))?,
+            Recalled::Unsuitable => self.new_op(None)?,
+        };
+        self.unit.append(op, block);
+        match (&names[..], self.unit.op(op).results()) {
+            ([], _) => Ok(()),
+            (&[ResultName { name, position, count: 1 }], &[only]) => self.define(name, position, &mut [only]),
+            (_, results) => self.define_results(&names, &mut SmallVec::<[ValueId; 4]>::from_slice(results)),
+        }
+    }
+
+    /// Reads a detached op, from its name to its location.
+    #[inline(never)]
+    fn new_op(&mut self, line: Option<Line>) -> Result<OpId> {
+        let start = self.position;
+        let mut state = OpState::new(OpKind::UNKNOWN).loc(Loc::at_offset(start));
         let outer = (self.default_dialect, self.implicit_terminator.take());
         if self.peek() == b'"' { self.generic_op(&mut state) } else { self.custom_op(&mut state) }?;
         (self.default_dialect, self.implicit_terminator) = outer;
 
-        let loc = self.trailing_loc(start)?;
-        state.loc = Some(loc.loc);
-        let op = self.unit.create(&mut state);
-        self.unit.attach(op, Point::End(block));
-        self.body.await_alias(loc, LocOwner::Op(op));
+        let (op, end) = (self.unit.create(&mut state), self.position);
+        self.locate(op, start)?;
         check_shape(self.unit.op(op))?;
-
-        let (named, made) = (names.iter().map(|name| name.count).sum::<usize>(), state.results.len());
-        if named != made && !names.is_empty() {
-            return Err(
-                self.error_at(names[0].position, format_args!("{named} results are named, but the op has {made}"))
-            );
+        if let Some(line) = line {
+            self.remember_op(line, start, end, &state);
         }
-        let mut next = 0;
-        for &ResultName { name, position, count } in &names {
-            match self.unit.op(op).results()[next..next + count] {
-                [only] => self.define(name, position, &mut [only])?,
-                ref several => self.define(name, position, &mut SmallVec::<[ValueId; 4]>::from_slice(several))?,
-            }
-            next += count;
+        Ok(op)
+    }
+
+    fn locate(&mut self, op: OpId, start: usize) -> Result<()> {
+        let read = self.trailing_loc(start)?;
+        *self.unit.loc_mut(op) = read.loc;
+        self.body.await_alias(read, LocOwner::Op(op));
+        Ok(())
+    }
+
+    fn define_results(&mut self, names: &[ResultName<'a>], mut results: &mut [ValueId]) -> Result<()> {
+        let (named, made) = (names.iter().map(|name| name.count).sum::<usize>(), results.len());
+        if named != made {
+            let message = format_args!("{named} results are named, but the op has {made}");
+            return Err(self.error_at(names[0].position, message));
+        }
+        for &ResultName { name, position, count } in names {
+            let (own, rest) = results.split_at_mut(count);
+            self.define(name, position, own)?;
+            results = rest;
         }
         Ok(())
     }
@@ -59,7 +84,7 @@ impl<'a> Reader<'a> {
     fn result_names(&mut self, names: &mut SmallVec<[ResultName<'a>; 2]>) -> Result<()> {
         loop {
             let (position, name) = (self.position, self.suffix(b'%', "a result name")?);
-            let count = if self.eat(":") { self.integer::<u32>()? as usize } else { 1 };
+            let count = if self.eat(":") { self.count()? } else { 1 };
             if count == 0 {
                 return Err(self.error_at(position, "a name must stand for at least one result"));
             }

@@ -16,6 +16,11 @@ struct Run {
     count: u32,
 }
 
+enum Name<'a> {
+    Number(usize),
+    Text(&'a [u8]),
+}
+
 /// A value that was used before its definition.
 struct Early {
     value: ValueId,
@@ -28,7 +33,7 @@ pub(super) struct Scope<'a> {
     number_limit: usize,
     named: HashMap<&'a [u8], Run>,
     /// The names in scope, and their values, in order of definition.
-    names: Vec<&'a [u8]>,
+    names: Vec<Name<'a>>,
     values: Vec<ValueId>,
     /// By name and result number.
     early: HashMap<(&'a [u8], u32), Early>,
@@ -68,7 +73,8 @@ impl<'a> Scope<'a> {
     #[inline]
     fn define(&mut self, name: &'a [u8], values: &[ValueId]) -> bool {
         let run = Run { start: self.values.len() as u32, count: values.len() as u32 };
-        let previous = match self.number(name) {
+        let number = self.number(name);
+        let previous = match number {
             Some(number) => {
                 if number >= self.numbered.len() {
                     self.numbered.resize((number + 1).next_power_of_two(), Run::default());
@@ -77,7 +83,7 @@ impl<'a> Scope<'a> {
             }
             None => self.named.insert(name, run).unwrap_or_default(),
         };
-        self.names.push(name);
+        self.names.push(number.map_or(Name::Text(name), Name::Number));
         values.iter().for_each(|&value| self.values.push(value));
         previous.count == 0
     }
@@ -88,13 +94,18 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn leave(&mut self, (names, values): (usize, usize)) {
-        for index in names..self.names.len() {
-            match self.number(self.names[index]) {
-                Some(number) => self.numbered[number] = Run::default(),
-                None => _ = self.named.remove(self.names[index]),
+        // Emptying the map at once is quicker, unless one huge function has left it huge.
+        let clears = names == 0 && self.named.capacity() <= 16 * self.named.len();
+        if clears {
+            self.named.clear();
+        }
+        for name in self.names.drain(names..) {
+            match name {
+                Name::Number(number) => self.numbered[number] = Run::default(),
+                Name::Text(text) if !clears => _ = self.named.remove(text),
+                Name::Text(_) => {}
             }
         }
-        self.names.truncate(names);
         self.values.truncate(values);
     }
 
@@ -111,8 +122,8 @@ impl<'a> Reader<'a> {
         let (start, name) = (self.position, self.suffix(b'%', "a value, as in `%name`")?);
         let mut number = 0;
         if self.peek() == b'#' && self.byte(self.position + 1).is_ascii_digit() {
-            self.position += 1;
-            number = self.integer()?;
+            let digits = self.suffix(b'#', "a result number")?;
+            number = digits.iter().fold(0u32, |sum, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
         }
         let run = self.scope.get(name);
         if number < run.count {
@@ -122,6 +133,19 @@ impl<'a> Reader<'a> {
             return Err(self.error_at(start, format_args!("`%{}` has no result {number}", ascii(name))));
         }
         Ok(self.early_value(name, number, start))
+    }
+
+    /// The value that the `%name` or `%name#digit` at `sign` has been defined as, and where that ends.
+    #[inline]
+    pub(super) fn defined_value_at(&self, sign: usize) -> Option<(ValueId, usize)> {
+        let name = self.suffix_at(sign);
+        let (run, end) = (self.scope.get(name), sign + 1 + name.len());
+        let (number, end) = match *self.text.get(end..end + 3)? {
+            [b'#', digit @ b'0'..=b'9', after] if !super::is_name_byte(after) => (u32::from(digit - b'0'), end + 2),
+            [b'#', ..] | [b' ', b'#', _] => return None,
+            _ => (0, end),
+        };
+        (number < run.count).then(|| (self.scope.values[(run.start + number) as usize], end))
     }
 
     #[cold]
@@ -217,7 +241,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `name`, which stands at `position`, to values that have just been made.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: &'a [u8], position: usize, values: &mut [ValueId]) -> Result<()> {
         if !self.scope.early.is_empty() {
             self.adopt_early_values(name, values)?;
@@ -228,6 +252,7 @@ impl<'a> Reader<'a> {
         Err(self.error_at(position, format_args!("`%{}` is defined twice", ascii(name))))
     }
 
+    #[cold]
     fn adopt_early_values(&mut self, name: &'a [u8], values: &mut [ValueId]) -> Result<()> {
         for (number, value) in (0..).zip(values) {
             let Some(early) = self.scope.early.remove(&(name, number)) else { continue };

@@ -9,8 +9,9 @@ use crate::Type;
 /// A child that is a spelling, not a branch. Zero is no child.
 const LEAF: u32 = 1 << 31;
 
-pub(super) struct Spelling<'a> {
-    pub(super) text: &'a [u8],
+pub(super) struct Spelling {
+    /// A copy, so that the part of the input that it came from can leave memory.
+    pub(super) text: Box<[u8]>,
     pub(super) ty: Type,
     pub(super) depth: u32,
 }
@@ -24,11 +25,11 @@ struct Branch {
 }
 
 #[derive(Default)]
-pub(super) struct Spellings<'a> {
+pub(super) struct Spellings {
     root: u32,
     /// Numbered from one.
     branches: Vec<Branch>,
-    leaves: Vec<Spelling<'a>>,
+    leaves: Vec<Spelling>,
 }
 
 #[inline]
@@ -36,25 +37,26 @@ fn nibble(text: &[u8], index: u32) -> usize {
     usize::from(text.get(index as usize / 2).map_or(0, |byte| byte >> (index % 2 * 4)) & 15)
 }
 
-impl<'a> Spellings<'a> {
+impl Spellings {
     /// The known spelling that `text` starts with.
     #[inline]
-    pub(super) fn find(&self, text: &[u8]) -> Option<&Spelling<'a>> {
+    pub(super) fn find(&self, text: &[u8]) -> Option<&Spelling> {
         let mut node = self.root;
         while let Some(branch) = self.branches.get((node as usize).wrapping_sub(1)) {
             node = branch.children[nibble(text, branch.nibble)];
         }
-        self.leaves.get((node ^ LEAF) as usize).filter(|leaf| text.starts_with(leaf.text))
+        self.leaves.get((node ^ LEAF) as usize).filter(|leaf| text.starts_with(&leaf.text))
     }
 
-    pub(super) fn insert(&mut self, spelling: Spelling<'a>) {
-        let (text, leaf) = (spelling.text, self.leaves.len() as u32 | LEAF);
+    pub(super) fn insert(&mut self, text: &[u8], ty: Type, depth: u32) {
+        let (spelling, leaf) = (Spelling { text: text.into(), ty, depth }, self.leaves.len() as u32 | LEAF);
         let Some(nearest) = self.nearest(text) else {
             self.root = leaf;
             return self.leaves.push(spelling);
         };
         let Some(byte) = nearest.iter().zip(text).position(|(a, b)| a != b) else { return };
         let split = 2 * byte as u32 + u32::from((nearest[byte] ^ text[byte]) & 15 == 0);
+        let other = nibble(nearest, split);
         self.leaves.push(spelling);
 
         let (mut parent, mut node) = (None, self.root);
@@ -67,7 +69,7 @@ impl<'a> Spellings<'a> {
             (parent, node) = (Some((node as usize - 1, child)), branch.children[child]);
         }
         let mut children = [0; 16];
-        children[nibble(nearest, split)] = node;
+        children[other] = node;
         children[nibble(text, split)] = leaf;
         self.branches.push(Branch { nibble: split, sample: leaf, children });
         let added = self.branches.len() as u32;
@@ -75,13 +77,13 @@ impl<'a> Spellings<'a> {
     }
 
     /// A spelling that shares the longest prefix with `text`.
-    fn nearest(&self, text: &[u8]) -> Option<&'a [u8]> {
+    fn nearest(&self, text: &[u8]) -> Option<&[u8]> {
         let mut node = self.root;
         while let Some(branch) = self.branches.get((node as usize).wrapping_sub(1)) {
             node =
                 Some(branch.children[nibble(text, branch.nibble)]).filter(|&child| child != 0).unwrap_or(branch.sample);
         }
-        self.leaves.get((node ^ LEAF) as usize).map(|leaf| leaf.text)
+        self.leaves.get((node ^ LEAF) as usize).map(|leaf| &*leaf.text)
     }
 }
 
@@ -94,9 +96,9 @@ mod tests {
         let texts: Vec<_> = (0..2000u32).map(|n| format!("!t<{}>", n.wrapping_mul(2_654_435_761) % 5000)).collect();
         let (known, unknown) = texts.split_at(1000);
         let mut spellings = Spellings::default();
-        known.iter().for_each(|text| spellings.insert(Spelling { text: text.as_bytes(), ty: Type::I1, depth: 0 }));
+        known.iter().for_each(|text| spellings.insert(text.as_bytes(), Type::I1, 0));
         for text in known.iter().chain(unknown) {
-            let found = spellings.find(format!("{text}, more").as_bytes()).map(|spelling| spelling.text);
+            let found = spellings.find(format!("{text}, more").as_bytes()).map(|spelling| &*spelling.text);
             assert_eq!(found, known.contains(text).then_some(text.as_bytes()));
         }
     }

@@ -7,6 +7,7 @@ use crate::Result;
 
 const IN_NAME: u8 = 1;
 const IN_SUFFIX: u8 = 2;
+const IN_NUMBER: u8 = 4;
 
 /// Which bytes continue a bare name, and which continue the name after a `%`, `^`, `#` or `!`.
 static CLASSES: [u8; 256] = {
@@ -14,7 +15,8 @@ static CLASSES: [u8; 256] = {
     let mut byte = 0;
     while byte < 256 {
         classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.' => IN_NAME | IN_SUFFIX,
+            b'0'..=b'9' => IN_NAME | IN_SUFFIX | IN_NUMBER,
+ b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'.' => IN_NAME | IN_SUFFIX,
             b'-' => IN_SUFFIX,
             _ => 0,
         };
@@ -76,7 +78,8 @@ impl<'a> Reader<'a> {
         let mut position = self.position;
         loop {
             match self.byte(position) {
-                b' ' | b'\n' | b'\r' | b'\t' => position += 1,
+                b'\n' => position += 1 + self.spaces_at(position + 1),
+                b' ' | b'\r' | b'\t' => position += 1,
                 b'/' if self.byte(position + 1) == b'/' => {
                     let rest = &self.text[position..];
                     position += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
@@ -87,6 +90,13 @@ impl<'a> Reader<'a> {
         self.position = position;
     }
 
+    /// Counts up to sixteen spaces at once, since indentation varies too much for a loop's branch to be predicted.
+    #[inline]
+    fn spaces_at(&self, position: usize) -> usize {
+        let bytes = self.text.get(position..).and_then(<[u8]>::first_chunk::<16>);
+        bytes.map_or(0, |&bytes| (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8)
+    }
+
     #[inline]
     pub(super) fn scan(&self, from: usize, continues: impl Fn(u8) -> bool) -> usize {
         let rest = self.text.get(from..).unwrap_or_default();
@@ -94,21 +104,27 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the keyword or punctuation `token` is next.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, token: &str) -> bool {
         match *token.as_bytes() {
             [] => true,
             [only] if !is_name_byte(only) => self.peek() == only,
             [first, .., last] | [first @ last] => {
-                self.peek() == first
-                    && self.text[self.position..].starts_with(token.as_bytes())
-                    && !(last != b'.' && is_name_byte(last) && is_name_byte(self.byte(self.position + token.len())))
+                self.peek() == first && self.at_whole(token.as_bytes(), last != b'.' && is_name_byte(last))
             }
         }
     }
 
+    fn at_whole(&self, token: &[u8], is_word: bool) -> bool {
+        let rest = &self.text[self.position..];
+        // Tokens are too short for `memcmp` to pay.
+        rest.len() >= token.len()
+            && rest.iter().zip(token).all(|(a, b)| a == b)
+            && !(is_word && rest.get(token.len()).is_some_and(|&byte| is_name_byte(byte)))
+    }
+
     /// Takes the keyword or punctuation `token` if it is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found && !token.is_empty() {
@@ -144,20 +160,25 @@ impl<'a> Reader<'a> {
         self.try_keyword().ok_or_else(|| self.expected("a keyword"))
     }
 
-    /// The name after the `%`, `^`, `#` or `!` that is next, without taking it.
+    /// The name after the `%`, `^`, `#` or `!` at `sign`, which may be empty.
+    #[inline]
+    pub(super) fn suffix_at(&self, sign: usize) -> &'a [u8] {
+        let rest = self.text.get(sign + 1..).unwrap_or_default();
+        let class = if rest.first().is_some_and(u8::is_ascii_digit) { IN_NUMBER } else { IN_SUFFIX };
+        &rest[..rest.iter().position(|&byte| CLASSES[usize::from(byte)] & class == 0).unwrap_or(rest.len())]
+    }
+
+    /// The name after the sign that is next, without taking it.
     #[inline]
     pub(super) fn peek_suffix(&self) -> Result<&'a [u8]> {
-        let start = self.position + 1;
-        let end = if self.byte(start).is_ascii_digit() {
-            self.scan(start, |byte| byte.is_ascii_digit())
-        } else {
-            self.scan(start, |byte| CLASSES[usize::from(byte)] & IN_SUFFIX != 0)
-        };
-        if end == start { Err(self.error("expected a name after this sign")) } else { Ok(&self.text[start..end]) }
+        match self.suffix_at(self.position) {
+            [] => Err(self.error("expected a name after this sign")),
+            name => Ok(name),
+        }
     }
 
     /// Takes `sigil` and the name after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn suffix(&mut self, sigil: u8, what: &str) -> Result<&'a [u8]> {
         if self.peek() != sigil {
             return Err(self.expected(what));

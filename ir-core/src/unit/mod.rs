@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub use analyses::Analysis;
 pub use clone::Mapping;
 pub(crate) use keys::row_of;
+pub(crate) use ops::Parts;
 pub use order::Point;
 pub(crate) use tables::AttrKey;
 pub use tables::{BlockId, Def, OpId, RegionId, ValueId};

@@ -3,7 +3,16 @@
 use super::keys::{Span, put};
 use super::tables::{AttrKey, Nested, Place};
 use super::{BlockId, Def, Op, OpId, Point, Unit, ValueId};
-use crate::{Loc, OpState};
+use crate::{Attr, Loc, OpKind, OpState, Type};
+
+/// An op's complete lists, sorted by group.
+pub(crate) struct Parts<'a> {
+    pub(crate) kind: OpKind,
+    pub(crate) operands: &'a [(u8, ValueId)],
+    pub(crate) results: &'a [(u8, Type)],
+    pub(crate) attrs: &'a [(AttrKey, Attr)],
+    pub(crate) loc: Loc,
+}
 
 impl Unit {
     /// A view of an op.
@@ -27,29 +36,38 @@ impl Unit {
     }
 
     /// Makes a detached op.
-    #[inline]
     pub(crate) fn create(&mut self, state: &mut OpState) -> OpId {
         state.complete(self);
+        let OpState { kind, ref operands, ref results, ref attrs, loc, .. } = *state;
+        let op = self.create_flat(Parts { kind, operands, results, attrs, loc: loc.unwrap_or(Loc::UNKNOWN) });
+        if !(state.regions.is_empty() && state.successors.is_empty()) {
+            let row = self.ops.keys.row(op);
+            self.ops.nested[row] = self.new_nested(op, state);
+        }
+        op
+    }
+
+    /// Makes a detached op with no regions or successors.
+    #[inline(always)]
+    pub(crate) fn create_flat(&mut self, parts: Parts<'_>) -> OpId {
         let (op, row) = self.ops.keys.insert();
-        let operands = self.new_operands(op, &state.operands);
-        let results = Span::new(self.pools.results.len(), state.results.len());
-        for &(_, ty) in &state.results {
+        let operands = self.new_operands(op, parts.operands);
+        let results = Span::new(self.pools.results.len(), parts.results.len());
+        for &(_, ty) in parts.results {
             let value = self.new_value(ty, Some(Def::Result(op)));
             self.pools.results.push(value);
         }
         let mut first_attr = None;
-        for &(key, value) in state.attrs.iter().rev() {
+        for &(key, value) in parts.attrs.iter().rev() {
             first_attr = Some(self.new_attr_row(key, value, first_attr));
         }
-        let nested =
-            if state.regions.is_empty() && state.successors.is_empty() { 0 } else { self.new_nested(op, state) };
-        put(&mut self.ops.kinds, row, state.kind);
+        put(&mut self.ops.kinds, row, parts.kind);
         put(&mut self.ops.places, row, Place::default());
         put(&mut self.ops.operands, row, operands);
         put(&mut self.ops.results, row, results);
         put(&mut self.ops.first_attrs, row, first_attr);
-        put(&mut self.ops.nested, row, nested);
-        put(&mut self.ops.locs, row, state.loc.unwrap_or(Loc::UNKNOWN));
+        put(&mut self.ops.nested, row, 0);
+        put(&mut self.ops.locs, row, parts.loc);
         op
     }
 

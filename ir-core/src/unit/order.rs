@@ -90,23 +90,31 @@ impl Unit {
         self.revision += 1;
     }
 
+    /// Puts a detached op at the end of a block; the common case of [`Unit::attach`].
     #[inline]
-    pub(crate) fn attach(&mut self, op: OpId, point: Point) {
-        let (block, previous, next) = self.around(point);
+    pub(crate) fn append(&mut self, op: OpId, block: BlockId) {
+        let ends = &mut self.blocks.ends[self.blocks.keys.row(block)];
+        let previous = ends.replace((ends.map_or(op, |(first, _)| first), op)).map(|(_, last)| last);
         let low = previous.map_or(0, |previous| {
             let place = self.place_mut(previous);
             place.next = Some(op);
             place.order
         });
-        let gap = next.map_or(APPEND_GAP, |next| {
-            let place = self.place_mut(next);
-            place.previous = Some(op);
-            ((place.order - low) / 2).min(INSERT_GAP)
-        });
-        *self.place_mut(op) = Place { block: Some(block), previous, next, order: low + gap };
-        let ends = &mut self.blocks.ends[self.blocks.keys.row(block)];
-        let (first, last) = ends.unwrap_or((op, op));
-        *ends = Some((if previous.is_none() { op } else { first }, if next.is_none() { op } else { last }));
+        *self.place_mut(op) = Place { block: Some(block), previous, next: None, order: low + APPEND_GAP };
+        self.revision += 1;
+    }
+
+    pub(super) fn attach(&mut self, op: OpId, point: Point) {
+        let (block, previous, next) = self.around(point);
+        let Some(next) = next else { return self.append(op, block) };
+        let low = previous.map_or(0, |previous| self.place(previous).order);
+        let gap = ((self.place(next).order - low) / 2).min(INSERT_GAP);
+        *self.place_mut(op) = Place { block: Some(block), previous, next: Some(next), order: low + gap };
+        self.place_mut(next).previous = Some(op);
+        match previous {
+            Some(previous) => self.place_mut(previous).next = Some(op),
+            None => self.blocks.ends[self.blocks.keys.row(block)].iter_mut().for_each(|(first, _)| *first = op),
+        }
         if gap == 0 {
             self.spread_from(op, low);
         }

@@ -133,6 +133,11 @@ impl AttrKey {
     }
 
     #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
     pub(crate) fn slot(self) -> Option<usize> {
         (self.0 < Self::OP_NAME.0).then_some(self.0 as usize)
     }

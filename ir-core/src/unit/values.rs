@@ -134,7 +134,7 @@ impl Unit {
     }
 
     /// Makes a value. Only the reader leaves out the definition, for a use that comes before it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_value(&mut self, ty: Type, def: Option<Def>) -> ValueId {
         let (value, row) = self.values.keys.insert();
         put(&mut self.values.types, row, ty);

@@ -8,6 +8,7 @@ mod names;
 mod ops;
 mod ordered;
 mod regions;
+mod repeats;
 mod types;
 
 use std::sync::OnceLock;
@@ -50,6 +51,7 @@ pub struct Writer<'a> {
     /// The unit whose values and blocks are named.
     unit: Option<&'a Unit>,
     names: names::Names,
+    repeats: repeats::Repeats,
     indent: usize,
     /// The dialect whose prefix op names leave out.
     default_dialect: &'static str,
@@ -94,6 +96,7 @@ impl<'a> Writer<'a> {
             out: Vec::new(),
             unit: None,
             names: names::Names::default(),
+            repeats: repeats::Repeats::default(),
             indent: 0,
             default_dialect: "builtin",
             depth: 0,
@@ -151,7 +154,9 @@ impl<'a> Writer<'a> {
         let is_special = |&byte: &u8| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
         let mut rest = text.as_ref();
         self.text("\"");
-        while let Some(special) = rest.iter().position(is_special) {
+        // The fold has no early exit, so it is vectorised; most strings have nothing to escape.
+        let is_plain = !rest.iter().fold(false, |found, byte| found | is_special(byte));
+        while let Some(special) = (!is_plain).then(|| rest.iter().position(is_special)).flatten() {
             self.bytes(&rest[..special]);
             match usize::from(rest[special]) {
                 0x5C => self.text("\\\\"),
@@ -196,7 +201,10 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn margin(&mut self, extra: usize) -> &mut Self {
-        self.out.resize(self.out.len() + self.indent + extra, b' ');
+        // A copy of fixed length needs no call, and is nearly always enough.
+        let end = self.out.len() + self.indent + extra;
+        self.out.extend_from_slice(&[b' '; 16]);
+        self.out.resize(end, b' ');
         self
     }
 

@@ -25,7 +25,7 @@ pub(super) struct Name {
     start: u32,
     len: u32,
     /// For the first result of a group, the number of results in it; else zero.
-    pub(super) group: u32,
+    group: u32,
 }
 
 impl Name {
@@ -84,13 +84,27 @@ pub(super) fn count_generic(unit: &Unit) -> (usize, usize) {
 
 impl Names {
     #[inline]
-    pub(super) fn get(&self, value: ValueId) -> Name {
+    fn get(&self, value: ValueId) -> Name {
         self.values.get(row_of(value)).copied().unwrap_or_default()
     }
 
+    /// For the first result of a group, the number of results in it; else zero.
     #[inline]
-    pub(super) fn text(&self, name: Name) -> &[u8] {
-        &self.text[name.range()]
+    pub(super) fn group_size(&self, value: ValueId) -> u32 {
+        self.get(value).group
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&self, value: ValueId, out: &mut Vec<u8>) {
+        let name = self.get(value);
+        // Copying a fixed length and cutting it needs no call.
+        match self.text[name.start as usize..].first_chunk::<16>() {
+            Some(padded) if name.len <= 16 => {
+                out.extend_from_slice(padded);
+                out.truncate(out.len() - 16 + name.len as usize);
+            }
+            _ => out.extend_from_slice(&self.text[name.range()]),
+        }
     }
 
     #[inline]
@@ -204,11 +218,19 @@ impl Names {
         Name { start: start as u32, len: (self.text.len() - start) as u32, group: 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbered(&mut self, prefix: &[u8], number: usize) -> Name {
         let start = self.text.len();
         self.text.extend_from_slice(prefix);
-        self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        if number < 10_000 {
+            // Four digits at once, less the leading zeros.
+            let digits = [number / 1000, number / 100 % 10, number / 10 % 10, number % 10].map(|digit| b'0' + digit as u8);
+            let zeros = [1000, 100, 10].into_iter().filter(|&power| number < power).count();
+            self.text.extend_from_slice(&(u32::from_le_bytes(digits) >> (8 * zeros)).to_le_bytes());
+            self.text.truncate(self.text.len() - zeros);
+        } else {
+            self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        }
         self.name_from(start)
     }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{RegionStyle, Writer};
-use crate::{Attr, Op, Traits, Type, ValueId};
+use crate::{Attr, Op, OpKind, Traits, Type, ValueId};
 
 const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
@@ -13,10 +13,9 @@ impl<'a> Writer<'a> {
     /// Writes the name of a value.
     #[inline]
     pub fn value(&mut self, value: ValueId) -> &mut Self {
-        match self.names.text(self.names.get(value)) {
-            [] => self.out.extend_from_slice(b"<<value of no region>>"),
-            name => self.out.extend_from_slice(name),
-        }
+        let start = self.out.len();
+        self.names.write(value, &mut self.out);
+        self.repeats.named.push((start..self.out.len(), value));
         self
     }
 
@@ -81,15 +80,11 @@ impl<'a> Writer<'a> {
             self.visit_op_loc(op.loc());
         }
         self.result_names(op.results());
-        match op.kind().format().filter(|_| !options.generic) {
-            Some(format) => {
-                let name = op.kind().name();
-                let short = name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
-                self.text(short.filter(|short| !short.contains('.')).unwrap_or(name));
-                self.elements(&format.elements, op, format.spelled_attrs);
-            }
-            None if self.visits.is_some() => self.visit_generic(op),
-            None => self.generic(op),
+        if op.regions().is_empty() && op.successors().is_empty() && self.visits.is_none() {
+            self.repeated_op(op, |w| w.new_op(op));
+        } else {
+            self.repeats.named.clear();
+            self.new_op(op);
         }
         if options.locations {
             self.op_loc(op.loc());
@@ -97,25 +92,42 @@ impl<'a> Writer<'a> {
         self
     }
 
+    /// The name without its dialect, if that goes without saying here.
+    #[inline]
+    pub(super) fn short_name(&self, kind: OpKind) -> Option<&'static str> {
+        let (dialect, rest) = kind.name().split_at_checked(self.default_dialect.len())?;
+        rest.strip_prefix('.').filter(|short| dialect == self.default_dialect && !short.contains('.'))
+    }
+
+    #[inline(never)]
+    fn new_op(&mut self, op: Op<'a>) {
+        match op.kind().format().filter(|_| !self.options().generic) {
+            Some(format) => {
+                self.text(self.short_name(op.kind()).unwrap_or(op.kind().name()));
+                self.elements(&format.elements, op, format.spelled_attrs);
+            }
+            None if self.visits.is_some() => self.visit_generic(op),
+            None => self.generic(op),
+        }
+    }
+
     #[inline]
     fn result_names(&mut self, results: &[ValueId]) {
-        match *results {
-            [] => return,
-            [only] => _ = self.value(only),
-            _ => {
-                for (index, &value) in results.iter().enumerate() {
-                    let (size, separator) = (self.names.get(value).group, if index == 0 { "" } else { ", " });
-                    if size > 0 {
-                        self.text(separator).value(value);
-                    }
-                    if size > 1 {
-                        self.out.truncate(self.out.len() - "#0".len());
-                        self.text(":").int(size);
-                    }
-                }
+        let mut separator = "";
+        for &value in results {
+            let size = self.names.group_size(value);
+            if size > 0 {
+                self.text(std::mem::replace(&mut separator, ", "));
+                self.names.write(value, &mut self.out);
+            }
+            if size > 1 {
+                self.out.truncate(self.out.len() - "#0".len());
+                self.text(":").int(size);
             }
         }
-        self.text(" = ");
+        if !results.is_empty() {
+            self.text(" = ");
+        }
     }
 
     fn generic(&mut self, op: Op<'a>) {
