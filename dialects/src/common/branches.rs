@@ -2,7 +2,7 @@
 
 use accolade_ir_core::builtin::Elements;
 use accolade_ir_core::schema::{AttrKind, Branch, DenseArray};
-use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Symbols, Type, TypeData, ValueId};
+use accolade_ir_core::{Attr, BlockId, Context, Op, OpState, Reader, Result, Symbols, Type, TypeData, ValueId};
 
 use super::group_type;
 
@@ -40,15 +40,27 @@ impl AttrKind for IntElements {
     }
 }
 
-/// The values that each case of a switch passes to its block.
-fn case_arguments(op: Op<'_>) -> impl Iterator<Item = &[ValueId]> {
-    let mut rest = op.operand_group("case_arguments");
-    let sizes = dense_i32s(op, "case_operand_segments").unwrap_or_default();
+/// The runs into which the dense array `sizes` cuts an operand group.
+pub(crate) fn segments<'a>(op: Op<'a>, group: &str, sizes: &str) -> impl Iterator<Item = &'a [ValueId]> + use<'a> {
+    let mut rest = op.operand_group(group);
+    let sizes = dense_i32s(op, sizes).unwrap_or_default();
     sizes.iter().map_while(move |&size| rest.split_off(..usize::try_from(size).ok()?))
 }
 
+/// Checks that there are `count` such runs, and that they leave nothing over.
+pub(crate) fn verify_segments(op: Op<'_>, group: &str, sizes: &str, count: usize) -> Result<()> {
+    let (runs, total) = segments(op, group, sizes).fold((0, 0), |(runs, total), run| (runs + 1, total + run.len()));
+    let fits = runs == count && total == op.operand_group(group).len();
+    op.ensure(fits, format_args!("`{sizes}` must cut its operands into {count} runs"))
+}
+
+/// The values that each case of a switch passes to its block.
+fn case_arguments(op: Op<'_>) -> impl Iterator<Item = &[ValueId]> {
+    segments(op, "case_arguments", "case_operand_segments")
+}
+
 /// The value, the block and the arguments of each case of a switch.
-pub(crate) fn switch_cases(op: Op<'_>) -> impl Iterator<Item = (i128, accolade_ir_core::BlockId, &[ValueId])> {
+pub(crate) fn switch_cases(op: Op<'_>) -> impl Iterator<Item = (i128, BlockId, &[ValueId])> {
     let values = op.attr("case_values").and_then(|values| IntElements::get(op.cx(), values)?.ints());
     let targets = op.successors()[1..].iter().zip(case_arguments(op));
     values.into_iter().flatten().zip(targets).map(|(value, (&block, arguments))| (value, block, arguments))
@@ -86,8 +98,6 @@ pub(crate) fn verify_switch(op: Op<'_>, symbols: &Symbols<'_>) -> Result<()> {
     op.ensure(count == cases, format_args!("has {count} case values for {cases} destinations"))?;
     let element = values.and_then(|values| cx.shaped_element(cx.attr_type(values)?));
     op.ensure(element.is_none_or(|ty| ty == op.ty(op.operands()[0])), "case values must have the type of the flag")?;
-    let (groups, total) = case_arguments(op).fold((0, 0), |(groups, total), group| (groups + 1, total + group.len()));
-    let is_shared_out = groups == cases && total == op.operand_group("case_arguments").len();
-    op.ensure(is_shared_out, "`case_operand_segments` must share the operands out among the cases")?;
+    verify_segments(op, "case_arguments", "case_operand_segments", cases)?;
     verify_weights(op, symbols)
 }

@@ -155,9 +155,15 @@ impl Struct {
 }
 
 impl Function {
+    /// The type of a function, where a `void` result is the same as none.
+    pub(super) fn intern(cx: &Context, inputs: &[Type], result: Option<Type>, is_variadic: bool) -> Type {
+        let result = result.filter(|&ty| cx.type_as(ty) != Some(&Plain::Void));
+        cx.dialect_type(Self { inputs: inputs.into(), result, is_variadic })
+    }
+
     fn read(r: &mut Reader<'_>) -> Result<Type> {
         r.expect("<")?;
-        let result = Some(read_part(r)?).filter(|&ty| r.cx().type_as(ty) != Some(&Plain::Void));
+        let result = read_part(r)?;
         let (mut inputs, mut is_variadic) = (Vec::new(), false);
         r.each("(", ")", |r| {
             if is_variadic {
@@ -171,7 +177,7 @@ impl Function {
             }
         })?;
         r.expect(">")?;
-        Ok(r.cx().dialect_type(Self { inputs: inputs.into(), result, is_variadic }))
+        Ok(Self::intern(r.cx(), &inputs, Some(result), is_variadic))
     }
 
     fn spell(&self, w: &mut Writer<'_>) {
