@@ -67,7 +67,7 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
         let start = Instant::now();
         let summary = Summary::of(&mut module);
         timed(start);
-        summary
+        Ok(summary)
     };
     let analyze = |summaries: Vec<Summary>| {
         let start = Instant::now();

@@ -12,7 +12,7 @@
 //!       return
 //!     }"#;
 //! let mut module = Module::read(&accolade_dialects::registry(), Source::new("leak.mlir", text)).unwrap();
-//! let findings = check::findings(&[Summary::of(&mut module).unwrap()]);
+//! let findings = check::findings(&[Summary::of(&mut module)]);
 //! assert_eq!(findings[0].code(), Some(check::Kind::Leak.name()));
 //! ```
 //!
@@ -43,10 +43,10 @@ pub use self::program::Summary;
 pub(crate) use self::program::{Program, Site};
 
 /// The steps that a root may take for each event of its own, and a wave of roots for each event of the program.
-/// CloverLeaf, whose hydrodynamics loop calls its halo exchange from many places, is the hungriest program measured.
+/// A step takes under a microsecond. Running short only costs findings.
 const FUEL_PER_EVENT: usize = 100;
 /// The steps that a wave of roots may take however small the program is.
-const BASE_FUEL: usize = 4_000_000;
+const BASE_FUEL: usize = 1_000_000;
 
 /// The mapping faults in the modules behind `summaries`, taken as one program, in the order of their places.
 ///

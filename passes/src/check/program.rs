@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::summary::{Call, Callee, Effect, Event, Finalizer, Global, Procedure, Spot, for_each_event};
+use super::summary::{Action, Call, Callee, Effect, Event, Finalizer, Global, Procedure, Spot, for_each_event};
 use accolade_ir_core::Place;
 
 /// What the checker needs of one module. It does not borrow from the module, which can be freed.
@@ -49,6 +49,8 @@ pub(crate) struct Program<'s> {
     uses_device: Vec<bool>,
     /// Whether each procedure, or one that it calls, has a directive or changes a descriptor.
     is_eventful: Vec<bool>,
+    /// Whether each procedure may return with other mappings or descriptors than it was called with.
+    is_unbalanced: Vec<bool>,
 }
 
 impl<'s> Program<'s> {
@@ -78,13 +80,38 @@ impl<'s> Program<'s> {
             finalizers.entry(&*finalizer.record).or_default().push(finalizer);
         }
         let globals = summaries.iter().flat_map(|summary| &summary.globals).map(|it| (&*it.symbol, it)).collect();
-        let (callers, uses_device, is_eventful) = Default::default();
-        let mut program =
-            Self { procedures, by_symbol, globals, bindings, finalizers, callers, uses_device, is_eventful };
+        let (callers, uses_device, is_eventful, is_unbalanced) = Default::default();
+        let mut program = Self {
+            procedures,
+            by_symbol,
+            globals,
+            bindings,
+            finalizers,
+            callers,
+            uses_device,
+            is_eventful,
+            is_unbalanced,
+        };
         program.callers = program.find_callers();
         program.uses_device = program.reaching(|event| matches!(event, Event::Directive(_) | Event::Kernel(_)));
         program.is_eventful = program.reaching(changes_mappings_or_descriptors);
+        program.is_unbalanced = program.reaching(|event| program.outlasts_call(event));
         program
+    }
+
+    fn outlasts_call(&self, event: &Event) -> bool {
+        match event {
+            Event::Directive(directive) => directive.clauses.iter().any(|clause| {
+                use Action::{Attach, Detach, Enter, Exit};
+                matches!(
+                    clause.action,
+                    Enter { is_structured: false, .. } | Attach { is_structured: false } | Exit { .. } | Detach
+                )
+            }),
+            Event::Kernel(_) => false,
+            Event::Call(call) => self.resolve(call) == Resolved::Unknown,
+            _ => changes_mappings_or_descriptors(event),
+        }
     }
 
     fn find_callers(&self) -> Vec<Vec<u32>> {
@@ -164,6 +191,10 @@ impl<'s> Program<'s> {
 
     pub(super) fn uses_device(&self, procedure: u32) -> bool {
         self.uses_device[procedure as usize]
+    }
+
+    pub(super) fn is_balanced(&self, procedure: u32) -> bool {
+        !self.is_unbalanced[procedure as usize]
     }
 
     pub(super) fn is_called(&self, procedure: u32) -> bool {

@@ -200,6 +200,12 @@ impl State {
             && self.differences(other).all(|id| self.get(objects, id).agrees_with(&other.get(objects, id)))
     }
 
+    /// Whether the states have the same mappings, though perhaps not the same newest copies.
+    pub fn maps_like(&self, objects: &Objects, other: &Self) -> bool {
+        self.open == other.open
+            && self.differences(other).all(|id| self.get(objects, id).mappings == other.get(objects, id).mappings)
+    }
+
     /// Keeps what also holds for `other`, which has the same open clauses.
     pub fn join(&mut self, objects: &Objects, terms: &mut Terms, other: &Self) {
         for id in self.differences(other).collect::<Vec<_>>() {

@@ -46,6 +46,15 @@ pub(super) enum Target {
     Unknown(u32),
 }
 
+impl Target {
+    pub fn object(&self) -> Option<ObjectId> {
+        match self {
+            Self::Memory { window, .. } => Some(window.object),
+            Self::Nothing | Self::Unknown(_) => None,
+        }
+    }
+}
+
 /// One count of a mapping's structured or dynamic reference counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Hold {

@@ -92,7 +92,7 @@ impl Digest {
     /// Digests `module`, which goes through the first passes of compilation on the way.
     pub fn of(module: &mut Module) -> Result<Self, Vec<Diagnostic>> {
         let mut notes = Vec::new();
-        let summary = Summary::of(module)?;
+        let summary = Summary::of(module);
         notes.extend(clauses::implicit_notes(module));
         Ok(Self { summary, notes })
     }

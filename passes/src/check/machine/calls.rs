@@ -14,6 +14,9 @@ use crate::check::term::{Atom, Term};
 /// Calls nested more deeply are treated as calls of unknown code.
 const DEEPEST_CALL: usize = 64;
 
+/// A procedure is followed until it has used up one in this many parts of the fuel that is left.
+const FUEL_SHARES: usize = 6;
+
 /// An argument in one state.
 #[derive(Clone, PartialEq, Eq)]
 enum Actual {
@@ -38,16 +41,26 @@ impl<'s> Machine<'s> {
         self.report_leaks(&states);
     }
 
+    /// Recursion is not followed, nor a procedure that has had its share of the fuel.
+    fn is_worth_following(&self, procedure: u32) -> bool {
+        self.frames.len() < DEEPEST_CALL
+            && self.frames.iter().all(|frame| frame.index != procedure)
+            && self.spent_in.get(&procedure).is_none_or(|spent| spent * FUEL_SHARES < self.fuel)
+    }
+
     /// The procedure that `call` runs, if it is one to follow. Otherwise this applies the call's effect.
     fn callee(&mut self, call: &Call, states: &mut [State]) -> Option<u32> {
         let resolved = match self.program.resolve(call) {
             Resolved::Nothing => return None,
-            Resolved::Procedure(index) => {
-                if self.frames.len() < DEEPEST_CALL && self.frames.iter().all(|frame| frame.index != index) {
-                    return Some(index);
+            Resolved::Procedure(index) if self.is_worth_following(index) => return Some(index),
+            Resolved::Procedure(index) if self.program.is_balanced(index) => {
+                for state in states {
+                    self.forget_contents_around(state, call);
+                    self.set_result(state, call, None);
                 }
-                None
+                return None;
             }
+            Resolved::Procedure(_) => None,
             other => Some(other),
         };
         for state in states {
@@ -126,8 +139,9 @@ impl<'s> Machine<'s> {
             waiting,
             skipped,
             loop_labels: 0..u32::MAX,
+            initial_fuel: self.fuel,
         });
-        self.visited.insert(index);
+        self.spent_in.entry(index).or_default();
         self.spend(procedure.variables.len() * states.len());
         for (id, variable) in (0..).map(VariableId).zip(&procedure.variables) {
             let actual = match variable.home {
@@ -215,10 +229,10 @@ impl<'s> Machine<'s> {
 
     fn global(&mut self, symbol: &'s str, variable: &Variable) -> ObjectId {
         let definition = self.program.global(symbol.split_once('+').map_or(symbol, |(block, _)| block));
-        let is_whole_program = self.frames[0].procedure.is_main;
+        let is_pristine = self.frames[0].procedure.is_main && !self.has_skipped_calls;
         self.objects.intern(Identity::Global(symbol), || {
             let declared = definition.and_then(|global| global.declared);
-            let mut storage = match definition.map(|global| global.initial).filter(|_| is_whole_program) {
+            let mut storage = match definition.map(|global| global.initial).filter(|_| is_pristine) {
                 Some(Initial::Integer(value)) => {
                     Storage { values: vec![(Region::default(), Term::constant(value))], ..Storage::default() }
                 }
@@ -229,7 +243,7 @@ impl<'s> Machine<'s> {
             if declared.is_some_and(|declared| declared != Declared::Link) {
                 storage.mappings.push(Mapping::permanent(None));
             }
-            if declared == Some(Declared::Create) && is_whole_program {
+            if declared == Some(Declared::Create) && is_pristine {
                 let region = Region::default();
                 storage.device.0.push(Defect { region, flaw: Flaw::NeverFilled, cause: None, carried_by: None });
             }
@@ -249,7 +263,9 @@ impl<'s> Machine<'s> {
         let result = self.procedure().result;
         let results: Vec<_> = states.iter().map(|state| result.map(|result| self.evaluate(state, result))).collect();
         self.end_locals(states);
-        self.frames.pop();
+        if let Some(frame) = self.frames.pop() {
+            *self.spent_in.entry(frame.index).or_default() += frame.initial_fuel - self.fuel;
+        }
         for (state, result) in states.iter_mut().zip(results) {
             self.set_result(state, call, result);
         }

@@ -84,7 +84,7 @@ impl Machine<'_> {
     }
 
     /// Makes the queue `waiter`, or else the host, wait for the queue `awaited`, or else for all.
-    fn wait(&mut self, state: &mut State, awaited: Option<Term>, waiter: Option<Term>) {
+    pub(super) fn wait(&mut self, state: &mut State, awaited: Option<Term>, waiter: Option<Term>) {
         self.spend(state.busy.len());
         for object in std::mem::take(&mut state.busy) {
             if state.get(&self.objects, object).queued.is_empty() {

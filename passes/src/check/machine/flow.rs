@@ -129,6 +129,11 @@ impl<'s> Machine<'s> {
             return states;
         }
         let states = self.join_where(states, |machine, kept, state| kept.agrees_with(&machine.objects, state));
+        let most = if self.fuel > self.low_fuel { MOST_STATES } else { 2 };
+        if states.len() <= most {
+            return states;
+        }
+        let states = self.join_where(states, |machine, kept, state| kept.maps_like(&machine.objects, state));
         if states.len() <= MOST_STATES {
             return states;
         }

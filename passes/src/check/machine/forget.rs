@@ -1,9 +1,12 @@
 //! Giving up on objects that unknown code or unknown aliases may have changed.
 
+use foldhash::HashSet;
+
 use super::Machine;
+use crate::check::region::Region;
 use crate::check::state::State;
-use crate::check::storage::{ObjectId, Storage, Target, Window};
-use crate::check::summary::PathId;
+use crate::check::storage::{ObjectId, Storage, Window};
+use crate::check::summary::{Argument, Call, PathId};
 
 impl Machine<'_> {
     /// Forgets all about `object` and what its descriptors refer to.
@@ -16,10 +19,7 @@ impl Machine<'_> {
             storage.values.clear();
             storage.version = self.terms.serial();
             storage.targets_version = storage.version;
-            pending.extend(storage.targets.drain(..).filter_map(|(_, target)| match target {
-                Target::Memory { window, .. } => Some(window.object),
-                Target::Nothing | Target::Unknown(_) => None,
-            }));
+            pending.extend(storage.targets.drain(..).filter_map(|(_, target)| target.object()));
         }
     }
 
@@ -54,15 +54,34 @@ impl Machine<'_> {
         }
         state.epoch = self.terms.serial();
         // It may also have waited.
-        for object in std::mem::take(&mut state.busy) {
-            if state.is_touched(object) {
-                state.get_mut(&self.objects, object).queued.clear();
+        self.wait(state, None, None);
+    }
+
+    /// Accounts for a call that leaves all mappings as they are, but may read, write, update and wait.
+    pub(super) fn forget_contents_around(&mut self, state: &mut State, call: &Call) {
+        let mut reachable = [&self.objects.shared[..], &self.objects.unshared_globals].concat();
+        for argument in &call.arguments {
+            if let Argument::Memory(path) = *argument {
+                reachable.extend(self.windows(state, path).iter().flatten().map(|window| window.object));
             }
         }
+        let mut seen = HashSet::default();
+        while let Some(object) = reachable.pop() {
+            if seen.insert(object) {
+                let storage = state.get_mut(&self.objects, object);
+                storage.forget_contents();
+                storage.store(&mut self.terms, &Region::default(), None);
+                reachable.extend(storage.targets.iter().filter_map(|(_, target)| target.object()));
+            }
+        }
+        self.spend(seen.len());
+        self.has_skipped_calls = true;
+        self.wait(state, None, None);
     }
 
     /// Forgets every variable that outlives a call.
     pub(super) fn forget_globals(&mut self, state: &mut State) {
+        self.has_skipped_calls = true;
         self.forget_shared(state);
         for index in 0..self.objects.unshared_globals.len() {
             self.forget(state, self.objects.unshared_globals[index]);

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use accolade_ir_core::Diagnostic;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 pub(crate) use self::observe::{Observations, Repeat, Usage};
 use self::sweep::Sweep;
@@ -51,6 +51,7 @@ struct Frame<'s> {
     entered: BTreeSet<ObjectId>,
     call: Option<Site>,
     context: u32,
+    initial_fuel: usize,
     /// The states that have jumped ahead.
     waiting: BTreeMap<Label, Vec<State>>,
     /// The labels that a sweep may have jumped to.
@@ -101,10 +102,15 @@ struct Machine<'s> {
     exchanged: Vec<ObjectId>,
     /// The work that may still be done. The root is given up when it runs out.
     fuel: usize,
+    /// With less fuel than this, paths are no longer kept apart.
+    low_fuel: usize,
+    /// Whether code of the program has run unseen, so that the globals met from now on may have changed.
+    has_skipped_calls: bool,
     verdicts: Verdicts,
     leaks: leaks::Evidence,
     observer: Option<observe::Observer>,
-    visited: HashSet<u32>,
+    /// The fuel that the finished calls of each procedure have used.
+    spent_in: HashMap<u32, usize>,
 }
 
 /// Analyses the program from `root`. Unless that is a main program, nothing is assumed about its caller.
@@ -123,16 +129,18 @@ pub(super) fn run<'s>(program: &'s Program<'s>, root: u32, fuel: usize, observes
         computed: Vec::new(),
         exchanged: Vec::new(),
         fuel,
+        low_fuel: fuel / 4 * 3,
+        has_skipped_calls: false,
         verdicts: Verdicts::default(),
         leaks: leaks::Evidence::default(),
         observer: observes.then(Default::default),
-        visited: HashSet::default(),
+        spent_in: HashMap::default(),
     };
     machine.run_root(root);
     Outcome {
         findings: machine.verdicts.into_faults().iter().map(|fault| fault.to_diagnostic(program)).collect(),
         observations: machine.observer.map(observe::Observer::finish).unwrap_or_default(),
-        visited: machine.visited.into_iter().collect(),
+        visited: machine.spent_in.into_keys().collect(),
     }
 }
 

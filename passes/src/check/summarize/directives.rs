@@ -1,8 +1,9 @@
 //! OpenACC directives. The end of a construct is derived from its entry clauses.
 
 use accolade_dialects::acc::{self, DataClause, DataEntry, DeviceType, Modifiers};
-use accolade_dialects::fir::{self, FirType};
-use accolade_ir_core::{Op, Type, TypeData, ValueId};
+use accolade_dialects::dlti::DataLayout;
+use accolade_dialects::fir;
+use accolade_ir_core::{Op, Type, ValueId};
 use foldhash::HashSet;
 
 use super::Summarizer;
@@ -184,15 +185,7 @@ impl<'a> Summarizer<'a> {
     }
 
     pub(super) fn element_bytes(&self, ty: Type) -> Option<u64> {
-        let element = fir::scalar_type(self.cx, ty);
-        let float_bytes = |ty| self.cx.float_kind(ty).map(|kind| u64::from(kind.width().next_power_of_two()) / 8);
-        match (self.cx.type_data(element), FirType::of(self.cx, element)) {
-            (TypeData::Int { width, .. }, _) => Some(u64::from(width.div_ceil(8))),
-            (TypeData::Complex(part), _) => Some(2 * float_bytes(*part)?),
-            (_, Some(&FirType::Logical { kind })) => Some(kind.into()),
-            (_, Some(&FirType::Char { kind, len })) => u64::try_from(len?).ok()?.checked_mul(kind.into()),
-            _ => float_bytes(element),
-        }
+        fir::size_of(self.cx, &DataLayout::default(), fir::scalar_type(self.cx, ty))
     }
 
     fn closing_clauses(&mut self, end: Op<'a>, entries: &[Clause]) -> Vec<Clause> {

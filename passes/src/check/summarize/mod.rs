@@ -11,28 +11,28 @@ mod paths;
 use std::ops::Range;
 use std::sync::Arc;
 
+use accolade_dialects::fir::FortranSupport;
 use accolade_dialects::func;
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{BlockId, Context, Diagnostic, Loc, Module, Op, RegionId, Unit, ValueId};
+use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, Unit, ValueId};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::program::Summary;
 use super::summary::{Clause, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot};
-use crate::{Catalog, Pipeline};
+use crate::implicit_data::ImplicitData;
+use crate::{InstallSupport, Pipeline};
 
 const MAIN_PROGRAM: &str = "_QQmain";
 
 impl Summary {
     /// Adds the implicit data clauses to `module`, and summarises each of its procedures, in parallel.
-    ///
-    /// It fails where `acc-implicit-data` does, as on a variable that `default(none)` leaves without a clause.
-    pub fn of(module: &mut Module) -> Result<Self, Vec<Diagnostic>> {
-        if let Ok(pipeline) =
-            Pipeline::parse(&Catalog::standard(), "builtin.module(acc-initialize-fir-analyses,acc-implicit-data)")
-        {
-            pipeline.run(module)?;
-        }
+    pub fn of(module: &mut Module) -> Self {
+        let mut pipeline = Pipeline::new();
+        pipeline.push("acc-initialize-fir-analyses", InstallSupport::new(FortranSupport));
+        pipeline.push("acc-implicit-data", ImplicitData { copy_reductions: true }).verify_each(false);
+        // A variable that the pass cannot map is left without a clause, and so without findings.
+        _ = pipeline.run(module);
         let parts: Vec<_> = module.units().par_iter().map(summarize_unit).collect();
         let mut whole = Self::default();
         for part in parts {
@@ -41,7 +41,7 @@ impl Summary {
             whole.finalizers.extend(part.finalizers);
             whole.bindings.extend(part.bindings);
         }
-        Ok(whole)
+        whole
     }
 }
 
