@@ -15,6 +15,7 @@
 //! ```
 
 pub(crate) mod acc_declare;
+mod acc_types;
 mod attrs;
 pub mod build;
 mod control;
@@ -33,5 +34,6 @@ pub use values::*;
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("cir").ops(control::OPS).ops(symbols::OPS).ops(values::OPS);
+    acc_types::register(registry);
     registry.add_dialect(dialect.types(types::READERS).attrs(attrs::READERS));
 }
