@@ -29,7 +29,7 @@ fn classify(cx: &Context, operator: Operator, ty: Type) -> Generated<Number> {
     match (cx.type_data(ty), operator) {
         (_, Land | Lor | Eqv | Neqv) if ty == Type::I1 => Ok(Number::Truth),
         (TypeData::Index, _) if is_integer_operator => Ok(Number::Integer { width: INDEX_WIDTH }),
-        (&TypeData::Int { width: width @ 1..=128, signedness: Signedness::Signless }, _) if is_integer_operator => {
+        (&TypeData::Int { width: width @ 2..=128, signedness: Signedness::Signless }, _) if is_integer_operator => {
             Ok(Number::Integer { width })
         }
         (TypeData::Float(_), Add | Mul | Max | Min) => Ok(Number::Real),
