@@ -1,7 +1,6 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
 pub mod acc;
-mod acc_types;
 pub mod arith;
 pub mod cf;
 pub mod cir;
@@ -37,7 +36,6 @@ pub fn registry() -> Registry {
 /// Each adds one dialect, or its implementations of another's interfaces.
 const REGISTRARS: &[fn(&mut Registry)] = &[
     acc::register,
-    acc_types::register,
     arith::register,
     cf::register,
     cir::register,

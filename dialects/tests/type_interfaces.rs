@@ -1,6 +1,8 @@
 //! What the OpenACC type interfaces answer and refuse. `generated_code` runs what they generate.
 
-use accolade_dialects::acc::{self, Generated, Purpose, RecipeSpec, Recipes, ReductionOperator, Section, Span, TypeCategory};
+use accolade_dialects::acc::{
+    self, Generated, Purpose, RecipeSpec, Recipes, ReductionOperator, Section, Span, TypeCategory,
+};
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::FortranSupport;
 use accolade_dialects::{func, registry};
@@ -37,20 +39,50 @@ fn with_argument(ty: &str, test: impl FnOnce(&mut Builder<'_>, ValueId)) -> Stri
 /// Every way to pass each of many kinds of data, sensible or not.
 fn many_types() -> Vec<String> {
     let scalars = [
-        "f16", "ui8", "si8", "index", "none", "complex<f80>", "!fir.logical<2>", "!fir.char<2,5>", "!fir.char<1,?>",
-        "!fir.vector<4:f32>", "!fir.boxproc<() -> ()>", "!fir.boxchar<1>", "tuple<i8, f64>", "() -> ()", "!fir.ptr<f32>",
-        "!fir.type<t{x:f32}>", "!fir.type<t{x:!fir.box<!fir.heap<f32>>}>", "!fir.type<t(n:i32){x:f32}>",
+        "f16",
+        "ui8",
+        "si8",
+        "index",
+        "none",
+        "complex<f80>",
+        "!fir.logical<2>",
+        "!fir.char<2,5>",
+        "!fir.char<1,?>",
+        "!fir.vector<4:f32>",
+        "!fir.boxproc<() -> ()>",
+        "!fir.boxchar<1>",
+        "tuple<i8, f64>",
+        "() -> ()",
+        "!fir.ptr<f32>",
+        "!fir.type<t{x:f32}>",
+        "!fir.type<t{x:!fir.box<!fir.heap<f32>>}>",
+        "!fir.type<t(n:i32){x:f32}>",
         "!fir.type<t{x:!fir.type<t>}>",
     ];
     let shapes = ["@", "!fir.array<4x@>", "!fir.array<?x@>", "!fir.array<100000x?x@>", "!fir.array<*:@>"];
     let holders = [
-        "!fir.ref<@>", "!fir.ref<@, volatile>", "!fir.heap<@>", "!fir.llvm_ptr<@>", "!fir.box<@>", "!fir.box<@, volatile>",
-        "!fir.class<@>", "!fir.ref<!fir.box<@>>", "!fir.ref<!fir.box<!fir.heap<@>>>", "!fir.box<!fir.ptr<@>>",
+        "!fir.ref<@>",
+        "!fir.ref<@, volatile>",
+        "!fir.heap<@>",
+        "!fir.llvm_ptr<@>",
+        "!fir.box<@>",
+        "!fir.box<@, volatile>",
+        "!fir.class<@>",
+        "!fir.ref<!fir.box<@>>",
+        "!fir.ref<!fir.box<!fir.heap<@>>>",
+        "!fir.box<!fir.ptr<@>>",
         "!fir.ref<!fir.box<!fir.ptr<@>, volatile>, volatile>",
     ];
     let others = [
-        "memref<*xf32>", "memref<0x?xi1, 2>", "memref<4xf32, strided<[2]>>", "memref<memref<f32>>", "!llvm.ptr",
-        "!cir.ptr<!cir.void>", "!cir.ptr<!cir.int<u, 8>>", "!cir.ptr<!cir.double>", "!cir.ptr<!cir.array<!cir.bool x 3>>",
+        "memref<*xf32>",
+        "memref<0x?xi1, 2>",
+        "memref<4xf32, strided<[2]>>",
+        "memref<memref<f32>>",
+        "!llvm.ptr",
+        "!cir.ptr<!cir.void>",
+        "!cir.ptr<!cir.int<u, 8>>",
+        "!cir.ptr<!cir.double>",
+        "!cir.ptr<!cir.array<!cir.bool x 3>>",
     ];
     let data = scalars.iter().flat_map(|scalar| shapes.map(|shape| shape.replace('@', scalar)));
     let all = data.flat_map(|data| holders.map(|holder| holder.replace('@', &data))).chain(others.map(String::from));
@@ -63,7 +95,9 @@ fn each_recipe_verifies_or_is_refused() {
     for ty in many_types() {
         for purpose in [Purpose::Private, Purpose::Firstprivate, SUM] {
             for (section, may_be_absent) in [(Section::Whole, false), (Section::Dynamic { rank: 1 }, true)] {
-                made += usize::from(recipe(&ty, purpose, |spec| (spec.section, spec.may_be_absent) = (section, may_be_absent)).is_ok());
+                made += usize::from(
+                    recipe(&ty, purpose, |spec| (spec.section, spec.may_be_absent) = (section, may_be_absent)).is_ok(),
+                );
             }
         }
     }
@@ -102,7 +136,11 @@ fn refusals_give_the_reason() {
     for (ty, purpose, reason) in [
         ("!fir.class<!fir.type<t{x:f32}>>", Purpose::Private, "its dynamic type is not known"),
         ("!fir.ref<!fir.array<?xf32>>", Purpose::Private, "neither its type nor a descriptor tells its extents"),
-        ("!fir.ref<!fir.type<t{x:!fir.box<!fir.heap<f32>>}>>", Purpose::Private, "the module has no `fir.type_info` for it"),
+        (
+            "!fir.ref<!fir.type<t{x:!fir.box<!fir.heap<f32>>}>>",
+            Purpose::Private,
+            "the module has no `fir.type_info` for it",
+        ),
         ("!fir.ref<!fir.logical<4>>", SUM, "`add` does not apply to its elements"),
         ("memref<4xf32, strided<[2]>>", Purpose::Private, "new memory would not have its layout"),
         ("!llvm.ptr", Purpose::Private, "nothing tells what it points to"),

@@ -24,7 +24,8 @@ impl Input {
         let copied = |text| Self { source: Source::new(name, text), mapped: None };
         let Some(path) = path else { return load_stream(io::stdin().lock()).map(copied) };
         let file = File::open(path)?;
-        let Some(size) = Some(file.metadata()?).filter(|file| file.is_file() && file.len() > 0).map(|file| file.len()) else {
+        let Some(size) = Some(file.metadata()?).filter(|file| file.is_file() && file.len() > 0).map(|file| file.len())
+        else {
             return load_stream(file).map(copied);
         };
         check_size(size)?;

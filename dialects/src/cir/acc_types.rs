@@ -3,12 +3,15 @@
 use accolade_ir_core::{Builder, Context, FloatKind, OpState, Registry, Type, TypeData, Unit, ValueId};
 use foldhash::HashMap;
 
-use super::{Binary, BinaryKind, CirType, Const, Constant, GetElement, GetMember, PtrStride, RecordBody, RecordKind, build, pointee};
+use super::{
+    Binary, BinaryKind, CirType, Const, Constant, GetElement, GetMember, PtrStride, RecordBody, RecordKind, build,
+    pointee,
+};
 use crate::acc::interfaces::span::{self, Calculator, Dimension, Quantity};
 use crate::acc::recipe::arithmetic::{Sign, integer_identity};
 use crate::acc::{
-    Allocation, Derivation, Generated, MappableType, PointerLikeType, Purpose, RecipeScope, ReductionOperator, SectionRange,
-    Span, TypeCategory, Unsupported,
+    Allocation, Derivation, Generated, MappableType, PointerLikeType, Purpose, RecipeScope, ReductionOperator,
+    SectionRange, Span, TypeCategory, Unsupported,
 };
 use crate::arith;
 use crate::common::footprint::Footprint;
@@ -79,7 +82,8 @@ impl MappableType for Pointers {
     }
 
     fn derivation(&self, unit: &Unit, var: ValueId) -> Option<Derivation> {
-        let op = unit.defining_op(var).filter(|op| op.is::<GetMember>() || op.is::<GetElement>() || op.is::<PtrStride>())?;
+        let op =
+            unit.defining_op(var).filter(|op| op.is::<GetMember>() || op.is::<GetElement>() || op.is::<PtrStride>())?;
         Some(Derivation::Part(op.operands()[0]))
     }
 
@@ -93,13 +97,26 @@ impl MappableType for Pointers {
         span::fold(unit, |calculator| measure(calculator, var, bounds, layout))
     }
 
-    fn build_span(&self, b: &mut Builder<'_>, var: ValueId, bounds: &[ValueId], layout: &DataLayout) -> Generated<Span<ValueId>> {
+    fn build_span(
+        &self,
+        b: &mut Builder<'_>,
+        var: ValueId,
+        bounds: &[ValueId],
+        layout: &DataLayout,
+    ) -> Generated<Span<ValueId>> {
         span::emit(b, |calculator| measure(calculator, var, bounds, layout))
     }
 
-    fn private_init(&self, b: &mut Builder<'_>, original: ValueId, section: &[SectionRange], scope: &mut RecipeScope<'_>) -> Generated<Allocation> {
+    fn private_init(
+        &self,
+        b: &mut Builder<'_>,
+        original: ValueId,
+        section: &[SectionRange],
+        scope: &mut RecipeScope<'_>,
+    ) -> Generated<Allocation> {
         let object = object(b, original);
-        if matches!(CirType::of(b.cx(), array_parts(b.cx(), object)?.1), Some(CirType::Record(record)) if record.kind() == RecordKind::Class) {
+        if matches!(CirType::of(b.cx(), array_parts(b.cx(), object)?.1), Some(CirType::Record(record)) if record.kind() == RecordKind::Class)
+        {
             return Err(Unsupported::new("only the front end knows the constructors of a class"));
         }
         if !section.is_empty() {
@@ -114,11 +131,26 @@ impl MappableType for Pointers {
         Ok(private)
     }
 
-    fn private_copy(&self, b: &mut Builder<'_>, original: ValueId, private: ValueId, _: &[SectionRange], _: &mut RecipeScope<'_>) -> Generated {
+    fn private_copy(
+        &self,
+        b: &mut Builder<'_>,
+        original: ValueId,
+        private: ValueId,
+        _: &[SectionRange],
+        _: &mut RecipeScope<'_>,
+    ) -> Generated {
         self.copy(b, original, private, Type::NONE)
     }
 
-    fn combine(&self, b: &mut Builder<'_>, operator: ReductionOperator, total: ValueId, partial: ValueId, _: &[SectionRange], _: &mut RecipeScope<'_>) -> Generated {
+    fn combine(
+        &self,
+        b: &mut Builder<'_>,
+        operator: ReductionOperator,
+        total: ValueId,
+        partial: ValueId,
+        _: &[SectionRange],
+        _: &mut RecipeScope<'_>,
+    ) -> Generated {
         let (cx, object) = (b.cx(), object(b, total));
         let operation = cx.int_attr(reduction(cx, operator, object)?.1 as i64, Type::I32);
         let (left, right) = (build::load(b, total), build::load(b, partial));
@@ -133,7 +165,8 @@ fn object(unit: &Unit, pointer: ValueId) -> Type {
 }
 
 fn complete(unit: &Unit, pointer: ValueId) -> Generated<Footprint> {
-    footprint(unit.cx(), &DataLayout::default(), object(unit, pointer)).ok_or_else(|| Unsupported::new("its type is not complete"))
+    footprint(unit.cx(), &DataLayout::default(), object(unit, pointer))
+        .ok_or_else(|| Unsupported::new("its type is not complete"))
 }
 
 /// The identity of a reduction on a number, and the `cir.binop` that combines two.
@@ -148,13 +181,16 @@ fn reduction(cx: &Context, operator: ReductionOperator, ty: Type) -> Generated<(
         ReductionOperator::Xor => BinaryKind::Xor,
         _ => return Err(refusal()),
     };
-    let real = |value| super::types::float_kind(cx, ty).map(|format| Constant::Float { bits: format.bits_from_f64(value), ty });
+    let real = |value| {
+        super::types::float_kind(cx, ty).map(|format| Constant::Float { bits: format.bits_from_f64(value), ty })
+    };
     let identity = match (CirType::of(cx, ty), kind) {
         (Some(&CirType::Int { signed: true, width: width @ 1..=128 }), _) => {
             Some(Constant::Int { value: integer_identity(operator, width, Sign::Signed), ty })
         }
         (Some(&CirType::Int { signed: false, width: width @ 1..=128 }), _) => {
-            let bits = integer_identity(operator, width, Sign::Unsigned).cast_unsigned() & (u128::MAX >> (u128::BITS - width));
+            let bits =
+                integer_identity(operator, width, Sign::Unsigned).cast_unsigned() & (u128::MAX >> (u128::BITS - width));
             Some(Constant::Int { value: bits.cast_signed(), ty })
         }
         (_, BinaryKind::Add) => real(0.0),
@@ -175,11 +211,17 @@ fn array_parts(cx: &Context, mut ty: Type) -> Generated<(Vec<i64>, Type)> {
     Ok((extents, ty))
 }
 
-fn measure(calculator: &mut Calculator<'_, '_>, var: ValueId, bounds: &[ValueId], layout: &DataLayout) -> Generated<Span<Quantity>> {
+fn measure(
+    calculator: &mut Calculator<'_, '_>,
+    var: ValueId,
+    bounds: &[ValueId],
+    layout: &DataLayout,
+) -> Generated<Span<Quantity>> {
     let cx = calculator.unit().cx();
     let (extents, element) = array_parts(cx, object(calculator.unit(), var))?;
     let size = span::known_size(footprint(cx, layout, element).map(|footprint| footprint.size))?;
-    let dimensions: Vec<_> = extents.into_iter().map(|extent| Dimension { extent: Some(Quantity::Known(extent)), stride: None }).collect();
+    let dimensions: Vec<_> =
+        extents.into_iter().map(|extent| Dimension { extent: Some(Quantity::Known(extent)), stride: None }).collect();
     calculator.span(size, &dimensions, bounds)
 }
 
@@ -218,7 +260,8 @@ impl Measurer<'_> {
     }
 
     fn record(&mut self, kind: RecordKind, body: &RecordBody, depth_left: usize) -> Option<Footprint> {
-        let mut members: Vec<_> = body.members.iter().map(|&member| self.measure(member, depth_left)).collect::<Option<_>>()?;
+        let mut members: Vec<_> =
+            body.members.iter().map(|&member| self.measure(member, depth_left)).collect::<Option<_>>()?;
         if kind == RecordKind::Union {
             let padding = if body.padded { members.pop() } else { None };
             let widest = members.iter().fold(Footprint { size: 0, align: 1 }, |widest, member| Footprint {

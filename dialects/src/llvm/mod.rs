@@ -1,6 +1,7 @@
 //! The `llvm` dialect: LLVM IR's types, instructions and globals. What is not declared here passes through in generic
 //! form.
 
+mod acc_types;
 mod attrs;
 mod calls;
 mod intrinsics;
@@ -23,5 +24,6 @@ pub use values::{Blank, Constant};
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("llvm").types(types::TYPES).attrs(attrs::KEYWORDS).attrs(metadata::TEMPLATES);
     let ops = [symbols::OPS, calls::OPS, memory::OPS, values::OPS, intrinsics::OPS];
+    acc_types::register(registry);
     registry.add_dialect(ops.into_iter().fold(dialect, Dialect::ops));
 }

@@ -16,14 +16,19 @@ pub fn trials() -> Vec<Trial> {
         ("reductions", include_str!("reductions.f90"), privatize),
         ("spans", include_str!("spans.f90"), |module| measure_clauses(module, "_QMspansPmeasured")),
     ];
-    let trial = |(name, source, edit)| needing(&[FLANG, "valgrind"], format!("fortran::{name}"), move || run(source, edit));
+    let trial =
+        |(name, source, edit)| needing(&[FLANG, "valgrind"], format!("fortran::{name}"), move || run(source, edit));
     programs.map(trial).into()
 }
 
 fn run(source: &str, edit: fn(&mut Module) -> Outcome) -> Outcome {
     let workshop = Workshop::new()?;
     let text = workshop.run(FLANG, "-fc1 -fopenacc -funsigned -emit-hlfir -ffree-form -x f95 - -o -", source)?;
-    workshop.run(FLANG, "-fc1 -mrelocation-model pic -pic-level 2 -emit-obj -x mlir - -o test.o", &edited(text, edit)?)?;
+    workshop.run(
+        FLANG,
+        "-fc1 -mrelocation-model pic -pic-level 2 -emit-obj -x mlir - -o test.o",
+        &edited(text, edit)?,
+    )?;
     workshop.run(FLANG, "test.o -o test", "")?;
     assert_eq!(workshop.run_under_valgrind("./test")?.trim(), "ok");
     Ok(())

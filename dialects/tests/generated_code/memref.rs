@@ -7,7 +7,8 @@ use crate::inline::privatize_calls;
 use crate::measure::measure_clauses;
 use crate::{FLANG, Workshop, edited};
 
-const TO_LLVM: &str = "--convert-scf-to-cf --expand-strided-metadata --lower-affine --convert-to-llvm --reconcile-unrealized-casts";
+const TO_LLVM: &str =
+    "--convert-scf-to-cf --expand-strided-metadata --lower-affine --convert-to-llvm --reconcile-unrealized-casts";
 
 pub fn trial() -> Trial {
     needing(&["mlir-opt-22", "mlir-runner-22", "mlir-translate-22", "llvm-config-22", FLANG, "valgrind"], "memref", run)
@@ -22,7 +23,8 @@ fn run() -> Outcome {
     let lowered = workshop.run("mlir-opt-22", TO_LLVM, &text)?;
     let libraries = workshop.run("llvm-config-22", "--libdir", "")?;
     let library = format!("{}/libmlir_c_runner_utils.so", libraries.trim());
-    let faults = workshop.run("mlir-runner-22", &format!("--entry-point-result=i32 --shared-libs={library}"), &lowered)?;
+    let faults =
+        workshop.run("mlir-runner-22", &format!("--entry-point-result=i32 --shared-libs={library}"), &lowered)?;
     assert_eq!(faults.trim(), "0");
 
     workshop.run("mlir-translate-22", "--mlir-to-llvmir -o test.ll", &lowered)?;

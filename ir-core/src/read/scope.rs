@@ -123,7 +123,8 @@ impl<'a> Reader<'a> {
         let mut number = 0;
         if self.peek() == b'#' && self.byte(self.position + 1).is_ascii_digit() {
             let digits = self.suffix(b'#', "a result number")?;
-            number = digits.iter().fold(0u32, |sum, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
+            number =
+                digits.iter().fold(0u32, |sum, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
         }
         let run = self.scope.get(name);
         if number < run.count {

@@ -16,7 +16,7 @@ static CLASSES: [u8; 256] = {
     while byte < 256 {
         classes[byte] = match byte as u8 {
             b'0'..=b'9' => IN_NAME | IN_SUFFIX | IN_NUMBER,
- b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'.' => IN_NAME | IN_SUFFIX,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'.' => IN_NAME | IN_SUFFIX,
             b'-' => IN_SUFFIX,
             _ => 0,
         };
@@ -94,7 +94,9 @@ impl<'a> Reader<'a> {
     #[inline]
     fn spaces_at(&self, position: usize) -> usize {
         let bytes = self.text.get(position..).and_then(<[u8]>::first_chunk::<16>);
-        bytes.map_or(0, |&bytes| (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8)
+        bytes.map_or(0, |&bytes| {
+            (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
+        })
     }
 
     #[inline]

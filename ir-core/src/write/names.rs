@@ -224,7 +224,8 @@ impl Names {
         self.text.extend_from_slice(prefix);
         if number < 10_000 {
             // Four digits at once, less the leading zeros.
-            let digits = [number / 1000, number / 100 % 10, number / 10 % 10, number % 10].map(|digit| b'0' + digit as u8);
+            let digits =
+                [number / 1000, number / 100 % 10, number / 10 % 10, number % 10].map(|digit| b'0' + digit as u8);
             let zeros = [1000, 100, 10].into_iter().filter(|&power| number < power).count();
             self.text.extend_from_slice(&(u32::from_le_bytes(digits) >> (8 * zeros)).to_le_bytes());
             self.text.truncate(self.text.len() - zeros);

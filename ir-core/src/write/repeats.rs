@@ -39,10 +39,13 @@ impl<'a> Writer<'a> {
         let (unit, operands) = (op.unit(), op.operands());
         key.clear();
         key.push(op.kind().derived().id as u64 | u64::from(drops_dialect) << 31 | (operands.len() as u64) << 32);
-        key.extend(op.grouped_operands().map(|(group, value)| u64::from(group) << 32 | u64::from(unit.ty(value).0.get())));
+        key.extend(
+            op.grouped_operands().map(|(group, value)| u64::from(group) << 32 | u64::from(unit.ty(value).0.get())),
+        );
         key.extend(op.results().iter().map(|&value| u64::from(unit.ty(value).0.get())));
         // An attribute's word has a high half, which sets it apart from a result's.
-        unit.attr_rows(op.id()).for_each(|(name, value)| key.push(u64::from(value.0.get()) << 32 | u64::from(name.bits())));
+        unit.attr_rows(op.id())
+            .for_each(|(name, value)| key.push(u64::from(value.0.get()) << 32 | u64::from(name.bits())));
 
         let slot = match known.get(key) {
             Ok(Known { text, gaps }) => {
