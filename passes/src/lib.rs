@@ -34,12 +34,15 @@
 //! assert_eq!(module.ops().count(), 0);
 //! ```
 
+mod analysis;
 pub mod check;
 mod cleanup;
 mod declare;
 mod edit;
 pub mod explain;
+mod flang;
 mod implicit_data;
+mod inline_recipe;
 mod legalize_data;
 mod legalize_serial;
 mod lifetimes;
@@ -51,6 +54,7 @@ mod pairing;
 mod paths;
 mod standard;
 mod support;
+mod unit_pass;
 
 pub use manager::{
     Catalog, Failed, Observer, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo, Placement,

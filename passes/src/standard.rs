@@ -1,6 +1,7 @@
 //! The passes and pipelines that Accolade ships.
 
-use crate::{Catalog, PassInfo, PipelineInfo};
+use crate::lower::{compute, pipelines};
+use crate::{Catalog, PassInfo, PipelineInfo, flang};
 
 const PASSES: &[PassInfo] = &[
     crate::declare::INFO,
@@ -19,13 +20,31 @@ const PASSES: &[PassInfo] = &[
     crate::lower::data::INFO,
     crate::lower::data::threads::INFO,
     crate::lower::sanitize::INFO,
+    flang::loops::PASS,
+    flang::private_uses::PASS,
+    flang::recipes::PASS,
+    compute::schedule::PASS,
+    compute::reductions::PASS,
+    compute::bind::PASS,
+    compute::constructs::FORK_LOOPS,
+    compute::recipes::PASS,
+    compute::loops::PASS,
+    compute::constructs::PASS,
+    compute::atomics::PASS,
+    compute::finish::PASS,
 ];
 
-const PIPELINES: &[PipelineInfo] = &[PipelineInfo::new(
-    "acc-pipeline",
-    "Make implicit data mappings explicit, and prove that every entry has its exit",
-    "acc-initialize-fir-analyses,acc-implicit-data,openacc-legalize-data-values,acc-verify-pairing",
-)];
+const PIPELINES: &[PipelineInfo] = &[
+    PipelineInfo::new(
+        "acc-pipeline",
+        "Make implicit data mappings explicit, and prove that every entry has its exit",
+        "acc-initialize-fir-analyses,acc-implicit-data,openacc-legalize-data-values,acc-verify-pairing",
+    ),
+    pipelines::MULTICORE,
+    pipelines::DISCRETE,
+    pipelines::SERIAL,
+    pipelines::SANITIZE,
+];
 
 impl Catalog {
     /// Every pass and pipeline of this crate, to which a user may add more.

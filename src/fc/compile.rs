@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use super::options::{Mode, Options};
 use super::scan::{self, Summary};
-use super::{Runner, lower};
+use super::{Runner, lower, masks};
 use crate::toolchain::{self, Error, Job, Result, Toolchain};
 
 /// What flang defines under `-fopenacc`.
@@ -64,10 +64,26 @@ fn compile_through_mlir(job: Job, options: &Options, toolchain: &Toolchain, runn
     let folder = if options.save_temps { Path::new(".") } else { toolchain.scratch.path() };
     let named = |extension| folder.join(source.file_name().unwrap_or_default()).with_extension(extension);
     let (emitted, lowered) = (named("hlfir.mlir"), named("lowered.mlir"));
-    runner.run(toolchain.front_end(&job, &emitted))?;
+    runner.run(toolchain.front_end(&keeping_masks(&job, toolchain)?, &emitted))?;
     lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default())?;
 
     runner.run(back_end(job, &lowered, toolchain)?)
+}
+
+/// The job, reading a repaired copy of its source if that has a `do concurrent` with a mask.
+fn keeping_masks(job: &Job, toolchain: &Toolchain) -> Result<Job> {
+    let (source, mut job) = (job.input(), job.clone());
+    let is_suspect = source.is_file() && fs::read(source).is_ok_and(|text| masks::may_have_masks(&text));
+    if let Some(repaired) = is_suspect.then(|| masks::move_masks(&expand(&job, toolchain)?)).flatten() {
+        let folder = toolchain.scratch.path().join("masked");
+        let copy = folder.join(source.file_name().unwrap_or_default());
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::write(&copy, repaired))
+            .map_err(Error::io("write to", &folder))?;
+        job.arguments.pop();
+        job.arguments.extend(["-I".into(), Path::new(".").join(source).with_file_name("").into(), copy.into()]);
+    }
+    Ok(job)
 }
 
 /// The job's own command, reading `lowered` in place of the source.

@@ -4,6 +4,7 @@ mod compile;
 mod doctor;
 mod link;
 mod lower;
+mod masks;
 mod options;
 mod scan;
 

@@ -10,7 +10,7 @@ use crate::fir::{self, FirType};
 pub fn variable_type(cx: &Context, memref: Type, shape: Option<Type>) -> Type {
     let stored = fir::unwrap_ref(cx, memref);
     if fir::is_box(cx, stored) {
-        return memref;
+        return base_type(cx, memref);
     }
     if let Some((kind, None)) = fir::as_char(cx, stored) {
         return FirType::BoxChar { kind }.intern(cx);
@@ -28,6 +28,19 @@ pub fn variable_type(cx: &Context, memref: Type, shape: Option<Type>) -> Type {
     }
 }
 
+/// The type of the second result: that of the memory, but a descriptor value no longer stands for an allocatable or pointer.
+fn base_type(cx: &Context, memref: Type) -> Type {
+    match FirType::of(cx, memref) {
+        Some(&FirType::Box { element, volatile }) => {
+            FirType::Box { element: fir::unwrap_ref(cx, element), volatile }.intern(cx)
+        }
+        Some(&FirType::Class { element, volatile }) => {
+            FirType::Class { element: fir::unwrap_ref(cx, element), volatile }.intern(cx)
+        }
+        _ => memref,
+    }
+}
+
 /// Names the memory at `memref`, and returns the results `variable` and `base` of the [`Declare`].
 pub fn declare(
     b: &mut Builder<'_>,
@@ -42,7 +55,7 @@ pub fn declare(
         .operands("shape", shape)
         .operands("type_params", type_params.iter().copied())
         .attr("uniq_name", cx.string_attr(name))
-        .results([variable_type(cx, base, shape.map(|shape| b.ty(shape))), base]);
+        .results([variable_type(cx, base, shape.map(|shape| b.ty(shape))), base_type(cx, base)]);
     let op = b.insert(state);
     let results = b.op(op).results();
     (results[0], results[1])

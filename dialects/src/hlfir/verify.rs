@@ -28,7 +28,7 @@ rules! {
         // A volatile variable's results also differ from its operand in their volatility.
         let is_volatile = op.flags().is_some_and(|flags| flags.contains(VariableFlags::VOLATILE));
         let expected = build::variable_type(cx, memref, op.shape().map(|shape| op.ty(shape)));
-        let agrees = is_volatile || fir::is_volatile(cx, memref) || op.ty(op.variable()) == expected;
+        let agrees = is_volatile || fir::is_volatile(cx, memref) || op.ty(op.variable()) == expected || fir::is_box(cx, memref) && op.ty(op.variable()) == memref;
         op.ensure(agrees, "has a first result whose type does not follow from the variable and its shape")
     }
 

@@ -3,12 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use accolade_dialects::acc::DeviceType;
-
 use crate::{Options, PipelineError};
-
-/// The `device_type` whose clauses apply, besides `*` and those with none.
-pub(super) const DEVICE_TYPE: DeviceType = DeviceType::Multicore;
 
 pub(super) const MODE_OPTION: (&str, &str) = ("mode", "multicore (the default), discrete, serial or sanitize");
 

@@ -1,0 +1,3 @@
+//! Analyses that several passes share.
+
+pub(crate) mod schedule;

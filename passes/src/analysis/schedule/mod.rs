@@ -1,0 +1,206 @@
+//! Which loops run in parallel on the host's threads, and why the others do not (OpenACC 3.3, section 2.9).
+//!
+//! A gang is a thread, and of a nest only the outermost loop that can is divided among threads. A `parallel` construct
+//! with work for gangs runs whole on a team of them, and so does a `gang` routine. Any other construct runs on one
+//! thread, and each of its parallel loops forks a team of its own.
+//!
+//! Expects flang's faults to be repaired, and data clauses not to be lowered yet.
+
+mod dependence;
+mod references;
+mod scalars;
+mod subscripts;
+mod verdict;
+
+use std::cell::OnceCell;
+
+use accolade_dialects::acc::{self, Compute, DeviceType, LoopMode, ParLevel};
+use accolade_ir_core::schema::Call;
+use accolade_ir_core::{Op, OpId, Symbols, Unit, ValueId};
+use foldhash::HashSet;
+
+use dependence::Body;
+use references::Reference;
+pub(crate) use references::is_private_clause;
+use scalars::Scalars;
+pub(crate) use verdict::{Obstacle, Temporary, Verdict};
+
+/// The `device_type` whose clauses apply.
+pub(crate) const DEVICE_TYPE: DeviceType = DeviceType::Multicore;
+
+/// The decisions for one function.
+#[derive(Default)]
+pub(crate) struct Schedule {
+    loops: Vec<(OpId, Verdict)>,
+    teams: Vec<OpId>,
+}
+
+impl Schedule {
+    pub(crate) fn of(function: Op<'_>, symbols: &Symbols<'_>) -> Self {
+        let mut planner = Planner { function, symbols, scalars: OnceCell::new(), schedule: Self::default() };
+        planner.plan();
+        planner.schedule
+    }
+
+    /// Every `acc.loop`, in the order of the text.
+    pub(crate) fn loops(&self) -> impl Iterator<Item = (OpId, &Verdict)> {
+        self.loops.iter().map(|(op, verdict)| (*op, verdict))
+    }
+
+    /// The compute constructs that run whole on a team of threads.
+    pub(crate) fn teams(&self) -> &[OpId] {
+        &self.teams
+    }
+}
+
+/// The variable that `address` is a part of: its first declaration, or the clause that made it private.
+pub(crate) fn variable_of(unit: &Unit, address: ValueId) -> ValueId {
+    Reference::of(unit, address).root
+}
+
+/// The `routine` directives that apply to a function.
+pub(crate) fn routines<'a>(function: Op<'_>, symbols: &Symbols<'a>) -> Vec<acc::Routine<'a>> {
+    let info = function.attr("acc.routine_info").and_then(|info| function.cx().attr_as::<acc::RoutineInfo>(info));
+    let routines = info.into_iter().flat_map(|info| &info.0);
+    routines.filter_map(|&routine| symbols.resolve(function.cx(), routine)?.cast()).collect()
+}
+
+/// The function that `op` calls by name.
+pub(crate) fn callee<'a>(op: Op<'_>, symbols: &Symbols<'a>) -> Option<Op<'a>> {
+    symbols.get((op.interface::<Call>()?.callee)(op)?)
+}
+
+/// Whether the gangs of a construct or routine all run the code around its loops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Launch {
+    Team,
+    OneThread,
+}
+
+struct Planner<'a, 's> {
+    function: Op<'a>,
+    symbols: &'s Symbols<'s>,
+    scalars: OnceCell<Scalars>,
+    schedule: Schedule,
+}
+
+impl<'a> Planner<'a, '_> {
+    fn plan(&mut self) {
+        let (mut teams, mut parallel) = (HashSet::default(), HashSet::default());
+        for op in self.function.walk() {
+            if Compute::of(op).is_some_and(|construct| self.needs_team(construct)) {
+                teams.insert(op.id());
+                self.schedule.teams.push(op.id());
+            }
+            let Some(acc_loop) = op.cast::<acc::Loop>() else { continue };
+            let verdict = match Compute::enclosing(op) {
+                _ if op.ancestors().any(|outer| parallel.contains(&outer.id())) => Err(Obstacle::InParallelLoop),
+                Some(construct) if construct.kind() == Compute::SERIAL => Err(Obstacle::SerialConstruct),
+                Some(construct) if !teams.contains(&construct.id()) => self.judge(acc_loop, Launch::OneThread),
+                None if !self.is_gang_routine(self.function) => Err(Obstacle::NoGangRoutine),
+                _ => self.judge(acc_loop, Launch::Team),
+            };
+            parallel.extend(verdict.is_ok().then_some(op.id()));
+            self.schedule.loops.push((op.id(), verdict.unwrap_or_else(Verdict::InOrder)));
+        }
+    }
+
+    fn needs_team(&self, construct: Compute<'_>) -> bool {
+        let loops = || construct.walk().filter_map(Op::cast::<acc::Loop>);
+        let has_work = loops().any(|acc_loop| is_gang_loop(acc_loop) && is_counted(acc_loop))
+            || construct.walk().any(|op| self.calls_gang_routine(op))
+            || !construct.num_gangs(DEVICE_TYPE).is_empty() && loops().next().is_none();
+        construct.kind() == Compute::PARALLEL && has_work
+    }
+
+    fn judge(&self, acc_loop: acc::Loop<'a>, launch: Launch) -> Result<Verdict, Obstacle> {
+        let is_marked = match acc_loop.mode(DEVICE_TYPE) {
+            LoopMode::Seq => return Err(Obstacle::Seq),
+            mode => mode == LoopMode::Independent,
+        };
+        if self.holds_gang_work(acc_loop, launch) {
+            return Err(Obstacle::HoldsGangWork);
+        } else if !is_counted(acc_loop) {
+            return Err(Obstacle::Uncounted);
+        }
+        let temporaries = match launch {
+            Launch::Team if is_gang_loop(acc_loop) => Vec::new(),
+            _ => self.analyse(acc_loop, launch, is_marked)?,
+        };
+        Ok(Verdict::Parallel { forks: launch == Launch::OneThread, is_marked, temporaries })
+    }
+
+    fn analyse(&self, acc_loop: acc::Loop<'a>, launch: Launch, is_marked: bool) -> Result<Vec<Temporary>, Obstacle> {
+        let (unit, body) = (acc_loop.unit(), Body::of(acc_loop));
+        if launch == Launch::Team {
+            check_gang_privates(acc_loop, &body)?;
+            if is_marked {
+                return Ok(Vec::new());
+            }
+        }
+        let temporaries = body.temporaries(self.scalars.get_or_init(|| Scalars::of(self.function)), is_marked);
+        if !is_marked {
+            body.check_memory(self.symbols)?;
+        }
+        let temporaries = temporaries?;
+        match temporaries.iter().find(|temporary| temporary.copies_out && launch == Launch::Team) {
+            Some(kept) => Err(Obstacle::GangPrivate(Reference::of(unit, kept.variable).name())),
+            None => Ok(temporaries),
+        }
+    }
+
+    /// Whether something inside the loop is to be shared among the gangs, so that they must all run every iteration.
+    fn holds_gang_work(&self, acc_loop: acc::Loop<'_>, launch: Launch) -> bool {
+        let is_marked = acc_loop.mode(DEVICE_TYPE) == LoopMode::Independent;
+        let outranks = |inner: acc::Loop<'_>| match is_marked {
+            true => acc_loop.gang(DEVICE_TYPE).is_none() && inner.gang(DEVICE_TYPE).is_some() && is_gang_loop(inner),
+            false => is_gang_loop(inner),
+        };
+        let mut inside = acc_loop.unit().walk_region(acc_loop.body());
+        inside.any(|op| self.calls_gang_routine(op) || launch == Launch::Team && op.cast().is_some_and(outranks))
+    }
+
+    fn calls_gang_routine(&self, op: Op<'_>) -> bool {
+        callee(op, self.symbols).is_some_and(|callee| self.is_gang_routine(callee))
+    }
+
+    fn is_gang_routine(&self, function: Op<'_>) -> bool {
+        let mut levels = routines(function, self.symbols).into_iter().filter_map(|routine| routine.level(DEVICE_TYPE));
+        levels.any(|level| !matches!(level, ParLevel::Seq | ParLevel::Vector | ParLevel::Worker))
+    }
+}
+
+/// A loop that is not for gangs may be shared among them only if no gang then misses a result.
+fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>) -> Result<(), Obstacle> {
+    let (unit, construct) = (acc_loop.unit(), Compute::enclosing(*acc_loop));
+    let is_private = |variable: &Reference<'_>| {
+        let is_inside = |construct: Compute<'_>| {
+            construct.operands().contains(&variable.root) || unit.is_defined_inside(variable.root, construct.id())
+        };
+        variable.is_local(unit) && construct.is_none_or(is_inside)
+    };
+    let clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| acc::DataEntry::defining(unit, copy));
+    // A scalar in no clause is first-private, unless only reductions name it.
+    let is_implicitly_private = |var: ValueId| {
+        let Some(construct) = construct.filter(|construct| !unit.is_defined_inside(var, construct.id())) else {
+            return false;
+        };
+        let mut users = unit.users(var).filter(|user| user.is_inside(construct.id()));
+        Reference::of(unit, var).is_plain_scalar(unit) && !users.all(is_private_clause)
+    };
+    let mut reduced = clauses.map(acc::DataEntry::var);
+    let reduced = reduced.find(|&var| is_private(&Reference::of(unit, var)) || is_implicitly_private(var));
+    let name = reduced.map(|var| Reference::of(unit, var).name()).or_else(|| body.written_gang_private(is_private));
+    name.map_or(Ok(()), |name| Err(Obstacle::GangPrivate(name)))
+}
+
+/// Whether the loop is independent and has a `gang` clause, written or implied.
+pub(crate) fn is_gang_loop(acc_loop: acc::Loop<'_>) -> bool {
+    let is_lower_level = acc_loop.worker(DEVICE_TYPE).is_some() || acc_loop.vector(DEVICE_TYPE).is_some();
+    let has_gang = acc_loop.gang(DEVICE_TYPE).is_some() || acc_loop.combined().is_some() || !is_lower_level;
+    has_gang && acc_loop.mode(DEVICE_TYPE) == LoopMode::Independent
+}
+
+fn is_counted(acc_loop: acc::Loop<'_>) -> bool {
+    !acc_loop.induction_vars().is_empty() && acc_loop.yielded().is_empty()
+}

@@ -1,0 +1,215 @@
+//! Which part of which Fortran variable an address stands for, and which of them an op reads and writes.
+
+use accolade_dialects::fir::{self, FirType, ProcedureFlags, VariableFlags};
+use accolade_dialects::{acc, hlfir};
+use accolade_ir_core::schema::{Call, Effect};
+use accolade_ir_core::{Op, Symbols, Unit, ValueId};
+use smallvec::SmallVec;
+
+/// One step from a variable towards a part of it.
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    Component(&'a str),
+    Subscripts(hlfir::Designate<'a>),
+    /// From the descriptor of an allocatable to its data.
+    Allocation,
+    /// From a pointer to its target.
+    Target,
+    /// Any other view, after which subscripts say nothing.
+    Unknown,
+}
+
+/// A part of a variable.
+#[derive(Clone)]
+pub(super) struct Reference<'a> {
+    /// The variable: its first declaration, or the clause that made it private.
+    pub(super) root: ValueId,
+    pub(super) path: SmallVec<[Step<'a>; 2]>,
+    /// The mangled name, if it was declared.
+    pub(super) symbol: Option<&'a str>,
+    /// Whether it may be some other variable that is a target.
+    pub(super) is_indirect: bool,
+    pub(super) is_target: bool,
+    /// Whether it may be any other variable at all.
+    pub(super) is_wild: bool,
+}
+
+impl<'a> Reference<'a> {
+    pub(super) fn of(unit: &'a Unit, address: ValueId) -> Self {
+        let (path, symbol) = (SmallVec::new(), None);
+        let mut reference = Self { root: address, path, symbol, is_indirect: false, is_target: false, is_wild: false };
+        let mut declared = None;
+        while let Some(op) = unit.defining_op(reference.root) {
+            let Some(source) = reference.step_back(op) else { break };
+            if op.is::<hlfir::Declare>() {
+                declared = Some((op.result(), reference.path.len()));
+            }
+            reference.root = source;
+        }
+        let origin = unit.defining_op(reference.root);
+        match declared {
+            _ if origin.is_some_and(is_private_clause) => {}
+            Some((root, steps)) => {
+                reference.root = root;
+                reference.path.truncate(steps);
+            }
+            None => reference.is_wild |= !origin.is_some_and(is_fresh_memory),
+        }
+        reference.path.reverse();
+        reference
+    }
+
+    /// Records how `op` derives its result, and returns what from.
+    fn step_back(&mut self, op: Op<'a>) -> Option<ValueId> {
+        let (cx, source) = (op.cx(), *op.operands().first()?);
+        if let Some(declare) = op.cast::<hlfir::Declare>() {
+            self.note_declaration(declare);
+        } else if let Some(part) = op.cast::<hlfir::Designate>() {
+            self.path.extend((!part.substring().is_empty() || part.imaginary().is_some()).then_some(Step::Unknown));
+            self.path.extend((!part.indices().is_empty()).then_some(Step::Subscripts(part)));
+            self.path.extend(part.component().map(Step::Component));
+        } else if op.is::<fir::Load>() && fir::is_box_address(cx, op.ty(source)) {
+            let is_pointer = fir::is_pointer(cx, op.ty(source));
+            self.is_indirect |= is_pointer;
+            self.path.push(if is_pointer { Step::Target } else { Step::Allocation });
+        } else if op.is::<acc::DataEntry>() {
+            return (!is_private_clause(op)).then_some(source);
+        } else if op.is::<fir::Convert>() || op.is::<fir::BoxAddr>() {
+            let keeps_layout = fir::data_type(cx, op.ty(source)) == fir::data_type(cx, op.ty(op.result()));
+            self.path.extend((!keeps_layout).then_some(Step::Unknown));
+        } else if op.is::<fir::Embox>() || op.is::<fir::Rebox>() || op.is::<hlfir::ParentComponent>() {
+            self.path.push(Step::Unknown);
+        } else {
+            return None;
+        }
+        Some(source)
+    }
+
+    fn note_declaration(&mut self, declare: hlfir::Declare<'a>) {
+        let flags = declare.flags().unwrap_or_default();
+        // flang gives the variables of an `equivalence` statement this type.
+        let is_equivalenced = matches!(FirType::of(declare.cx(), declare.ty(declare.memref())), Some(FirType::Ptr(_)));
+        self.symbol = Some(declare.uniq_name());
+        self.is_indirect |= is_equivalenced;
+        self.is_target |= flags.contains(VariableFlags::TARGET);
+        self.is_wild |= flags.contains(VariableFlags::CRAY_POINTEE);
+    }
+
+    /// The variable's name in the source.
+    pub(super) fn name(&self) -> String {
+        let name = self.symbol.and_then(|symbol| symbol.rsplit(|c: char| c.is_ascii_uppercase()).next());
+        name.map_or_else(|| "a temporary".to_owned(), |name| format!("`{name}`"))
+    }
+
+    /// Whether it is a whole number or logical that has no other name.
+    pub(super) fn is_plain_scalar(&self, unit: &Unit) -> bool {
+        let (cx, ty) = (unit.cx(), unit.ty(self.root));
+        let is_shared = self.is_indirect || self.is_target || self.is_wild || fir::is_volatile(cx, ty);
+        self.path.is_empty() && !is_shared && fir::pointee(cx, ty).is_some_and(|stored| fir::is_trivial(cx, stored))
+    }
+
+    /// Whether it lives on the stack of the function, and so ends with it.
+    pub(super) fn is_local(&self, unit: &Unit) -> bool {
+        let Some(origin) = unit.defining_op(self.root) else { return false };
+        let memory = origin.cast::<hlfir::Declare>().map_or(Some(origin), |declare| unit.defining_op(declare.memref()));
+        memory.is_some_and(|op| is_fresh_memory(op) || is_private_clause(op) && op.kind() != acc::DataEntry::REDUCTION)
+    }
+}
+
+/// Whether `op` stands for a `private`, `firstprivate` or `reduction` clause.
+pub(crate) fn is_private_clause(op: Op<'_>) -> bool {
+    [acc::DataEntry::PRIVATE, acc::DataEntry::FIRSTPRIVATE, acc::DataEntry::REDUCTION].contains(&op.kind())
+}
+
+fn is_fresh_memory(op: Op<'_>) -> bool {
+    op.is::<fir::Alloca>() || op.is::<fir::AllocMem>() || op.is::<hlfir::Associate>()
+}
+
+/// What an op does through one of its operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Read,
+    /// Gives all of it a new value.
+    Assign,
+    /// Reads it, and writes some or all of it.
+    Update,
+    /// Hands it to code that may do anything with it.
+    Lend,
+}
+
+/// The actions of `op` itself, without those of the ops that it holds.
+pub(super) fn actions(op: Op<'_>) -> SmallVec<[(Action, ValueId); 2]> {
+    let cx = op.cx();
+    let is_address = |&value: &ValueId| fir::pointee(cx, op.ty(value)).is_some() || fir::is_box(cx, op.ty(value));
+    let on_all = |action| op.operands().iter().copied().filter(is_address).map(|value| (action, value)).collect();
+    if let Some(entry) = op.cast::<acc::DataEntry>() {
+        let action = match op.kind() {
+            kind if kind == acc::DataEntry::PRIVATE || kind == acc::DataEntry::CACHE => None,
+            kind if kind == acc::DataEntry::REDUCTION => Some(Action::Update),
+            _ => Some(Action::Read),
+        };
+        return action.map(|action| (action, entry.var())).into_iter().collect();
+    }
+    if op.is::<acc::Loop>() || acc::Compute::of(op).is_some() {
+        return SmallVec::new();
+    }
+    let Some(effects) = op.effects() else {
+        return on_all(if is_pure_function_call(op) { Action::Read } else { Action::Lend });
+    };
+    let is_store = op.is::<fir::Store>() || op.is::<hlfir::Assign>();
+    let mut actions: SmallVec<_> = effects
+        .filter_map(|(effect, value)| match (effect, value.filter(is_address)?) {
+            (Effect::Read, value) => Some((Action::Read, value)),
+            (Effect::Allocate, _) => None,
+            (_, value) => Some((if is_store { Action::Assign } else { Action::Update }, value)),
+        })
+        .collect();
+    let captures = op.is::<fir::Store>() || op.is::<fir::Embox>() || op.is::<fir::Convert>();
+    actions.extend(
+        op.operands().first().copied().filter(|value| captures && is_address(value)).map(|value| (Action::Read, value)),
+    );
+    actions
+}
+
+fn is_pure_call(op: Op<'_>) -> bool {
+    let flags = op.attr("procedure_attrs").and_then(|flags| op.cx().attr_as::<ProcedureFlags>(flags));
+    flags.is_some_and(|flags| flags.contains(ProcedureFlags::PURE))
+}
+
+fn is_pure_function_call(op: Op<'_>) -> bool {
+    is_pure_call(op) && !op.results().is_empty()
+}
+
+/// What an op may do to memory that its operands do not name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SideEffects {
+    None,
+    Reads,
+    Any,
+}
+
+pub(super) fn side_effects(op: Op<'_>, symbols: &Symbols<'_>) -> SideEffects {
+    if op.is::<acc::Loop>()
+        || op.is::<acc::DataEntry>()
+        || op.is::<fir::DummyScope>()
+        || is_arithmetic_call(op, symbols)
+    {
+        SideEffects::None
+    } else if is_pure_call(op) {
+        SideEffects::Reads
+    } else if op.effects().is_some_and(|mut effects| effects.all(|effect| effect != (Effect::Write, None))) {
+        SideEffects::None
+    } else {
+        SideEffects::Any
+    }
+}
+
+/// Whether `op` calls the library for an intrinsic function of numbers.
+fn is_arithmetic_call(op: Op<'_>, symbols: &Symbols<'_>) -> bool {
+    let callee = op.interface::<Call>().and_then(|call| symbols.get((call.callee)(op)?));
+    let are_numbers =
+        |values: &[ValueId]| !values.is_empty() && values.iter().all(|&value| fir::is_trivial(op.cx(), op.ty(value)));
+    callee.is_some_and(|callee| callee.attr("fir.runtime").is_some())
+        && are_numbers(op.operands())
+        && are_numbers(op.results())
+}

@@ -1,0 +1,131 @@
+//! How values flow through the scalar variables that loops write: into an iteration, and out of the loop.
+
+use accolade_dialects::{acc, fir};
+use accolade_ir_core::{BlockId, Dominance, Op, OpId, RegionId, Unit, ValueId};
+use foldhash::{HashMap, HashSet};
+
+use super::references::{Action, Reference, actions};
+
+/// What a piece of code does with the variables.
+#[derive(Default)]
+pub(super) struct Flow {
+    /// Those whose earlier value it may read.
+    pub(super) exposed: HashSet<ValueId>,
+    /// Those that it assigns on every path.
+    pub(super) assigned: HashSet<ValueId>,
+}
+
+/// The flow of every op and region of a function.
+#[derive(Default)]
+pub(super) struct Scalars {
+    ops: HashMap<OpId, Flow>,
+    regions: HashMap<RegionId, Flow>,
+    /// How many of the ops directly in a region may read a variable's earlier value.
+    readers: HashMap<(RegionId, ValueId), usize>,
+}
+
+impl Scalars {
+    pub(super) fn of(function: Op<'_>) -> Self {
+        let unit = function.unit();
+        let (tracked, dominance) = (written_in_loops(function), unit.analysis::<Dominance>());
+        let mut scalars = Self::default();
+        for op in function.walk().collect::<Vec<_>>().into_iter().rev() {
+            let mut flow = scalars.nested_flow(op, &dominance);
+            for (action, address) in actions(op) {
+                let reference = Reference::of(unit, address);
+                if tracked.contains(&reference.root) {
+                    let assigns = action == Action::Assign && reference.path.is_empty();
+                    if assigns { &mut flow.assigned } else { &mut flow.exposed }.insert(reference.root);
+                }
+            }
+            if !(flow.exposed.is_empty() && flow.assigned.is_empty()) {
+                scalars.ops.insert(op.id(), flow);
+            }
+        }
+        scalars
+    }
+
+    /// The flow of one iteration.
+    pub(super) fn iteration(&self, acc_loop: acc::Loop<'_>) -> &Flow {
+        &self.regions[&acc_loop.body()]
+    }
+
+    /// Whether the value that `op` leaves in a variable may be read.
+    pub(super) fn is_live_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
+        let unit = op.unit();
+        let is_read_beside = |op: Op<'_>| {
+            let region = op.block().and_then(|block| unit.block_region(block));
+            let readers = region.and_then(|region| self.readers.get(&(region, variable.root))).copied().unwrap_or(0);
+            readers > usize::from(self.ops.get(&op.id()).is_some_and(|flow| flow.exposed.contains(&variable.root)))
+        };
+        !variable.is_local(unit) || is_read_beside(op) || op.ancestors().any(is_read_beside)
+    }
+
+    fn nested_flow(&mut self, op: Op<'_>, dominance: &Dominance) -> Flow {
+        let mut flow = Flow::default();
+        for &region in op.regions() {
+            let inner = self.region_flow(op.unit(), region, dominance);
+            flow.exposed.extend(&inner.exposed);
+            self.regions.insert(region, inner);
+        }
+        if let (true, [then, otherwise]) = (op.is::<fir::If>(), op.regions()) {
+            flow.assigned.extend(self.regions[then].assigned.intersection(&self.regions[otherwise].assigned));
+        }
+        flow
+    }
+
+    fn region_flow(&mut self, unit: &Unit, region: RegionId, dominance: &Dominance) -> Flow {
+        let order = unit.reverse_postorder(region);
+        let mut on_entry = entries_of_tangled_loops(unit, &order, dominance);
+        let (mut exposed, mut on_exit) = (HashSet::default(), None);
+        for block in order {
+            let mut assigned = on_entry.remove(&block).unwrap_or_default();
+            for flow in unit.ops(block).filter_map(|op| self.ops.get(&op.id())) {
+                flow.exposed.iter().for_each(|&root| *self.readers.entry((region, root)).or_default() += 1);
+                exposed.extend(flow.exposed.difference(&assigned));
+                assigned.extend(&flow.assigned);
+            }
+            let meet = |other: &mut HashSet<ValueId>| other.retain(|root| assigned.contains(root));
+            for &next in unit.successors(block) {
+                meet(on_entry.entry(next).or_insert_with(|| assigned.clone()));
+            }
+            if unit.successors(block).is_empty() {
+                meet(on_exit.get_or_insert_with(|| assigned.clone()));
+            }
+        }
+        Flow { exposed, assigned: on_exit.unwrap_or_default() }
+    }
+}
+
+/// An empty set for each block that a branch goes back to without it dominating the branch. For all other blocks, the
+/// branches that come earlier in `order` decide what is assigned.
+fn entries_of_tangled_loops(
+    unit: &Unit,
+    order: &[BlockId],
+    dominance: &Dominance,
+) -> HashMap<BlockId, HashSet<ValueId>> {
+    let (mut seen, mut entries) = (HashSet::default(), HashMap::default());
+    for &block in order.iter().filter(|&&block| !unit.successors(block).is_empty()) {
+        seen.insert(block);
+        let tangled = unit
+            .successors(block)
+            .iter()
+            .filter(|&&next| seen.contains(&next) && !dominance.block_dominates(next, block));
+        entries.extend(tangled.map(|&next| (next, HashSet::default())));
+    }
+    entries
+}
+
+fn written_in_loops(function: Op<'_>) -> HashSet<ValueId> {
+    let (unit, mut roots, mut walk) = (function.unit(), HashSet::default(), function.walk());
+    while let Some(op) = walk.next() {
+        if op.is::<acc::Loop>() {
+            walk.skip_regions();
+            let written = op.walk().flat_map(actions).filter(|&(action, _)| action != Action::Read);
+            let references = written.map(|(_, address)| Reference::of(unit, address));
+            roots
+                .extend(references.filter(|reference| reference.is_plain_scalar(unit)).map(|reference| reference.root));
+        }
+    }
+    roots
+}

@@ -1,0 +1,93 @@
+//! Makes the body of a construct use the private copies that its clauses ask for.
+//!
+//! flang leaves the body on the original when the variable is also in a data clause, as the reduction variable of a
+//! combined construct always is, and when the clause names a section.
+
+use accolade_dialects::acc::{self, DataEntry};
+use accolade_dialects::{fir, hlfir};
+use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, Unit, Use, ValueId};
+use foldhash::HashMap;
+
+use crate::analysis::schedule::variable_of;
+use crate::inline_recipe::private_clauses;
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
+
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "flang-repair-private-uses",
+    "Make the bodies of constructs use their private and reduction copies",
+    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<DataEntry>(), edit })),
+);
+
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    let holders = task.walk().filter(|&op| op.is::<acc::Loop>() || acc::Compute::of(op).is_some());
+    for holder in holders.map(Op::id).collect::<Vec<_>>() {
+        let mut declarations = HashMap::default();
+        for (clause, Use { op, index }) in stray_uses(task.unit.op(holder))? {
+            let declare =
+                *declarations.entry(clause).or_insert_with(|| declaration(task.cx, task.unit, holder, clause));
+            let stray = task.unit.op(op).operands()[index];
+            let is_base = task.unit.defining_op(stray).is_some_and(|original| original.result() != stray);
+            let private = task.unit.op(declare).results()[usize::from(is_base)];
+            task.unit.op(clause).ensure(task.unit.ty(private) == task.unit.ty(stray), "has a copy of another type")?;
+            task.unit.set_operand(op, index, private);
+        }
+    }
+    Ok(())
+}
+
+fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
+    unit.defining_op(value)?.cast()
+}
+
+/// Each use in `holder` of a variable that one of its clauses makes private, with that clause.
+fn stray_uses(holder: Op<'_>) -> Result<Vec<(OpId, Use)>> {
+    let (unit, mut clauses) = (holder.unit(), HashMap::default());
+    for clause in private_clauses(holder) {
+        if let Some(original) = declare_of(unit, clause.var()) {
+            clauses.entry(original.uniq_name()).or_insert(clause);
+        } else if unit.defining_op(clause.var()).is_some_and(Op::is::<hlfir::Designate>) {
+            let is_used = unit.users(clause.acc_var()).any(|user| user != holder);
+            clause.ensure(is_used, "names a section of a component, which cannot be made private")?;
+        }
+    }
+    let mut strays = Vec::new();
+    for op in holder.walk().skip(1).take_while(|_| !clauses.is_empty()) {
+        for (index, &operand) in op.operands().iter().enumerate() {
+            let Some(clause) = declare_of(unit, operand).and_then(|declare| clauses.get(declare.uniq_name())) else {
+                continue;
+            };
+            let root = variable_of(unit, operand);
+            if root != clause.acc_var() && !unit.is_defined_inside(root, holder.id()) {
+                strays.push((clause.id(), Use { op: op.id(), index }));
+            }
+        }
+    }
+    Ok(strays)
+}
+
+/// The `hlfir.declare` of the copy that `clause` makes, which is added if flang left it out.
+fn declaration(cx: &Context, unit: &mut Unit, holder: OpId, clause: OpId) -> OpId {
+    let entry = unit.entry_block(unit.op(holder).regions()[0]).expect("it holds a use");
+    let (var, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
+    let addresses = unit.users(copy).filter(|user| user.is::<fir::BoxAddr>()).map(Op::result);
+    let declare = addresses
+        .chain([copy])
+        .flat_map(|address| unit.users(address))
+        .find(|user| user.is::<hlfir::Declare>() && user.block() == Some(entry));
+    if let Some(declare) = declare {
+        return declare.id();
+    }
+    let original = declare_of(unit, var).expect("only declared variables have stray uses");
+    let (original, memref) = (original.id(), original.memref());
+    let mut b = Builder::new(cx, unit, Point::Start(entry));
+    let ty = b.ty(memref);
+    let address =
+        if fir::is_box(cx, b.ty(copy)) && !fir::is_box(cx, ty) { fir::build::box_addr(&mut b, copy) } else { copy };
+    let mut mapping = Mapping::default();
+    mapping.insert(memref, fir::build::convert(&mut b, address, ty));
+    let declare = b.copy(original, &mut mapping);
+    b.set_operand_group(declare, "storage", &[]);
+    b.set_attr(declare, "storage_offset", cx.parse_attr("0 : ui64").expect("it is an attribute"));
+    declare
+}

@@ -1,0 +1,135 @@
+//! Turning a `private`, `firstprivate` or `reduction` clause into the code of its recipe, for any dialect.
+
+use accolade_dialects::acc::{self, DataEntry};
+use accolade_dialects::{arith, scf};
+use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, RegionId, Result, Symbols, Type, Unit, ValueId};
+
+/// The operand groups of a construct or loop that hold private copies.
+pub(crate) const PRIVATE_GROUPS: [&str; 3] = ["private_operands", "firstprivate_operands", "reduction_operands"];
+
+/// The `private`, `firstprivate` and `reduction` clauses of a compute construct or loop.
+pub(crate) fn private_clauses(holder: Op<'_>) -> impl Iterator<Item = DataEntry<'_>> {
+    let copies = PRIVATE_GROUPS.into_iter().flat_map(move |group| holder.operand_group(group));
+    copies.filter_map(move |&copy| DataEntry::defining(holder.unit(), copy))
+}
+
+/// The copy that one clause makes of a variable.
+pub(crate) struct PrivateCopy<'a> {
+    recipe: acc::Recipe<'a>,
+    clause: OpId,
+    pub(crate) original: ValueId,
+    pub(crate) copy: ValueId,
+}
+
+impl<'a> PrivateCopy<'a> {
+    /// Inserts the code that makes the copy and gives it its first value. The recipe must have its regions.
+    pub(crate) fn make(b: &mut Builder<'_>, symbols: &Symbols<'a>, clause: OpId) -> Result<Self> {
+        let entry = b.op(clause).cast::<DataEntry>().expect("a clause is an entry op");
+        let recipe = entry.recipe().and_then(|name| acc::Recipe::of(symbols.get(name)?));
+        let recipe = recipe.ok_or_else(|| entry.error("needs a recipe"))?;
+        let (original, ty) = (entry.var(), entry.ty(entry.acc_var()));
+        let mut private = Self { recipe, clause, original, copy: original };
+        let made = private.inline(b, recipe.init(), &[original])?.first().copied().filter(|&copy| b.ty(copy) == ty);
+        private.copy = made.ok_or_else(|| b.op(clause).error("has a recipe that yields no variable of its type"))?;
+        if let Some(recipe) = recipe.cast::<acc::FirstprivateRecipe>() {
+            private.inline(b, recipe.copy(), &[original, private.copy])?;
+        }
+        Ok(private)
+    }
+
+    /// Inserts the code that combines the copy into the original, if the clause is a reduction.
+    pub(crate) fn combine(&self, b: &mut Builder<'_>) -> Result<()> {
+        let Some(recipe) = self.recipe.cast::<acc::ReductionRecipe>() else { return Ok(()) };
+        self.inline(b, recipe.combiner(), &[self.original, self.copy]).map(drop)
+    }
+
+    /// Inserts the code that frees the copy.
+    pub(crate) fn destroy(&self, b: &mut Builder<'_>) -> Result<()> {
+        self.recipe.destroy().map_or(Ok(()), |region| self.inline(b, region, &[self.original, self.copy]).map(drop))
+    }
+
+    /// Inserts a copy of one of the recipe's regions, and returns what it yields.
+    fn inline(&self, b: &mut Builder<'_>, region: RegionId, variables: &[ValueId]) -> Result<Vec<ValueId>> {
+        let source = self.recipe.unit();
+        let parameters = source.region_arguments(region);
+        let mut arguments = variables.to_vec();
+        if let Some(&first) = parameters.get(variables.len()) {
+            arguments.extend(self.bounds(b, source.ty(first)));
+        }
+        let agree = |(&parameter, &argument)| source.ty(parameter) == b.ty(argument);
+        let fits = parameters.len() <= arguments.len() && parameters.iter().zip(&arguments).all(agree);
+        b.op(self.clause).ensure(fits, "has a recipe whose arguments are not the variable and its bounds")?;
+
+        let mut mapping = Mapping::default();
+        parameters.iter().zip(arguments).for_each(|(&parameter, argument)| mapping.insert(parameter, argument));
+        let copy = b.new_region();
+        b.import_region(source, region, copy, &mut mapping);
+        let loc = b.loc();
+        b.walk_region(copy).map(Op::id).collect::<Vec<_>>().into_iter().for_each(|op| b.set_loc(op, loc));
+        Ok(splice(b, copy))
+    }
+
+    /// The clause's section: its `acc.bounds` themselves, or else the first position, last position and step of each.
+    fn bounds(&self, b: &mut Builder<'_>, wanted: Type) -> Vec<ValueId> {
+        let all = b.op(self.clause).operand_group("bounds").to_vec();
+        if wanted != Type::INDEX {
+            return all;
+        }
+        let parts = |unit: &Unit, bounds| {
+            let bounds = unit.defining_op(bounds)?.cast::<acc::Bounds>()?;
+            Some((bounds.lower(), bounds.upper(), bounds.extent()))
+        };
+        let mut triples = Vec::new();
+        for (lower, upper, extent) in all.into_iter().filter_map(|bounds| parts(b, bounds)).collect::<Vec<_>>() {
+            let [lower, upper, extent] =
+                [lower, upper, extent].map(|part| Some(arith::int_cast(b, part?, Type::INDEX)));
+            let (lower, one) = (lower.unwrap_or_else(|| arith::index(b, 0)), arith::index(b, 1));
+            let upper = upper.unwrap_or_else(|| {
+                let end = arith::add(b, lower, extent.unwrap_or(one));
+                arith::sub(b, end, one)
+            });
+            triples.extend([lower, upper, one]);
+        }
+        triples
+    }
+}
+
+/// The `acc.yield`s and `acc.terminator`s that leave a region.
+pub(crate) fn exits(unit: &Unit, region: RegionId) -> Vec<OpId> {
+    let terminators = unit.blocks(region).filter_map(|block| unit.terminator(block));
+    terminators.filter(|op| op.is::<acc::Yield>() || op.is::<acc::Terminator>()).map(Op::id).collect()
+}
+
+/// Moves the code of an `acc` op's region, whose arguments are gone, to the builder, and returns what it yields. Several
+/// blocks go into an `scf.execute_region`.
+pub(crate) fn splice(b: &mut Builder<'_>, region: RegionId) -> Vec<ValueId> {
+    let exits = exits(b, region);
+    let yielded = exits.first().map_or_else(Vec::new, |&exit| b.op(exit).operands().to_vec());
+    match (b.entry_block(region), b.only_block(region), &exits[..]) {
+        (None, ..) => yielded,
+        (_, Some(block), &[exit]) => {
+            let point = b.point();
+            b.erase(exit);
+            b.move_ops(block, point);
+            yielded
+        }
+        _ => {
+            replace_exits(b, region, |values| {
+                OpState::new(scf::Yield::KIND).operands("values", values.iter().copied())
+            });
+            let (body, types) = (b.new_region(), yielded.iter().map(|&value| b.ty(value)).collect::<Vec<_>>());
+            b.move_blocks(region, body, None);
+            let op = b.insert(OpState::new(scf::ExecuteRegion::KIND).results(types).region("body", body));
+            b.op(op).results().to_vec()
+        }
+    }
+}
+
+/// Replaces each of the [`exits`] by the terminator that `terminator` makes of its operands.
+pub(crate) fn replace_exits(unit: &mut Unit, region: RegionId, terminator: impl Fn(&[ValueId]) -> OpState) {
+    for exit in exits(unit, region) {
+        let state = terminator(unit.op(exit).operands()).loc(unit.op(exit).loc());
+        unit.insert(Point::Before(exit), state);
+        unit.erase(exit);
+    }
+}

@@ -1,0 +1,95 @@
+//! Replaces `private`, `firstprivate` and `reduction` clauses by the code of their recipes.
+//!
+//! A construct's copies live as long as its body, and a loop's from before its first iteration to after its last, so
+//! each thread has one. A loop that one thread runs reduces straight into a variable that the thread has for itself.
+
+use accolade_dialects::acc::{self, Compute, DataEntry};
+use accolade_dialects::omp;
+use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Traits};
+
+use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
+use crate::analysis::schedule::variable_of;
+use crate::inline_recipe::{PRIVATE_GROUPS, PrivateCopy, exits, private_clauses};
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
+
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "acc-inline-recipes",
+    "Replace private, firstprivate and reduction clauses by the code of their recipes",
+    |_| Ok(Box::new(UnitPass { selects: holds_compute, edit })),
+);
+
+const LOCK: &str = "accolade_reduction";
+
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    for holder in find(task, |op| op.is::<acc::Loop>() || Compute::of(op).is_some()) {
+        let op = task.unit.op(holder);
+        let is_contended = is_contended(op);
+        let in_place =
+            |clause: &DataEntry<'_>| clause.kind() == DataEntry::REDUCTION && op.is::<acc::Loop>() && !is_contended;
+        let clauses: Vec<_> = private_clauses(op).map(|clause| (clause.id(), in_place(&clause))).collect();
+        if is_contended {
+            threads::declare_lock(task, LOCK, holder)?;
+        }
+        if !clauses.is_empty() {
+            inline(task, holder, &clauses, is_contended)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether several threads may combine into one of the reduction variables of `holder`.
+fn is_contended(holder: Op<'_>) -> bool {
+    let unit = holder.unit();
+    let team = holder.ancestors().find(|&op| op.is::<omp::Parallel>() || is_marked(op, TEAM));
+    let is_parallel = is_marked(holder, TEAM) || is_marked(holder, SHARED);
+    private_clauses(holder).filter(|clause| clause.kind() == DataEntry::REDUCTION).any(|clause| {
+        is_parallel || team.is_some_and(|team| !unit.is_defined_inside(variable_of(unit, clause.var()), team.id()))
+    })
+}
+
+/// Each clause comes with whether it needs no copy.
+fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_contended: bool) -> Result<()> {
+    let (start, ends) = lifetime(task.unit.op(holder))?;
+    // The next loop may read the result of a reduction on any thread.
+    let op = task.unit.op(holder);
+    let needs_barrier = is_contended && is_marked(op, SHARED) && !ends_team(op);
+
+    let mut b = Builder::new(task.cx, task.unit, start);
+    let (mut copies, mut replacements) = (Vec::new(), Vec::new());
+    for &(clause, in_place) in clauses {
+        let copy = if in_place { None } else { Some(PrivateCopy::make(&mut b, task.symbols, clause)?) };
+        replacements.push((b.op(clause).result(), copy.as_ref().map_or(b.op(clause).operands()[0], |copy| copy.copy)));
+        copies.extend(copy);
+    }
+    for end in ends {
+        b.move_to(end);
+        let combine = |b: &mut Builder<'_>| copies.iter().try_for_each(|copy| copy.combine(b));
+        if is_contended { threads::critical(&mut b, LOCK, combine) } else { combine(&mut b) }?;
+        copies.iter().try_for_each(|copy| copy.destroy(&mut b))?;
+        if needs_barrier {
+            b.insert(OpState::new(omp::Barrier::KIND));
+        }
+    }
+    PRIVATE_GROUPS.into_iter().for_each(|group| b.set_operand_group(holder, group, &[]));
+    for (private, replacement) in replacements {
+        b.replace_uses_if(private, replacement, |user| user.is_inside(holder));
+    }
+    Ok(())
+}
+
+/// Where the copies of `holder` are made, and each place where they end.
+fn lifetime(holder: Op<'_>) -> Result<(Point, Vec<Point>)> {
+    let Some(construct) = Compute::of(holder) else {
+        return Ok((Point::Before(holder.id()), vec![Point::After(holder.id())]));
+    };
+    let entry = holder.unit().entry_block(construct.body()).ok_or_else(|| holder.error("has no body"))?;
+    Ok((Point::Start(entry), exits(holder.unit(), construct.body()).into_iter().map(Point::Before).collect()))
+}
+
+/// Whether the threads that run `op` join right after it.
+pub(super) fn ends_team(op: Op<'_>) -> bool {
+    let is_team = |parent: Op<'_>| parent.is::<omp::Parallel>() || is_marked(parent, TEAM);
+    let leaves = |next: Op<'_>| next.has(Traits::TERMINATOR) && next.successors().is_empty();
+    op.next().is_some_and(leaves) && op.parent().is_some_and(is_team)
+}

@@ -1,0 +1,103 @@
+//! Marks the constructs and loops that run in parallel, and gives their iterations the scalars that they need.
+
+use accolade_dialects::acc::{self, Compute};
+use accolade_dialects::arith::{self, IntPredicate};
+use accolade_dialects::fir::{self, build};
+use accolade_ir_core::{Attr, Builder, Context, Op, OpId, Point, Result, Type, Unit, Use, ValueId};
+use foldhash::HashMap;
+
+use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
+use crate::analysis::schedule::{Obstacle, Schedule, Temporary, Verdict, is_gang_loop, variable_of};
+use crate::inline_recipe::exits;
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
+
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "acc-schedule-loops",
+    "Mark the constructs and loops that run in parallel on the host's threads",
+    |_| Ok(Box::new(UnitPass { selects: holds_compute, edit })),
+);
+
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    let schedules: Vec<_> = task.roots().map(|function| Schedule::of(function, task.symbols)).collect();
+    for schedule in schedules {
+        schedule.teams().iter().for_each(|&construct| task.unit.set_attr(construct, TEAM, Attr::UNIT));
+        for (op, verdict) in schedule.loops() {
+            match verdict {
+                Verdict::Parallel { forks, temporaries, .. } => {
+                    task.unit.set_attr(op, SHARED, Attr::UNIT);
+                    if *forks {
+                        task.unit.set_attr(op, FORKS, Attr::UNIT);
+                    }
+                    privatize(task.cx, task.unit, op, temporaries);
+                }
+                Verdict::InOrder(Obstacle::Uncounted) => check_uncounted(task.unit.op(op))?,
+                Verdict::InOrder(_) => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Every gang of a team would run the whole of a loop that cannot be divided.
+fn check_uncounted(op: Op<'_>) -> Result<()> {
+    let is_in_team = Compute::enclosing(op).is_none_or(|construct| is_marked(*construct, TEAM));
+    let is_for_gangs = is_in_team && op.cast::<acc::Loop>().is_some_and(is_gang_loop);
+    op.ensure(
+        !is_for_gangs,
+        "cannot be shared among gangs, because the number of its iterations is not known when it starts",
+    )
+}
+
+fn privatize(cx: &Context, unit: &mut Unit, op: OpId, temporaries: &[Temporary]) {
+    let body = unit.op(op).regions()[0];
+    let Some(entry) = unit.entry_block(body).filter(|_| !temporaries.is_empty()) else { return };
+    let mut uses = outside_addresses(unit.op(op));
+    for temporary in temporaries {
+        let Some(uses) = uses.remove(&temporary.variable) else { continue };
+        let original = unit.op(uses[0].op).operands()[uses[0].index];
+        let mut b = Builder::new(cx, unit, Point::Start(entry));
+        let ty = b.ty(original);
+        let copy = build::alloca(&mut b, fir::unwrap_ref(cx, ty), &[], &[]);
+        let copy = build::convert(&mut b, copy, ty);
+        uses.into_iter().for_each(|Use { op, index }| b.set_operand(op, index, copy));
+        if temporary.copies_in {
+            transfer(&mut b, original, copy);
+        }
+        for exit in exits(&b, body).into_iter().filter(|_| temporary.copies_out) {
+            b.move_to(Point::Before(exit));
+            let is_last = is_last_iteration(&mut b, op);
+            build::if_then(&mut b, is_last, |b| transfer(b, copy, original));
+        }
+    }
+}
+
+/// The uses in a loop of addresses from outside it, by variable.
+fn outside_addresses(acc_loop: Op<'_>) -> HashMap<ValueId, Vec<Use>> {
+    let (unit, mut uses) = (acc_loop.unit(), HashMap::<_, Vec<_>>::default());
+    for op in acc_loop.walk().skip(1) {
+        for (index, &operand) in op.operands().iter().enumerate() {
+            if fir::pointee(unit.cx(), unit.ty(operand)).is_some() && !unit.is_defined_inside(operand, acc_loop.id()) {
+                uses.entry(variable_of(unit, operand)).or_default().push(Use { op: op.id(), index });
+            }
+        }
+    }
+    uses
+}
+
+fn transfer(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
+    let value = build::load(b, from);
+    build::store(b, value, to);
+}
+
+fn is_last_iteration(b: &mut Builder<'_>, op: OpId) -> ValueId {
+    let indices = b.region_arguments(b.op(op).regions()[0]).to_vec();
+    let mut is_last = arith::boolean(b, true);
+    for (depth, index) in indices.into_iter().enumerate() {
+        let left = super::loops::trips_from(b, op, depth, index);
+        let one = arith::int(b, 1, Type::INDEX);
+        let is_at_end = arith::cmpi(b, IntPredicate::Eq, left, one);
+        is_last = arith::and(b, is_last, is_at_end);
+    }
+    is_last
+}
