@@ -48,6 +48,7 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     llvm::register,
     math::register,
     memref::register,
+    memref::acc_declare::register,
     omp::register,
     scf::register,
     fir::register,
