@@ -11,7 +11,7 @@ const TO_LLVM: &str =
     "--convert-scf-to-cf --expand-strided-metadata --lower-affine --convert-to-llvm --reconcile-unrealized-casts";
 
 pub fn trial() -> Trial {
-    needing(&["mlir-opt-22", "mlir-runner-22", "mlir-translate-22", "llvm-config-22", FLANG, "valgrind"], "memref", run)
+    needing(&["mlir-opt-22", "mlir-runner-22", "mlir-translate-22", FLANG, "valgrind"], "memref", run)
 }
 
 fn run() -> Outcome {
@@ -21,13 +21,13 @@ fn run() -> Outcome {
     })?;
     let workshop = Workshop::new()?;
     let lowered = workshop.run("mlir-opt-22", TO_LLVM, &text)?;
-    let libraries = workshop.run("llvm-config-22", "--libdir", "")?;
-    let library = format!("{}/libmlir_c_runner_utils.so", libraries.trim());
+    let libraries = format!("{}/../..", workshop.run(FLANG, "-print-resource-dir", "")?.trim());
+    let library = format!("{libraries}/libmlir_c_runner_utils.so");
     let faults =
         workshop.run("mlir-runner-22", &format!("--entry-point-result=i32 --shared-libs={library}"), &lowered)?;
     assert_eq!(faults.trim(), "0");
 
     workshop.run("mlir-translate-22", "--mlir-to-llvmir -o test.ll", &lowered)?;
-    workshop.run(FLANG, &format!("test.ll {library} -Wl,-rpath,{} -o test", libraries.trim()), "")?;
+    workshop.run(FLANG, &format!("test.ll {library} -Wl,-rpath,{libraries} -o test"), "")?;
     workshop.run_under_valgrind("./test").map(drop)
 }
