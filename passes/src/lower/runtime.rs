@@ -151,13 +151,6 @@ pub(super) fn private_function(cx: &Context, name: &str, ty: Type) -> OpState {
         .attr("sym_visibility", cx.string_attr("private"))
 }
 
-/// An op by its name, with `body` as its region, whether or not its dialect is registered.
-pub(super) fn named_op(cx: &Context, name: &str, body: Option<accolade_ir_core::RegionId>) -> OpState {
-    let (state, group) =
-        cx.registry().op(name).map_or_else(|| (OpState::unknown(cx, name), "all"), |kind| (OpState::new(kind), "body"));
-    body.into_iter().fold(state, |state, body| state.region(group, body))
-}
-
 fn fnv1a(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -1,8 +1,8 @@
 //! One directive or construct as calls of the runtime: begin, waits, clauses, and end.
 
 use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
-use accolade_dialects::{arith, fir};
-use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, ValueId};
+use accolade_dialects::{arith, fir, scf};
+use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Type, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use super::clause::Clause;
@@ -183,13 +183,12 @@ fn dissolve(b: &mut Builder<'_>, op: OpId) {
             b.move_ops(block, Point::Before(op));
         } else if b.entry_block(body).is_some() {
             for exit in exits {
-                let last = runtime::named_op(b.cx(), "scf.yield", None);
-                b.at(Point::Before(exit)).insert(last);
+                b.at(Point::Before(exit)).insert(OpState::new(scf::Yield::KIND));
                 b.erase(exit);
             }
             let region = b.new_region();
             b.move_blocks(body, region, None);
-            b.insert(runtime::named_op(b.cx(), "scf.execute_region", Some(region)));
+            b.insert(OpState::new(scf::ExecuteRegion::KIND).region("body", region));
         }
     }
     b.erase(op);

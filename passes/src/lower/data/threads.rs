@@ -3,6 +3,7 @@
 //! The runtime knows that of the thread that launches one. Each OpenMP team inherits it, so that `acc_on_device` and
 //! the globals of routines are right on every thread, even while the program's own threads run host code.
 
+use accolade_dialects::omp;
 use accolade_ir_core::{Builder, Module, Op, OpId, Point};
 
 use crate::lower::runtime::{self, Runtime};
@@ -18,16 +19,12 @@ struct MarkDeviceThreads;
 impl Pass for MarkDeviceThreads {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let mark_all = |task: &mut crate::Task<'_>, runtime: &mut Runtime| {
-            for team in task.walk().filter(|op| op.name() == "omp.parallel").map(Op::id).collect::<Vec<_>>() {
+            for team in task.find_all::<omp::Parallel>() {
                 mark(&mut Builder::new(task.cx, task.unit, Point::Before(team)), runtime, team);
             }
             Ok(())
         };
-        context.edit_units(
-            module,
-            |unit| unit.walk().any(|op| op.name() == "omp.parallel"),
-            |task| Runtime::edit(task, mark_all),
-        )?;
+        context.edit_units(module, |unit| unit.may_hold::<omp::Parallel>(), |task| Runtime::edit(task, mark_all))?;
         Ok(())
     }
 }
@@ -38,7 +35,7 @@ fn mark(b: &mut Builder<'_>, runtime: &mut Runtime, team: OpId) {
     let Some(entry) = b.entry_block(body).filter(|_| !is_marked) else { return };
     let place = runtime.value(b, runtime::ON_DEVICE, &[]);
     let before = runtime.value(&mut b.at(Point::Start(entry)), runtime::MOVE_THREAD, &[place]);
-    let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.name() == "omp.terminator");
+    let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.is::<omp::Terminator>());
     for exit in exits.map(Op::id).collect::<Vec<_>>() {
         runtime.call(&mut b.at(Point::Before(exit)), runtime::MOVE_THREAD, &[before]);
     }

@@ -1,7 +1,7 @@
 //! The function that runs when an object is loaded: it presents the object's stamp, then maps its declared globals.
 
 use accolade_dialects::fir::build;
-use accolade_dialects::{acc, func};
+use accolade_dialects::{acc, func, llvm};
 use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, Point, Unit};
 
 use crate::Task;
@@ -47,9 +47,9 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
         let stamp = runtime.text(b, &format!("accolade-object:{}:{mode}", runtime::ABI));
         runtime.call(b, runtime::START, &[stamp]);
         constructors.iter().for_each(|name| _ = build::call(b, name, &[], &[]));
-        b.insert(runtime::named_op(cx, "llvm.return", None))
+        b.insert(OpState::new(llvm::Return::KIND))
     });
-    let state = runtime::named_op(cx, "llvm.func", Some(body)).attr("sym_name", cx.string_attr(NAME));
+    let state = OpState::new(llvm::Func::KIND).attr("sym_name", cx.string_attr(NAME)).region("body", body);
     b.insert(
         state
             .attr("function_type", attr(cx, "!llvm.func<void ()>"))
@@ -57,8 +57,7 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
     );
 
     let mut list = Unit::new(cx);
-    let state =
-        runtime::named_op(cx, "llvm.mlir.global_ctors", None).attr("ctors", cx.array_attr([cx.symbol_attr(NAME)]));
+    let state = OpState::new(llvm::GlobalCtors::KIND).attr("ctors", cx.array_attr([cx.symbol_attr(NAME)]));
     let state = state.attr("priorities", attr(cx, "[65535 : i32]")).attr("data", attr(cx, "[#llvm.zero]"));
     Builder::top_level(cx, &mut list, Loc::UNKNOWN).insert(state);
 
