@@ -2,6 +2,7 @@
 //!
 //! The IR and the passes are libraries of their own: see `accolade-ir-core`, `accolade-dialects` and `accolade-passes`.
 
+mod allocator;
 mod check;
 mod cli;
 mod explain;
@@ -14,6 +15,9 @@ mod threads;
 mod toolchain;
 
 use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: allocator::BySize = allocator::BySize;
 
 /// Runs `accolade` on the arguments of this process.
 pub fn main() -> ExitCode {

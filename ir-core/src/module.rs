@@ -52,7 +52,8 @@ impl Module {
         crate::verify::verify_module(self, false)
     }
 
-    /// Like [`Module::verify`], but trusts the units that are as they were read, apart from the symbols that they define.
+    /// Like [`Module::verify`], but only for what was edited since it was read: the blocks, branches and dominance of those
+    /// units, and the rules of those ops.
     pub fn verify_edits(&self) -> Vec<Diagnostic> {
         crate::verify::verify_module(self, true)
     }

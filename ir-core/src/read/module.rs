@@ -19,7 +19,7 @@ use crate::{
 const SMALLEST_PIECE: usize = 64 << 10;
 const PIECES_PER_THREAD: usize = 16;
 /// How much of the input a thread reads before it lets that leave memory.
-const RELEASED_AT_ONCE: usize = 2 << 20;
+const RELEASED_AT_ONCE: usize = 1 << 20;
 
 /// The state of reading the outermost module's body.
 #[derive(Default)]

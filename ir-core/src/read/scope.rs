@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
         match self.scope.early.entry((name, number)) {
             Entry::Occupied(known) => known.get().value,
             Entry::Vacant(free) => {
-                let value = self.unit.new_value(Type::NONE, None);
+                let value = self.unit.new_early_value();
                 self.scope.untyped.insert(value);
                 free.insert(Early { value, position }).value
             }

@@ -140,6 +140,9 @@ pub(crate) fn group_range(fields: &[Field], index: usize, total: usize) -> Range
     if fields.len() == 1 {
         return 0..total;
     }
+    if fields.len() == total && fields.iter().all(|field| field.count == Count::One) {
+        return index..index + 1;
+    }
     let Some(varying) = varying_length(fields, total) else { return 0..0 };
     let length = |field: &Field| if field.count == Count::One { 1 } else { varying };
     let start = fields[..index].iter().map(length).sum();

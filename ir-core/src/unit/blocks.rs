@@ -1,8 +1,8 @@
 //! Blocks and regions.
 
-use super::keys::put;
-use super::tables::BlockPlace;
-use super::{BlockId, Def, Op, OpId, Point, RegionId, Unit, ValueId};
+use super::keys::{Link, put};
+use super::tables::{BlockPlace, Definer};
+use super::{BlockId, Op, OpId, Point, RegionId, Unit, ValueId};
 use crate::{Loc, Traits, Type};
 
 impl Unit {
@@ -107,7 +107,7 @@ impl Unit {
 
     /// Adds an argument after a block's others.
     pub fn add_argument(&mut self, block: BlockId, ty: Type, loc: Loc) -> ValueId {
-        let value = self.new_value(ty, Some(Def::Argument(block)));
+        let value = self.new_value(ty, Definer::Block(Link::to(block)));
         let row = self.blocks.keys.row(block);
         self.blocks.arguments[row].push(value);
         self.blocks.argument_locs[row].push(loc);
@@ -170,7 +170,7 @@ impl Unit {
         self.move_block(tail, self.block_region(head).expect("the top block cannot be split"), self.next_block(head));
         let mut next = Some(op);
         while let Some(op) = next {
-            next = self.place(op).next;
+            next = self.op(op).next().map(Op::id);
             self.move_op(op, Point::End(tail));
         }
         tail

@@ -46,6 +46,8 @@ pub struct Unit {
     pools: Pools,
     /// Counts edits.
     revision: u64,
+    /// A bit for each row of an op that has been made, moved or changed since the unit was read.
+    edited_ops: Vec<u64>,
     cache: analyses::Cache,
 }
 
@@ -69,6 +71,7 @@ impl Unit {
             uses: UsePool::new(salt),
             pools: Pools::new(salt),
             revision: 0,
+            edited_ops: Vec::new(),
             cache: analyses::Cache::default(),
         };
         unit.top = unit.new_block();
@@ -89,8 +92,10 @@ impl Unit {
             uses: self.uses.take_exact(salt),
             pools: self.pools.take_exact(salt),
             revision: 0,
+            edited_ops: Vec::new(),
             cache: analyses::Cache::default(),
         };
+        self.edited_ops.clear();
         self.top = self.new_block();
         exact
     }
@@ -122,6 +127,28 @@ impl Unit {
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    fn note_edit(&mut self, op: OpId) {
+        let row = self.ops.keys.row(op);
+        self.edited_ops.resize(self.edited_ops.len().max(row / 64 + 1), 0);
+        self.edited_ops[row / 64] |= 1 << (row % 64);
+        self.revision += 1;
+    }
+
+    /// Whether `op` has been made, moved or changed since the unit was read.
+    #[inline]
+    pub(crate) fn is_edited(&self, op: OpId) -> bool {
+        let row = self.ops.keys.row(op);
+        self.edited_ops.get(row / 64).is_some_and(|bits| bits >> (row % 64) & 1 != 0)
+    }
+
+    /// The ops of which [`Unit::is_edited`] holds, in no particular order.
+    pub(crate) fn edited_ops(&self) -> impl Iterator<Item = Op<'_>> {
+        let words = self.edited_ops.iter().enumerate().filter(|&(_, &bits)| bits != 0);
+        let rows = words
+            .flat_map(|(word, &bits)| (0..64).filter(move |bit| bits >> bit & 1 != 0).map(move |bit| word * 64 + bit));
+        rows.filter_map(|row| self.ops.keys.live_key(row)).map(|op| self.op(op))
     }
 
     /// One more than the greatest row of any value.

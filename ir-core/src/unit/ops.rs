@@ -1,8 +1,8 @@
 //! Making and erasing ops.
 
-use super::keys::{Span, put};
-use super::tables::{AttrKey, Nested, Place};
-use super::{BlockId, Def, Op, OpId, Point, Unit, ValueId};
+use super::keys::{Link, Span, push, put};
+use super::tables::{AttrKey, Definer, Nested, Place};
+use super::{BlockId, Op, OpId, Point, Unit, ValueId};
 use crate::{Attr, Loc, OpKind, OpState, Type};
 
 /// An op's complete lists, sorted by group.
@@ -19,6 +19,11 @@ impl Unit {
     #[inline]
     pub fn op(&self, id: OpId) -> Op<'_> {
         Op::new(self, id)
+    }
+
+    #[inline]
+    pub(super) fn linked_op(&self, link: Link<OpId>) -> Op<'_> {
+        self.op(self.ops.keys.key(link))
     }
 
     /// Whether `op` has not been erased.
@@ -54,8 +59,8 @@ impl Unit {
         let operands = self.new_operands(op, parts.operands);
         let results = Span::new(self.pools.results.len(), parts.results.len());
         for &(_, ty) in parts.results {
-            let value = self.new_value(ty, Some(Def::Result(op)));
-            self.pools.results.push(value);
+            let value = self.new_value(ty, Definer::Op(Link::to(op)));
+            push(&mut self.pools.results, value);
         }
         let mut first_attr = None;
         for &(key, value) in parts.attrs.iter().rev() {
@@ -63,6 +68,7 @@ impl Unit {
         }
         put(&mut self.ops.kinds, row, parts.kind);
         put(&mut self.ops.places, row, Place::default());
+        put(&mut self.ops.orders, row, 0);
         put(&mut self.ops.operands, row, operands);
         put(&mut self.ops.results, row, results);
         put(&mut self.ops.first_attrs, row, first_attr);
@@ -97,7 +103,7 @@ impl Unit {
     pub fn set_successor(&mut self, op: OpId, index: usize, block: BlockId) {
         let nested = self.ops.nested[self.ops.keys.row(op)].checked_sub(1).expect("the op has no successors");
         self.pools.nested[nested as usize].successors[index] = block;
-        self.revision += 1;
+        self.note_edit(op);
     }
 
     /// Makes the uses of each result of `op` uses of the matching value, and erases it.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::keys::{Keys, Span};
+use super::keys::{Keys, Link, Span, take_exact};
 use crate::{Attr, Loc, OpKind, Type};
 
 slotmap::new_key_type! {
@@ -30,17 +30,13 @@ macro_rules! table {
 
         impl $name {
             pub(super) fn new(_salt: u32) -> Self {
-                Self { $(keys: Keys::<$key>::new(_salt, 0),)? $($column: Vec::new(),)* }
+                Self { $(keys: Keys::<$key>::new(_salt),)? $($column: Vec::new(),)* }
             }
 
             /// Leaves this table empty, with its capacity and a new salt.
             pub(super) fn take_exact(&mut self, _salt: u32) -> Self {
                 Self {
-                    $(keys: {
-                        let exact = self.keys.clone();
-                        self.keys = Keys::<$key>::new(_salt, exact.len().min(KEPT_ROWS));
-                        exact
-                    },)?
+                    $(keys: Keys::<$key>::take_exact(&mut self.keys, _salt),)?
                     $($column: take_exact(&mut self.$column),)*
                 }
             }
@@ -48,27 +44,17 @@ macro_rules! table {
     };
 }
 
-/// A longer column is handed over whole, since a copy would double the peak memory of a file with one huge function.
-const KEPT_ROWS: usize = 1 << 14;
-
-fn take_exact<T>(column: &mut Vec<T>) -> Vec<T> {
-    if column.len() > KEPT_ROWS {
-        return std::mem::take(column);
-    }
-    let mut exact = Vec::with_capacity(column.len());
-    exact.append(column);
-    exact
-}
-
 table! {
     OpTable keyed by OpId {
         kinds: OpKind,
         places: Place,
+        /// Grows along each block, with gaps for insertions.
+        orders: u64,
         /// Runs of the use pool.
         operands: Span,
         /// Runs of the result pool.
         results: Span,
-        first_attrs: Option<AttrRowId>,
+        first_attrs: Option<Link<AttrRowId>>,
         /// One more than a row of the nested pool, or zero for the many ops with no region or successor.
         nested: u32,
         locs: Loc,
@@ -78,20 +64,27 @@ table! {
 /// Where an op stands.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Place {
-    pub(super) block: Option<BlockId>,
-    pub(super) previous: Option<OpId>,
-    pub(super) next: Option<OpId>,
-    /// Grows along the block, with gaps for insertions.
-    pub(super) order: u64,
+    pub(super) block: Option<Link<BlockId>>,
+    pub(super) previous: Option<Link<OpId>>,
+    pub(super) next: Option<Link<OpId>>,
 }
 
 table! {
     ValueTable keyed by ValueId {
         types: Type,
-        defs: Option<Def>,
+        defs: Definer,
         /// The head of a list threaded through the use pool, or [`NO_USE`].
         first_uses: u32,
     }
+}
+
+/// A [`Def`] as the table keeps it.
+#[derive(Clone, Copy)]
+pub(super) enum Definer {
+    Op(Link<OpId>),
+    Block(Link<BlockId>),
+    /// The reader has met a use, but not yet the definition.
+    Pending,
 }
 
 /// What defines a value.
@@ -108,7 +101,7 @@ table! {
     AttrTable keyed by AttrRowId {
         names: AttrKey,
         values: Attr,
-        next: Option<AttrRowId>,
+        next: Option<Link<AttrRowId>>,
     }
 }
 
@@ -192,7 +185,7 @@ pub(super) const NO_USE: u32 = u32::MAX;
 /// An operand's op, and its neighbours among the uses of its value.
 #[derive(Clone, Copy)]
 pub(super) struct UseLink {
-    pub(super) user: OpId,
+    pub(super) user: Link<OpId>,
     pub(super) previous: u32,
     pub(super) next: u32,
 }

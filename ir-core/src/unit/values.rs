@@ -1,7 +1,7 @@
 //! Values, operands and use lists.
 
-use super::keys::{Span, put};
-use super::tables::{NO_USE, UseLink};
+use super::keys::{Link, Span, push, put};
+use super::tables::{Definer, NO_USE, UseLink};
 use super::{BlockId, Def, Op, OpId, Unit, ValueId};
 use crate::{Loc, Type};
 
@@ -24,21 +24,27 @@ impl Unit {
     /// Changes the type of a value.
     pub fn set_type(&mut self, value: ValueId, ty: Type) {
         self.values.types[self.values.keys.row(value)] = ty;
+        let affected: Vec<_> = self.users(value).chain(self.defining_op(value)).map(Op::id).collect();
+        affected.into_iter().for_each(|op| self.note_edit(op));
         self.revision += 1;
     }
 
     /// What defines a value.
     #[inline]
     pub fn def(&self, value: ValueId) -> Def {
-        self.values.defs[self.values.keys.row(value)].expect("only the reader holds values that are not defined yet")
+        match self.values.defs[self.values.keys.row(value)] {
+            Definer::Op(op) => Def::Result(self.ops.keys.key(op)),
+            Definer::Block(block) => Def::Argument(self.blocks.keys.key(block)),
+            Definer::Pending => unreachable!("only the reader holds values that are not defined yet"),
+        }
     }
 
     /// The op whose result `value` is, unless it is a block argument.
     #[inline]
     pub fn defining_op(&self, value: ValueId) -> Option<Op<'_>> {
-        match self.values.defs[self.values.keys.row(value)]? {
-            Def::Result(op) => Some(self.op(op)),
-            Def::Argument(_) => None,
+        match self.values.defs[self.values.keys.row(value)] {
+            Definer::Op(op) => Some(self.linked_op(op)),
+            _ => None,
         }
     }
 
@@ -84,7 +90,7 @@ impl Unit {
     /// The uses of a value, the most recently made first.
     pub fn uses(&self, value: ValueId) -> impl Iterator<Item = Use> {
         self.use_list(value).map(|position| {
-            let op = self.uses.links[position].user;
+            let op = self.ops.keys.key(self.uses.links[position].user);
             Use { op, index: position - self.operand_range(op).start }
         })
     }
@@ -92,7 +98,7 @@ impl Unit {
     /// The op of each of [`Unit::uses`].
     #[inline]
     pub fn users(&self, value: ValueId) -> impl Iterator<Item = Op<'_>> {
-        self.use_list(value).map(|position| self.op(self.uses.links[position].user))
+        self.use_list(value).map(|position| self.linked_op(self.uses.links[position].user))
     }
 
     /// Changes one operand, by its position among all the operands of `op`.
@@ -122,7 +128,7 @@ impl Unit {
         while next != NO_USE {
             let (position, link) = (next as usize, self.uses.links[next as usize]);
             next = link.next;
-            if selects(self.op(link.user)) {
+            if selects(self.linked_op(link.user)) {
                 self.redirect_use(position, new);
             }
         }
@@ -133,9 +139,13 @@ impl Unit {
         self.ops.operands[self.ops.keys.row(op)].range()
     }
 
-    /// Makes a value. Only the reader leaves out the definition, for a use that comes before it.
+    /// Makes a value for a use that the reader meets before its definition.
+    pub(crate) fn new_early_value(&mut self) -> ValueId {
+        self.new_value(Type::NONE, Definer::Pending)
+    }
+
     #[inline(always)]
-    pub(crate) fn new_value(&mut self, ty: Type, def: Option<Def>) -> ValueId {
+    pub(super) fn new_value(&mut self, ty: Type, def: Definer) -> ValueId {
         let (value, row) = self.values.keys.insert();
         put(&mut self.values.types, row, ty);
         put(&mut self.values.defs, row, def);
@@ -145,14 +155,13 @@ impl Unit {
 
     /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses.
     pub(crate) fn adopt_value(&mut self, early: ValueId, defined: ValueId) {
-        let def = self.def(defined);
-        let siblings = match def {
+        let siblings = match self.def(defined) {
             Def::Result(op) => &mut self.pools.results[self.ops.results[self.ops.keys.row(op)].range()],
             Def::Argument(block) => &mut self.blocks.arguments[self.blocks.keys.row(block)][..],
         };
         siblings.iter_mut().filter(|value| **value == defined).for_each(|value| *value = early);
         self.set_type(early, self.ty(defined));
-        self.values.defs[self.values.keys.row(early)] = Some(def);
+        self.values.defs[self.values.keys.row(early)] = self.values.defs[self.values.keys.row(defined)];
         self.values.keys.remove(defined);
     }
 
@@ -168,10 +177,10 @@ impl Unit {
     pub(super) fn new_operands(&mut self, user: OpId, operands: &[(u8, ValueId)]) -> Span {
         let start = self.uses.values.len();
         for (position, &(group, value)) in (start..).zip(operands) {
-            self.uses.values.push(value);
-            self.uses.groups.push(group);
+            push(&mut self.uses.values, value);
+            push(&mut self.uses.groups, group);
             let next = self.push_use(position, value);
-            self.uses.links.push(UseLink { user, previous: NO_USE, next });
+            push(&mut self.uses.links, UseLink { user: Link::to(user), previous: NO_USE, next });
         }
         Span::new(start, operands.len())
     }
@@ -180,7 +189,7 @@ impl Unit {
         self.operand_range(op).for_each(|position| self.unlink_use(position));
         let row = self.ops.keys.row(op);
         self.ops.operands[row] = self.new_operands(op, operands);
-        self.revision += 1;
+        self.note_edit(op);
     }
 
     fn redirect_use(&mut self, position: usize, value: ValueId) {
@@ -188,7 +197,7 @@ impl Unit {
         self.uses.values[position] = value;
         let next = self.push_use(position, value);
         self.uses.links[position] = UseLink { previous: NO_USE, next, ..self.uses.links[position] };
-        self.revision += 1;
+        self.note_edit(self.ops.keys.key(self.uses.links[position].user));
     }
 
     /// Makes `position` the head of the list of `value`, and returns the former head.

@@ -182,7 +182,8 @@ impl<'a> Op<'a> {
 
     /// An attribute, declared or not, by its MLIR name.
     pub fn attr(self, name: &str) -> Option<Attr> {
-        self.attrs().find(|&(other, _)| other == name).map(|(_, value)| value)
+        let kind = self.kind();
+        self.unit.attr_rows(self.id).find(|&(key, _)| key.text(self.cx(), kind) == Some(name)).map(|(_, value)| value)
     }
 
     /// All attributes, declared or not, in no particular order.
@@ -246,19 +247,19 @@ impl<'a> Op<'a> {
     /// The block that holds the op, unless it is detached.
     #[inline]
     pub fn block(self) -> Option<BlockId> {
-        self.unit.place(self.id).block
+        self.unit.place(self.id).block.map(|block| self.unit.blocks.keys.key(block))
     }
 
     /// The op before this one in its block.
     #[inline]
     pub fn previous(self) -> Option<Self> {
-        self.unit.place(self.id).previous.map(|op| self.unit.op(op))
+        self.unit.place(self.id).previous.map(|op| self.unit.linked_op(op))
     }
 
     /// The op after this one in its block.
     #[inline]
     pub fn next(self) -> Option<Self> {
-        self.unit.place(self.id).next.map(|op| self.unit.op(op))
+        self.unit.place(self.id).next.map(|op| self.unit.linked_op(op))
     }
 
     /// The op that holds this one; a top-level op has none.

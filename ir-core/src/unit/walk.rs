@@ -68,7 +68,7 @@ impl<'a> Iterator for Walk<'a> {
             self.enter(self.unit.op(op).regions());
         }
         let op = self.unit.op(self.next.or_else(|| self.resume())?);
-        self.next = if std::mem::take(&mut self.alone) { None } else { self.unit.place(op.id()).next };
+        self.next = if std::mem::take(&mut self.alone) { None } else { op.next().map(Op::id) };
         self.unentered = (!op.regions().is_empty()).then_some(op.id());
         Some(op)
     }

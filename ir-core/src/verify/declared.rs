@@ -1,8 +1,8 @@
 //! The rules that an op's declaration states.
 
-use crate::schema::{Count, Field, varying_length};
+use crate::schema::{Constraint, Count, Field, varying_length};
 use crate::state::groups;
-use crate::{Op, Result, Traits, ValueId};
+use crate::{Diagnostic, Op, Result, Traits, ValueId};
 
 /// Checks all that the op's typed view takes for granted.
 #[inline]
@@ -54,6 +54,9 @@ pub(super) fn check_declared(op: Op<'_>) -> Result<()> {
     match (spec.results, op.results()) {
         ([only], results) => results.iter().try_for_each(|&value| check_type(op, only, value, "result"))?,
         (_, []) => {}
+        (fields, results) if fields.iter().all(|field| field.count == Count::One) => {
+            fields.iter().zip(results).try_for_each(|(field, &value)| check_type(op, field, value, "result"))?;
+        }
         (fields, results) => (groups(fields, results.len()).zip(results))
             .try_for_each(|(group, &value)| check_type(op, &fields[usize::from(group)], value, "result"))?,
     }
@@ -76,13 +79,18 @@ pub(super) fn check_declared(op: Op<'_>) -> Result<()> {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_type(op: Op<'_>, field: &Field, value: ValueId, role: &str) -> Result<()> {
     match &field.constraint {
         Some(constraint) if !constraint.accepts(op.cx(), op.ty(value)) => {
-            let (name, wanted, actual) = (field.name, constraint.description, op.cx().spell_type(op.ty(value)));
-            Err(op.error(format_args!("{role} `{name}` must be {wanted}, but is `{actual}`")))
+            Err(wrong_type(op, field.name, constraint, value, role))
         }
         _ => Ok(()),
     }
+}
+
+#[cold]
+fn wrong_type(op: Op<'_>, name: &str, constraint: &Constraint, value: ValueId, role: &str) -> Diagnostic {
+    let (wanted, actual) = (constraint.description, op.cx().spell_type(op.ty(value)));
+    op.error(format_args!("{role} `{name}` must be {wanted}, but is `{actual}`"))
 }

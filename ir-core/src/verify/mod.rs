@@ -20,23 +20,29 @@ use crate::{Diagnostic, Module, Symbols, Unit};
 const UNITS_PER_TASK: usize = 16;
 
 pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnostic> {
-    // The reader checks shapes. Those of edited units come first here, as any op's rules may use their typed views.
+    // The reader checks shapes. Those of edited ops come first here, as any op's rules may use their typed views.
     let edited: Vec<_> = module.units().iter().filter(|unit| unit.revision() != 0).collect();
-    let shapes =
-        edited.par_iter().with_min_len(UNITS_PER_TASK).filter_map(|unit| unit.walk().try_for_each(check_shape).err());
+    let shapes = edited
+        .par_iter()
+        .with_min_len(UNITS_PER_TASK)
+        .filter_map(|unit| unit.edited_ops().try_for_each(check_shape).err());
     let mut faults: Vec<_> = shapes.collect();
     if !faults.is_empty() {
         return faults;
     }
     let symbols = module.symbols();
     faults.extend(
-        check_shape(module.op()).and_then(|()| structure::Verifier::default().unit(&module.shell, &symbols)).err(),
+        check_shape(module.op()).and_then(|()| structure::Verifier::new(false).unit(&module.shell, &symbols)).err(),
     );
     faults.extend(clashes(&symbols));
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
     let verify = |verifier: &mut structure::Verifier, unit: &&Unit| verifier.unit(unit, &symbols).err();
     faults.par_extend(
-        units.par_iter().with_min_len(UNITS_PER_TASK).map_init(structure::Verifier::default, verify).flatten(),
+        units
+            .par_iter()
+            .with_min_len(UNITS_PER_TASK)
+            .map_init(|| structure::Verifier::new(only_edited), verify)
+            .flatten(),
     );
     faults
 }

@@ -10,8 +10,9 @@ use crate::schema::Branch;
 use crate::unit::row_of;
 use crate::{BlockId, Diagnostic, Op, RegionId, Result, Symbols, Traits, Unit, ValueId};
 
-#[derive(Default)]
 pub(super) struct Verifier {
+    /// Whether to skip the declared and own rules of ops that are as they were read, and hold and end no block.
+    trusts_unedited: bool,
     /// For each value that is visible, the level of isolation at which it was defined; zero for the others.
     levels: Vec<u32>,
     /// The visible values, in order of definition.
@@ -20,6 +21,10 @@ pub(super) struct Verifier {
 }
 
 impl Verifier {
+    pub(super) fn new(trusts_unedited: bool) -> Self {
+        Self { trusts_unedited, levels: Vec::new(), visible: Vec::new(), level: 0 }
+    }
+
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
         self.levels.clear();
         self.levels.resize(unit.value_rows(), 0);
@@ -53,19 +58,25 @@ impl Verifier {
             if let Some(index) = op.operands().iter().position(|&value| self.levels[row_of(value)] != self.level) {
                 return Err(self.invisible_operand(op, index));
             }
-            check_declared(op)?;
-            if op.has(Traits::TERMINATOR) || !op.successors().is_empty() {
-                check_terminator(op, block)?;
-            }
-            if !op.regions().is_empty() {
-                with_stack(|| self.regions(op, symbols))?;
-            }
-            if let Some(verify) = op.kind().spec().verify {
-                verify(op, symbols)?;
+            let is_plain = || op.regions().is_empty() && op.next().is_some() && !op.has(Traits::TERMINATOR);
+            if !(self.trusts_unedited && is_plain() && !unit.is_edited(op.id())) {
+                self.op(op, block, symbols)?;
             }
             self.define(op.results());
         }
         Ok(())
+    }
+
+    #[inline]
+    fn op<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
+        check_declared(op)?;
+        if op.has(Traits::TERMINATOR) || !op.successors().is_empty() {
+            check_terminator(op, block)?;
+        }
+        if !op.regions().is_empty() {
+            with_stack(|| self.regions(op, symbols))?;
+        }
+        op.kind().spec().verify.map_or(Ok(()), |verify| verify(op, symbols))
     }
 
     #[cold]
