@@ -4,7 +4,7 @@ use accolade_ir_core::{Attr, AttrData, Context, Module, Op, Traits};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::edit::{has_uses, top_ops, top_symbols};
+use crate::edit::{TopOp, has_uses, top_ops, top_symbols};
 use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const INFO: PassInfo =
@@ -18,16 +18,26 @@ impl Pass for SymbolDce {
     fn run(&self, module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
         // A `nested` symbol can be named from outside a module only if the module has a name.
         let hidden: &[_] = if module.op().symbol_name().is_some() { &["private"] } else { &["private", "nested"] };
-        erase_unreferenced(module, |op| {
+        let is_hidden = |op: Op<'_>| {
             let visibility = op.attr("sym_visibility").and_then(|visibility| op.cx().as_str(visibility));
             op.has(Traits::SYMBOL) && visibility.is_some_and(|visibility| hidden.contains(&visibility))
-        });
+        };
+        let doomed = unreferenced(module, is_hidden, |_, _| {}).into_iter().map(|top| (top.position, top.op.id()));
+        for (position, op) in doomed.collect::<Vec<_>>() {
+            module.units_mut()[position].erase(op);
+        }
+        module.units_mut().retain(|unit| unit.op_count() > 0);
         Ok(())
     }
 }
 
-/// Erases the top-level symbols that `may_go`, unless the other ops lead to them.
-fn erase_unreferenced(module: &mut Module, may_go: impl Fn(Op<'_>) -> bool) {
+/// The top-level symbols that `may_go` and that the other ops do not lead to, in no particular order. An op leads to
+/// the symbols that it refers to, and to those that `implied` visits for it.
+pub(crate) fn unreferenced(
+    module: &Module,
+    may_go: impl Fn(Op<'_>) -> bool,
+    implied: impl Fn(Op<'_>, &mut dyn FnMut(&str)) + Sync,
+) -> Vec<TopOp<'_>> {
     let mut unreached = top_symbols(module);
     unreached.retain(|_, top| may_go(top.op) && !has_uses(top.op));
     let is_root = |op: &Op<'_>| op.symbol_name().is_none_or(|name| !unreached.contains_key(name));
@@ -35,15 +45,15 @@ fn erase_unreferenced(module: &mut Module, may_go: impl Fn(Op<'_>) -> bool) {
     while !frontier.is_empty() && !unreached.is_empty() {
         let named = |&op: &Op<'_>| {
             let mut found = Vec::new();
-            for_each_reference(op, |name| found.extend(unreached.get_key_value(name).map(|(&name, _)| name)));
+            let mut note = |name: &str| found.extend(unreached.get_key_value(name).map(|(&name, _)| name));
+            for_each_reference(op, &mut note);
+            implied(op, &mut note);
             found
         };
         let names: Vec<_> = frontier.par_iter().flat_map_iter(named).collect();
         frontier = names.into_iter().filter_map(|name| Some(unreached.remove(name)?.op)).collect();
     }
-    let doomed: Vec<_> = unreached.into_values().map(|top| (top.position, top.op.id())).collect();
-    doomed.into_iter().for_each(|(position, op)| module.units_mut()[position].erase(op));
-    module.units_mut().retain(|unit| unit.op_count() > 0);
+    unreached.into_values().collect()
 }
 
 /// Visits the first name of each symbol reference in the attributes of `op` and of what it holds.
