@@ -16,6 +16,8 @@ const PASSES: &[PassInfo] = &[
     crate::loop_tiling::INFO,
     crate::cleanup::cse::INFO,
     crate::cleanup::symbol_dce::INFO,
+    crate::flang::default_init::INFO,
+    crate::flang::type_descriptors::INFO,
     crate::lower::declare::INFO,
     crate::lower::data::INFO,
     crate::lower::data::threads::INFO,

@@ -1,5 +1,7 @@
-//! Repairs for the faults of flang 22's lowering of OpenACC.
+//! What is about flang 22 alone: repairs for the faults of its lowering of OpenACC, and passes on its derived types.
 
+pub(crate) mod default_init;
 pub(crate) mod loops;
 pub(crate) mod private_uses;
 pub(crate) mod recipes;
+pub(crate) mod type_descriptors;
