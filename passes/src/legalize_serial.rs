@@ -1,34 +1,23 @@
 //! `acc-legalize-serial`: a serial construct is a parallel one with one gang, one worker and one vector lane (OpenACC 3.3,
 //! section 2.5.2).
 
-use accolade_dialects::acc::{Compute, DeviceType};
+use accolade_dialects::acc::{Compute, DeviceType, Serial};
 use accolade_dialects::arith;
-use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, Type};
+use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type};
 
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
 
 pub(crate) const INFO: PassInfo =
     PassInfo::new("acc-legalize-serial", "Turn acc.serial into acc.parallel with one thread", |_| {
-        Ok(Box::new(LegalizeSerial))
+        Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<Serial>(), edit }))
     });
 
-struct LegalizeSerial;
-
-impl Pass for LegalizeSerial {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(
-            module,
-            |unit| Compute::may_be_in(unit) && unit.walk().any(|op| op.kind() == Compute::SERIAL),
-            |task| {
-                let serials: Vec<_> = task.walk().filter(|op| op.kind() == Compute::SERIAL).map(Op::id).collect();
-                for serial in serials {
-                    legalize(&mut Builder::new(task.cx, task.unit, Point::Before(serial)), serial);
-                }
-                Ok(())
-            },
-        )?;
-        Ok(())
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    for serial in task.find_all::<Serial>() {
+        legalize(&mut Builder::new(task.cx, task.unit, Point::Before(serial)), serial);
     }
+    Ok(())
 }
 
 fn legalize(b: &mut Builder<'_>, serial: OpId) {

@@ -52,6 +52,7 @@ mod manager;
 mod offload;
 mod pairing;
 mod paths;
+mod specialize;
 mod standard;
 mod support;
 mod unit_pass;

@@ -14,6 +14,12 @@ const PASSES: &[PassInfo] = &[
     crate::offload::live_ins::INFO,
     crate::legalize_serial::INFO,
     crate::loop_tiling::INFO,
+    crate::specialize::if_clause::INFO,
+    crate::specialize::host::INFO,
+    crate::specialize::device::INFO,
+    crate::flang::recipe_bufferization::PASS,
+    crate::flang::scf_bodies::PASS,
+    crate::cleanup::canonicalize::INFO,
     crate::cleanup::cse::INFO,
     crate::cleanup::symbol_dce::INFO,
     crate::flang::default_init::INFO,
@@ -39,8 +45,10 @@ const PASSES: &[PassInfo] = &[
 const PIPELINES: &[PipelineInfo] = &[
     PipelineInfo::new(
         "acc-pipeline",
-        "Make implicit data mappings explicit, and prove that every entry has its exit",
-        "acc-initialize-fir-analyses,acc-implicit-data,openacc-legalize-data-values,acc-verify-pairing",
+        "Make what is implicit explicit, simplify the constructs, and prove that every entry has its exit",
+        "acc-initialize-fir-analyses,acc-implicit-declare,acc-lower-declare,acc-implicit-routine,acc-implicit-data,\
+         openacc-legalize-data-values,acc-legalize-serial,acc-if-clause-lowering,acc-loop-tiling,\
+         fir-acc-recipe-bufferization,flang-wrap-scf-bodies,acc-verify-pairing",
     ),
     pipelines::MULTICORE,
     pipelines::DISCRETE,

@@ -36,7 +36,7 @@ pub use keywords::{
     ReductionOperator,
 };
 pub use ops::atomic::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};
-pub use ops::constructs::{Data, HostData, KernelEnvironment, Loop, Terminator, Yield};
+pub use ops::constructs::{Data, HostData, KernelEnvironment, Loop, Serial, Terminator, Yield};
 pub use ops::data::{Bounds, BoundsPart, CopyBack, DataEntry, Release};
 pub use ops::declarative::{Declare, DeclareEnter, DeclareExit, GlobalAction, Routine};
 pub use ops::directives::{EnterData, ExitData, InitOrShutdown, Set, Update, Wait};

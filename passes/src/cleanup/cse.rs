@@ -5,33 +5,24 @@
 
 use std::hash::BuildHasher;
 
-use accolade_ir_core::{BlockId, Module, Op, OpId, RegionId, Traits, Unit, ValueId};
+use accolade_ir_core::{BlockId, Op, OpId, RegionId, Result, Traits, Unit, ValueId};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::effects::{Impact, is_dead, own_impact};
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo =
-    PassInfo::new("cse", "Merge ops that compute the same value", |_| Ok(Box::new(CommonSubexpressions)));
+pub(crate) const INFO: PassInfo = PassInfo::new("cse", "Merge ops that compute the same value", |_| {
+    Ok(Box::new(UnitPass { selects: |unit| unit.op_count() > 1, edit }))
+});
 
-struct CommonSubexpressions;
-
-impl Pass for CommonSubexpressions {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(
-            module,
-            |unit| unit.op_count() > 1,
-            |task| {
-                let roots: Vec<_> = task.roots().map(Op::id).collect();
-                let mut merger = Merger::new(task.unit);
-                roots.into_iter().for_each(|root| _ = merger.visit_op(root));
-                merger.doomed.into_iter().for_each(|op| task.unit.erase(op));
-                Ok(())
-            },
-        )?;
-        Ok(())
-    }
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    let roots: Vec<_> = task.roots().map(Op::id).collect();
+    let mut merger = Merger::new(task.unit);
+    roots.into_iter().for_each(|root| _ = merger.visit_op(root));
+    merger.doomed.into_iter().for_each(|op| task.unit.erase(op));
+    Ok(())
 }
 
 struct Merger<'a> {

@@ -1,5 +1,6 @@
 //! The general clean-up passes: `cse`, `symbol-dce` and `canonicalize`.
 
+pub(crate) mod canonicalize;
 pub(crate) mod cse;
 mod effects;
 pub(crate) mod symbol_dce;

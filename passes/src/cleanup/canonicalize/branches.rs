@@ -1,0 +1,42 @@
+//! Takes the branches whose conditions are constant, and erases the code that is then never reached.
+
+use accolade_dialects::arith::constant_int;
+use accolade_dialects::{cf, scf};
+use accolade_ir_core::schema::Branch;
+use accolade_ir_core::{Builder, OpId, Point, Unit};
+use foldhash::HashSet;
+
+/// Replaces a conditional with a constant condition by the side that it takes, and says whether it did.
+pub(super) fn decide(b: &mut Builder<'_>, id: OpId) -> bool {
+    let op = b.op(id);
+    let is_conditional = op.is::<scf::If>() || op.is::<cf::CondBr>();
+    let Some(condition) = is_conditional.then(|| constant_int(b, op.operands()[0])).flatten() else { return false };
+    let side = usize::from(condition == 0);
+    let mut results = Vec::new();
+    if let Some(branch) = op.interface::<Branch>() {
+        let arguments = (branch.successor_operands)(op, side).to_vec();
+        let target = op.successors()[side];
+        cf::br(b, target, &arguments);
+    } else if let Some(block) = b.entry_block(op.regions()[side]) {
+        let end = b.terminator(block).expect("the verifier demands a yield");
+        results = end.operands().to_vec();
+        let end = end.id();
+        b.erase(end);
+        b.move_ops(block, Point::Before(id));
+    }
+    b.replace_op(id, &results);
+    true
+}
+
+pub(super) fn erase_unreachable_blocks(unit: &mut Unit, op: OpId) {
+    if unit.op(op).is_unknown() {
+        return;
+    }
+    for region in unit.op(op).regions().to_vec() {
+        if unit.blocks(region).nth(1).is_some() {
+            let reached: HashSet<_> = unit.reverse_postorder(region).into_iter().collect();
+            let unreached: Vec<_> = unit.blocks(region).filter(|block| !reached.contains(block)).collect();
+            unit.erase_blocks(&unreached);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Gathers the constants of each function at its start, one of each value.
+
+use accolade_dialects::arith::Constant;
+use accolade_ir_core::{BlockId, Op, OpId, Point, Traits, Unit};
+use foldhash::{HashMap, HashSet};
+
+pub(super) fn gather(unit: &mut Unit, root: OpId) {
+    let constants: Vec<_> = unit.op(root).walk().filter(|op| op.is::<Constant>()).map(Op::id).collect();
+    let (mut by_value, mut gathered) = (HashMap::default(), HashSet::default());
+    for id in constants {
+        let op = unit.op(id);
+        let Some(home) = home(op) else { continue };
+        let first = *by_value.entry((home, op.attr("value"))).or_insert(op.result());
+        if first != op.result() {
+            unit.replace_op(id, &[first]);
+            continue;
+        }
+        // Those that lead the block keep their order, and any other goes in front, which is the order that LLVM leaves.
+        let leads = op.block() == Some(home) && op.previous().is_none_or(|previous| gathered.contains(&previous.id()));
+        if !leads {
+            unit.move_op(id, Point::Start(home));
+        }
+        gathered.insert(id);
+    }
+}
+
+/// The first block of the innermost region around `op` that may not use values from outside.
+fn home(op: Op<'_>) -> Option<BlockId> {
+    let is_barrier = |parent: Op<'_>| parent.has(Traits::ISOLATED) || parent.is_unknown() || parent.parent().is_none();
+    let outermost = std::iter::once(op).chain(op.ancestors()).find(|op| op.parent().is_some_and(is_barrier))?;
+    op.unit().entry_block(op.unit().block_region(outermost.block()?)?)
+}

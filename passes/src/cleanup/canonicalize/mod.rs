@@ -1,0 +1,88 @@
+//! `canonicalize`: simplifies `acc` ops, folds the integer arithmetic that decides them, and erases dead code.
+//!
+//! It makes one sweep, in which each op sees its operands already simplified, instead of rewriting until nothing changes.
+
+mod branches;
+mod constants;
+mod directives;
+mod fold;
+
+use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Unit};
+
+use super::effects::is_dead;
+use crate::edit::postorder;
+use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
+
+const UNUSED: &str = "accepted for mlir-opt's sake; changes nothing";
+
+pub(crate) const INFO: PassInfo =
+    PassInfo::new("canonicalize", "Simplify acc ops, fold integer constants and erase dead code", create).with_options(
+        &[
+            ("region-simplify", "`disabled` keeps the blocks that cannot be reached (default: normal)"),
+            ("top-down", UNUSED),
+            ("max-iterations", UNUSED),
+            ("max-num-rewrites", UNUSED),
+            ("test-convergence", UNUSED),
+        ],
+    );
+
+fn create(options: &Options<'_>) -> Result<Box<dyn Pass>, PipelineError> {
+    let erases_blocks = match options.value::<String>("region-simplify")?.as_deref() {
+        None | Some("normal" | "aggressive") => true,
+        Some("disabled") => false,
+        Some(_) => return Err(PipelineError::new("`region-simplify` must be `disabled`, `normal` or `aggressive`")),
+    };
+    Ok(Box::new(Canonicalize { erases_blocks }))
+}
+
+struct Canonicalize {
+    erases_blocks: bool,
+}
+
+impl Pass for Canonicalize {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        context.edit_units(
+            module,
+            |unit| unit.op_count() > 1,
+            |task| {
+                let roots: Vec<_> = task.roots().map(Op::id).collect();
+                roots.into_iter().for_each(|root| self.simplify(task.cx, task.unit, root));
+                Ok(())
+            },
+        )?;
+        Ok(())
+    }
+}
+
+impl Canonicalize {
+    fn simplify(&self, cx: &Context, unit: &mut Unit, root: OpId) {
+        if !unit.contains(root) {
+            return;
+        }
+        constants::gather(unit, root);
+        for op in postorder(unit.op(root)) {
+            if unit.contains(op) {
+                if self.erases_blocks {
+                    branches::erase_unreachable_blocks(unit, op);
+                }
+                let b = &mut Builder::new(cx, unit, Point::Before(op));
+                _ = fold::fold(b, op) || branches::decide(b, op) || directives::simplify(b, op);
+            }
+        }
+        if unit.contains(root) {
+            constants::gather(unit, root);
+            erase_dead_ops(unit, root);
+        }
+    }
+}
+
+fn erase_dead_ops(unit: &mut Unit, root: OpId) {
+    let mut pending: Vec<_> = unit.op(root).walk().map(Op::id).collect();
+    while let Some(op) = pending.pop() {
+        if unit.contains(op) && is_dead(unit.op(op)) {
+            let operands = unit.op(op).walk().flat_map(Op::operands);
+            pending.extend(operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id));
+            unit.erase(op);
+        }
+    }
+}
