@@ -1,7 +1,7 @@
 //! The `memref` dialect: buffers that know their shape.
 
-mod acc_types;
 pub(crate) mod acc_declare;
+mod acc_types;
 mod access;
 mod storage;
 mod views;

@@ -6,4 +6,5 @@ pub(crate) mod private_uses;
 pub(crate) mod recipes;
 pub(crate) mod type_descriptors;
 pub(crate) mod recipe_bufferization;
+pub(crate) mod recipes;
 pub(crate) mod scf_bodies;

@@ -36,7 +36,8 @@ fn wrap(b: &mut Builder<'_>, block: BlockId) {
     let types: Vec<_> = yielded.iter().map(|&value| b.ty(value)).collect();
     let (body, inner) = b.region(&[], |b, _| b.block());
     b.move_ops(block, Point::End(inner));
-    let wrapper = b.insert(OpState::new(ExecuteRegion::KIND).flag("no_inline", true).results(types).region("body", body));
+    let wrapper =
+        b.insert(OpState::new(ExecuteRegion::KIND).flag("no_inline", true).results(types).region("body", body));
     let results = b.op(wrapper).results().to_vec();
     b.insert(OpState::new(scf::Yield::KIND).operands("values", results));
 }
