@@ -3,8 +3,8 @@
 pub(crate) mod default_init;
 pub(crate) mod loops;
 pub(crate) mod private_uses;
-pub(crate) mod recipes;
-pub(crate) mod type_descriptors;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod recipes;
+pub(crate) mod recipes;
 pub(crate) mod scf_bodies;
+pub(crate) mod type_descriptors;
