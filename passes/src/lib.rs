@@ -55,6 +55,7 @@ mod paths;
 mod specialize;
 mod standard;
 mod support;
+mod target_memory;
 mod unit_pass;
 
 pub use manager::{

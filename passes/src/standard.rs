@@ -14,6 +14,7 @@ const PASSES: &[PassInfo] = &[
     crate::offload::live_ins::INFO,
     crate::legalize_serial::INFO,
     crate::loop_tiling::INFO,
+    crate::target_memory::INFO,
     crate::specialize::if_clause::INFO,
     crate::specialize::host::INFO,
     crate::specialize::device::INFO,
