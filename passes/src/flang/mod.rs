@@ -5,6 +5,5 @@ pub(crate) mod loops;
 pub(crate) mod private_uses;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod recipes;
-pub(crate) mod recipes;
 pub(crate) mod scf_bodies;
 pub(crate) mod type_descriptors;
