@@ -34,5 +34,24 @@ program gang_private_state
     visits(small) = visits(small) + 1
   end do
   if (any(visits /= 1)) error stop 2
+
+  call first_zeros()
   print '(a)', 'ok'
+contains
+  ! The variable of an inner loop that is left early is private, also under default(none).
+  subroutine first_zeros()
+    integer :: rows(200, 2000), first(2000), i, j
+    rows = 1
+    do j = 1, 2000
+      rows(mod(j, 200) + 1, j) = 0
+    end do
+    !$acc parallel loop default(none) copyin(rows) copyout(first)
+    do j = 1, 2000
+      do i = 1, 200
+        if (rows(i, j) == 0) exit
+      end do
+      first(j) = i
+    end do
+    if (any(first /= [(mod(j, 200) + 1, j = 1, 2000)])) error stop 3
+  end subroutine first_zeros
 end program gang_private_state

@@ -4,7 +4,7 @@ program kernels_dependences
   integer, parameter :: n = 20000
   integer, target :: a(n)
   integer, pointer :: shifted(:)
-  integer :: b(n), grid(40, 50), i, j, t, total, last, found
+  integer :: b(n), grid(600, 50), i, j, t, total, last, found
 
   !$acc kernels
   do i = 1, n
@@ -34,12 +34,12 @@ program kernels_dependences
   grid = 1
   !$acc kernels
   do j = 2, 50
-    do i = 1, 40
+    do i = 1, 600 - 500*mod(j, 2)
       grid(i, j) = grid(i, j - 1) + i
     end do
   end do
   !$acc end kernels
-  if (any(grid(:, 50) /= [(1 + 49*i, i = 1, 40)])) error stop 3
+  if (any(grid(:, 50) /= [(1 + merge(49, 1, i <= 100)*i, i = 1, 600)])) error stop 3
 
   !$acc kernels loop independent
   do i = 1, n

@@ -1,6 +1,6 @@
 //! Whether the iterations of one loop can run at the same time, and which scalars each must then have for itself.
 
-use accolade_dialects::{acc, fir};
+use accolade_dialects::{acc, arith, fir, hlfir};
 use accolade_ir_core::schema::Call;
 use accolade_ir_core::{Op, Symbols, ValueId};
 use foldhash::{HashMap, HashSet};
@@ -35,9 +35,15 @@ impl<'a> Body<'a> {
         let mut positions = HashMap::default();
         for op in unit.walk_region(acc_loop.body()) {
             for (action, address) in actions(op) {
-                let reference = Reference::of(unit, address);
+                let mut reference = Reference::of(unit, address);
                 body.written.extend((action != Action::Read).then_some(reference.root));
-                if body.is_shared(&reference) {
+                let is_own = body.is_own(&reference);
+                let leads_outside = reference.is_indirect || reference.is_wild;
+                if is_own && leads_outside {
+                    // Each iteration may aim it at other memory.
+                    reference.path = [Step::Unknown].into_iter().collect();
+                }
+                if !is_own || leads_outside {
                     let position = *positions.entry(reference.root).or_insert(body.variables.len());
                     body.variables.resize_with(body.variables.len().max(position + 1), Vec::new);
                     body.variables[position].push(Access { op, action, reference });
@@ -47,12 +53,11 @@ impl<'a> Body<'a> {
         body
     }
 
-    fn is_shared(&self, reference: &Reference<'_>) -> bool {
+    /// Whether each iteration has the variable for itself.
+    fn is_own(&self, reference: &Reference<'_>) -> bool {
         let (unit, root) = (self.acc_loop.unit(), reference.root);
-        let is_own = self.acc_loop.operands().contains(&root) || unit.is_defined_inside(root, self.acc_loop.id());
-        !(is_own && (reference.is_local(unit) || acc::DataEntry::defining(unit, root).is_some()))
-            || reference.is_indirect
-            || reference.is_wild
+        let is_inside = || unit.is_defined_inside(root, self.acc_loop.id()) && !reference.is_static(unit);
+        self.acc_loop.operands().contains(&root) || is_inside()
     }
 
     /// The shared variables that the loop may write, each with its accesses.
@@ -67,6 +72,19 @@ impl<'a> Body<'a> {
         let unit = self.acc_loop.unit();
         let mut written = self.written_variables().map(|(variable, _)| variable);
         written.find(|variable| !variable.is_plain_scalar(unit) && is_private(variable)).map(Reference::name)
+    }
+
+    /// The variables of the `do` loops inside that are not `acc.loop`s, which are private all the same. flang writes them
+    /// with `fir.store`, and everything else with `hlfir.assign`.
+    pub(super) fn do_variables(&self) -> Vec<Temporary> {
+        let counts = |accesses: &[Access<'_>]| accesses.iter().any(|access| is_stepping(access.op));
+        let unit = self.acc_loop.unit();
+        let counters = self.written_variables().filter(|(variable, accesses)| {
+            variable.is_plain_scalar(unit) && variable.symbol.is_some() && counts(accesses)
+        });
+        counters
+            .map(|(variable, _)| Temporary { variable: variable.root, copies_in: true, copies_out: false })
+            .collect()
     }
 
     /// The scalars that each iteration needs for itself. `is_marked` says that the programmer vouches for the loop.
@@ -142,6 +160,12 @@ impl<'a> Body<'a> {
     }
 }
 
+/// Whether `op` stores the next value of a `do` variable.
+fn is_stepping(op: Op<'_>) -> bool {
+    let source = op.cast::<fir::Store>().map(|store| op.unit().defining_op(store.value()));
+    source.is_some_and(|source| source.is_none_or(|source| source.kind() == arith::Overflowing::ADDI))
+}
+
 fn is_atomic(op: Op<'_>) -> bool {
     op.is::<acc::AtomicRead>() || op.is::<acc::AtomicWrite>() || op.is::<acc::AtomicUpdate>()
 }
@@ -149,7 +173,7 @@ fn is_atomic(op: Op<'_>) -> bool {
 /// Whether a procedure can reach the variable only as an argument: it is a local or a dummy, and nothing else names it.
 fn is_hidden_from_callees(acc_loop: acc::Loop<'_>, variable: &Reference<'_>) -> bool {
     let unit = acc_loop.unit();
-    let declare = unit.defining_op(variable.root).and_then(|op| op.cast::<accolade_dialects::hlfir::Declare>());
+    let declare = unit.defining_op(variable.root).and_then(|op| op.cast::<hlfir::Declare>());
     let is_dummy = declare.is_some_and(|declare| declare.dummy_scope().is_some());
     let is_inherited = declare
         .and_then(|declare| declare.flags())

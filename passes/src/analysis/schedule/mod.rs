@@ -124,7 +124,7 @@ impl<'a> Planner<'a, '_> {
             return Err(Obstacle::Uncounted);
         }
         let temporaries = match launch {
-            Launch::Team if is_gang_loop(acc_loop) => Vec::new(),
+            Launch::Team if is_gang_loop(acc_loop) => Body::of(acc_loop).do_variables(),
             _ => self.analyse(acc_loop, launch, is_marked)?,
         };
         Ok(Verdict::Parallel { forks: launch == Launch::OneThread, is_marked, temporaries })
@@ -135,7 +135,7 @@ impl<'a> Planner<'a, '_> {
         if launch == Launch::Team {
             check_gang_privates(acc_loop, &body)?;
             if is_marked {
-                return Ok(Vec::new());
+                return Ok(body.do_variables());
             }
         }
         let temporaries = body.temporaries(self.scalars.get_or_init(|| Scalars::of(self.function)), is_marked);

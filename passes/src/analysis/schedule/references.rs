@@ -108,6 +108,11 @@ impl<'a> Reference<'a> {
         self.path.is_empty() && !is_shared && fir::pointee(cx, ty).is_some_and(|stored| fir::is_trivial(cx, stored))
     }
 
+    /// Whether it is declared on memory that outlives the declaration, as a `save` variable of a `block` is.
+    pub(super) fn is_static(&self, unit: &Unit) -> bool {
+        unit.defining_op(self.root).is_some_and(Op::is::<hlfir::Declare>) && !self.is_local(unit)
+    }
+
     /// Whether it lives on the stack of the function, and so ends with it.
     pub(super) fn is_local(&self, unit: &Unit) -> bool {
         let Some(origin) = unit.defining_op(self.root) else { return false };

@@ -3,7 +3,8 @@
 use accolade_dialects::acc::{self, Compute};
 use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::fir::{self, build};
-use accolade_ir_core::{Attr, Builder, Context, Op, OpId, Point, Result, Type, Unit, Use, ValueId};
+use accolade_dialects::hlfir;
+use accolade_ir_core::{Attr, Builder, Context, Mapping, Op, OpId, Point, Result, Traits, Type, Unit, Use, ValueId};
 use foldhash::HashMap;
 
 use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
@@ -18,6 +19,9 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     |_| Ok(Box::new(UnitPass { selects: holds_compute, edit })),
 );
 
+/// Starting and joining a team takes about a microsecond, in which one thread runs some hundreds of short iterations.
+const FEWEST_TRIPS_TO_FORK: i64 = 512;
+
 fn edit(task: &mut Task<'_>) -> Result<()> {
     let schedules: Vec<_> = task.roots().map(|function| Schedule::of(function, task.symbols)).collect();
     for schedule in schedules {
@@ -25,6 +29,9 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         for (op, verdict) in schedule.loops() {
             match verdict {
                 Verdict::Parallel { forks, temporaries, .. } => {
+                    if *forks && is_short_and_repeated(task.unit.op(op)) {
+                        fork_only_if_long(task.cx, task.unit, op);
+                    }
                     task.unit.set_attr(op, SHARED, Attr::UNIT);
                     if *forks {
                         task.unit.set_attr(op, FORKS, Attr::UNIT);
@@ -47,6 +54,41 @@ fn check_uncounted(op: Op<'_>) -> Result<()> {
         !is_for_gangs,
         "cannot be shared among gangs, because the number of its iterations is not known when it starts",
     )
+}
+
+/// Whether a loop does little in each iteration, and a loop around it would start its team again and again.
+fn is_short_and_repeated(op: Op<'_>) -> bool {
+    let is_loop = |op: Op<'_>| op.is::<acc::Loop>() || op.has(Traits::LOOP);
+    let is_array_work = |op: Op<'_>| {
+        let is_array = |value| fir::rank(op.cx(), op.ty(value)) != Some(0);
+        op.cast::<hlfir::Assign>().is_some_and(|assign| is_array(assign.lhs()))
+            || op.results().iter().any(|&value| op.cx().type_as::<hlfir::ExprType>(op.ty(value)).is_some())
+    };
+    let may_be_long =
+        |op: Op<'_>| is_loop(op) || op.effects().is_none() || !op.successors().is_empty() || is_array_work(op);
+    op.ancestors().take_while(|&outer| Compute::of(outer).is_none()).any(is_loop) && !op.walk().skip(1).any(may_be_long)
+}
+
+/// Makes a copy of the loop run in its place when it has too few iterations to pay for a team.
+fn fork_only_if_long(cx: &Context, unit: &mut Unit, op: OpId) {
+    let b = &mut Builder::new(cx, unit, Point::Before(op));
+    let mut trips = arith::index(b, 1);
+    for (depth, first) in b.op(op).operand_group("lower_bounds").to_vec().into_iter().enumerate() {
+        let factor = super::loops::trips_from(b, op, depth, first);
+        trips = arith::mul(b, trips, factor);
+    }
+    let enough = arith::index(b, FEWEST_TRIPS_TO_FORK);
+    let is_long = arith::cmpi(b, IntPredicate::Sge, trips, enough);
+    let mut forking = None;
+    let keep_place = |b: &mut Builder<'_>| {
+        forking = Some(b.block());
+        Vec::new()
+    };
+    build::if_else(b, is_long, &[], keep_place, |b| {
+        b.copy(op, &mut Mapping::default());
+        Vec::new()
+    });
+    b.move_op(op, Point::Start(forking.expect("the branch was built")));
 }
 
 fn privatize(cx: &Context, unit: &mut Unit, op: OpId, temporaries: &[Temporary]) {
