@@ -48,7 +48,10 @@ fn needs_lowering(job: &Job, mode: Mode, toolchain: &Toolchain) -> bool {
 fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
     let output = toolchain.scratch.path().join("expanded");
     let mut command = job.command_with_action("-E", &output);
-    command.arg("-fopenacc").args(toolchain.support.search_options()).stderr(Stdio::null());
+    command
+        .args(["-fopenacc", "-fpreprocess-include-lines"])
+        .args(toolchain.support.search_options())
+        .stderr(Stdio::null());
     toolchain::run(&mut command).ok().and_then(|()| fs::read(output).ok())
 }
 
