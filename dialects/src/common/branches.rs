@@ -15,6 +15,7 @@ pub(crate) const BR: Branch = Branch { successor_operands: |op, _| op.operands()
 pub(crate) const COND_BR: Branch = Branch { successor_operands: |op, index| op.operand_group_at(1 + index) };
 pub(crate) const SWITCH: Branch = Branch {
     successor_operands: |op, index| match index.checked_sub(1) {
+        Some(_) if op.operand_group("case_arguments").is_empty() => &[],
         Some(case) => case_arguments(op).nth(case).unwrap_or_default(),
         None => op.operand_group("default_arguments"),
     },

@@ -83,8 +83,10 @@ impl<'a> Reader<'a> {
             TypeData::Float(kind) => kind.width(),
             _ => 0,
         };
-        if !matches!(width, 1 | 8 | 16 | 32 | 64) {
-            return Err(self.error_at(start, "a dense array needs integers or floats of 1, 8, 16, 32 or 64 bits"));
+        if !matches!(width, 1 | 8 | 16 | 24 | 32 | 40 | 48 | 56 | 64) {
+            return Err(
+                self.error_at(start, "a dense array needs `i1`, or integers or floats of up to eight whole bytes")
+            );
         }
         let values = if self.eat(":") { self.separated(|r| r.dense_array_element(element))? } else { Vec::new() };
         Ok(self.cx.intern_attr(AttrData::DenseArray { element, values: values.into() }))

@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
     /// The bits of `literal`, which must have a point or else be the bits in hexadecimal.
     pub(crate) fn float_bits(&self, literal: Literal<'_>, kind: FloatKind) -> Result<u128> {
         let bits = if literal.is_float {
-            kind.parse(ascii(literal.digits)).map(|bits| bits ^ (u128::from(literal.negative) << (kind.width() - 1)))
+            kind.parse(ascii(literal.digits)).map(|bits| if literal.negative { kind.negate(bits) } else { bits })
         } else {
             let is_bits = literal.digits.starts_with(b"0x") && !literal.negative;
             literal.magnitude().filter(|bits| is_bits && 128 - bits.leading_zeros() <= kind.width())

@@ -13,6 +13,12 @@
   long_bits = dense<"0x0102030405060708090A0B0C1D"> : tensor<101xi1>,
   words = dense<["one", "two"]> : tensor<2x!demo.word>
 } : () -> ()
+"demo.tiny_floats"() {
+  rounded = dense<[0.25, 0.75, -2.5, 100.0]> : tensor<4xf4E2M1FN>,
+  no_minus_zero = dense<[-0.0, 0.1, 1000.0]> : tensor<3xf8E4M3FNUZ>,
+  powers = dense<[1.0, 5.0, 0xFE]> : tensor<3xf8E8M0FNU>,
+  three_bytes = array<i24: -1, 2>
+} : () -> ()
 "demo.sparse"() {
   some = sparse<[[0, 1], [2, 3]], [5, 6]> : tensor<3x4xi32>,
   lone = sparse<1, 2.0> : tensor<2x2xf32>,
