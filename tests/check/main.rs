@@ -3,6 +3,7 @@
 mod cases;
 mod command;
 mod explain;
+mod mutation;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,12 @@ use accolade_test_support::{Failed, Outcome, Trial, needing, output_of, run_all}
 use tempfile::TempDir;
 
 fn main() -> ExitCode {
-    run_all([cases::trials(), command::trials(), explain::trials()].into_iter().flatten().collect())
+    run_all(
+        [cases::trials(), command::trials(), explain::trials(), vec![mutation::trial()]]
+            .into_iter()
+            .flatten()
+            .collect(),
+    )
 }
 
 fn with_flang(name: impl Into<String>, test: impl FnOnce() -> Outcome + Send + 'static) -> Trial {

@@ -91,7 +91,7 @@ impl Problem {
                 format!("pair it with an `!$acc enter data copyin({name})`, or remove it")
             }
             Self::NotPresent => format!("add `!$acc enter data copyin({name})`, or `create`, before this"),
-            Self::NotAttached => format!("add `!$acc enter data attach({name})` after the parent is mapped"),
+            Self::NotAttached => format!("add `!$acc enter data attach({name})` after the parent is mapped or updated"),
             Self::OutsideSection => format!("widen the mapped section, or map all of it with `copy({name})`"),
             Self::PartiallyPresent => "map the larger section first, or name only the part that is mapped".into(),
             Self::StaleHost | Self::SentStale => {

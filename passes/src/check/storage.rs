@@ -235,7 +235,7 @@ impl Storage {
     /// Records a write of `value`, or of something unknown, to `region`.
     pub fn store(&mut self, terms: &mut Terms, region: &Region, value: Option<Term>) {
         self.values.retain(|(cell, _)| cell.is_disjoint(terms, region));
-        if value.is_none() || !region.is_constant_cell() || self.values.len() == LONGEST_LIST {
+        if value.is_none() || !region.is_constant_cell() || self.values.len() >= LONGEST_LIST {
             self.version = terms.serial();
         }
         if let Some(value) = value.filter(|_| region.as_cell().is_some()) {

@@ -208,6 +208,16 @@ pub(crate) enum Effect {
         to: VariableId,
         is_implicit: bool,
     },
+    /// Gives a local the initial values of this global.
+    Initialize {
+        path: PathId,
+        like: String,
+    },
+    /// The end of the `block` construct that declares this variable.
+    EndOfScope {
+        variable: PathId,
+        spot: Spot,
+    },
     /// A `return` before the end of the procedure.
     EarlyReturn(Spot),
     SetDefaultQueue(ExprId),
@@ -297,9 +307,20 @@ pub(crate) enum Callee {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Argument {
     Memory(PathId),
+    /// A contiguous copy of memory that is surely not contiguous.
+    Packed(PathId),
     Value(ExprId),
     Absent,
     Unknown,
+}
+
+impl Argument {
+    pub fn path(self) -> Option<PathId> {
+        match self {
+            Self::Memory(path) | Self::Packed(path) => Some(path),
+            Self::Value(_) | Self::Absent | Self::Unknown => None,
+        }
+    }
 }
 
 /// Data actions and waits: a directive, one end of a construct, or a call of the runtime API.
@@ -398,13 +419,12 @@ pub(crate) struct Global {
     pub is_shared: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Initial {
-    Integer(i64),
-    /// Data whose descriptors refer to nothing.
-    Data,
-    /// Data with a pointer to something.
-    Linked,
+#[derive(Clone, Debug)]
+pub(crate) struct Initial {
+    /// The integer or logical value of the whole, or of the component at an index.
+    pub values: Vec<(Option<u32>, i64)>,
+    /// Whether a pointer in it refers to something.
+    pub is_linked: bool,
 }
 
 /// What `declare` says about a global.

@@ -97,3 +97,30 @@ program p
   call f%init()
   call f%drop()
 end
+! --- block_construct
+program p
+  block
+    real :: work(8)
+    !$acc enter data create(work)
+    !$acc exit data delete(work) ! mend
+  end block ! expect: freed-while-mapped
+  block
+    real, allocatable :: more(:)
+    allocate(more(8))
+    !$acc enter data create(more)
+    !$acc exit data delete(more) ! mend
+  end block ! expect: freed-while-mapped
+end
+! --- intent_out
+program p
+  real, allocatable :: a(:)
+  call create(a)
+  !$acc enter data create(a)
+  !$acc exit data delete(a) ! mend
+  call create(a)
+contains
+  subroutine create(x) ! expect: freed-while-mapped
+    real, allocatable, intent(out) :: x(:)
+    allocate(x(8))
+  end subroutine
+end

@@ -167,3 +167,52 @@ contains
     !$acc end kernels
   end subroutine
 end
+! --- parent_updated_over_its_pointer
+program p
+  type grid
+    integer :: n
+    real, allocatable :: x(:)
+  end type
+  type(grid) :: g
+  allocate(g%x(8))
+  !$acc data copyin(g) create(g%x)
+  g%n = 2
+  !$acc update device(g) ! fault
+  !$acc update device(g%n) ! mend
+  !$acc serial present(g)
+  g%x(g%n) = 0 ! expect: not-present
+  !$acc end serial
+  !$acc end data
+end
+! --- row_passed_through_a_temporary
+program p
+  real :: a(4, 4)
+  !$acc data create(a)
+  call clear(a(1, :)) ! fault
+  call clear(a(:, 1)) ! mend
+  !$acc end data
+contains
+  subroutine clear(x)
+    real :: x(4)
+    !$acc kernels present(x) ! expect: not-present
+    x = 0
+    !$acc end kernels
+  end subroutine
+end
+! --- flag_with_a_default_value
+module m
+  type buffer
+    real :: x(8)
+    logical :: is_mapped = .true. ! fault
+    logical :: is_mapped = .false. ! mend
+  end type
+contains
+  subroutine release(b)
+    type(buffer) :: b
+    !$acc exit data delete(b%x) if(b%is_mapped) ! expect: exit-without-enter
+  end subroutine
+  subroutine work()
+    type(buffer) :: b
+    call release(b)
+  end subroutine
+end module

@@ -39,6 +39,8 @@ impl Machine<'_> {
             }
             Effect::MoveAllocation { from, to, spot } => self.move_allocation(state, from, to, self.site(spot)),
             Effect::Capture { from, to, is_implicit } => self.capture(state, from, to, is_implicit),
+            Effect::Initialize { path, ref like } => self.initialize(state, path, like),
+            Effect::EndOfScope { variable, spot } => self.end_scope(state, variable, self.site(spot)),
             Effect::EarlyReturn(spot) => self.mark_skipped_holds(state, self.site(spot)),
             Effect::SetDefaultQueue(queue) => state.default_queue = Some(self.evaluate(state, queue)),
             Effect::SwitchDevice => self.switch_device(state),

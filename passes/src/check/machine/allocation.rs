@@ -192,6 +192,12 @@ impl Machine<'_> {
         found
     }
 
+    pub(super) fn end_scope(&mut self, state: &mut State, variable: PathId, site: Site) {
+        let (window, name) = (self.only_window(state, variable), self.procedure().spell(variable));
+        let fault = window.and_then(|it| self.release_memory(state, it.object, Problem::OutOfScope, site, &name));
+        self.judge(site, fault);
+    }
+
     pub(super) fn end_locals(&mut self, states: &mut [State]) {
         self.visit += 1;
         let end = self.site(self.procedure().end);
@@ -205,12 +211,11 @@ impl Machine<'_> {
                 continue;
             }
             let name = self.objects[object].name.clone();
-            let faults: Option<Vec<_>> = (states.iter_mut())
-                .map(|state| self.release_memory(state, object, Problem::OutOfScope, end, &name))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .collect();
-            if let Some(fault) = faults.and_then(|faults| faults.into_iter().next()) {
+            let release = |state| self.release_memory(state, object, Problem::OutOfScope, end, &name);
+            let mut faults: Vec<_> = states.iter_mut().map(release).collect();
+            if faults.iter().all(Option::is_some)
+                && let Some(Some(fault)) = faults.pop()
+            {
                 self.verdicts.insist(self.with_calls(fault));
             }
         }

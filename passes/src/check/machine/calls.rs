@@ -8,7 +8,9 @@ use crate::check::program::{Resolved, Site};
 use crate::check::region::{Region, Span};
 use crate::check::state::{Identity, Object, State};
 use crate::check::storage::{Defect, Flaw, Mapping, ObjectId, Storage, Window};
-use crate::check::summary::{Argument, Call, Callee, Declared, Home, Initial, Variable, VariableId};
+use crate::check::summary::{
+    Argument, Call, Callee, Declared, Effect, Global, Home, Initial, PathId, Variable, VariableId,
+};
 use crate::check::term::{Atom, Term};
 
 /// Calls nested more deeply are treated as calls of unknown code.
@@ -22,8 +24,18 @@ const FUEL_SHARES: usize = 6;
 enum Actual {
     Bound(Binding),
     Value(Term),
+    /// A copy that lives as long as the call, and so is never present when it starts.
+    Temporary,
     /// An argument of the root, about which nothing is known.
     Foreign,
+}
+
+fn initial_values(initial: &Initial, whole: &Region) -> impl Iterator<Item = (Region, Term)> {
+    initial.values.iter().map(|&(component, value)| {
+        let mut cell = whole.clone();
+        cell.0.extend(component.map(|index| Span::point(Term::constant(index.into()))));
+        (cell, Term::constant(value))
+    })
 }
 
 impl<'s> Machine<'s> {
@@ -65,7 +77,7 @@ impl<'s> Machine<'s> {
         };
         for state in states {
             for argument in &call.arguments {
-                if let Argument::Memory(path) = *argument {
+                if let Some(path) = argument.path() {
                     self.forget_path(state, path);
                 }
             }
@@ -82,7 +94,7 @@ impl<'s> Machine<'s> {
 
     pub(super) fn run_call(&mut self, call: &'s Call, mut states: Vec<State>) -> Vec<State> {
         let Some(index) = self.callee(call, &mut states) else { return self.merge(states) };
-        let groups = group_by(states, |state| self.actuals(state, call));
+        let groups = group_by(states, |state| self.actuals(state, call, index));
         let is_guarded = groups.len() > 1 || self.is_bypassed();
         let mut results = Vec::new();
         for (actuals, mut states) in groups {
@@ -97,7 +109,7 @@ impl<'s> Machine<'s> {
 
     pub(super) fn sweep_call(&mut self, state: &mut State, call: &'s Call) -> bool {
         let Some(index) = self.callee(call, std::slice::from_mut(state)) else { return true };
-        let (actuals, is_guarded) = (self.actuals(state, call), self.is_sweep_guarded());
+        let (actuals, is_guarded) = (self.actuals(state, call, index), self.is_sweep_guarded());
         self.push_frame(index, Some(self.site(call.spot)), &actuals, std::slice::from_mut(state));
         let body = &self.procedure().body;
         let returns = self.sweep_guarded(is_guarded, |machine| machine.sweep_events(state, body));
@@ -105,19 +117,27 @@ impl<'s> Machine<'s> {
         returns
     }
 
-    fn actuals(&mut self, state: &mut State, call: &Call) -> Vec<Actual> {
+    fn actuals(&mut self, state: &mut State, call: &Call, callee: u32) -> Vec<Actual> {
         let actual = |argument: &Argument| match *argument {
             Argument::Value(value) => Actual::Value(self.evaluate(state, value)),
             Argument::Absent => Actual::Bound(Binding::Nothing),
             Argument::Unknown => Actual::Bound(Binding::Unknown),
-            Argument::Memory(path) => Actual::Bound(match self.windows(state, path).as_deref() {
-                Some([]) => Binding::Nothing,
-                Some([window]) if !window.is_doubtful => Binding::Memory(Window { descriptor: None, ..window.clone() }),
-                _ => {
-                    self.forget_path(state, path);
-                    Binding::Unknown
-                }
-            }),
+            Argument::Packed(path) if self.program.uses_device(callee) => {
+                self.apply(state, &Effect::Clobber(path));
+                Actual::Temporary
+            }
+            Argument::Memory(path) | Argument::Packed(path) => {
+                Actual::Bound(match self.windows(state, path).as_deref() {
+                    Some([]) => Binding::Nothing,
+                    Some([window]) if !window.is_doubtful => {
+                        Binding::Memory(Window { descriptor: None, ..window.clone() })
+                    }
+                    _ => {
+                        self.forget_path(state, path);
+                        Binding::Unknown
+                    }
+                })
+            }
         };
         call.arguments.iter().map(actual).collect()
     }
@@ -232,12 +252,15 @@ impl<'s> Machine<'s> {
         let is_pristine = self.frames[0].procedure.is_main && !self.has_skipped_calls;
         self.objects.intern(Identity::Global(symbol), || {
             let declared = definition.and_then(|global| global.declared);
-            let mut storage = match definition.map(|global| global.initial).filter(|_| is_pristine) {
-                Some(Initial::Integer(value)) => {
-                    Storage { values: vec![(Region::default(), Term::constant(value))], ..Storage::default() }
+            let mut storage = match definition.filter(|_| is_pristine) {
+                Some(Global { initial, .. }) => {
+                    let targets_version = if initial.is_linked { self.terms.serial() } else { 0 };
+                    Storage {
+                        values: initial_values(initial, &Region::default()).collect(),
+                        targets_version,
+                        ..Storage::default()
+                    }
                 }
-                Some(Initial::Data) => Storage::default(),
-                Some(Initial::Linked) => Storage { targets_version: self.terms.serial(), ..Storage::default() },
                 None => Storage::unknown(self.terms.serial()),
             };
             if declared.is_some_and(|declared| declared != Declared::Link) {
@@ -257,6 +280,18 @@ impl<'s> Machine<'s> {
                 ..Object::new(variable.name.clone(), storage, 0)
             }
         })
+    }
+
+    pub(super) fn initialize(&mut self, state: &mut State, path: PathId, like: &str) {
+        let Some((window, global)) = self.only_window(state, path).zip(self.program.global(like)) else { return };
+        let storage = state.get_mut(&self.objects, window.object);
+        storage.store(&mut self.terms, &window.region, None);
+        for (cell, value) in initial_values(&global.initial, &window.region) {
+            storage.store(&mut self.terms, &cell, Some(value));
+        }
+        if global.initial.is_linked {
+            storage.targets_version = self.terms.serial();
+        }
     }
 
     fn pop_frame(&mut self, call: &Call, states: &mut [State]) {

@@ -273,6 +273,13 @@ impl Machine<'_> {
             return absence;
         }
         self.observe_clause(step.site, window, Movement::Certain);
+        if !to_host {
+            // The device's descriptors are overwritten with the host's, which hold host addresses.
+            state
+                .get_mut(&self.objects, window.object)
+                .attached
+                .retain(|cell| !window.region.contains(&mut self.terms, cell));
+        }
         absence.or(self.transfer(state, step, &window.cell(), to_host))
     }
 

@@ -6,7 +6,7 @@ use super::Machine;
 use crate::check::region::Region;
 use crate::check::state::State;
 use crate::check::storage::{ObjectId, Storage, Window};
-use crate::check::summary::{Argument, Call, PathId};
+use crate::check::summary::{Call, PathId};
 
 impl Machine<'_> {
     /// Forgets all about `object` and what its descriptors refer to.
@@ -61,7 +61,7 @@ impl Machine<'_> {
     pub(super) fn forget_contents_around(&mut self, state: &mut State, call: &Call) {
         let mut reachable = [&self.objects.shared[..], &self.objects.unshared_globals].concat();
         for argument in &call.arguments {
-            if let Argument::Memory(path) = *argument {
+            if let Some(path) = argument.path() {
                 reachable.extend(self.windows(state, path).iter().flatten().map(|window| window.object));
             }
         }

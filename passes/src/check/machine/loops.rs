@@ -9,9 +9,9 @@ use crate::check::summary::{Counter, Loop, Operator};
 use crate::check::term::{Atom, Term};
 
 /// Loops of up to this many iterations are unrolled.
-const LONGEST_UNROLLED: i64 = 10;
+const LONGEST_UNROLLED: i64 = 16;
 /// How many loops deep unrolling goes.
-const DEEPEST_UNROLLED: usize = 3;
+const DEEPEST_UNROLLED: usize = 2;
 /// How many iterations of a loop without a counter are followed once its end is unknown.
 const SAMPLED_PASSES: usize = 2;
 
@@ -91,7 +91,8 @@ impl<'s> Machine<'s> {
         bounds: Bounds,
         mut states: Vec<State>,
     ) -> Vec<State> {
-        let longest = if self.loops.len() <= DEEPEST_UNROLLED { LONGEST_UNROLLED } else { 2 };
+        let longest =
+            if self.loops.len() <= DEEPEST_UNROLLED && self.fuel > self.low_fuel { LONGEST_UNROLLED } else { 2 };
         let unrolled = bounds.trips.as_constant().filter(|&trips| trips <= longest);
         let indices = match unrolled {
             Some(trips) => (0..trips).map(|trip| self.index_after(bounds, Term::constant(trip))).collect(),

@@ -1,6 +1,6 @@
 //! Calls: of the program's procedures, of the OpenACC runtime API, and of flang's runtime library.
 
-use accolade_dialects::fir;
+use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::schema::Call as CallInterface;
 use accolade_ir_core::{Op, Type, ValueId};
 
@@ -109,10 +109,25 @@ impl<'a> Summarizer<'a> {
         if self.origin(value).is_some_and(|op| op.is::<fir::Absent>()) {
             Argument::Absent
         } else if self.is_memory(self.unit.ty(value)) {
-            self.path(value).map_or(Argument::Unknown, Argument::Memory)
+            self.path(value)
+                .map_or(Argument::Unknown, if self.is_packed(value) { Argument::Packed } else { Argument::Memory })
         } else {
             Argument::Value(self.expr(value))
         }
+    }
+
+    /// Whether `argument` is a temporary copy of a section with gaps, such as a row.
+    fn is_packed(&self, argument: ValueId) -> bool {
+        let address = self.origin(argument).and_then(Op::cast::<fir::BoxAddr>);
+        let copy =
+            self.origin(address.map_or(argument, |address| address.descriptor())).and_then(Op::cast::<hlfir::CopyIn>);
+        copy.and_then(|copy| self.origin(copy.var())?.cast::<hlfir::Designate>()).is_some_and(|section| {
+            match (section.is_triplet(), section.indices()) {
+                ([0, ..], _) => true,
+                (_, &[_, _, step, ..]) => self.constant(step).is_some_and(|step| step != 1),
+                _ => false,
+            }
+        })
     }
 
     /// An integer argument, passed by value or by address.
@@ -120,7 +135,7 @@ impl<'a> Summarizer<'a> {
         match self.argument(value) {
             Argument::Value(value) => value,
             Argument::Memory(path) => self.add_expr(Expr::Load(path)),
-            Argument::Absent | Argument::Unknown => self.add_expr(Expr::Unknown),
+            Argument::Packed(_) | Argument::Absent | Argument::Unknown => self.add_expr(Expr::Unknown),
         }
     }
 

@@ -21,7 +21,7 @@ pub(super) fn summarize(op: Op<'_>, summary: &mut Summary) {
     } else if let Some(global) = op.interface::<GlobalInterface>() {
         if let Some((scope, name)) = symbol.split_once("E.s.").or_else(|| symbol.split_once("EXsX")) {
             summary.finalizers.extend(finalizers(op, &format!("{scope}T{name}")));
-        } else if !symbol.contains('.')
+        } else if (!symbol.contains('.') || symbol.ends_with(".DerivedInit"))
             && (!op.regions().iter().all(|&it| op.unit().entry_block(it).is_none()) || (global.is_definition)(op))
         {
             summary.globals.push(variable(op, symbol));
@@ -42,14 +42,22 @@ fn variable(op: Op<'_>, symbol: &str) -> Global {
 }
 
 fn initial(global: Op<'_>) -> Initial {
-    let mut body = global.walk().filter(|op| *op != global && !op.is::<fir::Convert>());
-    if let (Some(first), Some(second)) = (body.next(), body.next())
-        && second.is::<fir::HasValue>()
-        && let Some(value) = first.results().first().and_then(|&value| arith::constant_int(global.unit(), value))
-    {
-        return Initial::Integer(value);
+    let (unit, cx) = (global.unit(), global.cx());
+    let constant = |value| {
+        let conversion = unit.defining_op(value).filter(|op| op.is::<fir::Convert>());
+        arith::constant_int(unit, conversion.map_or(value, |op| op.operands()[0]))
+    };
+    let mut values = Vec::new();
+    let mut whole = global.walk().find(|op| op.is::<fir::HasValue>()).map(|op| op.operands()[0]);
+    values.extend(whole.and_then(constant).map(|value| (None, value)));
+    while let Some(insert) = whole.and_then(|value| unit.defining_op(value)?.cast::<fir::InsertValue>()) {
+        let name = insert.path().next().and_then(|name| cx.as_str(name));
+        let record = fir::as_record(cx, insert.ty(insert.aggregate()));
+        let index = record.zip(name).and_then(|(record, name)| record.component(name));
+        values.extend(index.zip(constant(insert.part())).map(|((index, _), value)| (Some(index as u32), value)));
+        whole = Some(insert.aggregate());
     }
-    if global.walk().any(|op| op.interface::<AddressOf>().is_some()) { Initial::Linked } else { Initial::Data }
+    Initial { values, is_linked: global.walk().any(|op| op.interface::<AddressOf>().is_some()) }
 }
 
 /// Reads a table of special bindings, in which each entry sets its `which` first and its procedure last.

@@ -1,11 +1,11 @@
 //! Ops that read, write, allocate and free.
 
-use accolade_dialects::{acc, fir, hlfir};
-use accolade_ir_core::schema::Effect as OpEffect;
+use accolade_dialects::{acc, fir, hlfir, llvm};
+use accolade_ir_core::schema::{AddressOf, Effect as OpEffect};
 use accolade_ir_core::{Op, Type, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{Allocation, Effect, Expr, ExprId, Link, PathId, Pointee, Written};
+use crate::check::summary::{Allocation, Effect, Expr, ExprId, Home, Link, Path, PathId, Pointee, Written};
 
 impl<'a> Summarizer<'a> {
     pub(super) fn memory(&mut self, op: Op<'a>) -> bool {
@@ -31,16 +31,39 @@ impl<'a> Summarizer<'a> {
                 self.write_path(op, path, Written::Records);
             }
         } else if op.is::<fir::MemCopy>() {
-            // Default initialisation copies a constant, whose descriptors refer to nothing.
-            let (source, destination) = (op.operands()[0], op.operands()[1]);
-            if self.path(source).is_some() {
-                self.read(op, source);
-                self.write(op, destination);
-            }
+            self.copy(op, op.operands()[0], op.operands()[1]);
+        } else if op.is::<llvm::StackSave>() {
+            let end = self.unit.users(op.result()).next();
+            self.blocks.extend(end.map(|end| (op, end)));
+        } else if op.is::<llvm::StackRestore>() {
+            self.end_block(op);
         } else {
             return false;
         }
         true
+    }
+
+    fn copy(&mut self, op: Op<'a>, source: ValueId, destination: ValueId) {
+        let symbol = self.origin(source).and_then(|op| Some((op.interface::<AddressOf>()?.symbol)(op)));
+        match symbol.filter(|symbol| symbol.ends_with("DerivedInit")).zip(self.path(destination)) {
+            Some((symbol, path)) => self.emit(Effect::Initialize { path, like: symbol.to_owned() }),
+            None => {
+                self.read(op, source);
+                self.write(op, destination);
+            }
+        }
+    }
+
+    /// Ends the lives of the variables that a `block` construct declares.
+    fn end_block(&mut self, end: Op<'a>) {
+        let Some((start, _)) = self.blocks.pop_if(|(_, last)| *last == end) else { return };
+        let ops = std::iter::successors(Some(start), |op| op.next()).take_while(|&op| op != end);
+        for alloca in ops.filter(|op| op.is::<fir::Alloca>() && op.attr("uniq_name").is_some()) {
+            if let Some(&Some(variable)) = self.paths.get(&alloca.result()) {
+                let spot = self.spot(end);
+                self.emit(Effect::EndOfScope { variable, spot });
+            }
+        }
     }
 
     /// An op that has no rule of its own.
@@ -157,10 +180,12 @@ impl<'a> Summarizer<'a> {
 
     pub(super) fn free(&mut self, op: Op<'a>, address: ValueId) {
         let Some(descriptor) = self.path(address) else { return };
-        // flang places the deallocations that end a procedure at its first line.
-        let is_scope_end = op.place() == self.function.place();
-        let spot = self.spot(if is_scope_end { self.end } else { op });
-        self.emit(Effect::Free { descriptor, is_scope_end, spot });
+        // flang places the deallocations that end a scope at its first line, as it does those of `intent(out)`.
+        let is_local = matches!(self.procedure.path(descriptor), &Path::Variable(it) if self.procedure.variable(it).home == Home::Local);
+        let scopes = self.blocks.last().copied().into_iter().chain([(self.function, self.end)]);
+        let end = scopes.filter(|_| is_local).find(|(start, _)| start.place() == op.place()).map(|(_, end)| end);
+        let spot = self.spot(end.unwrap_or(op));
+        self.emit(Effect::Free { descriptor, is_scope_end: end.is_some(), spot });
     }
 
     fn assign(&mut self, assign: hlfir::Assign<'a>) {

@@ -87,6 +87,8 @@ struct Summarizer<'a> {
     pending_bounds: HashMap<ValueId, Vec<(ExprId, ExprId)>>,
     /// The clauses that end each `declare`, by its token.
     declares: HashMap<ValueId, Vec<Clause>>,
+    /// The first and the last op of each open `block` construct.
+    blocks: Vec<(Op<'a>, Op<'a>)>,
     last_position: Option<(Loc, Position)>,
 }
 
@@ -120,6 +122,7 @@ impl<'a> Summarizer<'a> {
             region_labels: HashMap::default(),
             pending_bounds: HashMap::default(),
             declares: HashMap::default(),
+            blocks: Vec::new(),
             last_position: None,
         };
         summarizer.number_labels(body, &mut 0);
