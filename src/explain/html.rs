@@ -114,9 +114,7 @@ impl Section<'_> {
             self.index,
             Escaped(line)
         )?;
-        let mut notes = self.notes.get(&number).cloned().unwrap_or_default();
-        notes.sort_by_key(|note| note.topic);
-        for note in notes {
+        for note in self.notes.get(&number).into_iter().flatten() {
             write!(page, r#"<div class="note {0}"><b>{0}</b><span>"#, note.topic.name())?;
             for (index, piece) in note.text.split('`').map(Escaped).enumerate() {
                 if index % 2 == 0 { write!(page, "{piece}") } else { write!(page, "<code>{piece}</code>") }?;

@@ -56,8 +56,6 @@ fn text(explanation: &Explanation) -> String {
             let line = lines.get((number as usize).wrapping_sub(1)).map_or("", |line| line.trim());
             let line: String = line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(200).collect();
             _ = writeln!(text, "{file}:{number}: {line}");
-            let mut notes: Vec<_> = notes.iter().collect();
-            notes.sort_by_key(|note| note.topic);
             for note in notes {
                 _ = writeln!(text, "    {:<9} {}", note.topic.name(), note.text);
             }

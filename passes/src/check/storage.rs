@@ -196,6 +196,17 @@ impl Storage {
         Self { version, targets_version: version, is_uncertain: true, ..Self::default() }
     }
 
+    /// Adds the device copy of `declare create`.
+    pub fn declare(&mut self, since: Option<Site>) {
+        self.mappings.push(Mapping::permanent(since));
+        self.device.0.push(Defect {
+            region: Region::default(),
+            flaw: Flaw::NeverFilled,
+            cause: since,
+            carried_by: None,
+        });
+    }
+
     /// Whether two paths differ at most in the values of scalars.
     pub fn agrees_with(&self, other: &Self) -> bool {
         (self.is_uncertain, &self.mappings, &self.attached) == (other.is_uncertain, &other.mappings, &other.attached)

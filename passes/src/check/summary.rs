@@ -60,6 +60,7 @@ pub(crate) struct Variable {
     pub extents: Vec<Option<ExprId>>,
     /// Whether a pointer may point at it.
     pub is_target: bool,
+    pub declared: Option<Declared>,
 }
 
 /// Where a variable's memory comes from.
@@ -427,7 +428,7 @@ pub(crate) struct Initial {
     pub is_linked: bool,
 }
 
-/// What `declare` says about a global.
+/// What `declare` says about a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Declared {
     Copyin,

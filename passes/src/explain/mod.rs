@@ -1,6 +1,7 @@
 //! Says what the compiler does with a program, by source line.
 
 mod clauses;
+mod loops;
 mod transfers;
 
 use accolade_ir_core::{Diagnostic, Module, Place};
@@ -45,6 +46,12 @@ pub struct Note {
     pub text: String,
 }
 
+impl Note {
+    fn reading_order(&self) -> impl Ord {
+        (&self.place.file, self.place.line, self.topic, &self.text)
+    }
+}
+
 /// A stretch of the program during which a variable has a device copy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -69,7 +76,7 @@ pub struct Transfer {
     pub is_to_host: bool,
 }
 
-/// All that is said about a program. Each list is in the order of places.
+/// All that is said about a program. Each list is in the order of files and lines.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -91,7 +98,7 @@ pub struct Digest {
 impl Digest {
     /// Digests `module`, which goes through the first passes of compilation on the way.
     pub fn of(module: &mut Module) -> Result<Self, Vec<Diagnostic>> {
-        let mut notes = Vec::new();
+        let mut notes = loops::notes(module)?;
         let summary = Summary::of(module);
         notes.extend(clauses::implicit_notes(module));
         Ok(Self { summary, notes })
@@ -107,6 +114,7 @@ impl Explanation {
             transfers::describe(&program, &check::observe(&program), &mut explanation);
         }
         sort_and_dedup(&mut explanation.notes);
+        explanation.notes.sort_by(|a, b| a.reading_order().cmp(&b.reading_order()));
         sort_and_dedup(&mut explanation.lifetimes);
         sort_and_dedup(&mut explanation.transfers);
         explanation

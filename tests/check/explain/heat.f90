@@ -13,7 +13,10 @@ program heat
     do i = 2, n - 1
       next(i) = u(i) + rate * (u(i - 1) - 2 * u(i) + u(i + 1)) + source(i)
     end do
+    !$acc kernels
     u(2:n - 1) = next(2:n - 1)
+    !$acc end kernels
+    if (mod(step, 100) == 0) print *, u(n / 2)
   end do
   !$acc exit data delete(source)
 

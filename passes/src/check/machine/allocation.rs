@@ -7,7 +7,7 @@ use crate::check::fault::{Fault, Problem};
 use crate::check::program::Site;
 use crate::check::region::Region;
 use crate::check::state::{Identity, Object, State};
-use crate::check::storage::{Defect, Flaw, Mapping, ObjectId, Storage, Target, Window, Work};
+use crate::check::storage::{ObjectId, Storage, Target, Window, Work};
 use crate::check::summary::{Allocation, Declared, ExprId, Link, Path, PathId, Pointee};
 use crate::check::term::Term;
 
@@ -70,11 +70,8 @@ impl Machine<'_> {
         let object = self.new_allocation(state, &descriptor, allocation);
         let mut storage = Storage { version: self.terms.serial(), ..Storage::default() };
         let owner = &self.objects[descriptor.object];
-        let is_declared = descriptor.region.0.is_empty() && owner.declared.is_some_and(|it| it != Declared::Link);
-        if allocation.is_declared && owner.declared != Some(Declared::Link) || is_declared {
-            storage.mappings.push(Mapping::permanent(Some(site)));
-            let region = Region::default();
-            storage.device.0.push(Defect { region, flaw: Flaw::NeverFilled, cause: Some(site), carried_by: None });
+        if allocation.is_declared && owner.declared.is_none() || self.is_declared(&descriptor) {
+            storage.declare(Some(site));
         }
         // The module that we lack may declare it.
         storage.is_uncertain = owner.is_undefined;
@@ -85,6 +82,12 @@ impl Machine<'_> {
             &descriptor,
             Target::Memory { window, lower_bounds, is_owned: allocation.link == Link::Allocatable },
         );
+    }
+
+    /// Whether `declare` gives a device copy to whatever `descriptor` holds.
+    fn is_declared(&self, descriptor: &Window) -> bool {
+        descriptor.region.0.is_empty()
+            && self.objects[descriptor.object].declared.is_some_and(|it| it != Declared::Link)
     }
 
     /// Whether an assignment to an allocatable gives it new memory. If so, the old memory is freed.
@@ -103,7 +106,9 @@ impl Machine<'_> {
         let old_extents: Vec<_> = old.region.0.iter().filter_map(|span| span.extent(&mut self.terms)).collect();
         let differs = old_extents.iter().zip(extents).any(|(&old, &new)| self.terms.differ(old, new));
         let storage = state.get(&self.objects, old.object);
-        let is_plain = storage.mappings.is_empty() && !storage.is_uncertain && !self.objects[old.object].is_target;
+        let is_plain = storage.mappings.iter().all(|it| it.holds.is_empty())
+            && !storage.is_uncertain
+            && !self.objects[old.object].is_target;
         let site = self.site(allocation.spot);
         let reallocates = differs || is_plain && old_extents != extents;
         let name = self.procedure().spell(allocation.descriptor);
@@ -253,6 +258,10 @@ impl Machine<'_> {
             return self.forget_path(state, to);
         };
         let target = self.target(state, &source).unwrap_or_else(|| Target::Unknown(self.terms.serial()));
+        if let Some(object) = target.object().filter(|_| self.is_declared(&source) || self.is_declared(&destination)) {
+            // Compilers differ on what becomes of the device copy.
+            state.get_mut(&self.objects, object).forget_mappings();
+        }
         self.set_target(state, &destination, target);
         self.set_target(state, &source, Target::Nothing);
     }

@@ -7,7 +7,7 @@ use super::{Binding, Frame, Machine};
 use crate::check::program::{Resolved, Site};
 use crate::check::region::{Region, Span};
 use crate::check::state::{Identity, Object, State};
-use crate::check::storage::{Defect, Flaw, Mapping, ObjectId, Storage, Window};
+use crate::check::storage::{Mapping, ObjectId, Storage, Window};
 use crate::check::summary::{
     Argument, Call, Callee, Declared, Effect, Global, Home, Initial, PathId, Variable, VariableId,
 };
@@ -238,6 +238,7 @@ impl<'s> Machine<'s> {
                 is_private: variable.home == Home::Private,
                 is_target: variable.is_target,
                 may_not_exist: is_foreign,
+                declared: variable.declared,
                 ..Object::new(variable.name.clone(), initial, depth)
             }
         });
@@ -263,12 +264,10 @@ impl<'s> Machine<'s> {
                 }
                 None => Storage::unknown(self.terms.serial()),
             };
-            if declared.is_some_and(|declared| declared != Declared::Link) {
-                storage.mappings.push(Mapping::permanent(None));
-            }
-            if declared == Some(Declared::Create) && is_pristine {
-                let region = Region::default();
-                storage.device.0.push(Defect { region, flaw: Flaw::NeverFilled, cause: None, carried_by: None });
+            match declared {
+                Some(Declared::Create) if is_pristine => storage.declare(None),
+                Some(Declared::Link) | None => {}
+                Some(_) => storage.mappings.push(Mapping::permanent(None)),
             }
             Object {
                 declared,

@@ -29,16 +29,19 @@ pub(super) fn summarize(op: Op<'_>, summary: &mut Summary) {
     }
 }
 
-fn variable(op: Op<'_>, symbol: &str) -> Global {
-    let declared = acc::DeclareAttr::of(op).map(|declare| match declare.clause {
+pub(super) fn declared(op: Op<'_>) -> Option<Declared> {
+    acc::DeclareAttr::of(op).map(|declare| match declare.clause {
         DataClause::Create => Declared::Create,
         DataClause::DeviceResident => Declared::DeviceResident,
         DataClause::Link => Declared::Link,
         _ => Declared::Copyin,
-    });
+    })
+}
+
+fn variable(op: Op<'_>, symbol: &str) -> Global {
     // The `F` of a procedure's scope makes it a saved local, or a variable of the main program.
     let is_shared = !(symbol.starts_with("_Q") && symbol.contains('F'));
-    Global { symbol: symbol.to_owned(), initial: initial(op), declared, is_shared }
+    Global { symbol: symbol.to_owned(), initial: initial(op), declared: declared(op), is_shared }
 }
 
 fn initial(global: Op<'_>) -> Initial {

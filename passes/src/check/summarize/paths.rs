@@ -5,7 +5,7 @@ use accolade_dialects::{acc, arith, hlfir};
 use accolade_ir_core::schema::AddressOf;
 use accolade_ir_core::{Def, Op, Type, ValueId};
 
-use super::{Summarizer, source_name};
+use super::{Summarizer, globals, source_name};
 use crate::check::summary::{Expr, ExprId, Home, Link, Operator, Path, PathId, Subscript, Variable, VariableId};
 
 /// Values defined through more ops than this are unknown, which bounds every recursion over paths and expressions.
@@ -62,7 +62,13 @@ impl<'a> Summarizer<'a> {
 
     /// A nameless scalar.
     pub(super) fn temporary(&mut self) -> PathId {
-        self.add_variable(Variable { name: String::new(), home: Home::Local, extents: Vec::new(), is_target: false })
+        self.add_variable(Variable {
+            name: String::new(),
+            home: Home::Local,
+            extents: Vec::new(),
+            is_target: false,
+            declared: None,
+        })
     }
 
     pub(super) fn as_variable(&self, path: PathId) -> Option<VariableId> {
@@ -229,7 +235,8 @@ impl<'a> Summarizer<'a> {
         let name = declaration.map(|declare| source_name(declare.uniq_name())).or_else(clause_name).unwrap_or_default();
         let flags = declaration.and_then(|declare| declare.flags());
         let is_target = flags.is_some_and(|flags| flags.contains(VariableFlags::TARGET));
-        self.add_variable(Variable { name: name.to_owned(), home, extents, is_target })
+        let declared = declaration.and_then(|declare| globals::declared(*declare));
+        self.add_variable(Variable { name: name.to_owned(), home, extents, is_target, declared })
     }
 
     /// An extent that a type or a shape states.
