@@ -48,9 +48,11 @@ impl<'a> Privatizer<'a> {
             let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(&storage_of(b, original));
             if needs_copy {
                 let copy = PrivateCopy::make(b, self.symbols, id)?;
-                // Inside the construct, the original's name means the copy too.
                 mapping.insert(private, copy.copy);
-                mapping.insert(original, copy.copy);
+                // Inside the construct, the original's name means the copy too.
+                if b.ty(original) == b.ty(private) {
+                    mapping.insert(original, copy.copy);
+                }
                 copies.push(copy);
             } else if b.ty(original) == b.ty(private) {
                 mapping.insert(private, original);
