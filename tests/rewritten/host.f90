@@ -21,7 +21,7 @@ end module
 program host
   use histograms
   implicit none
-  integer :: values(5), tickets(5), odd, last, work(64), i, j
+  integer :: values(5), tickets(5), odd, last, work(64), shifted(0:3), i, j
   integer(8) :: total
 
   values = [1, 2, 3, 5, 8]
@@ -46,6 +46,15 @@ program host
     end do
   end do
   if (total /= 200000_8*200001_8 .or. any(work /= 7)) error stop 2
+
+  ! flang's recipes for an array with its own lower bound, and for a section, do not have the variable's type.
+  shifted = 4
+  !$acc serial private(shifted) firstprivate(work(2:3)) copyout(last)
+  shifted(0) = work(3)
+  work(2) = 1
+  last = shifted(0) + work(2)
+  !$acc end serial
+  if (last /= 8 .or. any(shifted /= 4) .or. any(work /= 7)) error stop 4
 
   !$acc serial loop copy(last) present(values)
   do i = 1, 5

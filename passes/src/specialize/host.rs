@@ -4,11 +4,11 @@
 //! host's version of a routine. With `enable-host-fallback`, all of them.
 
 use accolade_dialects::acc::{Compute, Loop, SpecializedRoutine};
-use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Result, Symbols, Unit};
+use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Result, Unit};
 
 use super::privates::Privatizer;
 use super::{atomics, directs_device, is_acc, is_function, is_local_clause, loops, strip};
-use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
+use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError, Placement, Task};
 
 pub(crate) const INFO: PassInfo =
     PassInfo::new("acc-specialize-for-host", "Turn orphaned loops and atomics into sequential code", create)
@@ -28,7 +28,10 @@ impl Pass for SpecializeForHost {
             let functions = task.roots().filter(|&function| SpecializedRoutine::of(function).is_none());
             let ops = functions.flat_map(Op::walk).filter(|&op| is_acc(op) && (self.takes_all || is_orphan(op)));
             let ops: Vec<_> = ops.map(Op::id).collect();
-            HostCode::new(task.cx, task.unit, task.symbols).convert(task.unit, &ops)
+            let mut host_code = HostCode::new(task);
+            host_code.convert(task.unit, &ops)?;
+            host_code.finish(task);
+            Ok(())
         })?;
         Ok(())
     }
@@ -46,12 +49,20 @@ pub(super) struct HostCode<'a> {
 }
 
 impl<'a> HostCode<'a> {
-    pub(super) fn new(cx: &'a Context, unit: &Unit, symbols: &'a Symbols<'a>) -> Self {
-        Self { cx, privatizer: Privatizer::new(unit, symbols) }
+    pub(super) fn new(task: &Task<'a>) -> Self {
+        Self { cx: task.cx, privatizer: Privatizer::new(task.unit, task.symbols) }
+    }
+
+    /// Declares the functions that the new code calls.
+    pub(super) fn finish(self, task: &mut Task<'_>) {
+        for declaration in self.privatizer.declarations {
+            let name = declaration.top_ops().find_map(Op::symbol_name).expect("it declares a symbol").to_owned();
+            task.add_symbol(&name, Placement::End, declaration);
+        }
     }
 
     /// Converts `ops`, which are in the order of the text.
-    pub(super) fn convert(&self, unit: &mut Unit, ops: &[OpId]) -> Result<()> {
+    pub(super) fn convert(&mut self, unit: &mut Unit, ops: &[OpId]) -> Result<()> {
         for &op in ops {
             if unit.op(op).is::<Loop>() || Compute::of(unit.op(op)).is_some() {
                 self.privatizer.make_copies(&mut Builder::new(self.cx, unit, Point::Before(op)), op)?;

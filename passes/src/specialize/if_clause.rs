@@ -26,7 +26,7 @@ fn is_conditional(op: Op<'_>) -> bool {
 }
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let mut host_code = HostCode::new(task.cx, task.unit, task.symbols);
+    let mut host_code = HostCode::new(task);
     let mut constructs: Vec<_> = task.roots().flat_map(postorder).collect();
     constructs.retain(|&op| is_conditional(task.unit.op(op)));
     for construct in constructs {
@@ -38,6 +38,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
             );
         }
     }
+    host_code.finish(task);
     Ok(())
 }
 

@@ -3,19 +3,23 @@
 //! What the body does to a `private` or `firstprivate` variable must not reach the original, so each gets a copy from its
 //! recipe. A reduction needs none: one thread can work on the original.
 
-use accolade_dialects::acc::{self, Compute, DataEntry, Loop, Recipe, TypeCategory};
+use accolade_dialects::acc::{
+    self, Allocation, Compute, DataEntry, Generated, Loop, MappableType, Purpose, Recipe, RecipeScope, TypeCategory,
+};
 use accolade_dialects::scf;
 use accolade_ir_core::schema::{Effect, ViewLike};
-use accolade_ir_core::{BlockId, Builder, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit, ValueId};
+use accolade_ir_core::{BlockId, Builder, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use crate::edit::remap_inside;
-use crate::inline_recipe::{PRIVATE_GROUPS, PrivateCopy, private_clauses};
+use crate::inline_recipe::{PRIVATE_GROUPS, PrivateCopy, exits, private_clauses};
 
 pub(super) struct Privatizer<'a> {
     symbols: &'a Symbols<'a>,
     /// The allocations that can serve as their own private copies, as a loop's index usually can: nothing ever reads them.
     spare: HashSet<ValueId>,
+    /// The functions that the copies call, which the module may lack.
+    pub(super) declarations: Vec<Unit>,
 }
 
 impl<'a> Privatizer<'a> {
@@ -28,6 +32,7 @@ impl<'a> Privatizer<'a> {
         }
         Self {
             symbols,
+            declarations: Vec::new(),
             spare: verdicts.into_iter().filter_map(|(storage, is_spare)| is_spare.then_some(storage)).collect(),
         }
     }
@@ -39,24 +44,22 @@ impl<'a> Privatizer<'a> {
     }
 
     /// Makes the copies of `holder`, which is at the builder, has its body use them, and takes its clauses away.
-    pub(super) fn make_copies(&self, b: &mut Builder<'_>, holder: OpId) -> Result<()> {
+    pub(super) fn make_copies(&mut self, b: &mut Builder<'_>, holder: OpId) -> Result<()> {
         let start = b.op(holder).previous().map(Op::id);
         let (mut mapping, mut copies) = (Mapping::default(), Vec::new());
         for id in private_clauses(b.op(holder)).map(|clause| clause.id()).collect::<Vec<_>>() {
             let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
             let (original, private) = (clause.var(), clause.acc_var());
             let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(&storage_of(b, original));
-            if needs_copy {
-                let copy = PrivateCopy::make(b, self.symbols, id)?;
-                mapping.insert(private, copy.copy);
-                // Inside the construct, the original's name means the copy too.
-                if b.ty(original) == b.ty(private) {
-                    mapping.insert(original, copy.copy);
-                }
-                copies.push(copy);
-            } else if b.ty(original) == b.ty(private) {
-                mapping.insert(private, original);
-            }
+            let value = if needs_copy {
+                let copy = self.make_copy(b, id)?;
+                copies.push_mut(copy).value()
+            } else {
+                original
+            };
+            // Inside the construct, the original's name means the copy too.
+            let names = [private, original].into_iter().filter(|&name| b.ty(name) == b.ty(value));
+            names.for_each(|name| mapping.insert(name, value));
         }
         if !copies.is_empty() {
             hoist_stack_memory(b, start, holder);
@@ -64,8 +67,80 @@ impl<'a> Privatizer<'a> {
         remap_inside(b, holder, &mapping);
         PRIVATE_GROUPS.into_iter().for_each(|group| b.set_operand_group(holder, group, &[]));
         let after = &mut b.at(Point::After(holder));
-        copies.iter().rev().try_for_each(|copy| copy.destroy(after))
+        copies.iter().rev().try_for_each(|copy| self.destroy(after, copy))
     }
+
+    fn make_copy(&mut self, b: &mut Builder<'_>, id: OpId) -> Result<HostCopy<'a>> {
+        let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
+        let (original, is_filled) = (clause.var(), clause.kind() == DataEntry::FIRSTPRIVATE);
+        let recipe = clause.recipe().and_then(|name| Recipe::of(self.symbols.get(name)?));
+        let is_usable = recipe.is_some_and(|recipe| fits(recipe, b.ty(original)));
+        let Some(model) = acc::mappable(b.cx(), b.ty(original)).filter(|_| !is_usable) else {
+            return PrivateCopy::make(b, self.symbols, id).map(HostCopy::FromRecipe);
+        };
+        let purpose = if is_filled { Purpose::Firstprivate } else { Purpose::Private };
+        let copy = self.generate(b, id, purpose, |b, scope| {
+            let copy = model.private_init(b, original, &[], scope)?;
+            if is_filled {
+                model.private_copy(b, original, copy.value, &[], scope)?;
+            }
+            Ok(copy)
+        })?;
+        Ok(HostCopy::FromType { model, clause: id, purpose, copy })
+    }
+
+    fn destroy(&mut self, b: &mut Builder<'_>, copy: &HostCopy<'_>) -> Result<()> {
+        match *copy {
+            HostCopy::FromRecipe(ref copy) => copy.destroy(b),
+            HostCopy::FromType { copy, .. } if !copy.needs_free => Ok(()),
+            HostCopy::FromType { model, clause, purpose, copy } => {
+                self.generate(b, clause, purpose, |b, scope| model.private_destroy(b, copy.value, scope))
+            }
+        }
+    }
+
+    /// Has a type interface build code for `clause`, and keeps the declarations that the code needs.
+    fn generate<T>(
+        &mut self,
+        b: &mut Builder<'_>,
+        clause: OpId,
+        purpose: Purpose,
+        build: impl FnOnce(&mut Builder<'_>, &mut RecipeScope<'_>) -> Generated<T>,
+    ) -> Result<T> {
+        let mut scope = RecipeScope::new(purpose, self.symbols);
+        let original = b.op(clause).operands()[0];
+        scope.may_be_absent =
+            acc::mappable(b.cx(), b.ty(original)).is_some_and(|model| model.may_be_absent(b, original));
+        let built = build(b, &mut scope);
+        self.declarations.append(&mut scope.declarations);
+        built.map_err(|reason| b.op(clause).error(format_args!("has no recipe that fits its variable, and {reason}")))
+    }
+}
+
+enum HostCopy<'a> {
+    FromRecipe(PrivateCopy<'a>),
+    /// A copy of the whole variable, for a clause whose recipe is of another type, as some of flang's are.
+    FromType {
+        model: &'static dyn MappableType,
+        clause: OpId,
+        purpose: Purpose,
+        copy: Allocation,
+    },
+}
+
+impl HostCopy<'_> {
+    fn value(&self) -> ValueId {
+        match self {
+            Self::FromRecipe(private) => private.copy,
+            Self::FromType { copy, .. } => copy.value,
+        }
+    }
+}
+
+/// Whether `recipe` takes and yields variables of type `ty`.
+fn fits(recipe: Recipe<'_>, ty: Type) -> bool {
+    let yields_one = |exit| recipe.unit().op(exit).operands().first().is_some_and(|&copy| recipe.ty(copy) == ty);
+    recipe.var_type() == ty && exits(recipe.unit(), recipe.init()).into_iter().all(yields_one)
 }
 
 fn storage_of(unit: &Unit, var: ValueId) -> ValueId {

@@ -22,6 +22,11 @@ func.func @atomics(%x: memref<i32>, %value: i32) {
   }
   acc.atomic.update %x : memref<i32> {
   ^bb0(%old: i32):
+    %new = arith.muli %old, %zero : i32
+    acc.yield %new : i32
+  }
+  acc.atomic.update %x : memref<i32> {
+  ^bb0(%old: i32):
     %new = arith.addi %old, %value : i32
     acc.yield %new : i32
   }

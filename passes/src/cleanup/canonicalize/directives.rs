@@ -4,7 +4,7 @@ use accolade_dialects::acc::{
     self, AtomicCapture, AtomicUpdate, AtomicWrite, DataEntry, DataExit, DeviceType, EnterData, ExitData, HostData,
     KernelEnvironment, Update, Wait,
 };
-use accolade_dialects::arith::constant_int;
+use accolade_dialects::arith::{constant, constant_attr, constant_int};
 use accolade_ir_core::{Builder, Op, OpId, OpState, ValueId};
 
 use crate::cleanup::effects::{Impact, own_impact};
@@ -66,12 +66,13 @@ fn simplify_atomic_update(b: &mut Builder<'_>, id: OpId) -> bool {
     }
     let new = end.operands()[0];
     if new != b.region_arguments(update.body())[0] {
-        if b.is_defined_inside(new, id) {
-            return false;
-        }
-        let write = OpState::new(AtomicWrite::KIND).operand("x", update.x()).operand("value", new);
-        let write = write.operands("if_cond", update.if_cond());
-        b.insert(write);
+        let write = OpState::new(AtomicWrite::KIND).operand("x", update.x()).operands("if_cond", update.if_cond());
+        let new = match (b.is_defined_inside(new, id), constant_attr(b, new)) {
+            (false, _) => new,
+            (true, Some(value)) => constant(b, value),
+            (true, None) => return false,
+        };
+        b.insert(write.operand("value", new));
     }
     b.erase(id);
     true
