@@ -1,6 +1,7 @@
 //! Lists that mix constants and values, such as `[%n, 4]`.
 //!
-//! An op keeps such a list as a dense array in which a marker stands for each value, and an operand group of the values.
+//! An op keeps such a list as a dense array in which a marker stands for each value, and an operand group of the
+//! values.
 
 use accolade_ir_core::schema::{AttrKind, DenseArray};
 use accolade_ir_core::{Op, OpState, Reader, Result, Type, Writer};

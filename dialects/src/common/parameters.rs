@@ -149,7 +149,8 @@ macro_rules! templates {
             parameters: &$parameters,
         };)*
 
-        pub(super) const TEMPLATES: &[(&str, accolade_ir_core::schema::ReadAttr)] = &[$(($mnemonic, |r| $name.read(r))),*];
+        pub(super) const TEMPLATES: &[(&str, accolade_ir_core::schema::ReadAttr)] =
+            &[$(($mnemonic, |r| $name.read(r))),*];
     };
 }
 pub(crate) use templates;

@@ -119,7 +119,8 @@ ops! {
         successors { default_dest: One, case_dests: Many }
         .traits(BRANCHES)
         .format(" $flag : %type(flag), $default_dest{($default_arguments : %type(default_arguments))} [%cases]%attrs")
-        .customs(&[Custom::new("cases", read_switch_cases, write_cases).spells(&["case_values", "case_operand_segments"])])
+        .customs(&[Custom::new("cases", read_switch_cases, write_cases)
+            .spells(&["case_values", "case_operand_segments"])])
         .interfaces(&[&branches::SWITCH])
         .verify(branches::verify_switch)
     }

@@ -55,7 +55,8 @@ ops! {
         .volatile_if(|op| Load(op).is_volatile() || Load(op).ordering() > Ordering::Unordered)
         .format(
             "{ volatile$volatile_} $address{ atomic%is_atomic{ syncscope($syncscope)} $ordering}{ invariant$invariant}\
-             { invariant_group$invariantGroup}{ dereferenceable$dereferenceable}%attrs : %type(address) -> %type(value)",
+             { invariant_group$invariantGroup}{ dereferenceable$dereferenceable}%attrs \
+             : %type(address) -> %type(value)",
         )
         .customs(&[IS_ATOMIC])
     }

@@ -74,7 +74,8 @@ ops! {
              $sym_name(%value){ comdat($comdat)}%attrs%initializer",
         )
         .customs(&[
-            Custom::new("linkage", read_linkage, |w, op| _ = w.text(Global(op).linkage().keyword())).spells(&["linkage"]),
+            Custom::new("linkage", read_linkage, |w, op| _ = w.text(Global(op).linkage().keyword()))
+                .spells(&["linkage"]),
             Custom::new("value", read_value, |w, op| _ = w.list(Global(op).value(), Writer::attr)).spells(&["value"]),
             Custom::new("initializer", read_initializer, write_initializer).spells(&["global_type"]),
         ])

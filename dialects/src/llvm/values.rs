@@ -133,8 +133,7 @@ ops! {
     /// Conversions that have no flags.
     Cast = [
         BITCAST = "llvm.bitcast",
-        ADDRSPACECAST = "llvm.addrspacecast"
-            .verify(|op, _| verify_cast(op, "a pointer", |cx, from, to| POINTER.accepts(cx, from) && POINTER.accepts(cx, to))),
+        ADDRSPACECAST = "llvm.addrspacecast".verify(|op, _| verify_cast(op, "a pointer to a pointer", are_pointers)),
         PTRTOINT = "llvm.ptrtoint".verify(|op, _| verify_cast(op, "a pointer to an integer", are_pointer_and_int)),
         SEXT = "llvm.sext".verify(verify_int_extension),
         SITOFP = "llvm.sitofp".verify(verify_int_to_float),
@@ -150,7 +149,10 @@ ops! {
     }
 
     /// Conversions of an unsigned integer, which can promise that its top bit is clear.
-    UnsignedCast = [ZEXT = "llvm.zext".verify(verify_int_extension), UITOFP = "llvm.uitofp".verify(verify_int_to_float)] {
+    UnsignedCast = [
+        ZEXT = "llvm.zext".verify(verify_int_extension),
+        UITOFP = "llvm.uitofp".verify(verify_int_to_float),
+    ] {
         operands { input: One }
         results { result: One }
         attrs { is_non_negative "nonNeg": Flag }
@@ -229,6 +231,10 @@ ops! {
         .format(" $first, $second $mask%attrs : %type(first) ")
         .infer(infer_shuffle)
     }
+}
+
+fn are_pointers(cx: &Context, first: Type, second: Type) -> bool {
+    POINTER.accepts(cx, first) && POINTER.accepts(cx, second)
 }
 
 fn are_pointer_and_int(cx: &Context, pointer: Type, int: Type) -> bool {

@@ -32,7 +32,12 @@ ops! {
         operands { source: One = RANKED, size: Maybe = INDEX }
         results { memref: One = RANKED }
         attrs { alignment: Optional<i64> }
-        .effects(&[(Effect::Read, "source"), (Effect::Free, "source"), (Effect::Allocate, "memref"), (Effect::Write, "memref")])
+        .effects(&[
+            (Effect::Read, "source"),
+            (Effect::Free, "source"),
+            (Effect::Allocate, "memref"),
+            (Effect::Write, "memref"),
+        ])
         .format(" $source{($size)}%attrs : %type(source) to %type(memref)")
         .verify(verify_realloc)
     }

@@ -40,7 +40,10 @@ ops! {
             .verify(verify_subview),
         /// They count from the start of the underlying memory.
         REINTERPRET_CAST = "memref.reinterpret_cast"
-            .format(" $source to offset: %offsets, sizes: %sizes, strides: %strides%attrs : %type(source) to %type(memref)")
+            .format(
+                " $source to offset: %offsets, sizes: %sizes, strides: %strides%attrs \
+                 : %type(source) to %type(memref)",
+            )
             .verify(verify_reinterpret_cast),
     ] {
         operands { source: One = MEMREF, offsets: Many = INDEX, sizes: Many = INDEX, strides: Many = INDEX }
@@ -144,7 +147,7 @@ ops! {
         .traits(Traits::PURE)
         .format("%attrs $source, $index : %type(source)")
         .infer(|_, state| add_result(state, Type::INDEX))
-        .verify(|op, _| op.ensure(Buffer::at(op, Dim(op).source()).shape != Some(&[]), "needs a memref with a dimension"))
+        .verify(|op, _| op.ensure(Buffer::at(op, Dim(op).source()).shape != Some(&[]), "needs a rank above zero"))
         .name_results(name_after_op)
     }
 

@@ -24,9 +24,11 @@ ops! {
             collapse_num_loops: Optional<i64> = "1 : i64", loop_inclusive: Flag, tile_sizes: Optional<DenseArray<64>>,
         }
         regions { body: One }
-        .traits(Traits::RECURSIVE_EFFECTS.union(Traits::EQUAL_GROUPS).union(Traits::SAME_OPERAND_TYPES).union(Traits::LOOP))
+        .traits(Traits::RECURSIVE_EFFECTS.union(Traits::EQUAL_GROUPS).union(Traits::LOOP))
+        .traits(Traits::SAME_OPERAND_TYPES)
         .format(" %nest%attrs")
-        .customs(&[Custom::new("nest", read_nest, write_nest).spells(&["collapse_num_loops", "loop_inclusive", "tile_sizes"])])
+        .customs(&[Custom::new("nest", read_nest, write_nest)
+            .spells(&["collapse_num_loops", "loop_inclusive", "tile_sizes"])])
         .parents(WRAPPERS)
         .verify(verify_nest)
     }

@@ -125,7 +125,8 @@ fn verify_write(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
 fn verify_update(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
     let (update, unit) = (AtomicUpdate(op), op.unit());
     let end = unit.entry_block(update.body()).and_then(|block| unit.terminator(block)?.cast::<Yield>());
-    let fits = matches!((unit.region_arguments(update.body()), end.map(Yield::values)), (&[old], Some(&[new])) if op.ty(old) == op.ty(new));
+    let taken_and_yielded = (unit.region_arguments(update.body()), end.map(Yield::values));
+    let fits = matches!(taken_and_yielded, (&[old], Some(&[new])) if op.ty(old) == op.ty(new));
     op.ensure(fits, "needs a region that takes the old value and yields a new one of its type")?;
     verify_hint(op, update.hint())
 }

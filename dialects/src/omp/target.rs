@@ -15,7 +15,8 @@ const ADDRESS: Constraint = Constraint::new("i64", |_, ty| ty == Type::I64);
 const BOUNDS: Constraint = Constraint::new("`!omp.map_bounds_ty`", |cx, ty| cx.type_as(ty) == Some(&Handle::Bounds));
 
 ops! {
-    /// Allocates an object on a device. `shape` gives the extents and `typeparams` the lengths that its type leaves open.
+    /// Allocates an object on a device. `shape` gives the extents and `typeparams` the lengths that its type leaves
+    /// open.
     TargetAllocMem = "omp.target_allocmem" {
         operands { device: One = INTEGER, typeparams: Many = INTEGER_OR_INDEX, shape: Many = INTEGER_OR_INDEX }
         results { address: One = ADDRESS }
