@@ -50,6 +50,8 @@ struct State {
     trace: Trace,
     chosen: usize,
     on_device: bool,
+    /// Whether a compute construct is running on the host, because its `if` clause is false.
+    falls_back: bool,
 }
 
 struct Machine<'a> {
@@ -161,7 +163,7 @@ impl Machine<'_> {
     fn region_op(&mut self, op: Op<'_>, frame: &mut Frame) -> Outcome<Returned> {
         let first = op.regions()[0];
         match op.name() {
-            "acc.data" | "cir.scope" => self.region(op, first, frame),
+            "acc.data" | "cir.scope" | "scf.execute_region" => self.region(op, first, frame),
             "fir.if" | "scf.if" | "cir.if" => {
                 self.region(op, op.regions()[usize::from(frame.int(op.operands()[0]) == 0)], frame)
             }
@@ -171,9 +173,10 @@ impl Machine<'_> {
                 (lower..end).try_fold(false, |_, _| self.region(op, first, frame))
             }
             "acc.parallel" | "acc.kernels" | "acc.serial" => {
-                self.state.on_device = !frame.stays_on_host(op);
+                self.state.falls_back = frame.stays_on_host(op);
+                self.state.on_device = !self.state.falls_back;
                 self.region(op, first, frame)?;
-                self.state.on_device = false;
+                (self.state.on_device, self.state.falls_back) = (false, false);
                 Ok(false)
             }
             _ => fault(op, "is not in the model"),
@@ -226,10 +229,11 @@ impl Machine<'_> {
     }
 
     fn bump(&mut self, op: Op<'_>, address: &Value, index: usize) -> Outcome<()> {
-        let State { memory, on_device, .. } = &mut self.state;
+        let State { memory, on_device, falls_back, .. } = &mut self.state;
         let (array, in_device_memory) = match *address {
             // Data that is in no clause is copied in and out if it is absent, which is the same as using the host's.
             Value::Host(array) => (array, *on_device && memory.is_present(&Section { array, range: index..index + 1 })),
+            Value::Device(ref section) if *falls_back => (section.array, false),
             Value::Device(ref section)
                 if *on_device && section.range.contains(&index) && memory.is_present(section) =>
             {

@@ -22,6 +22,8 @@ pub const PASSES: &[&str] = &[
     "acc-implicit-routine",
     "acc-legalize-serial",
     "offload-livein-value-canonicalization",
+    "acc-if-clause-lowering",
+    "canonicalize",
     "cse",
     "symbol-dce",
     "acc-pipeline",
