@@ -29,9 +29,11 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
     let mut host_code = HostCode::new(task);
     let mut constructs: Vec<_> = task.roots().flat_map(postorder).collect();
     constructs.retain(|&op| is_conditional(task.unit.op(op)));
+    let declared =
+        task.walk().filter(|op| op.is::<acc::DeclareEnter>()).flat_map(acc::data_operands).copied().collect();
     for construct in constructs {
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(construct));
-        if let Err(obstacle) = split(b, construct, &mut host_code) {
+        if let Err(obstacle) = split(b, construct, &declared, &mut host_code) {
             let place = task.unit.op(construct).place();
             task.report(
                 obstacle.with_severity(Severity::Warning).with_note(place, "this construct keeps its `if` clause"),
@@ -43,8 +45,13 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 }
 
 /// Splits the construct at the builder, or else changes nothing that matters.
-fn split(b: &mut Builder<'_>, construct: OpId, host_code: &mut HostCode<'_>) -> Result<()> {
-    let device_ops = device_ops(b.op(construct))?;
+fn split(
+    b: &mut Builder<'_>,
+    construct: OpId,
+    declared: &HashSet<ValueId>,
+    host_code: &mut HostCode<'_>,
+) -> Result<()> {
+    let device_ops = device_ops(b.op(construct), declared)?;
     let condition = acc::if_cond(b.op(construct)).expect("it was chosen for its condition");
     let [(device, device_end), (host, host_end)] =
         [(); 2].map(|()| b.region(&[], |b, _| b.insert(OpState::new(scf::Yield::KIND))));
@@ -82,11 +89,14 @@ fn use_host_variables(unit: &mut Unit, op: OpId) {
 }
 
 /// What runs only if the condition holds, in order: the construct's own clauses, itself, and the exits of those clauses.
-fn device_ops(construct: Op<'_>) -> Result<Vec<OpId>> {
+fn device_ops(construct: Op<'_>, declared: &HashSet<ValueId>) -> Result<Vec<OpId>> {
     let unit = construct.unit();
-    let mappings = acc::data_operands(construct).iter().filter_map(|&value| DataEntry::defining(unit, value));
-    let mappings: Vec<_> = mappings.filter(|&entry| !outlives(entry, construct)).collect();
-    let entries: Vec<_> = mappings.iter().copied().chain(private_clauses(construct)).map(|entry| entry.id()).collect();
+    // The condition has no say in what a `declare`, or a data region around the construct, maps.
+    let enclosing: HashSet<_> = construct.ancestors().flat_map(acc::data_operands).collect();
+    let own =
+        acc::data_operands(construct).iter().filter(|&value| !declared.contains(value) && !enclosing.contains(value));
+    let mappings = own.filter_map(|&value| DataEntry::defining(unit, value));
+    let entries: Vec<_> = mappings.chain(private_clauses(construct)).map(|entry| entry.id()).collect();
 
     let mut ops = definitions_first(unit, &entries);
     let exits: Vec<_> =
@@ -102,15 +112,6 @@ fn device_ops(construct: Op<'_>) -> Result<Vec<OpId>> {
         op.ensure(is_own && is_ready && op.block() == construct.block(), "serves more than one construct")?;
     }
     Ok(ops)
-}
-
-/// Whether `entry` belongs to a data region or a `declare` around `construct`, whose `if` clause then has no say in it.
-fn outlives(entry: DataEntry<'_>, construct: Op<'_>) -> bool {
-    let is_owner = |user: Op<'_>| {
-        user.is::<acc::DeclareEnter>()
-            || construct.is_inside(user.id()) && acc::data_operands(user).contains(&entry.acc_var())
-    };
-    entry.unit().users(entry.acc_var()).any(is_owner)
 }
 
 /// Whether `value`, which is visible in the block of `op`, is defined before `op`.
