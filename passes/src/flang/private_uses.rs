@@ -32,8 +32,33 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
             task.unit.op(clause).ensure(task.unit.ty(private) == task.unit.ty(stray), "has a copy of another type")?;
             task.unit.set_operand(op, index, private);
         }
+        share_unassigned(task.unit, holder);
     }
     Ok(())
+}
+
+/// Drops the `private` clauses of a loop whose copies it only reads. Such a copy has no defined value, but programs
+/// list an outer loop's index there, and other compilers then give them the index.
+fn share_unassigned(unit: &mut Unit, holder: OpId) {
+    if !unit.op(holder).is::<acc::Loop>() {
+        return;
+    }
+    let is_only_read = |copy: ValueId| {
+        let is_read = |&result: &ValueId| unit.users(result).all(Op::is::<fir::Load>);
+        let is_scalar = fir::pointee(unit.cx(), unit.ty(copy)).is_some_and(|ty| fir::is_integer(unit.cx(), ty));
+        let mut users = unit.users(copy).filter(|user| user.id() != holder).peekable();
+        is_scalar
+            && users.peek().is_some()
+            && users.all(|user| user.is::<hlfir::Declare>() && user.results().iter().all(is_read))
+    };
+    let copies = unit.op(holder).operand_group("private_operands").iter().copied();
+    let (shared, private): (Vec<_>, Vec<_>) = copies.partition(|&copy| is_only_read(copy));
+    unit.set_operand_group(holder, "private_operands", &private);
+    for copy in shared {
+        if let Some((clause, original)) = DataEntry::defining(unit, copy).map(|clause| (clause.id(), clause.var())) {
+            unit.replace_op(clause, &[original]);
+        }
+    }
 }
 
 fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
