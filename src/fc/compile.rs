@@ -14,7 +14,7 @@ const VERSION_MACRO: &str = "-D_OPENACC=202211";
 
 pub(super) fn compile(job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<()> {
     let mode = options.mode.unwrap_or_default();
-    if job.generates_code() && needs_lowering(&job, mode, toolchain) {
+    if job.generates_code() && needs_lowering(&job, mode) {
         return compile_through_mlir(job, options, toolchain, runner);
     }
     let mut command = job.command();
@@ -32,19 +32,17 @@ pub(super) fn with_c_header(job: &Job, toolchain: &Toolchain) -> Command {
 
 /// The detour through MLIR text can cost more than the compilation, so files that do not need it are spared it.
 /// In doubt the answer is yes, and then the front end reports whatever is wrong.
-fn needs_lowering(job: &Job, mode: Mode, toolchain: &Toolchain) -> bool {
+fn needs_lowering(job: &Job, mode: Mode) -> bool {
     if mode == Mode::Sanitize || !job.input().is_file() {
         return true;
     }
-    let Ok(mut summary) = fs::read(job.input()).map(|text| Summary::of(&text)) else { return true };
-    if !summary.uses_openacc && summary.needs_expansion {
-        let Some(expanded) = expand(job, toolchain) else { return true };
-        summary = Summary::of(&expanded);
-    }
-    summary.uses_openacc || mode == Mode::Discrete && scan::reaches_declare(summary.modules, &module_folders(job))
+    let defines_directive = job.values("-D").any(|text| Summary::of(text.as_encoded_bytes()).uses_openacc);
+    let folders = search_folders(job);
+    let Some(summary) = Summary::of_file(job.input(), &folders).filter(|_| !defines_directive) else { return true };
+    summary.uses_openacc || mode == Mode::Discrete && scan::reaches_declare(summary.modules, &folders)
 }
 
-/// The source with its included files and macros in place.
+/// The source with its macros and `#include` files in place.
 fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
     let output = toolchain.scratch.path().join("expanded");
     let mut command = job.command_with_action("-E", &output);
@@ -55,7 +53,7 @@ fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
     toolchain::run(&mut command).ok().and_then(|()| fs::read(output).ok())
 }
 
-fn module_folders(job: &Job) -> Vec<PathBuf> {
+fn search_folders(job: &Job) -> Vec<PathBuf> {
     let given =
         ["-module-dir", "-J", "-I", "-fintrinsic-modules-path"].into_iter().flat_map(|option| job.values(option));
     let implied = [Path::new("."), job.input().parent().unwrap_or(Path::new("."))];
