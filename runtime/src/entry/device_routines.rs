@@ -52,7 +52,9 @@ extern "C" fn acc_get_device_type() -> i32 {
 
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn acc_set_device_num(number: i32, kind: i32) {
-    requested(number, kind).map(select_device);
+    if let Some(device) = requested(number, kind) {
+        select_device(device);
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -27,12 +27,16 @@ extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) -> Option<B
 
 #[unsafe(no_mangle)]
 extern "C" fn accolade_wait(directive: Option<&mut Directive>, queue: i64) {
-    directive.inspect(|directive| directive.wait(Some(Queue::select(queue))));
+    if let Some(directive) = directive {
+        directive.wait(Some(Queue::select(queue)));
+    }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn accolade_wait_all(directive: Option<&mut Directive>) {
-    directive.inspect(|directive| directive.wait(None));
+    if let Some(directive) = directive {
+        directive.wait(None);
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -69,7 +73,9 @@ extern "C" fn accolade_rebase(descriptor: Descriptor, base: usize) {
 
 #[unsafe(no_mangle)]
 extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
-    directive.map(Directive::launch);
+    if let Some(directive) = directive {
+        directive.launch();
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -19,7 +19,9 @@ use crate::site::{Mention, Site, file_and_line};
 pub(crate) fn with(check: impl FnOnce(&mut Sanitizer)) {
     if is_sanitizing() {
         with_environment(|environment| {
-            environment.sanitizer.as_deref_mut().map(check);
+            if let Some(sanitizer) = &mut environment.sanitizer {
+                check(sanitizer);
+            }
             Ok(())
         });
     }

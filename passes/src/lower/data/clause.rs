@@ -66,9 +66,10 @@ impl Clause {
         Clause { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new() }
     }
 
-    /// Orders a directive's clauses. A component can attach only to a parent that is present, and to data that is.
-    pub(super) fn rank(&self) -> (bool, usize) {
-        (self.code & 0xff == ATTACH, self.name.matches('%').count())
+    /// Orders a directive's clauses. A component can attach only to a parent that is present, and to data that is;
+    /// and an implicit clause may rely on an explicit one.
+    pub(super) fn rank(&self) -> (bool, usize, bool) {
+        (matches!(self.code & 0xff, ATTACH | ADDRESS), self.name.matches('%').count(), self.code & ANY_PART != 0)
     }
 
     /// Calls the runtime, which gives the device address or null.
@@ -126,10 +127,8 @@ fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<u32> {
         _ if declares_descriptor && (allocates || is_permanent(directive)) => DECLARE,
         kind if kind == DataEntry::COPYIN => MAP | TO_DEVICE | copy_back,
         kind if kind == DataEntry::CREATE || kind == DataEntry::DEVICE_RESIDENT => MAP | copy_back,
-        // An enclosing `data` construct names the variable, but its `if` may have been false.
-        kind if kind == DataEntry::PRESENT && entry.implicit() && !has_default_present(directive) => {
-            MAP | TO_DEVICE | TO_HOST
-        }
+        // Another clause names the variable and decides what moves. It mapped nothing if its `if` was false.
+        kind if kind == DataEntry::PRESENT && entry.implicit() && !has_default_present(directive) => LOOK_UP,
         kind if kind == DataEntry::PRESENT => PRESENT | copy_back,
         kind if kind == DataEntry::NOCREATE => PRESENT | IF_PRESENT | ANY_PART,
         kind if kind == DataEntry::ATTACH => ATTACH,
