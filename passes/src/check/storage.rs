@@ -176,6 +176,7 @@ pub(super) struct Queued {
 pub(super) struct Storage {
     /// Names the contents of the cells that `values` does not list.
     pub version: u32,
+    /// Later entries hide earlier ones.
     pub values: Vec<(Region, Term)>,
     /// Names the targets of the descriptors that `targets` does not list. At zero they refer to nothing.
     pub targets_version: u32,
@@ -245,13 +246,22 @@ impl Storage {
 
     /// Records a write of `value`, or of something unknown, to `region`.
     pub fn store(&mut self, terms: &mut Terms, region: &Region, value: Option<Term>) {
-        self.values.retain(|(cell, _)| cell.is_disjoint(terms, region));
+        let value = value.filter(|_| region.as_cell().is_some());
+        // A filled array stays filled around the elements that are listed after it.
+        self.values.retain(|(old, _)| {
+            old.is_disjoint(terms, region) || value.is_some() && old.as_cell().is_none() && region.is_constant_cell()
+        });
         if value.is_none() || !region.is_constant_cell() || self.values.len() >= LONGEST_LIST {
             self.version = terms.serial();
         }
-        if let Some(value) = value.filter(|_| region.as_cell().is_some()) {
-            push_bounded(&mut self.values, (region.clone(), value));
+        if let Some(value) = value {
+            self.fill(region, value);
         }
+    }
+
+    /// Records that every element of `region`, which was just stored to, has `value`.
+    pub fn fill(&mut self, region: &Region, value: Term) {
+        push_bounded(&mut self.values, (region.clone(), value));
     }
 
     /// Gives up on which copy is newer.

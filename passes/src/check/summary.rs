@@ -229,6 +229,8 @@ pub(crate) enum Effect {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Written {
     Scalar(ExprId),
+    /// One constant in every element.
+    Uniform(i64),
     Data,
     /// Data that may hold descriptors.
     Records,

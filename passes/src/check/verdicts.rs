@@ -18,6 +18,8 @@ pub(super) struct Visit {
     pub number: u32,
     /// Whether an unknown condition decides if this iteration reaches the event.
     pub is_guarded: bool,
+    /// Whether an unknown condition decides if the program reaches it at all.
+    pub is_conditional: bool,
 }
 
 #[derive(Default)]
@@ -41,6 +43,11 @@ pub(super) struct Verdicts {
 impl Verdicts {
     /// Records what one path met at `site`.
     pub fn record(&mut self, visit: Visit, site: Site, fault: Option<Fault>) {
+        // A condition that we cannot evaluate may be the program's own record of what is mapped.
+        let is_absence = |fault: &Fault| {
+            matches!(fault.problem.kind(), Kind::ExitWithoutEnter | Kind::NotPresent | Kind::PartiallyPresent)
+        };
+        let fault = fault.filter(|fault| !(visit.is_conditional && is_absence(fault)));
         let tally = self.tallies.entry((visit.context, site)).or_default();
         if tally.visit != visit.number {
             tally.was_unanimous |= tally.is_unanimous;

@@ -216,3 +216,15 @@ contains
     call release(b)
   end subroutine
 end module
+! --- flags_in_an_array
+program p
+  real :: a(8), b(8), limit
+  logical :: mapped(2)
+  mapped = .false.
+  limit = 0.5
+  !$acc enter data create(a)
+  mapped(1) = .true.
+  mapped(2) = limit > 0.25 ! fault
+  !$acc exit data delete(a) if(mapped(1))
+  !$acc exit data delete(b) if(mapped(2)) ! expect: exit-without-enter
+end

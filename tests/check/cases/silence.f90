@@ -163,3 +163,14 @@ program p
   print *, a
   !$acc end data
 end
+! --- guarded_by_an_unknown_flag
+subroutine release(a, where)
+  real :: a(8)
+  character(*) :: where
+  if (where /= 'device') return
+  !$acc exit data delete(a)
+end
+program p
+  real :: a(8)
+  call release(a, 'host')
+end

@@ -91,7 +91,7 @@ impl Machine<'_> {
         let value = match written {
             Written::Scalar(value) if !self.is_sweep_guarded() => Some(self.evaluate(state, value)),
             Written::Scalar(_) => Some(self.unknown()),
-            Written::Data | Written::Records => None,
+            Written::Uniform(_) | Written::Data | Written::Records => None,
         };
         let mut found = None;
         for window in self.windows(state, path).iter().flatten() {
@@ -118,8 +118,12 @@ impl Machine<'_> {
         {
             self.computed.push(window.cell());
         }
+        let is_certain = !window.is_doubtful && !window.is_reshaped && self.sweep.is_none();
         let storage = state.get_mut(&self.objects, window.object);
         storage.store(&mut self.terms, &window.region, value);
+        if let (Written::Uniform(constant), true) = (written, is_certain) {
+            storage.fill(&window.region, Term::constant(constant));
+        }
         if matches!(written, Written::Records) {
             storage.targets_version = self.terms.serial();
             let mut replaced = Vec::new();

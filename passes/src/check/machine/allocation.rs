@@ -204,7 +204,6 @@ impl Machine<'_> {
     }
 
     pub(super) fn end_locals(&mut self, states: &mut [State]) {
-        self.visit += 1;
         let end = self.site(self.procedure().end);
         for object in std::mem::take(&mut self.frame_mut().locals) {
             let is_relevant = |state: &State| {

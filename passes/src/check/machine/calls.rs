@@ -95,12 +95,12 @@ impl<'s> Machine<'s> {
     pub(super) fn run_call(&mut self, call: &'s Call, mut states: Vec<State>) -> Vec<State> {
         let Some(index) = self.callee(call, &mut states) else { return self.merge(states) };
         let groups = group_by(states, |state| self.actuals(state, call, index));
-        let is_guarded = groups.len() > 1 || self.is_bypassed();
+        let doubt = self.doubt_in_groups(groups.len());
         let mut results = Vec::new();
         for (actuals, mut states) in groups {
             self.push_frame(index, Some(self.site(call.spot)), &actuals, &mut states);
             let body = &self.procedure().body;
-            let mut states = self.guarded(is_guarded, |machine| machine.run(body, states));
+            let mut states = self.doubting(doubt, |machine| machine.run(body, states));
             self.pop_frame(call, &mut states);
             results.append(&mut states);
         }

@@ -77,12 +77,13 @@ impl Machine<'_> {
 
     pub(super) fn load(&mut self, state: &State, window: &Window) -> Option<Term> {
         let storage = state.get(&self.objects, window.object);
-        if let Some((_, value)) = storage.values.iter().find(|(cell, _)| *cell == window.region) {
-            return Some(*value);
+        match storage.values.iter().rfind(|(region, _)| !region.is_disjoint(&mut self.terms, &window.region)) {
+            Some((region, value)) => region.contains(&mut self.terms, &window.region).then_some(*value),
+            None => {
+                let cell = window.region.as_cell()?;
+                Some(self.terms.atom(Atom::Content { object: window.object.0, version: storage.version, cell }))
+            }
         }
-        let cell = window.region.as_cell()?;
-        let is_initial = storage.values.iter().all(|(cell, _)| cell.is_disjoint(&mut self.terms, &window.region));
-        is_initial.then(|| self.terms.atom(Atom::Content { object: window.object.0, version: storage.version, cell }))
     }
 
     fn lower_bound(&mut self, state: &State, path: PathId, dimension: usize) -> Option<Term> {

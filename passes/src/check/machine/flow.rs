@@ -71,21 +71,13 @@ impl<'s> Machine<'s> {
         sides
     }
 
-    /// Runs `body`, which not all paths take if `is_guarded`.
-    pub(super) fn guarded<T>(&mut self, is_guarded: bool, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.doubt += u32::from(is_guarded);
-        let result = body(self);
-        self.doubt -= u32::from(is_guarded);
-        result
-    }
-
     fn run_if(&mut self, condition: ExprId, branches: [&'s [Event]; 2], states: Vec<State>) -> Vec<State> {
         let sides = self.split(condition, states);
-        let is_guarded = !self.loops.is_empty() && sides.iter().all(|side| !side.is_empty());
+        let doubt = self.doubt_here(sides.iter().all(|side| !side.is_empty()));
         let mut results = Vec::new();
         for (events, side) in branches.into_iter().zip(sides) {
             if !side.is_empty() {
-                results.extend(self.guarded(is_guarded, |machine| machine.run(events, side)));
+                results.extend(self.doubting(doubt, |machine| machine.run(events, side)));
             }
         }
         self.merge(results)

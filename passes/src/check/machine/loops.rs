@@ -61,12 +61,12 @@ impl<'s> Machine<'s> {
             return self.merge(results);
         }
         let groups = group_by(states, |state| repeated.counter.map(|counter| self.bounds(state, counter)));
-        let is_guarded = groups.len() > 1 || self.is_bypassed();
+        let doubt = self.doubt_in_groups(groups.len());
         let outer_labels = std::mem::replace(&mut self.frame_mut().loop_labels, repeated.labels.clone());
         for (bounds, states) in groups {
             let (site, depth) = (self.site(repeated.spot), self.frames.len());
             self.loops.push(ActiveLoop { site, serial: self.terms.serial(), depth, sampled_trips: None, passes: 0 });
-            results.extend(self.guarded(is_guarded, |machine| match repeated.counter.zip(bounds) {
+            results.extend(self.doubting(doubt, |machine| match repeated.counter.zip(bounds) {
                 Some((counter, bounds)) => machine.run_counted(repeated, counter, bounds, states),
                 None => machine.run_uncounted(repeated, states),
             }));

@@ -70,6 +70,15 @@ struct ActiveLoop {
     passes: usize,
 }
 
+/// Why only some paths may reach the current event.
+#[derive(Clone, Copy, Default)]
+struct Doubt {
+    /// An unknown condition guards it.
+    is_conditional: bool,
+    /// One within a loop does, or other paths visit it separately.
+    is_guarded: bool,
+}
+
 /// A running compute construct.
 #[derive(Clone, Copy)]
 struct Launch {
@@ -94,8 +103,7 @@ struct Machine<'s> {
     loops: Vec<ActiveLoop>,
     launch: Option<Launch>,
     sweep: Option<Sweep>,
-    /// How many unknown conditions within loops guard the current event.
-    doubt: u32,
+    doubt: Doubt,
     visit: u32,
     /// The scalars that iterations gave computed values, and the descriptors that they exchanged.
     computed: Vec<Cell>,
@@ -124,7 +132,7 @@ pub(super) fn run<'s>(program: &'s Program<'s>, root: u32, fuel: usize, observes
         loops: Vec::new(),
         launch: None,
         sweep: None,
-        doubt: 0,
+        doubt: Doubt::default(),
         visit: 0,
         computed: Vec::new(),
         exchanged: Vec::new(),
@@ -165,15 +173,37 @@ impl<'s> Machine<'s> {
         self.fuel = self.fuel.saturating_sub(work);
     }
 
-    /// Whether some paths of the current iteration go round the current event.
-    fn is_bypassed(&self) -> bool {
+    /// The doubt about the current event, which some paths go round if `is_forked` or if they have jumped ahead.
+    fn doubt_here(&self, is_forked: bool) -> Doubt {
         let frame = self.frame();
-        !self.loops.is_empty() && frame.waiting.range(frame.loop_labels.clone()).next().is_some()
+        let is_bypassed = is_forked || frame.waiting.range(frame.loop_labels.clone()).next().is_some();
+        Doubt {
+            is_conditional: self.doubt.is_conditional || is_bypassed,
+            is_guarded: self.doubt.is_guarded || is_bypassed && !self.loops.is_empty(),
+        }
+    }
+
+    /// The doubt about code that each of `count` groups of states runs by itself.
+    fn doubt_in_groups(&self, count: usize) -> Doubt {
+        let doubt = self.doubt_here(false);
+        Doubt { is_guarded: doubt.is_guarded || count > 1, ..doubt }
+    }
+
+    fn doubting<T>(&mut self, doubt: Doubt, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.doubt, doubt);
+        let result = body(self);
+        self.doubt = outer;
+        result
     }
 
     fn current_visit(&self) -> Visit {
-        let is_guarded = self.doubt > 0 || self.is_bypassed() || self.is_sweep_guarded();
-        Visit { context: self.frame().context, number: self.visit, is_guarded }
+        let Doubt { is_conditional, is_guarded } = self.doubt_here(false);
+        Visit {
+            context: self.frame().context,
+            number: self.visit,
+            is_guarded: is_guarded || self.is_sweep_guarded(),
+            is_conditional,
+        }
     }
 
     fn with_calls(&self, fault: Fault) -> Fault {

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use accolade_dialects::arith::{self, IntPredicate};
+use accolade_dialects::arith::{self, FloatPredicate, IntPredicate};
 use accolade_dialects::fir::{self, FirType};
 use accolade_dialects::hlfir;
 use accolade_ir_core::{AttrData, Op, Traits, Type, ValueId};
@@ -13,10 +13,16 @@ use crate::check::summary::{Expr, ExprId, Operator, Path, PathId, Subscript};
 /// Larger expressions are unknown, so that evaluating one takes constant time.
 const LARGEST_EXPR: u32 = 96;
 
-fn opaque(identity: impl Hash) -> Operator {
+fn opaque(name: &str) -> Operator {
     let mut hasher = DefaultHasher::new();
-    identity.hash(&mut hasher);
+    name.hash(&mut hasher);
     Operator::Opaque(hasher.finish())
+}
+
+/// An integer that compares as `value` does. Arithmetic on reals is opaque, so nothing else is asked of it.
+fn real_key(value: f64) -> i64 {
+    let magnitude = (value.abs().to_bits() >> 2) as i64;
+    if value < 0.0 { -magnitude } else { magnitude }
 }
 
 impl<'a> Summarizer<'a> {
@@ -85,7 +91,7 @@ impl<'a> Summarizer<'a> {
         temporary
     }
 
-    fn is_integral(&self, ty: Type) -> bool {
+    pub(super) fn is_integral(&self, ty: Type) -> bool {
         fir::is_integer(self.cx, ty)
             || ty == Type::INDEX
             || matches!(FirType::of(self.cx, ty), Some(FirType::Logical { .. }))
@@ -100,10 +106,8 @@ impl<'a> Summarizer<'a> {
         let expr = if let Some(constant) = op.cast::<arith::Constant>() {
             match *self.cx.attr_data(constant.value()) {
                 AttrData::Int { value, .. } => Expr::Constant(value.try_into().ok()?),
-                AttrData::Float { bits, .. } => {
-                    let zero = self.add_expr(Expr::Constant(0));
-                    Expr::Binary(opaque(bits), zero, zero)
-                }
+                AttrData::Float { bits, ty: Type::F32 } => Expr::Constant(real_key(f32::from_bits(bits as u32).into())),
+                AttrData::Float { bits, ty: Type::F64 } => Expr::Constant(real_key(f64::from_bits(bits as u64))),
                 _ => return None,
             }
         } else if op.is::<fir::Load>() {
@@ -148,15 +152,24 @@ impl<'a> Summarizer<'a> {
         {
             return Some(self.expr(input));
         }
-        self.uninterpreted(op, op.name(), input, input)
+        self.uninterpreted(op, input, input)
     }
 
     fn binary_op(&mut self, op: Op<'a>, left: ValueId, right: ValueId) -> Option<ExprId> {
         if let Some(comparison) = op.cast::<arith::CmpI>() {
-            return self.comparison(comparison);
+            return self.comparison(comparison.predicate(), left, right);
         }
         if let Some(comparison) = op.cast::<arith::CmpF>() {
-            return self.uninterpreted(op, comparison.predicate() as u32, left, right);
+            let predicate = match comparison.predicate() {
+                FloatPredicate::Oeq => IntPredicate::Eq,
+                FloatPredicate::Une => IntPredicate::Ne,
+                FloatPredicate::Olt => IntPredicate::Slt,
+                FloatPredicate::Ole => IntPredicate::Sle,
+                FloatPredicate::Ogt => IntPredicate::Sgt,
+                FloatPredicate::Oge => IntPredicate::Sge,
+                _ => return None,
+            };
+            return self.comparison(predicate, left, right);
         }
         let is_logical = op.ty(left) == Type::I1;
         let operator = match op.kind() {
@@ -171,27 +184,26 @@ impl<'a> Summarizer<'a> {
                 let condition = self.expr(left);
                 return Some(self.not(condition));
             }
-            _ => return self.uninterpreted(op, op.name(), left, right),
+            _ => return self.uninterpreted(op, left, right),
         };
         let (left, right) = (self.expr(left), self.expr(right));
         Some(self.binary(operator, left, right))
     }
 
-    fn uninterpreted(&mut self, op: Op<'a>, identity: impl Hash, left: ValueId, right: ValueId) -> Option<ExprId> {
+    fn uninterpreted(&mut self, op: Op<'a>, left: ValueId, right: ValueId) -> Option<ExprId> {
         if !op.has(Traits::PURE) || op.results().len() != 1 || self.is_memory(op.ty(left)) {
             return None;
         }
         let (left, right) = (self.expr(left), self.expr(right));
-        Some(self.binary(opaque(identity), left, right))
+        Some(self.binary(opaque(op.name()), left, right))
     }
 
-    fn comparison(&mut self, comparison: arith::CmpI<'a>) -> Option<ExprId> {
-        let (left, right) = (comparison.lhs(), comparison.rhs());
+    fn comparison(&mut self, predicate: IntPredicate, left: ValueId, right: ValueId) -> Option<ExprId> {
         let is_null_test = self.is_memory(self.original_type(left)) && self.constant(right) == Some(0);
         let left =
             if is_null_test { self.path(left).map(|path| self.add_expr(Expr::Exists(path)))? } else { self.expr(left) };
         let right = self.expr(right);
-        let (test, is_negated) = match comparison.predicate() {
+        let (test, is_negated) = match predicate {
             IntPredicate::Eq => (self.binary(Operator::Equal, left, right), false),
             IntPredicate::Ne => (self.binary(Operator::Equal, left, right), true),
             IntPredicate::Slt => (self.binary(Operator::Less, left, right), false),

@@ -130,6 +130,11 @@ impl<'a> Summarizer<'a> {
         let ty = op.ty(value);
         if self.is_memory(ty) {
             self.store_descriptor(op, value, address);
+        } else if self.rank(op.ty(address)) > 0
+            && let Some((constant, path)) =
+                self.constant(value).filter(|_| self.is_integral(ty)).zip(self.data_path(address))
+        {
+            self.write_path(op, path, Written::Uniform(constant));
         } else if !fir::is_trivial(self.cx, ty) || self.rank(op.ty(address)) > 0 {
             self.write(op, address);
         } else if let Some(path) = self.data_path(address) {
