@@ -29,6 +29,8 @@ struct Scope {
     in_region: bool,
     /// Whether a data construct or an `enter data` is open, which rules out a return.
     must_finish: bool,
+    /// Whether the statements end at an `exit data`, which unlike the end of a block would not end a `declare`.
+    ends_mid_block: bool,
     present: Vec<&'static str>,
     /// The token and the variables of each open `declare`.
     declares: Vec<(String, Vec<Mapped>)>,
@@ -142,13 +144,13 @@ impl Emitter<'_> {
         let outer_declares = scope.declares.len();
         while let Some(&[kind, a, b, c, d, e]) = self.statements.next() {
             let may_nest = scope.depth < DEEPEST;
-            let inner = Scope { depth: scope.depth + 1, ..scope.clone() };
+            let inner = Scope { depth: scope.depth + 1, ends_mid_block: false, ..scope.clone() };
             match kind % 20 {
                 0..4 if scope.depth > 0 || (kind % 20 == 0 && self.callees + 1 < MOST_FUNCTIONS) => break,
                 4..7 => self.compute(&scope, [a, b, c, d, e]),
                 7 | 8 if may_nest => self.data(inner, [a, b, c, d]),
                 9 if may_nest => self.dynamic(inner, [a, b, c, d]),
-                10 | 11 => self.declare(&mut scope, [a, b, c, d]),
+                10 | 11 if !scope.ends_mid_block => self.declare(&mut scope, [a, b, c, d]),
                 12 => self.update(&scope, pick(&VARS, a), b),
                 13 if may_nest => self.conditional(inner, a),
                 14 if may_nest => self.repeat(inner, a),
@@ -214,7 +216,7 @@ impl Emitter<'_> {
         let var = pick(&VARS, var);
         let entered = self.entry(pick(&[clause::COPYIN, clause::CREATE], clause), var, modifier, false);
         self.line(format!("acc.enter_data{}", data_operands([&entered])));
-        self.block(Scope { must_finish: true, ..scope });
+        self.block(Scope { must_finish: true, ends_mid_block: true, ..scope });
         let found = self.entry(pick(&[clause::EXIT_COPYOUT, clause::EXIT_DELETE], exit), var, 0, false);
         let finalize = if exit >= 192 { " attributes {finalize}" } else { "" };
         self.line(format!("acc.exit_data{}{finalize}", data_operands([&found])));
