@@ -81,7 +81,9 @@ impl Span {
             _ if self.is_empty(terms) || other.is_empty(terms) => false,
             (Self::Whole(_), _) | (_, Self::Whole(_)) => true,
             (Self::Range(start, end), Self::Range(first, last)) => {
-                terms.at_most_when_large(start, last) && terms.at_most_when_large(first, end)
+                start == first
+                    || end == last
+                    || terms.at_most_when_large(start, last) && terms.at_most_when_large(first, end)
             }
             _ => false,
         }

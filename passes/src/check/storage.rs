@@ -118,7 +118,9 @@ pub(super) struct Defects(pub Vec<Defect>);
 
 impl Defects {
     pub fn add(&mut self, terms: &mut Terms, defect: Defect) {
-        let is_known = |old: &Defect| old.flaw == defect.flaw && old.region.contains(terms, &defect.region);
+        let is_known = |old: &Defect| {
+            old.flaw == defect.flaw && (old.region == defect.region || old.region.contains(terms, &defect.region))
+        };
         if !self.0.iter().any(is_known) {
             push_bounded(&mut self.0, defect);
         }
@@ -147,6 +149,22 @@ impl Defects {
         }
     }
 
+    /// Keeps the parts that have the same flaw in `other`, whatever caused it there.
+    fn join(&mut self, terms: &mut Terms, other: &Self) {
+        if self == other {
+            return;
+        }
+        for defect in std::mem::take(&mut self.0) {
+            for theirs in other.0.iter().filter(|theirs| theirs.flaw == defect.flaw) {
+                // Two writes to unknown elements need not be to the same ones, but each leaves some element stale.
+                let same = (defect.region == theirs.region).then(|| defect.region.clone());
+                if let Some(region) = same.or_else(|| defect.region.intersection(terms, &theirs.region)) {
+                    self.add(terms, Defect { region, ..defect });
+                }
+            }
+        }
+    }
+
     /// The worst defect that a read of `region` meets.
     pub fn find(&self, terms: &mut Terms, region: &Region) -> Option<&Defect> {
         self.0.iter().filter(|defect| defect.region.overlaps(terms, region)).min_by_key(|defect| defect.flaw)
@@ -170,6 +188,12 @@ pub(super) struct Queued {
     /// Its own queue, then those that wait for it.
     pub queues: SmallVec<[Term; 2]>,
     pub site: Site,
+}
+
+impl Queued {
+    fn is_like(&self, other: &Self) -> bool {
+        (self.work, &self.region, &self.queues) == (other.work, &other.region, &other.queues)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -226,9 +250,9 @@ impl Storage {
         if self.mappings != other.mappings {
             self.forget_mappings();
         }
-        self.host.0.retain(|defect| other.host.0.contains(defect));
-        self.device.0.retain(|defect| other.device.0.contains(defect));
-        self.queued.retain(|queued| other.queued.contains(queued));
+        self.host.join(terms, &other.host);
+        self.device.join(terms, &other.device);
+        self.queued.retain(|queued| other.queued.iter().any(|other| queued.is_like(other)));
     }
 
     fn join_values(&mut self, terms: &mut Terms, other: &Self) {
@@ -282,9 +306,7 @@ impl Storage {
     }
 
     pub fn enqueue(&mut self, queued: Queued) {
-        let is_same =
-            |old: &Queued| (old.work, &old.region, &old.queues) == (queued.work, &queued.region, &queued.queues);
-        if !self.queued.iter().any(is_same) {
+        if !self.queued.iter().any(|old| old.is_like(&queued)) {
             push_bounded(&mut self.queued, queued);
         }
     }

@@ -211,3 +211,27 @@ program p
   !$acc exit data delete(old, new)
   deallocate(old, new)
 end
+! --- local_part_of_a_decomposition
+program p
+  real, allocatable :: u(:)
+  integer :: i, first, last, n
+  logical :: forward
+  read *, first, last, forward
+  n = last - first + 1
+  allocate(u(0:n + 1))
+  !$acc data create(u)
+  if (forward) then
+    !$acc kernels
+    u(1:n) = 1
+    !$acc end kernels
+  else
+    !$acc kernels
+    u(1:n) = -1
+    !$acc end kernels
+  end if
+  !$acc update self(u(1:n)) ! mend
+  do i = 1, n
+    print *, u(i) ! expect: stale-host
+  end do
+  !$acc end data
+end
