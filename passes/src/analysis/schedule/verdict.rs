@@ -48,12 +48,6 @@ pub(crate) enum Obstacle {
     Statement(String),
 }
 
-impl Verdict {
-    pub(crate) fn is_parallel(&self) -> bool {
-        matches!(self, Self::Parallel { .. })
-    }
-}
-
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
