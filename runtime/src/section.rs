@@ -53,6 +53,27 @@ impl Section {
         span
     }
 
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.len() < self.span().len()
+    }
+
+    /// Whether every element of `other` is one of these.
+    pub(crate) fn covers(&self, other: &Section) -> bool {
+        if (self.first, self.element_len, &self.dimensions) == (other.first, other.element_len, &other.dimensions) {
+            return true;
+        }
+        let mut runs = Vec::new();
+        self.for_each_run(|run| runs.push(run));
+        runs.sort_unstable_by_key(|run| run.start);
+        runs.dedup_by(|next, run| (run.end == next.start).then(|| run.end = next.end).is_some());
+        let mut covered = true;
+        other.for_each_run(|run| {
+            covered &=
+                runs[..runs.partition_point(|own| own.start <= run.start)].last().is_some_and(|own| run.end <= own.end);
+        });
+        covered
+    }
+
     /// Visits the elements, as many at a time as lie side by side.
     pub(crate) fn for_each_run(&self, mut visit: impl FnMut(Span)) {
         if self.len() == 0 {
@@ -102,6 +123,13 @@ mod tests {
         let row = section(&[(1, 4), (3, 20)]);
         assert_eq!(runs(&row), [(1000, 1004), (1020, 1024), (1040, 1044)]);
         assert_eq!((row.len(), row.span()), (12, 1000..1044));
+    }
+
+    #[test]
+    fn a_section_does_not_cover_its_gaps() {
+        let odd = section(&[(5, 8)]);
+        assert!(odd.has_gaps() && odd.covers(&section(&[(3, 16)])));
+        assert!(!odd.covers(&Section { first: 1004, ..section(&[(4, 8)]) }));
     }
 
     #[test]

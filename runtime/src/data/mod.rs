@@ -143,6 +143,7 @@ impl Environment {
             }
             None => {
                 let key = self.create(variable.section.span(), mention, clause.has(Clause::ZERO))?;
+                self.mapping(key).sparse = variable.section.has_gaps().then(|| variable.section.clone());
                 scope.created.push(key);
                 key
             }
@@ -196,7 +197,8 @@ impl Environment {
     fn look_up(&self, scope: &Scope, clause: Clause, variable: &Variable) -> Result<Option<Key>, Finding> {
         let span = variable.section.span();
         let Some((key, mapping)) = self.table.find(&span) else { return Ok(None) };
-        if mapping.contains(&span) || clause.has(Clause::ANY_PART) {
+        let is_mapped = |section| mapping.sparse.as_ref().is_none_or(|mapped| mapped.covers(section));
+        if clause.has(Clause::ANY_PART) || mapping.contains(&span) && is_mapped(&variable.section) {
             return Ok(Some(key));
         }
         let message = format!("`{}` ({} bytes) is only partly present on the device", variable.name, span.len());

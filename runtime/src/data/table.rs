@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::memory::Span;
+use crate::section::Section;
 use crate::site::Mention;
 
 /// A pointer or descriptor whose device copy points to device memory (OpenACC section 2.6.8).
@@ -14,6 +15,8 @@ pub(crate) struct Attachment {
 
 pub(crate) struct Mapping {
     pub(crate) host: Span,
+    /// The elements that were mapped, if they do not fill `host`.
+    pub(crate) sparse: Option<Section>,
     pub(crate) device: usize,
     /// The reference counts of OpenACC section 2.6.7.
     pub(crate) structured: u64,
@@ -28,7 +31,16 @@ pub(crate) struct Mapping {
 
 impl Mapping {
     pub(crate) fn new(host: Span, device: usize, origin: Mention) -> Mapping {
-        Mapping { host, device, structured: 0, dynamic: 0, borrowed: false, origin, attachments: BTreeMap::new() }
+        Mapping {
+            host,
+            sparse: None,
+            device,
+            structured: 0,
+            dynamic: 0,
+            borrowed: false,
+            origin,
+            attachments: BTreeMap::new(),
+        }
     }
 
     /// The device address for a host address, which may lie outside the mapping, as a subarray's base does.
