@@ -1,4 +1,4 @@
-//! The commands of Accolade, shared by the `accolade` and `accolade-fc` executables.
+//! The commands of the `accolade` executable.
 //!
 //! The IR and the passes are libraries of their own: see `accolade-ir-core`, `accolade-dialects` and `accolade-passes`.
 
@@ -22,9 +22,4 @@ static ALLOCATOR: allocator::BySize = allocator::BySize;
 /// Runs `accolade` on the arguments of this process.
 pub fn main() -> ExitCode {
     cli::run(std::env::args_os().collect())
-}
-
-/// Runs `accolade fc` on the arguments of this process.
-pub fn fc_main() -> ExitCode {
-    cli::run(["accolade".into(), "fc".into()].into_iter().chain(std::env::args_os().skip(1)).collect())
 }
