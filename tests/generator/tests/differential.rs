@@ -43,7 +43,7 @@ fn reference(texts: &[String], passes: &str) -> Result<Vec<String>, accolade_tes
 
 fn compare(theirs: &[String], ours: &[String]) -> Outcome {
     assert_eq!(theirs.len(), ours.len());
-    for (theirs, ours) in theirs.iter().zip(ours).filter(|(theirs, ours)| theirs.trim_end() != ours.trim_end()) {
+    if let Some((theirs, ours)) = theirs.iter().zip(ours).find(|(theirs, ours)| theirs.trim_end() != ours.trim_end()) {
         let first = theirs.lines().zip(ours.lines()).find(|(theirs, ours)| theirs != ours);
         Err(format!("the first lines that differ are {first:#?}\n{TOOL}:\n{theirs}\nAccolade:\n{ours}"))?;
     }

@@ -21,6 +21,10 @@ const FUEL_SHARES: usize = 6;
 
 /// An argument in one state.
 #[derive(Clone, PartialEq, Eq)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the large variant is the usual one, so a box would only add allocations"
+)]
 enum Actual {
     Bound(Binding),
     Value(Term),

@@ -33,6 +33,10 @@ use super::verdicts::{Verdicts, Visit};
 
 /// What a variable of a running procedure stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the large variant is the usual one, so a box would only add allocations"
+)]
 enum Binding {
     Memory(Window),
     /// An absent argument.

@@ -58,7 +58,7 @@ impl<'a> Summarizer<'a> {
     fn blocks(&mut self, graph: &Graph, mut range: Range<usize>, depth: u32) {
         while let Some(index) = range.next() {
             self.events.push(Event::Label(self.labels[&graph.blocks[index]]));
-            match graph.latches[index].filter(|_| depth < accolade_ir_core::MAX_NESTING as u32) {
+            match graph.latches[index].filter(|_| depth < accolade_ir_core::MAX_NESTING) {
                 Some(latch) => {
                     // Loops that overlap without nesting become one inside the other.
                     let (mut last, mut inner) = (latch, index);
