@@ -4,19 +4,22 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-/// With fewer, the ops of the large benchmark module evict each other; with more, the entries leave the L2 cache.
-const SLOTS: usize = 4096;
+/// The entries of a thread should stay within its L2 cache.
+const SLOTS: usize = 2048;
 
 /// Each key has one slot, which it takes over from any other. Entries are reused, so their buffers are too.
 pub(crate) struct Memo<K, V> {
-    /// One more than the position of each slot's entry, or zero.
-    slots: Vec<u16>,
+    /// A part of the key's hash, so that a miss touches no entry; and one more than the entry's position, or zero.
+    slots: Vec<(u16, u16)>,
     entries: Vec<(Vec<K>, V)>,
 }
 
 /// Where a key belongs.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot(usize);
+pub(crate) struct Slot {
+    index: usize,
+    tag: u16,
+}
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -27,19 +30,23 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Copy + Eq + Hash, V: Default> Memo<K, V> {
     #[inline]
     pub(crate) fn get(&self, key: &[K]) -> Result<&V, Slot> {
-        let slot = (FixedState::default().hash_one(key) >> 32) as usize % SLOTS;
-        let entry = self.slots.get(slot).and_then(|&position| self.entries.get(usize::from(position).wrapping_sub(1)));
-        entry.filter(|(known, _)| known == key).map(|(_, value)| value).ok_or(Slot(slot))
+        let hash = FixedState::default().hash_one(key);
+        let slot = Slot { index: (hash >> 32) as usize % SLOTS, tag: (hash >> 48) as u16 };
+        let tagged = self.slots.get(slot.index).filter(|&&(tag, _)| tag == slot.tag);
+        let entry = tagged.and_then(|&(_, position)| self.entries.get(usize::from(position).wrapping_sub(1)));
+        entry.filter(|(known, _)| known == key).map(|(_, value)| value).ok_or(slot)
     }
 
     /// The value for `key`, which still holds whatever had the slot before and must be overwritten.
-    pub(crate) fn claim(&mut self, Slot(slot): Slot, key: &[K]) -> &mut V {
-        self.slots.resize(SLOTS, 0);
-        if self.slots[slot] == 0 {
+    pub(crate) fn claim(&mut self, slot: Slot, key: &[K]) -> &mut V {
+        self.slots.resize(SLOTS, (0, 0));
+        let (tag, position) = &mut self.slots[slot.index];
+        *tag = slot.tag;
+        if *position == 0 {
             self.entries.push(Default::default());
-            self.slots[slot] = self.entries.len() as u16;
+            *position = self.entries.len() as u16;
         }
-        let (known, value) = &mut self.entries[usize::from(self.slots[slot]) - 1];
+        let (known, value) = &mut self.entries[usize::from(*position) - 1];
         key.clone_into(known);
         value
     }

@@ -175,7 +175,10 @@ impl Reader<'_> {
         let piece = (rest / (rayon::current_num_threads() * PIECES_PER_THREAD)).max(SMALLEST_PIECE);
         let cut_after = |&last: &usize| {
             let mut lines = finder.find_iter(self.text.get(last + piece..)?).map(|at| last + piece + at + margin.len());
-            lines.find(|&start| self.byte(start).is_ascii_alphabetic() || self.byte(start) == b'"')
+            let cut = lines.find(|&start| self.byte(start).is_ascii_alphabetic() || self.byte(start) == b'"');
+            // A mapped file comes in by whole huge pages, so even these few looks would bring in all of it.
+            self.source.release(last..cut.unwrap_or(self.text.len()));
+            cut
         };
         std::iter::successors(Some(self.position), cut_after).collect()
     }

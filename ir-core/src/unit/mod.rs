@@ -51,6 +51,9 @@ pub struct Unit {
     cache: analyses::Cache,
 }
 
+/// The columns of a larger unit would not stay in the cache until they are used.
+const MOST_PREFETCHED_OPS: usize = 4096;
+
 fn fresh_salt() -> u32 {
     static UNITS: AtomicU32 = AtomicU32::new(0);
     UNITS.fetch_add(1, Ordering::Relaxed) << 8
@@ -127,6 +130,31 @@ impl Unit {
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Brings the columns that a walk reads into the cache. They are too short for the processor to see each coming,
+    /// and a walk would wait for one line at a time, where these loads overlap.
+    pub(crate) fn prefetch(&self) {
+        fn touch<T: Copy>(column: &[T]) {
+            const LINE_BYTES: usize = 64;
+            column.iter().step_by(LINE_BYTES / size_of::<T>()).for_each(|&entry| _ = std::hint::black_box(entry));
+        }
+        if self.op_count() <= MOST_PREFETCHED_OPS {
+            let (ops, values, attrs, uses) = (&self.ops, &self.values, &self.attrs, &self.uses);
+            touch(&ops.kinds);
+            touch(&ops.places);
+            touch(&ops.operands);
+            touch(&ops.results);
+            touch(&ops.first_attrs);
+            touch(&ops.nested);
+            touch(&values.types);
+            touch(&attrs.names);
+            touch(&attrs.values);
+            touch(&attrs.next);
+            touch(&uses.values);
+            touch(&uses.groups);
+            touch(&self.pools.results);
+        }
     }
 
     fn note_edit(&mut self, op: OpId) {

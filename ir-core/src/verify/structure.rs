@@ -26,6 +26,7 @@ impl Verifier {
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
+        unit.prefetch();
         self.levels.clear();
         self.levels.resize(unit.value_rows(), 0);
         self.visible.clear();
