@@ -12,6 +12,9 @@ use accolade_ir_core::PagedText;
 use libc::{c_int, c_void, siginfo_t};
 use memmap2::{Mmap, UncheckedAdvice};
 
+const HUGE_PAGE_BYTES: usize = 2 << 20;
+const LOOK_AHEAD_BYTES: usize = 4 << 10;
+
 /// A mapping that the signal handler knows of. It is free while `len` is zero.
 struct Watch {
     start: AtomicUsize,
@@ -54,10 +57,12 @@ impl PagedText for Mapped {
     }
 
     fn release(&self, range: Range<usize>) {
-        if !range.is_empty() {
-            // SAFETY: the mapping is never written, so a page that is touched again comes back from the file as it was.
-            _ = unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) };
-        }
+        // One touch can bring in a whole huge page, and the reader looks a little past what it releases. A neighbour
+        // that is still being read simply comes back.
+        let start = range.start - range.start % HUGE_PAGE_BYTES;
+        let end = (range.end + LOOK_AHEAD_BYTES).next_multiple_of(HUGE_PAGE_BYTES).min(self.map.len());
+        // SAFETY: the mapping is never written, so a page that is touched again comes back from the file as it was.
+        _ = unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, end - start) };
     }
 }
 
