@@ -211,10 +211,10 @@ impl Reader<'_> {
         let mut pieces: Vec<_> =
             pieces.ok_or_else(|| self.error("the cuts do not hold"))?.into_iter().flatten().collect();
         pieces.sort_by_key(|&(end, _)| end);
-        for (end, units) in pieces {
-            self.body.units.extend(units);
-            self.advance_to(end);
-        }
+        // Only the last end is looked at: the text before it has been released.
+        self.advance_to(pieces.last().map_or(self.position, |&(end, _)| end));
+        self.body.units.reserve_exact(pieces.iter().map(|(_, units)| units.len()).sum());
+        self.body.units.extend(pieces.into_iter().flat_map(|(_, units)| units));
         Ok(())
     }
 }

@@ -61,16 +61,17 @@ impl<'a> Scope<'a> {
         number.filter(|&number| number < self.number_limit)
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, name: &[u8]) -> Run {
-        self.number(name)
-            .map_or_else(|| self.named.get(name), |number| self.numbered.get(number))
-            .copied()
-            .unwrap_or_default()
+        let run = match self.number(name) {
+            Some(number) => self.numbered.get(number),
+            None => self.named.get(name),
+        };
+        run.copied().unwrap_or_default()
     }
 
     /// Whether the name was free.
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, name: &'a [u8], values: &[ValueId]) -> bool {
         let run = Run { start: self.values.len() as u32, count: values.len() as u32 };
         let number = self.number(name);

@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the keyword or punctuation `token`.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
     }

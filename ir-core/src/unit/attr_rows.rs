@@ -18,7 +18,7 @@ impl Unit {
     }
 
     /// Makes a row in front of the list that starts at `next`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new_attr_row(&mut self, key: AttrKey, value: Attr, next: Option<Link<AttrRowId>>) -> Link<AttrRowId> {
         let (id, row) = self.attrs.keys.insert();
         put(&mut self.attrs.names, row, key);

@@ -109,7 +109,7 @@ impl Unit {
     }
 
     /// Puts a detached op at the end of a block; the common case of [`Unit::attach`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append(&mut self, op: OpId, block: BlockId) {
         let ends = &mut self.blocks.ends[self.blocks.keys.row(block)];
         let previous = ends.replace((ends.map_or(op, |(first, _)| first), op)).map(|(_, last)| last);

@@ -173,7 +173,7 @@ impl Unit {
     }
 
     /// Appends a run of operands, which must be sorted by group.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new_operands(&mut self, user: OpId, operands: &[(u8, ValueId)]) -> Span {
         let start = self.uses.values.len();
         for (position, &(group, value)) in (start..).zip(operands) {

@@ -139,7 +139,7 @@ impl<'a> Op<'a> {
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn operand_group_at(self, group: usize) -> &'a [ValueId] {
         let range = self.unit.operand_range(self.id);
         let groups = &self.unit.uses.groups[range.clone()];

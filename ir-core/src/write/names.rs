@@ -181,7 +181,7 @@ impl Names {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn name_results(&mut self, op: Op<'_>, generic: bool) {
         let results = op.results();
         let Some(&first) = results.first() else { return };
