@@ -117,6 +117,7 @@ impl Context {
     pub fn intern_attr(&self, data: AttrData) -> Attr {
         match data {
             AttrData::String(text) => self.string_attr(&text),
+            AttrData::Bytes(bytes) => self.bytes_attr(&bytes),
             AttrData::Dialect(attr) => {
                 let matches = |row: &AttrData, attr: &Box<_>| matches!(row, AttrData::Dialect(row) if row == attr);
                 Attr(self.attrs().intern(attr, matches, |attr| self.admit_attr(AttrData::Dialect(attr))))
@@ -172,16 +173,21 @@ impl Context {
 
     /// A string.
     pub fn string_attr(&self, text: &str) -> Attr {
-        let matches = |row: &AttrData, text: &&str| matches!(row, AttrData::String(row) if **row == **text);
-        Attr(self.attrs().intern(text, matches, |text| AttrData::String(text.into())))
+        self.bytes_attr(text.as_bytes())
     }
 
     /// A string that need not be UTF-8.
     pub fn bytes_attr(&self, bytes: &[u8]) -> Attr {
-        match str::from_utf8(bytes) {
-            Ok(text) => self.string_attr(text),
-            Err(_) => self.intern_attr(AttrData::Bytes(bytes.into())),
-        }
+        let matches = |row: &AttrData, bytes: &&[u8]| match row {
+            AttrData::String(row) => row.as_bytes() == *bytes,
+            AttrData::Bytes(row) => **row == **bytes,
+            _ => false,
+        };
+        let make = |bytes: &[u8]| match str::from_utf8(bytes) {
+            Ok(text) => AttrData::String(text.into()),
+            Err(_) => AttrData::Bytes(bytes.into()),
+        };
+        Attr(self.attrs().intern(bytes, matches, make))
     }
 
     /// A type, as an attribute.

@@ -1,9 +1,10 @@
 //! What all units of one module share.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::builtin::Resources;
+use crate::form::Form;
 use crate::intern::Interner;
 use crate::read::Reader;
 use crate::{Attr, AttrData, OpKind, Registry, Result, Source, TypeData};
@@ -24,6 +25,7 @@ struct Shared {
     defaults: Box<[OnceLock<Defaults>]>,
     /// Whether anything interned so far is written through an alias. Without any, the writer skips a walk.
     has_aliases: AtomicBool,
+    forms: AtomicU32,
     /// The `{-# ... #-}` sections of the source.
     resources: Mutex<Resources>,
 }
@@ -45,6 +47,7 @@ impl Context {
             attrs: Interner::new(),
             defaults: (0..registry.kind_id_limit()).map(|_| OnceLock::new()).collect(),
             has_aliases: AtomicBool::new(false),
+            forms: AtomicU32::new(0),
             resources: Mutex::default(),
         }));
         cx.intern_constant_types();
@@ -97,6 +100,15 @@ impl Context {
             let slots = 0..kind.spec().attrs.len();
             slots.filter_map(|slot| Some((slot, parse(kind.spec().default_text(slot)?)))).collect()
         })
+    }
+
+    pub(crate) fn new_form(&self) -> Form {
+        Form::new(self.0.forms.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// How many forms have been issued.
+    pub(crate) fn form_count(&self) -> usize {
+        self.0.forms.load(Ordering::Relaxed) as usize
     }
 
     pub(crate) fn note_alias(&self) {

@@ -11,9 +11,9 @@ const RECENT_SLOTS: usize = 4096;
 const SHARDS: usize = 32;
 
 thread_local! {
-    /// The row last found for each hash, in whichever table. An entry is only a guess that is checked against the row
+    /// The row last found for each hash, in whichever table, with more of the hash. An entry is only a guess that is checked against the row
     /// itself, so tables and contexts can share the cache and nothing has to clear it.
-    static RECENT: [Cell<u32>; RECENT_SLOTS] = const { [const { Cell::new(0) }; RECENT_SLOTS] };
+    static RECENT: [Cell<(u32, u32)>; RECENT_SLOTS] = const { [const { Cell::new((0, 0)) }; RECENT_SLOTS] };
 }
 
 /// Ids count from one in order of arrival, which depends on scheduling: never order output by them.
@@ -51,9 +51,9 @@ impl<T> Interner<T> {
         make: impl FnOnce(K) -> T,
     ) -> NonZeroU32 {
         let mut hash = self.hasher.hash_one(&key);
-        let slot = hash as usize % RECENT_SLOTS;
-        let mut row = RECENT.with(|recent| recent[slot].get());
-        if !self.rows.get(row as usize).is_some_and(|value| matches(value, &key)) {
+        let (slot, tag) = (hash as usize % RECENT_SLOTS, (hash >> 32) as u32);
+        let (mut row, recent_tag) = RECENT.with(|recent| recent[slot].get());
+        if recent_tag != tag || !self.rows.get(row as usize).is_some_and(|value| matches(value, &key)) {
             row = loop {
                 match self.rows_by_hash.entry(hash) {
                     dashmap::Entry::Occupied(taken) if matches(&self.rows[*taken.get() as usize], &key) => {
@@ -63,7 +63,7 @@ impl<T> Interner<T> {
                     dashmap::Entry::Vacant(free) => break *free.insert(self.rows.push(make(key)) as u32),
                 }
             };
-            RECENT.with(|recent| recent[slot].set(row));
+            RECENT.with(|recent| recent[slot].set((row, tag)));
         }
         NonZeroU32::MIN.saturating_add(row)
     }

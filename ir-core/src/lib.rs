@@ -42,6 +42,7 @@ mod diagnostic;
 mod dominance;
 mod dynamic;
 mod float;
+mod form;
 mod intern;
 mod limits;
 mod location;
@@ -54,6 +55,7 @@ mod state;
 mod symbols;
 mod types;
 mod unit;
+mod value_name;
 mod verify;
 mod write;
 

@@ -2,10 +2,16 @@
 
 use std::{fmt, io};
 
+use rayon::prelude::*;
+
+use crate::symbols::named;
 use crate::{
     Attr, Context, Diagnostic, Loc, Mapping, Op, OpId, OpState, Point, Registry, Source, Symbols, Unit, WriteOptions,
     builtin,
 };
+
+/// Enough units that a glance at each makes a task worth its while.
+pub(crate) const UNITS_PER_TASK: usize = 128;
 
 /// The outermost `builtin.module`: its attributes, and its top-level ops as an ordered list of [`Unit`]s.
 #[derive(Clone)]
@@ -99,7 +105,10 @@ impl Module {
 
     /// A table of the symbols that the top-level ops define. Making it takes time in their number.
     pub fn symbols(&self) -> Symbols<'_> {
-        Symbols::new(self.ops())
+        // Reaching a name takes a chain of cache misses, so that part runs on all threads.
+        let chunks = self.units.par_chunks(UNITS_PER_TASK);
+        let named: Vec<Vec<_>> = chunks.map(|units| named(units.iter().flat_map(Unit::top_ops)).collect()).collect();
+        Symbols::from_named(named.iter().map(Vec::len).sum(), named.into_iter().flatten())
     }
 
     /// A copy of a nested `builtin.module`, split into units, so that passes can run on it as on any module.

@@ -64,7 +64,7 @@ impl OpState {
         state.operands.extend(op.grouped_operands());
         state.results.extend(groups(spec.results, op.results().len()).zip(op.results().iter().map(|&v| op.ty(v))));
         state.successors.extend(groups(spec.successors, op.successors().len()).zip(op.successors().iter().copied()));
-        state.attrs.extend(op.unit().attr_rows(op.id()));
+        state.attrs.extend(op.attr_rows());
         state
     }
 

@@ -15,8 +15,13 @@ pub struct Symbols<'a> {
 impl<'a> Symbols<'a> {
     /// The symbols that `ops` define. Of two with the same name the first counts.
     pub fn new(ops: impl IntoIterator<Item = Op<'a>>) -> Self {
+        Self::from_named(0, named(ops.into_iter()))
+    }
+
+    pub(crate) fn from_named(capacity: usize, ops: impl Iterator<Item = (&'a str, Op<'a>)>) -> Self {
         let mut symbols = Self::default();
-        for (name, op) in ops.into_iter().filter_map(|op| Some((op.symbol_name()?, op))) {
+        symbols.ops.reserve(capacity);
+        for (name, op) in ops {
             let first = *symbols.ops.entry(name).or_insert(op);
             if first != op {
                 symbols.clashes.push((first, op));
@@ -44,6 +49,10 @@ impl<'a> Symbols<'a> {
             children(table).find(|op| is_table && op.symbol_name() == Some(name))
         })
     }
+}
+
+pub(crate) fn named<'a>(ops: impl Iterator<Item = Op<'a>>) -> impl Iterator<Item = (&'a str, Op<'a>)> {
+    ops.filter_map(|op| Some((op.symbol_name()?, op)))
 }
 
 fn children(op: Op<'_>) -> impl Iterator<Item = Op<'_>> {

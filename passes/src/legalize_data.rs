@@ -2,12 +2,12 @@
 //! variables; or the reverse. The clause that counts is the innermost, except that a `declare` directive comes first.
 
 use accolade_dialects::acc::{self, Compute, Data, DataEntry, Declare, DeclareEnter, HostData, Loop};
-use accolade_ir_core::{Module, Op, Unit, Use, ValueId};
+use accolade_ir_core::{Context, Module, Op, OpId, Unit, Use, ValueId};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::lifetimes::Lifetime;
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "openacc-legalize-data-values",
@@ -30,27 +30,30 @@ pub(crate) struct LegalizeData {
 
 impl Pass for LegalizeData {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let edit = |task: &mut Task<'_>| {
-            if task.unit.may_hold::<DeclareEnter>() {
-                let edits = self.follow_directives(task);
-                apply(task.unit, edits);
+        let edit = |_: &Context, unit: &mut Unit, roots: &[OpId]| {
+            if !unit.may_hold::<DataEntry>() {
+                return Ok(());
+            }
+            if unit.may_hold::<DeclareEnter>() {
+                apply(self.follow_directives(unit, roots), unit);
             }
             let mut scopes = Scopes { pass: *self, rules: HashMap::default(), open_rules: 0, edits: Vec::new() };
-            task.roots().for_each(|root| scopes.visit(root, false));
-            apply(task.unit, scopes.edits);
+            roots.iter().for_each(|&root| scopes.visit(unit.op(root), false));
+            apply(scopes.edits, unit);
             Ok(())
         };
-        context.edit_units(module, |unit| unit.may_hold::<DataEntry>(), edit).map(drop)
+        context.edit_roots(module, edit).map(drop)
     }
 }
 
 type Edits = Vec<(Use, ValueId)>;
 
-fn apply(unit: &mut Unit, edits: Edits) {
+fn apply(edits: Edits, unit: &mut Unit) {
     edits.into_iter().for_each(|(used, value)| unit.set_operand(used.op, used.index, value));
 }
 
 /// Notes each operand of `op` for which `replace` has another value.
+#[inline(always)]
 fn note_edits(op: Op<'_>, edits: &mut Edits, replace: impl Fn(ValueId) -> ValueId) {
     for (index, &operand) in op.operands().iter().enumerate() {
         let replacement = replace(operand);
@@ -67,11 +70,10 @@ impl LegalizeData {
         (unit.ty(var) == unit.ty(clause)).then_some(if self.to_device { (var, clause) } else { (clause, var) })
     }
 
-    fn follow_directives(self, task: &Task<'_>) -> Edits {
-        let (unit, mut edits) = (&*task.unit, Edits::new());
-        let lifetimes = Lifetime::all_in(unit);
+    fn follow_directives(self, unit: &Unit, roots: &[OpId]) -> Edits {
+        let (lifetimes, mut edits) = (Lifetime::all_in(unit), Edits::new());
         let mut replacements = HashMap::default();
-        for compute in task.walk().filter(|&op| Compute::of(op).is_some()) {
+        for compute in roots.iter().flat_map(|&root| unit.op(root).walk()).filter(|&op| Compute::of(op).is_some()) {
             replacements.clear();
             for lifetime in lifetimes.iter().filter(|lifetime| lifetime.covers(compute)) {
                 let pairs =
@@ -122,17 +124,21 @@ struct Scopes {
 }
 
 impl Scopes {
+    #[inline(always)]
     fn visit(&mut self, op: Op<'_>, on_device: bool) {
         if self.open_rules > 0 {
             note_edits(op, &mut self.edits, |value| replacement(&self.rules, value, on_device));
         }
-        if op.regions().is_empty() {
-            return;
+        if !op.regions().is_empty() {
+            self.visit_regions(op, on_device);
         }
+    }
+
+    fn visit_regions(&mut self, op: Op<'_>, on_device: bool) {
         let (unit, pass) = (op.unit(), self.pass);
         let clauses = pass.clause_groups(op).iter().flat_map(|group| op.operand_group(group));
-        let pairs = clauses.filter_map(|&clause| pass.pair(unit, clause));
-        for (from, replacement) in pairs.clone().rev() {
+        let pairs: SmallVec<[_; 8]> = clauses.filter_map(|&clause| pass.pair(unit, clause)).collect();
+        for &(from, replacement) in pairs.iter().rev() {
             let rule = Rule { rank: self.open_rules, replacement, only_on_device: holds_host_code(op) };
             self.rules.entry(from).or_default().push(rule);
             self.open_rules += 1;

@@ -1,7 +1,7 @@
 //! Constants, arithmetic and comparisons.
 
 use accolade_ir_core::schema::{Constraint, Custom, Flag, IntEnum, One, Required, SIGNLESS_OR_INDEX};
-use accolade_ir_core::{Attr, AttrData, Op, OpState, Reader, Result, Symbols, Traits, Type, ValueId, Writer, ops};
+use accolade_ir_core::{Attr, AttrData, Op, OpState, Reader, Result, Traits, Type, ValueId, Writer, ops};
 
 use smallvec::SmallVec;
 
@@ -24,7 +24,7 @@ ops! {
         .traits(Traits::PURE.union(Traits::CONSTANT))
         .format("%attrs $value")
         .infer(infer_constant)
-        .verify(verify_constant)
+        .verify_parts(verify_constant)
         .name_results(name_constant)
     }
 
@@ -78,7 +78,7 @@ ops! {
         results { sum: One = INT_LIKE, overflow: One = BOOL_LIKE }
         .traits(COMPARES.union(COMMUTES))
         .format(" $lhs, $rhs%attrs : %type(sum), %type(overflow)")
-        .verify(verify_add_extended)
+        .verify_parts(verify_add_extended)
         .name_results(|op, name| name_each(op, name, &["sum", "overflow"]))
     }
 
@@ -127,7 +127,7 @@ ops! {
         .traits(COMPARES)
         .format(" $predicate, $lhs, $rhs%attrs : %type(lhs)")
         .infer(|r, state| infer_comparison(r, state, "lhs"))
-        .verify(verify_comparison)
+        .verify_parts(verify_comparison)
     }
 
     /// Compares floats.
@@ -138,7 +138,7 @@ ops! {
         .traits(COMPARES)
         .format(" $predicate, $lhs, $rhs{ fastmath$fastmath}%attrs : %type(lhs)")
         .infer(|r, state| infer_comparison(r, state, "lhs"))
-        .verify(verify_comparison)
+        .verify_parts(verify_comparison)
     }
 
     /// One of two values, by a condition for the whole or for each element.
@@ -148,7 +148,7 @@ ops! {
         .traits(Traits::PURE)
         .format(" $condition, $if_true, $if_false%attrs : %types")
         .customs(&[Custom::new("types", read_select_types, write_select_types)])
-        .verify(verify_select)
+        .verify_parts(verify_select)
     }
 }
 
@@ -158,7 +158,7 @@ fn infer_constant(r: &Reader<'_>, state: &mut OpState) -> Result<()> {
     Ok(())
 }
 
-fn verify_constant(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_constant(op: Op<'_>) -> Result<()> {
     let (cx, value) = (op.cx(), Constant(op).value());
     op.ensure(cx.attr_type(value) == Some(op.ty(op.result())), "must have the type of its value")?;
     let is_number = !matches!(cx.attr_data(value), AttrData::TypedString { .. });
@@ -182,7 +182,7 @@ fn name_constant(op: Op<'_>, name: &mut dyn FnMut(ValueId, &str)) {
     name(op.result(), &String::from_utf8_lossy(&text));
 }
 
-fn verify_add_extended(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_add_extended(op: Op<'_>) -> Result<()> {
     let add = AddExtended(op);
     let ty = op.ty(add.lhs());
     let agree = op.ty(add.sum()) == ty && op.ty(add.overflow()) == with_element(op.cx(), ty, Type::I1);
@@ -208,7 +208,7 @@ fn write_select_types<'a>(w: &mut Writer<'a>, op: Op<'a>) {
     w.ty(op.ty(op.result()));
 }
 
-fn verify_select(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_select(op: Op<'_>) -> Result<()> {
     let (select, ty) = (Select(op), op.ty(op.result()));
     let agree = op.ty(select.if_true()) == ty && op.ty(select.if_false()) == ty;
     op.ensure(agree, "requires both choices to have the type of the result")?;

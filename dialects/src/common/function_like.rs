@@ -13,13 +13,13 @@ pub(crate) const TRAITS: Traits =
 
 /// `(%a: i32 {note}, ...) -> f32`, as it was read.
 #[derive(Default)]
-pub(crate) struct Signature<'a> {
+pub(crate) struct Signature {
     pub(crate) inputs: Vec<Type>,
     pub(crate) results: Vec<Type>,
     /// Whether `...` follows the inputs.
     pub(crate) is_variadic: bool,
     /// The inputs, if they have names.
-    arguments: Vec<Argument<'a>>,
+    arguments: Vec<Argument>,
 }
 
 /// The dictionaries of those items of a list that have one, each with the item's position.
@@ -47,9 +47,9 @@ impl Dictionaries {
     }
 }
 
-impl<'a> Signature<'a> {
+impl Signature {
     /// Reads a signature, and sets `arg_attrs` and `res_attrs` if it has any.
-    pub(crate) fn read(r: &mut Reader<'a>, state: &mut OpState, may_be_variadic: bool) -> Result<Self> {
+    pub(crate) fn read(r: &mut Reader<'_>, state: &mut OpState, may_be_variadic: bool) -> Result<Self> {
         let (mut signature, mut dictionaries) = (Self::default(), Dictionaries::default());
         r.each("(", ")", |r| signature.read_input(r, &mut dictionaries, may_be_variadic))?;
         dictionaries.store(r, state, "arg_attrs", signature.inputs.len());
@@ -59,7 +59,7 @@ impl<'a> Signature<'a> {
         Ok(signature)
     }
 
-    fn read_input(&mut self, r: &mut Reader<'a>, dictionaries: &mut Dictionaries, may_be_variadic: bool) -> Result<()> {
+    fn read_input(&mut self, r: &mut Reader<'_>, dictionaries: &mut Dictionaries, may_be_variadic: bool) -> Result<()> {
         if self.is_variadic {
             return Err(r.error("`...` must come last"));
         }
@@ -100,7 +100,7 @@ impl<'a> Signature<'a> {
     }
 
     /// Reads the body, if one is next.
-    pub(crate) fn read_body(&self, r: &mut Reader<'a>, state: &mut OpState) -> Result<()> {
+    pub(crate) fn read_body(&self, r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
         if r.at("{") && !r.at("{-#") {
             let (start, body) = (r.position(), r.region(&self.arguments)?);
             if r.unit_mut().entry_block(body).is_none() {

@@ -9,9 +9,7 @@ pub(crate) mod parameters;
 pub(crate) mod shapes;
 
 use accolade_ir_core::schema::Custom;
-use accolade_ir_core::{
-    Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Symbols, Traits, Type, ValueId, Writer,
-};
+use accolade_ir_core::{Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Traits, Type, ValueId, Writer};
 use shapes::with_element;
 
 /// The traits of an op that computes a value of its operands' type.
@@ -43,7 +41,7 @@ pub(crate) fn infer_comparison(r: &Reader<'_>, state: &mut OpState, group: &str)
 }
 
 /// Checks that the result is `i1`s in the shape of the first operand.
-pub(crate) fn verify_comparison(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+pub(crate) fn verify_comparison(op: Op<'_>) -> Result<()> {
     let expected = with_element(op.cx(), op.ty(op.operands()[0]), Type::I1);
     op.ensure(op.ty(op.result()) == expected, "must yield i1 in the shape of its operands")
 }

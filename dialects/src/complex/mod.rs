@@ -2,8 +2,8 @@
 
 use accolade_ir_core::schema::{Array, BOOL, Constraint, Dialect, FLOAT, One, Optional, Required};
 use accolade_ir_core::{
-    Attr, Builder, Context, DialectAttr, Op, OpState, Reader, Registry, Result, Symbols, Traits, Type, TypeData,
-    ValueId, Writer, ops,
+    Attr, Builder, Context, DialectAttr, Op, OpState, Reader, Registry, Result, Traits, Type, TypeData, ValueId,
+    Writer, ops,
 };
 
 use crate::arith::{FastMath, NO_FAST_MATH};
@@ -25,7 +25,7 @@ ops! {
         attrs { value: Required<Array> }
         .traits(Traits::PURE.union(Traits::CONSTANT))
         .format(" $value%attrs : %type(result)")
-        .verify(verify_constant)
+        .verify_parts(verify_constant)
         .name_results(|op, name| name_each(op, name, &["cst"]))
     }
 
@@ -35,7 +35,7 @@ ops! {
         results { result: One = COMPLEX }
         .traits(Traits::PURE.union(Traits::SAME_OPERAND_TYPES))
         .format(" $real, $imaginary%attrs : %type(result)")
-        .verify(|op, _| verify_part(op, op.result(), op.operands()[0]))
+        .verify_parts(|op| verify_part(op, op.result(), op.operands()[0]))
     }
 
     /// Functions from a complex number to a real one.
@@ -46,7 +46,7 @@ ops! {
         .traits(Traits::PURE)
         .format(" $input{ fastmath$fastmath}%attrs : %type(input)")
         .infer(infer_part)
-        .verify(|op, _| verify_part(op, op.operands()[0], op.result()))
+        .verify_parts(|op| verify_part(op, op.operands()[0], op.result()))
     }
 
     /// Functions of one complex number.
@@ -95,7 +95,7 @@ ops! {
         attrs { fastmath: Optional<FastMath> }
         .traits(Traits::PURE)
         .format(" $lhs, $rhs{ fastmath$fastmath}%attrs : %type(result), %type(rhs)")
-        .verify(verify_power)
+        .verify_parts(verify_power)
     }
 
     /// Tests of equality.
@@ -113,7 +113,7 @@ ops! {
         results { result: One }
         .traits(Traits::PURE)
         .format(" $input%attrs : %type(input) to %type(result)")
-        .verify(verify_bitcast)
+        .verify_parts(verify_bitcast)
     }
 }
 
@@ -141,13 +141,13 @@ fn verify_part(op: Op<'_>, whole: ValueId, part: ValueId) -> Result<()> {
     op.ensure(agree, "requires its real values to have the type of the complex number's parts")
 }
 
-fn verify_constant(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_constant(op: Op<'_>) -> Result<()> {
     let (mut parts, ty) = (Constant(op).value(), part_type(op.cx(), op.ty(op.result())));
     let fits = parts.len() == 2 && ty.is_some() && parts.all(|part| op.cx().attr_type(part) == ty);
     op.ensure(fits, "value must be two numbers of the type of the result's parts")
 }
 
-fn verify_bitcast(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_bitcast(op: Op<'_>) -> Result<()> {
     let (cx, from, to) = (op.cx(), op.ty(op.operands()[0]), op.ty(op.result()));
     let width = |ty| cx.int_width(ty).or_else(|| Some(cx.float_kind(ty)?.width()));
     let packs = |whole, bits| part_type(cx, whole).and_then(width).is_some_and(|half| width(bits) == Some(2 * half));

@@ -118,7 +118,7 @@ fn last_region(op: Op<'_>) -> RegionId {
 }
 
 /// Reads a region whose `fir.end` may be left out.
-fn read_statements<'a>(r: &mut Reader<'a>, state: &mut OpState, group: &str, arguments: &[Argument<'a>]) -> Result<()> {
+fn read_statements<'a>(r: &mut Reader<'a>, state: &mut OpState, group: &str, arguments: &[Argument]) -> Result<()> {
     let region = r.region(arguments)?;
     let unit = r.unit_mut();
     let block = unit.blocks(region).last().unwrap_or_else(|| unit.append_block(region, &[], Loc::UNKNOWN));

@@ -1,6 +1,6 @@
 //! The rules of the ops, beyond the types of their operands.
 
-use accolade_ir_core::{Op, RegionId, Result, Symbols, Type, ValueId};
+use accolade_ir_core::{Op, RegionId, Result, Type, ValueId};
 
 use super::types::{ExprType, character_kind, element, extents, shape_rank};
 use super::{
@@ -11,7 +11,7 @@ use crate::fir::{self, VariableFlags};
 
 macro_rules! rules {
     ($($name:ident($op:ident $(: $view:ident)?) $body:block)*) => {$(
-        pub(super) fn $name<'a>($op: Op<'a>, _: &Symbols<'a>) -> Result<()> {
+        pub(super) fn $name<'a>($op: Op<'a>) -> Result<()> {
             $(let $op = $op.cast::<$view>().expect("the rule belongs to this op");)?
             $body
         }

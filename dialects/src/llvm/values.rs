@@ -103,7 +103,7 @@ ops! {
         .traits(COMPARES)
         .format(" \"$predicate\" $lhs, $rhs%attrs : %type(lhs)")
         .infer(|r, state| infer_comparison(r, state, "lhs"))
-        .verify(verify_comparison)
+        .verify_parts(verify_comparison)
     }
 
     /// Compares floats.
@@ -117,7 +117,7 @@ ops! {
         .traits(COMPARES)
         .format(" \"$predicate\" $lhs, $rhs%attrs : %type(lhs)")
         .infer(|r, state| infer_comparison(r, state, "lhs"))
-        .verify(verify_comparison)
+        .verify_parts(verify_comparison)
     }
 
     /// One of two values.
@@ -135,12 +135,12 @@ ops! {
         BITCAST = "llvm.bitcast",
         ADDRSPACECAST = "llvm.addrspacecast".verify(|op, _| verify_cast(op, "a pointer to a pointer", are_pointers)),
         PTRTOINT = "llvm.ptrtoint".verify(|op, _| verify_cast(op, "a pointer to an integer", are_pointer_and_int)),
-        SEXT = "llvm.sext".verify(verify_int_extension),
-        SITOFP = "llvm.sitofp".verify(verify_int_to_float),
-        FPTOSI = "llvm.fptosi".verify(verify_float_to_int),
-        FPTOUI = "llvm.fptoui".verify(verify_float_to_int),
-        FPEXT = "llvm.fpext".verify(verify_float_extension),
-        FPTRUNC = "llvm.fptrunc".verify(verify_float_truncation),
+        SEXT = "llvm.sext".verify_parts(verify_int_extension),
+        SITOFP = "llvm.sitofp".verify_parts(verify_int_to_float),
+        FPTOSI = "llvm.fptosi".verify_parts(verify_float_to_int),
+        FPTOUI = "llvm.fptoui".verify_parts(verify_float_to_int),
+        FPEXT = "llvm.fpext".verify_parts(verify_float_extension),
+        FPTRUNC = "llvm.fptrunc".verify_parts(verify_float_truncation),
     ] {
         operands { input: One }
         results { result: One }
@@ -150,8 +150,8 @@ ops! {
 
     /// Conversions of an unsigned integer, which can promise that its top bit is clear.
     UnsignedCast = [
-        ZEXT = "llvm.zext".verify(verify_int_extension),
-        UITOFP = "llvm.uitofp".verify(verify_int_to_float),
+        ZEXT = "llvm.zext".verify_parts(verify_int_extension),
+        UITOFP = "llvm.uitofp".verify_parts(verify_int_to_float),
     ] {
         operands { input: One }
         results { result: One }
@@ -167,7 +167,7 @@ ops! {
         attrs { overflow "overflowFlags": Required<IntEnum<Overflow, 32>> = "0 : i32" }
         .traits(Traits::PURE)
         .format(" $input{ overflow<$overflowFlags>}%attrs : %type(input) to %type(result)")
-        .verify(verify_int_truncation)
+        .verify_parts(verify_int_truncation)
     }
 
     /// An integer as an address.

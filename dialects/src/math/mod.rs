@@ -1,7 +1,7 @@
 //! The `math` dialect: elementary functions.
 
 use accolade_ir_core::schema::{Dialect, One, Required};
-use accolade_ir_core::{Op, Registry, Result, Symbols, Traits, ops};
+use accolade_ir_core::{Op, Registry, Result, Traits, ops};
 
 use crate::arith::{FastMath, NO_FAST_MATH};
 use crate::common::shapes::{FLOAT_LIKE, INT_LIKE, verify_one_shape};
@@ -97,7 +97,7 @@ ops! {
         attrs { fastmath: Required<FastMath> = NO_FAST_MATH }
         .traits(Traits::PURE)
         .format(" $lhs, $rhs{ fastmath$fastmath}%attrs : %type(result), %type(rhs)")
-        .verify(verify_power)
+        .verify_parts(verify_power)
     }
 
     /// Tests of what kind of number a float is.
@@ -108,7 +108,7 @@ ops! {
         .traits(Traits::PURE)
         .format(" $input%attrs : %type(input)")
         .infer(|r, state| infer_comparison(r, state, "input"))
-        .verify(verify_comparison)
+        .verify_parts(verify_comparison)
     }
 
     /// The sine and the cosine of one angle.
@@ -123,7 +123,7 @@ ops! {
 }
 
 /// The rules of a power whose exponent has a type of its own.
-pub(crate) fn verify_power(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+pub(crate) fn verify_power(op: Op<'_>) -> Result<()> {
     op.ensure(op.ty(op.operands()[0]) == op.ty(op.result()), "must have the type of its base")?;
     verify_one_shape(op)
 }

@@ -75,11 +75,11 @@ pub(super) const TARGET_BODY: Custom = body!(
 pub(super) const TARGET_DATA_BODY: Custom = body!("target_data_body");
 
 /// One variable of a clause, as it was read.
-struct Item<'a> {
+struct Item {
     is_by_reference: bool,
     recipe: Option<Attr>,
     value: ValueId,
-    argument: Argument<'a>,
+    argument: Argument,
     map_index: i64,
 }
 
@@ -108,7 +108,7 @@ impl Clause {
     }
 
     /// Reads what stands between the parentheses.
-    fn read<'a>(self, r: &mut Reader<'a>, state: &mut OpState) -> Result<Vec<Argument<'a>>> {
+    fn read<'a>(self, r: &mut Reader<'a>, state: &mut OpState) -> Result<Vec<Argument>> {
         let (cx, kind) = (r.cx(), state.kind());
         if self.keyword == "reduction" && r.eat("mod") {
             state.set_attr("reduction_mod", cx.dialect_attr(r.enclosed(":", ",", ReductionModifier::read_keywords)?));
@@ -131,7 +131,7 @@ impl Clause {
         Ok(items.into_iter().map(|item| item.argument).collect())
     }
 
-    fn read_item<'a>(self, r: &mut Reader<'a>, kind: OpKind) -> Result<Item<'a>> {
+    fn read_item<'a>(self, r: &mut Reader<'a>, kind: OpKind) -> Result<Item> {
         let is_by_reference = self.by_reference.is_some() && r.eat("byref");
         let (recipe, value) = (self.recipes.map(|_| r.attr()).transpose()?, r.operand()?);
         r.expect("->")?;

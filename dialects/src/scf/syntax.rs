@@ -6,7 +6,7 @@ use super::{FORALL_BOUNDS, For, Forall, InParallel, IndexSwitch, Parallel, While
 use crate::common::{ensure_block, read_results, set_group_type, types_of, write_results};
 
 /// Reads `(%argument = %value, ...)` and adds the values to `group`. The arguments have no types yet.
-fn read_assignments<'a>(r: &mut Reader<'a>, state: &mut OpState, group: &str) -> Result<Vec<Argument<'a>>> {
+fn read_assignments<'a>(r: &mut Reader<'a>, state: &mut OpState, group: &str) -> Result<Vec<Argument>> {
     r.list("(", ")", |r| {
         let argument = r.argument_name(Type::NONE)?;
         r.expect("=")?;
@@ -16,7 +16,7 @@ fn read_assignments<'a>(r: &mut Reader<'a>, state: &mut OpState, group: &str) ->
 }
 
 /// Reads `keyword(%argument = %value, ...) -> (types)` if it is next. The types are also those of the results.
-fn read_carried<'a>(r: &mut Reader<'a>, state: &mut OpState, keyword: &str, group: &str) -> Result<Vec<Argument<'a>>> {
+fn read_carried<'a>(r: &mut Reader<'a>, state: &mut OpState, keyword: &str, group: &str) -> Result<Vec<Argument>> {
     if !r.eat(keyword) {
         return Ok(Vec::new());
     }
@@ -45,7 +45,7 @@ fn write_loop_body(w: &mut Writer<'_>, op: Op<'_>) {
     w.text(" ").region(op.regions()[0], RegionStyle { entry_arguments: false, terminator: !op.results().is_empty() });
 }
 
-fn read_counters<'a>(r: &mut Reader<'a>) -> Result<Vec<Argument<'a>>> {
+fn read_counters<'a>(r: &mut Reader<'a>) -> Result<Vec<Argument>> {
     r.list("(", ")", |r| r.argument_name(Type::INDEX))
 }
 

@@ -13,11 +13,11 @@ const MOST_PADDING: i32 = 3;
 struct Wide([u64; 6]);
 
 impl Wide {
-    fn multiply(&mut self, base: u64, mut power: u32) -> Option<()> {
+    fn multiply<const BASE: u64>(&mut self, mut power: u32) -> Option<()> {
         while power > 0 {
-            let step = power.min(u64::MAX.ilog(base));
-            let mut carry = 0;
-            self.0.iter_mut().for_each(|word| (*word, carry) = word.carrying_mul(base.pow(step), carry));
+            let step = power.min(const { u64::MAX.ilog(BASE) });
+            let (factor, mut carry) = (BASE.pow(step), 0);
+            self.0.iter_mut().for_each(|word| (*word, carry) = word.carrying_mul(factor, carry));
             power = (carry == 0).then_some(power - step)?;
         }
         Some(())
@@ -45,7 +45,11 @@ fn digits(number: f64, precision: u32) -> Option<(u64, i32)> {
     let significand = number.to_bits() & ((1 << 52) - 1) | 1 << 52;
     let exponent = (number.to_bits() >> 52) as i32 - 1075 + significand.trailing_zeros() as i32;
     let mut wide = Wide([significand >> significand.trailing_zeros(), 0, 0, 0, 0, 0]);
-    wide.multiply(if exponent < 0 { 5 } else { 2 }, exponent.unsigned_abs())?;
+    if exponent < 0 {
+        wide.multiply::<5>(exponent.unsigned_abs())
+    } else {
+        wide.multiply::<2>(exponent.unsigned_abs())
+    }?;
     // 196/59 is just over log2(10).
     let cut = wide.bits().saturating_sub((precision * 196).div_ceil(59)) * 59 / 196;
     wide.drop_digits(cut);
@@ -70,7 +74,10 @@ pub(super) fn decimal(number: f64, precision: u32, reads_back: impl Fn(&str) -> 
     let mut buffer = itoa::Buffer::new();
     let (short, power) = digits(number.abs(), SHORT_DIGITS)?;
     let (first, rest) = buffer.format(short).split_at(1);
-    let mut text = format!("{sign}{first}.{rest:0<6}e{:+03}", power + rest.len() as i32);
+    let (exponent, mut exponent_buffer) = (power + rest.len() as i32, itoa::Buffer::new());
+    let lead = &(if exponent < 0 { "e-0" } else { "e+0" })[..if exponent.abs() < 10 { 3 } else { 2 }];
+    let mut text = String::with_capacity(32);
+    text.extend([sign, first, ".", rest, &"000000"[rest.len()..], lead, exponent_buffer.format(exponent.abs())]);
     if reads_back(&text) {
         return Some(text);
     }

@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 
 use super::Reader;
+use super::spellings::Spelling;
 use crate::unit::AttrKey;
 use crate::{Attr, AttrData, OpState, Result, Type, TypeData, builtin};
+
+/// A longer attribute is data, which seldom repeats.
+const LONGEST_REMEMBERED: usize = 128;
 
 impl<'a> Reader<'a> {
     /// Reads an attribute.
@@ -24,12 +28,31 @@ impl<'a> Reader<'a> {
             b'-' | b'0'..=b'9' => return self.number_attr(ty),
             b'@' => return self.symbol_attr(),
             b'#' => self.dialect_attr(ty)?,
+            b'[' => return self.bracketed_attr(|r| r.nested(|r| r.compound_attr(None))),
+            b'a' if self.at("array") => return self.bracketed_attr(|r| r.nested(|r| r.compound_attr(None))),
             _ if self.eat("true") => return Ok(Attr::TRUE),
             _ if self.eat("false") => return Ok(Attr::FALSE),
             _ => self.nested(|r| r.compound_attr(ty))?,
         };
         if matches!(self.cx.attr_data(attr), AttrData::Location(_)) {
             self.cx.note_alias();
+        }
+        Ok(attr)
+    }
+
+    /// Reads an attribute that ends with its closing bracket, with `read` unless its text has been read before.
+    #[inline]
+    fn bracketed_attr(&mut self, read: fn(&mut Self) -> Result<Attr>) -> Result<Attr> {
+        let (start, expansion) = (self.position, self.expansion);
+        if let Some(&Spelling { ref text, item, depth }) = self.attr_spellings.find(&self.text[start..]) {
+            let end = start + text.len();
+            self.reach_depth(depth)?;
+            self.advance_to(end);
+            return Ok(item);
+        }
+        let (attr, depth) = self.measuring_depth(read)?;
+        if self.token_end - start <= LONGEST_REMEMBERED && self.expansion == expansion {
+            self.attr_spellings.insert(&self.text[start..self.token_end], attr, depth);
         }
         Ok(attr)
     }
@@ -105,6 +128,10 @@ impl<'a> Reader<'a> {
 
     /// Reads `{name = value, flag}`.
     pub fn dictionary(&mut self) -> Result<Attr> {
+        if self.peek() == b'{' { self.bracketed_attr(Self::new_dictionary) } else { Err(self.expected("`{`")) }
+    }
+
+    fn new_dictionary(&mut self) -> Result<Attr> {
         let start = self.position;
         let mut entries = self.list("{", "}", Self::entry)?;
         entries.sort_by(|a, b| a.0.cmp(&b.0));
@@ -147,6 +174,9 @@ impl<'a> Reader<'a> {
                 }
                 Some(slot) => {
                     slots |= 1 << slot;
+                    if kind.spec().attrs[slot].is_label {
+                        r.repeats.labels_read.push((r.token_end, AttrKey::declared(slot)));
+                    }
                     state.set_by_key(AttrKey::declared(slot), value);
                 }
                 None if kind.derived().has_segments

@@ -19,8 +19,8 @@ enum Sigiled<T> {
 impl Reader<'_> {
     #[inline]
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
-        match self.spellings.find(&self.text[self.position..]) {
-            Some(&Spelling { ref text, ty, depth }) => {
+        match self.type_spellings.find(&self.text[self.position..]) {
+            Some(&Spelling { ref text, item: ty, depth }) => {
                 let end = self.position + text.len();
                 self.reach_depth(depth)?;
                 self.advance_to(end);
@@ -39,7 +39,7 @@ impl Reader<'_> {
         })?;
         let text = &self.text[start..self.token_end.clamp(start, self.position)];
         if text.ends_with(b">") && self.expansion == expansion {
-            self.spellings.insert(text, ty, depth);
+            self.type_spellings.insert(text, ty, depth);
         }
         Ok(ty)
     }
@@ -77,6 +77,9 @@ impl Reader<'_> {
                 }
                 None => {}
             }
+        }
+        if !super::is_bare_name(prefix) {
+            return Err(self.error_at(start, format_args!("`{}` cannot be the name of a dialect", ascii(prefix))));
         }
         let mut body = dot.map_or_else(Vec::new, |dot| name[dot + 1..].to_vec());
         if self.byte(end) == b'<' {

@@ -88,8 +88,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn opens(&self, part: &Part, state: &OpState) -> bool {
+        part.first_byte.is_none_or(|first| self.peek() == first) && self.is_at_opener(part, state)
+    }
+
+    fn is_at_opener(&self, part: &Part, state: &OpState) -> bool {
         match part.elements[part.opener] {
             Element::Literal { ref tokens, .. } => self.at(&tokens[0]),
             Element::Operands(_) | Element::AllOperands => self.peek() == b'%',

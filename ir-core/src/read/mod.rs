@@ -14,6 +14,7 @@ mod scope;
 mod spellings;
 mod tokens;
 mod types;
+mod values;
 
 use std::fmt;
 use std::sync::Arc;
@@ -24,7 +25,7 @@ pub use regions::Argument;
 pub(crate) use tokens::{is_bare_name, is_name_byte};
 
 use crate::limits::with_stack;
-use crate::{Context, Diagnostic, MAX_NESTING, Result, Source, Unit};
+use crate::{Attr, Context, Diagnostic, MAX_NESTING, Result, Source, Type, Unit};
 
 /// A cursor over MLIR text, which dialects use to read their own syntax.
 ///
@@ -37,7 +38,8 @@ pub struct Reader<'a> {
     /// Where the last token ended.
     token_end: usize,
     aliases: Arc<aliases::Aliases<'a>>,
-    spellings: spellings::Spellings,
+    type_spellings: spellings::Spellings<Type>,
+    attr_spellings: spellings::Spellings<Attr>,
     repeats: repeats::Repeats,
     /// The nesting of the type or attribute being read, and the deepest that it has been, aliases included.
     depth: u32,
@@ -46,7 +48,8 @@ pub struct Reader<'a> {
     expansion: usize,
     /// Scratch tables for the unit being read.
     unit: Unit,
-    scope: scope::Scope<'a>,
+    scope: scope::Scope,
+    early: values::Early,
     labels: regions::Labels<'a>,
     region_depth: u32,
     /// The dialect of op names that have no prefix.
@@ -65,13 +68,15 @@ impl<'a> Reader<'a> {
             position: 0,
             token_end: 0,
             aliases: Arc::default(),
-            spellings: spellings::Spellings::default(),
+            type_spellings: spellings::Spellings::default(),
+            attr_spellings: spellings::Spellings::default(),
             repeats: repeats::Repeats::default(),
             depth: 0,
             deepest: 0,
             expansion: 0,
             unit: Unit::new(cx),
             scope: scope::Scope::new(source.text().len()),
+            early: values::Early::default(),
             labels: regions::Labels::default(),
             region_depth: 0,
             default_dialect: "builtin",

@@ -17,7 +17,7 @@ use crate::{
 
 /// A smaller piece does not pay for the spellings that its thread must learn.
 const SMALLEST_PIECE: usize = 64 << 10;
-const PIECES_PER_THREAD: usize = 16;
+const PIECES_PER_THREAD: usize = 24;
 /// How much of the input a thread reads before it lets that leave memory.
 const RELEASED_AT_ONCE: usize = 1 << 20;
 
@@ -28,7 +28,7 @@ pub(super) struct Body {
     pub(super) is_next: bool,
     may_cut: bool,
     was_cut: bool,
-    units: Vec<(Unit, Vec<LateLoc>)>,
+    units: Vec<(Box<Unit>, Vec<LateLoc>)>,
     /// Those of the unit being read.
     late_locs: Vec<LateLoc>,
 }
@@ -77,7 +77,7 @@ impl Reader<'_> {
             if !self.at_end() {
                 return Ok(None);
             }
-            let mut shell = self.unit.take_exact();
+            let mut shell = self.unit.take_fitted();
             std::mem::take(&mut self.body.late_locs).into_iter().try_for_each(|late| self.resolve(late, &mut shell))?;
             Module { shell, units: Vec::new() }
         } else {
@@ -88,10 +88,11 @@ impl Reader<'_> {
             let start = Location::File { name: self.cx.string_attr(self.source.name()), line: 0, column: 0, end: None };
             Module::implicit(self.cx, Loc::from_attr(self.cx.intern_attr(AttrData::Location(start))), Vec::new())
         };
-        module.units.reserve_exact(self.body.units.len());
+        // With room for a few recipes, a pass that adds some does not copy all.
+        module.units.reserve_exact(self.body.units.len() + self.body.units.len() / 16);
         for (mut unit, late_locs) in std::mem::take(&mut self.body.units) {
             late_locs.into_iter().try_for_each(|late| self.resolve(late, &mut unit))?;
-            module.units.push(unit);
+            module.units.push(*unit);
         }
         Ok(Some(module))
     }
@@ -149,7 +150,7 @@ impl Reader<'_> {
         let mut kept = self.position;
         while self.position < end && !self.at_end() && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!') {
             self.op(self.unit.top_block())?;
-            if self.scope.is_empty() {
+            if self.has_no_names() {
                 self.finish_unit();
             }
             if self.position - kept > RELEASED_AT_ONCE {
@@ -161,8 +162,9 @@ impl Reader<'_> {
     }
 
     fn finish_unit(&mut self) {
+        self.scope.end_unit();
         if self.unit.op_count() > 0 {
-            self.body.units.push((self.unit.take_exact(), std::mem::take(&mut self.body.late_locs)));
+            self.body.units.push((Box::new(self.unit.take_fitted()), std::mem::take(&mut self.body.late_locs)));
         }
     }
 
@@ -198,7 +200,7 @@ impl Reader<'_> {
                 let Some(&start) = cuts.get(index) else { return Some(pieces) };
                 let end = cuts.get(index + 1).copied();
                 reader.rewind(start);
-                let is_read = reader.read_units(end.unwrap_or(usize::MAX)).is_ok() && reader.scope.is_empty();
+                let is_read = reader.read_units(end.unwrap_or(usize::MAX)).is_ok() && reader.has_no_names();
                 if !is_read || end.is_some_and(|end| end != reader.position) {
                     next.store(cuts.len(), Ordering::Relaxed);
                     return None;

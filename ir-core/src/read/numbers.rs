@@ -68,18 +68,6 @@ impl<'a> Reader<'a> {
         value.ok_or_else(|| self.error_at(literal.position, "expected an integer in range"))
     }
 
-    /// Reads a number of results, which is nearly always one digit.
-    #[inline]
-    pub(super) fn count(&mut self) -> Result<usize> {
-        match self.text.get(self.position..self.position + 2) {
-            Some(&[digit @ b'0'..=b'9', b' ']) => {
-                self.advance_to(self.position + 1);
-                Ok(usize::from(digit - b'0'))
-            }
-            _ => self.integer::<u32>().map(|count| count as usize),
-        }
-    }
-
     /// Reads an integer, or `?` for `None`.
     pub fn integer_or_unknown(&mut self) -> Result<Option<i64>> {
         if self.eat("?") { Ok(None) } else { self.integer().map(Some) }

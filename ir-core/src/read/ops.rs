@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::locations::LocOwner;
 use super::repeats::{Line, Recalled};
+use super::scope::Key;
 use super::tokens::ascii;
 use crate::schema::{AttrKind, DenseArray, varying_length};
 use crate::state::groups;
@@ -13,48 +14,60 @@ use crate::verify::check_shape;
 use crate::{BlockId, Diagnostic, Loc, OpId, OpKind, OpState, Result, Traits, ValueId};
 
 /// `%name` or `%name:count`, before the `=`.
-struct ResultName<'a> {
-    name: &'a [u8],
+#[derive(Clone, Copy)]
+struct ResultName {
+    key: Key,
     position: usize,
     count: usize,
 }
 
-impl<'a> Reader<'a> {
-    /// Reads an op onto the end of `block`.
-    pub(super) fn op(&mut self, block: BlockId) -> Result<()> {
-        let mut names = SmallVec::<[ResultName<'a>; 2]>::new();
-        if self.peek() == b'%' {
-            self.result_names(&mut names)?;
+impl Reader<'_> {
+    /// Reads the ops up to the next label or the end of the region onto the end of `block`.
+    pub(super) fn block_ops(&mut self, block: BlockId) -> Result<()> {
+        while !matches!(self.peek(), b'^' | b'}') {
+            let only = self.usual_result_name();
+            if only.is_none() && self.peek() == b'%' {
+                self.op(block)?;
+                continue;
+            }
+            let start = self.position;
+            let op = match self.recall_op(block) {
+                Recalled::Op(op) if self.peek() != b'l' => op,
+                Recalled::Op(op) => self.locate(op, start).map(|()| op)?,
+                Recalled::New(line) => self.new_op(block, Some(line))?,
+                Recalled::Unsuitable => self.new_op(block, None)?,
+            };
+            if let Some(only) = only.filter(|only| !self.try_define(only.key, only.count, op)) {
+                self.define_results(&[only], op)?;
+            }
         }
-        let start = self.position;
-        let op = match self.recall_op() {
-            Recalled::Op(op) if self.peek() != b'l' => op,
-            Recalled::Op(op) => self.locate(op, start).map(|()| op)?,
-            Recalled::New(line) => self.new_op(Some(line))?,
-            Recalled::Unsuitable => self.new_op(None)?,
-        };
-        self.unit.append(op, block);
-        match (&names[..], self.unit.op(op).results()) {
-            ([], _) => Ok(()),
-            (&[ResultName { name, position, count: 1 }], &[only]) => self.define(name, position, &mut [only]),
-            (_, results) => self.define_results(&names, &mut SmallVec::<[ValueId; 4]>::from_slice(results)),
-        }
+        Ok(())
     }
 
-    /// Reads a detached op, from its name to its location.
+    /// Reads one op onto the end of `block`, without the short cuts of [`Reader::block_ops`].
     #[inline(never)]
-    fn new_op(&mut self, line: Option<Line>) -> Result<OpId> {
+    pub(super) fn op(&mut self, block: BlockId) -> Result<()> {
+        let names = if self.peek() == b'%' { self.result_names()? } else { Vec::new() };
+        let op = self.new_op(block, None)?;
+        if names.is_empty() { Ok(()) } else { self.define_results(&names, op) }
+    }
+
+    /// Reads an op from its name to its location.
+    #[inline(never)]
+    fn new_op(&mut self, block: BlockId, line: Option<Line>) -> Result<OpId> {
         let start = self.position;
         let mut state = OpState::new(OpKind::UNKNOWN).loc(Loc::at_offset(start));
         let outer = (self.default_dialect, self.implicit_terminator.take());
+        self.repeats.labels_read.clear();
         if self.peek() == b'"' { self.generic_op(&mut state) } else { self.custom_op(&mut state) }?;
         (self.default_dialect, self.implicit_terminator) = outer;
 
         let (op, end) = (self.unit.create(&mut state), self.position);
+        self.unit.append(op, block);
         self.locate(op, start)?;
         check_shape(self.unit.op(op))?;
-        if let Some(line) = line {
-            self.remember_op(line, start, end, &state);
+        if let Some(form) = line.and_then(|line| self.remember_op(&line, start, end, &state)) {
+            self.unit.set_form(op, form);
         }
         Ok(op)
     }
@@ -66,33 +79,46 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn define_results(&mut self, names: &[ResultName<'a>], mut results: &mut [ValueId]) -> Result<()> {
+    #[inline(never)]
+    fn define_results(&mut self, names: &[ResultName], op: OpId) -> Result<()> {
+        let mut results = &mut SmallVec::<[ValueId; 4]>::from_slice(self.unit.op(op).results())[..];
         let (named, made) = (names.iter().map(|name| name.count).sum::<usize>(), results.len());
         if named != made {
             let message = format_args!("{named} results are named, but the op has {made}");
             return Err(self.error_at(names[0].position, message));
         }
-        for &ResultName { name, position, count } in names {
+        for &ResultName { key, position, count } in names {
             let (own, rest) = results.split_at_mut(count);
-            self.define(name, position, own)?;
+            self.define(key, position, own)?;
             results = rest;
         }
         Ok(())
     }
 
-    #[inline]
-    fn result_names(&mut self, names: &mut SmallVec<[ResultName<'a>; 2]>) -> Result<()> {
-        loop {
-            let (position, name) = (self.position, self.suffix(b'%', "a result name")?);
-            let count = if self.eat(":") { self.count()? } else { 1 };
+    /// Takes `%name = ` or `%name:digit = `, if it is next and spaced just so.
+    #[inline(always)]
+    fn usual_result_name(&mut self) -> Option<ResultName> {
+        let position = Some(self.position).filter(|_| self.peek() == b'%')?;
+        let (key, end) = self.scope.key_at(self.text, position)?;
+        let (count, len) = match *self.text.get(end..)?.first_chunk::<6>()? {
+            [b' ', b'=', b' ', b'a'..=b'z' | b'"', ..] => (1, 3),
+            [b':', digit @ b'1'..=b'9', b' ', b'=', b' ', b'a'..=b'z' | b'"'] => (usize::from(digit - b'0'), 5),
+            _ => return None,
+        };
+        (self.token_end, self.position) = (end + len - 1, end + len);
+        Some(ResultName { key, position, count })
+    }
+
+    fn result_names(&mut self) -> Result<Vec<ResultName>> {
+        let names = self.separated(|r| {
+            let (position, key) = (r.position, r.value_name("a result name")?);
+            let count = if r.eat(":") { r.integer::<u32>()? as usize } else { 1 };
             if count == 0 {
-                return Err(self.error_at(position, "a name must stand for at least one result"));
+                return Err(r.error_at(position, "a name must stand for at least one result"));
             }
-            names.push(ResultName { name, position, count });
-            if !self.eat(",") {
-                return self.expect("=");
-            }
-        }
+            Ok(ResultName { key, position, count })
+        })?;
+        self.expect("=").map(|()| names)
     }
 
     #[inline]

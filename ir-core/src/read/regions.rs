@@ -4,14 +4,15 @@ use foldhash::HashMap;
 
 use super::Reader;
 use super::locations::{LocOwner, ReadLoc};
+use super::scope::Key;
 use super::tokens::ascii;
 use crate::limits::with_stack;
 use crate::{BlockId, Loc, MAX_NESTING, OpState, Point, RegionId, Result, Type};
 
 /// An argument of a region's first block, which an op's syntax names before the region.
 #[derive(Clone, Copy)]
-pub struct Argument<'a> {
-    name: &'a [u8],
+pub struct Argument {
+    name: Key,
     position: usize,
     loc: ReadLoc,
     /// Its type.
@@ -23,20 +24,20 @@ pub(super) type Labels<'a> = HashMap<&'a [u8], (BlockId, usize)>;
 
 impl<'a> Reader<'a> {
     /// Reads `%name`, for an argument of type `ty`.
-    pub fn argument_name(&mut self, ty: Type) -> Result<Argument<'a>> {
+    pub fn argument_name(&mut self, ty: Type) -> Result<Argument> {
         let position = self.position;
-        let name = self.suffix(b'%', "an argument, as in `%name`")?;
+        let name = self.value_name("an argument, as in `%name`")?;
         Ok(Argument { name, position, loc: ReadLoc { loc: Loc::at_offset(position), late_alias: None }, ty })
     }
 
     /// Reads the `loc(...)` of an argument, if that is next.
-    pub fn argument_loc(&mut self, argument: &mut Argument<'a>) -> Result<()> {
+    pub fn argument_loc(&mut self, argument: &mut Argument) -> Result<()> {
         argument.loc = self.trailing_loc(argument.position)?;
         Ok(())
     }
 
     /// Reads `%name: type`, and its location if it has one.
-    pub fn argument(&mut self) -> Result<Argument<'a>> {
+    pub fn argument(&mut self) -> Result<Argument> {
         let mut argument = self.argument_name(Type::NONE)?;
         self.expect(":")?;
         argument.ty = self.ty()?;
@@ -54,7 +55,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `{ ... }`, whose first block gets `arguments`, and the op's implicit terminator if it lacks one.
-    pub fn region(&mut self, arguments: &[Argument<'a>]) -> Result<RegionId> {
+    pub fn region(&mut self, arguments: &[Argument]) -> Result<RegionId> {
         if std::mem::take(&mut self.body.is_next) {
             return self.module_body();
         }
@@ -85,7 +86,7 @@ impl<'a> Reader<'a> {
         Ok(region)
     }
 
-    fn blocks(&mut self, arguments: &[Argument<'a>]) -> Result<RegionId> {
+    fn blocks(&mut self, arguments: &[Argument]) -> Result<RegionId> {
         self.expect("{")?;
         let region = self.unit.new_region();
         if self.peek() == b'^' && !arguments.is_empty() {
@@ -112,14 +113,7 @@ impl<'a> Reader<'a> {
         Ok(region)
     }
 
-    fn block_ops(&mut self, block: BlockId) -> Result<()> {
-        while !matches!(self.peek(), b'^' | b'}') {
-            self.op(block)?;
-        }
-        Ok(())
-    }
-
-    fn define_argument(&mut self, block: BlockId, argument: Argument<'a>) -> Result<()> {
+    fn define_argument(&mut self, block: BlockId, argument: Argument) -> Result<()> {
         let index = self.unit.arguments(block).len() as u32;
         let value = self.unit.add_argument(block, argument.ty, argument.loc.loc);
         self.body.await_alias(argument.loc, LocOwner::Argument(block, index));

@@ -1,38 +1,52 @@
 //! Reading an op from memory when its text has been read before.
 //!
-//! Compilers repeat themselves: once the names of values are blanked out, most of a file's lines are copies of earlier
-//! ones. What an op's text means depends only on that text, on the types of its operands, and on the token after it,
-//! at which its syntax ended. When all three are the same again, so is the op, apart from its values.
+//! Compilers repeat themselves: once the names of values and the text of labels are blanked out, most of a file's lines
+//! are copies of earlier ones. What an op's text means depends only on that text, on the types of its operands, and on
+//! the token after it, at which its syntax ended. When all three are the same again, so is the op's [`Form`].
 
 use smallvec::SmallVec;
+use wide::u8x32;
 
 use super::Reader;
-use crate::memo::{Memo, Slot, only_position};
+use super::tokens::is_name_byte;
+use crate::form::Form;
+use crate::memo::{Memo, only_position};
 use crate::unit::{AttrKey, Parts};
-use crate::{Attr, Loc, OpId, OpKind, OpState, Type, ValueId};
+use crate::{Attr, BlockId, Loc, OpId, OpKind, OpState, Type, ValueId};
 
 /// A longer line is mostly type text, which the trie of spellings reads faster than this can hash it.
-const LONGEST_LINE: usize = 512;
+const LONGEST_KEY: usize = 512;
 /// How far from the end of a line to look for the start of its `loc(#alias)`.
 const LONGEST_LOC: usize = 20;
+/// A string after this is taken for a label. If it turns out not to be one, its line is not remembered.
+const BEFORE_LABEL: &[u8; 7] = b"name = ";
 
-#[derive(Default)]
 pub(super) struct Repeats {
-    known: Memo<u8, Known>,
-    /// The line that was scanned last, without the names of its values, and then what follows it.
-    key: Vec<u8>,
-    /// Its values, in the order of the text.
+    known: Memo<Known>,
+    /// The line that was scanned last, with its type in the place of each value and a line break in the place of each
+    /// label; and then what follows the line.
+    key: Box<[u8; LONGEST_KEY]>,
+    /// Its values, and its labels with where they end, in the order of the text.
     values: Vec<ValueId>,
-    /// Reused for the operands of each op.
-    operands: Vec<(u8, ValueId)>,
+    labels: Vec<(usize, Attr)>,
+    /// Where each label ended that the syntax of the last new op really read.
+    pub(super) labels_read: Vec<(usize, AttrKey)>,
 }
 
-#[derive(Default)]
+impl Default for Repeats {
+    fn default() -> Self {
+        let key = Box::new([0; LONGEST_KEY]);
+        Self { known: Memo::default(), key, values: Vec::new(), labels: Vec::new(), labels_read: Vec::new() }
+    }
+}
+
 struct Known {
-    kind: Option<OpKind>,
-    /// Each operand's group, its position among the values of the text, and its type.
-    operands: SmallVec<[(u8, u8, Type); 4]>,
+    kind: OpKind,
+    form: Form,
+    /// Each operand's group, and its position among the values of the text.
+    operands: SmallVec<[(u8, u8); 8]>,
     results: SmallVec<[(u8, Type); 2]>,
+    /// The labels come first, in the order of the text.
     attrs: SmallVec<[(AttrKey, Attr); 4]>,
 }
 
@@ -46,98 +60,149 @@ pub(super) enum Recalled {
 }
 
 pub(super) struct Line {
-    slot: Slot,
+    key_len: usize,
     /// Where the token after it starts.
     end: usize,
 }
 
+/// How many bytes come before the first of `stops`, if one is there.
+#[inline(always)]
+fn before_any(chunk: &[u8; 32], stops: [u8; 3]) -> Option<usize> {
+    let [a, b, c] = stops.map(|stop| u8x32::from_array(*chunk).simd_eq(u8x32::splat(stop)));
+    Some((a | b | c).to_bitmask()).filter(|&found| found != 0).map(|found| found.trailing_zeros() as usize)
+}
+
 impl Reader<'_> {
-    /// Expects the op's name next.
-    #[inline]
-    pub(super) fn recall_op(&mut self) -> Recalled {
+    /// Expects the op's name next, and puts the op at the end of `block`.
+    #[inline(always)]
+    pub(super) fn recall_op(&mut self, block: BlockId) -> Recalled {
         let start = self.position;
-        let recalled = self.scan_line().map_or(Recalled::Unsuitable, |()| self.make_known_op(start));
-        if !matches!(recalled, Recalled::Op(_)) {
+        let Some(key_len) = self.scan_line() else {
             self.rewind(start);
+            return Recalled::Unsuitable;
+        };
+        let Repeats { known, key, values, labels, .. } = &mut self.repeats;
+        let Some(Known { kind, form, operands, results, attrs }) = known.get_mut(&key[..key_len]) else {
+            return Recalled::New(Line { key_len, end: std::mem::replace(&mut self.position, start) });
+        };
+        if !labels.is_empty() {
+            attrs.iter_mut().zip(&*labels).for_each(|((_, value), &(_, label))| *value = label);
         }
-        recalled
+        let parts = Parts { kind: *kind, results, attrs, loc: Loc::at_offset(start), form: Some(*form) };
+        let operands = operands.iter().map(|&(group, position)| (group, values[usize::from(position)]));
+        Recalled::Op(self.unit.create_flat(parts, operands, Some(block)).id())
     }
 
-    /// Fills in the key and the values, and moves to the token after the line.
-    #[inline]
-    fn scan_line(&mut self) -> Option<()> {
-        let (text, start) = (self.text, self.position);
-        let window = &text[start..text.len().min(start + LONGEST_LINE)];
-        let end = start + without_ending(&window[..memchr::memchr(b'\n', window)?])?.len();
-        self.repeats.key.clear();
+    /// Fills in the key, the values and the labels, moves to the token after the line, and returns the key's length.
+    #[inline(always)]
+    fn scan_line(&mut self) -> Option<usize> {
         self.repeats.values.clear();
-        let mut copied = start;
-        while let Some(offset) = memchr::memchr(b'%', text.get(copied..end)?) {
-            self.repeats.key.extend_from_slice(&text[copied..=copied + offset]);
-            let (value, name_end) = self.defined_value_at(copied + offset)?;
-            self.repeats.values.push(value);
-            copied = name_end;
+        self.repeats.labels.clear();
+        let text = self.text;
+        // The text from `verbatim` to `at` is the end of the key.
+        let (mut at, mut verbatim, mut len) = (self.position, self.position, 0);
+        loop {
+            let chunk = text.get(at..)?.first_chunk()?;
+            *self.repeats.key.get_mut(len..)?.first_chunk_mut()? = *chunk;
+            let Some(plain) = before_any(chunk, *b"%\"\n") else {
+                (at, len) = (at + chunk.len(), len + chunk.len());
+                continue;
+            };
+            (at, len) = (at + plain, len + plain);
+            match text[at] {
+                b'%' => {
+                    let (value, end) = self.defined_value_at(at)?;
+                    self.repeats.values.push(value);
+                    *self.repeats.key.get_mut(len + 1..)?.first_chunk_mut()? =
+                        self.unit.ty(value).0.get().to_le_bytes();
+                    (at, verbatim, len) = (end, end, len + 5);
+                }
+                b'"' if text[..at].last_chunk() == Some(BEFORE_LABEL) => {
+                    let end = self.label_at(at)?;
+                    self.repeats.key[len] = b'\n';
+                    (at, verbatim, len) = (end, end, len + 1);
+                }
+                b'"' => (at, len) = (at + 1, len + 1),
+                _ => break,
+            }
         }
-        self.repeats.key.extend_from_slice(&text[copied..end]);
-        self.advance_to(end);
-        let follower = match self.peek() {
+        let ending = ending_len(&text[verbatim..at])?;
+        self.advance_to_next_line(at - ending);
+        self.repeats.key[len - ending] = match self.peek() {
             sign @ (b'%' | b'}' | b'^' | b'"') => sign,
             _ if self.at("loc") => b'l',
             // No syntax has a keyword with a dot, so all such op names end the op before them alike.
             _ => self.peek_name().contains(&b'.').then_some(b'.')?,
         };
-        self.repeats.key.push(follower);
-        Some(())
+        Some(len - ending + 1)
     }
 
-    #[inline]
-    fn make_known_op(&mut self, start: usize) -> Recalled {
-        let Repeats { known, key, values, operands } = &mut self.repeats;
-        let known = match known.get(key) {
-            Ok(known) => known,
-            Err(slot) => return Recalled::New(Line { slot, end: self.position }),
+    /// The value that the `%name` or `%name#digit` at `sign` has been defined as, and where that ends.
+    #[inline(always)]
+    fn defined_value_at(&mut self, sign: usize) -> Option<(ValueId, usize)> {
+        let (key, end) = self.scope.key_at(self.text, sign)?;
+        let (number, end) = match *self.text.get(end..)?.first_chunk()? {
+            [b'#', digit @ b'0'..=b'9', after] if !is_name_byte(after) => (u32::from(digit - b'0'), end + 2),
+            [b'#', ..] | [b' ', b'#', _] => return None,
+            _ => (0, end),
         };
-        operands.clear();
-        for &(group, position, ty) in &known.operands {
-            let value = values[usize::from(position)];
-            if self.unit.ty(value) != ty {
-                return Recalled::Unsuitable;
-            }
-            operands.push((group, value));
-        }
-        let Some(kind) = known.kind else { return Recalled::Unsuitable };
-        let parts = Parts { kind, operands, results: &known.results, attrs: &known.attrs, loc: Loc::at_offset(start) };
-        Recalled::Op(self.unit.create_flat(parts))
+        Some((self.scope.get(key, number)?, end))
+    }
+
+    /// Notes the string that opens at `quote` as a label, if it is UTF-8 with no escapes, and returns where it ends.
+    #[inline(never)]
+    fn label_at(&mut self, quote: usize) -> Option<usize> {
+        let rest = &self.text[quote + 1..];
+        let stops = rest.as_chunks().0.iter().map(|chunk| before_any(chunk, *b"\\\"\n"));
+        let len =
+            stops.enumerate().find_map(|(chunk, plain)| Some(32 * chunk + plain?)).filter(|&len| rest[len] == b'"')?;
+        let label = Some(self.cx.bytes_attr(&rest[..len])).filter(|&label| self.cx.as_str(label).is_some())?;
+        self.repeats.labels.push((quote + len + 2, label));
+        Some(quote + len + 2)
     }
 
     /// Remembers a well-formed op that was read from `line`, from `start` up to the token at `end`.
-    pub(super) fn remember_op(&mut self, line: Line, start: usize, end: usize, state: &OpState) {
-        let Repeats { known, key, values, .. } = &mut self.repeats;
+    pub(super) fn remember_op(&mut self, line: &Line, start: usize, end: usize, state: &OpState) -> Option<Form> {
+        let Repeats { known, key, values, labels, labels_read } = &mut self.repeats;
         let is_flat = state.regions.is_empty() && state.successors.is_empty();
         // A name with no dialect means different ops in different regions.
         let has_dialect = self.text[start] == b'"' || self.text[start..].starts_with(state.kind.name().as_bytes());
-        if line.end != end || !is_flat || !has_dialect || state.operands.len() != values.len() {
-            return;
+        let uses_all = state.operands.len() == values.len()
+            && values.iter().all(|&value| state.operands.iter().any(|&(_, operand)| operand == value));
+        if line.end != end || !is_flat || !has_dialect || !uses_all {
+            return None;
         }
-        let placed = |&(group, value): &(u8, ValueId)| {
-            Some((group, u8::try_from(only_position(values, &value)?).ok()?, self.unit.ty(value)))
-        };
-        if let Some(operands) = state.operands.iter().map(placed).collect() {
-            let (results, attrs) = (SmallVec::from_slice(&state.results), SmallVec::from_slice(&state.attrs));
-            *known.claim(line.slot, key) = Known { kind: Some(state.kind), operands, results, attrs };
+        let placed =
+            |&(group, value): &(u8, ValueId)| Some((group, u8::try_from(only_position(values, &value)?).ok()?));
+        let operands = state.operands.iter().map(placed).collect::<Option<_>>()?;
+        let mut attrs = SmallVec::from_slice(&state.attrs);
+        for (index, &(end, label)) in labels.iter().enumerate() {
+            let &(_, name) = labels_read.iter().find(|&&(other, _)| other == end)?;
+            let position = index + attrs[index..].iter().position(|&row| row == (name, label))?;
+            attrs.swap(index, position);
         }
+        let (form, results) = (self.cx.new_form(), SmallVec::from_slice(&state.results));
+        known.make_room();
+        known.insert(&key[..line.key_len], Known { kind: state.kind, form, operands, results, attrs });
+        Some(form)
     }
 }
 
-/// A line without its carriage return and its short location; `None` if it opens a region.
-#[inline]
-fn without_ending(line: &[u8]) -> Option<&[u8]> {
-    match line.strip_suffix(b"\r").unwrap_or(line) {
-        [.., b'{'] => None,
+/// The length of the carriage return and the short location that `line` ends with; `None` if it opens a region.
+#[inline(always)]
+fn ending_len(line: &[u8]) -> Option<usize> {
+    if let [.., before, last] = *line
+        && !(matches!(last, b'{' | b'\r') | ((last == b')') & before.is_ascii_digit()))
+    {
+        return Some(0);
+    }
+    let kept = match line.strip_suffix(b"\r").unwrap_or(line) {
+        [.., b'{'] => return None,
         line @ [.., b'0'..=b'9', b')'] => {
             let open = line.iter().rev().take(LONGEST_LOC).position(|&byte| byte == b'(');
-            Some(open.and_then(|back| line[..line.len() - back].strip_suffix(b" loc(")).unwrap_or(line))
+            open.and_then(|back| line[..line.len() - back].strip_suffix(b" loc(")).unwrap_or(line)
         }
-        line => Some(line),
-    }
+        line => line,
+    };
+    Some(line.len() - kept.len())
 }

@@ -1,280 +1,165 @@
-//! The names of values.
-
-use std::collections::hash_map::Entry;
+//! Which value each name stands for.
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
-use super::Reader;
-use super::tokens::ascii;
-use crate::{Result, Type, ValueId};
+use super::tokens::{suffix_at, suffix_len};
+use crate::ValueId;
+use crate::value_name::{ValueName, ValueNames};
 
-/// The values that one name stands for, as a run of [`Scope::values`]; none if the name is free.
-#[derive(Clone, Copy, Default)]
-struct Run {
-    start: u32,
+/// With more names than this, the table that numbers them is emptied between units.
+const MOST_KEPT_NAMES: usize = 1 << 14;
+
+/// A name as a small number: even for a name that is a number itself, and odd for any other.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key(u32);
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: Key,
+    /// For the first value of a name, how many it has; zero for the others, which follow it.
     count: u32,
-}
-
-enum Name<'a> {
-    Number(usize),
-    Text(&'a [u8]),
-}
-
-/// A value that was used before its definition.
-struct Early {
     value: ValueId,
-    position: usize,
 }
 
-pub(super) struct Scope<'a> {
-    /// Most names are small numbers, which index this instead of being hashed.
-    numbered: Vec<Run>,
-    number_limit: usize,
-    named: HashMap<&'a [u8], Run>,
-    /// The names in scope, and their values, in order of definition.
-    names: Vec<Name<'a>>,
-    values: Vec<ValueId>,
-    /// By name and result number.
-    early: HashMap<(&'a [u8], u32), Early>,
-    /// The early values whose type nothing has spelled yet.
-    untyped: foldhash::HashSet<ValueId>,
+pub(super) struct Scope {
+    /// The values in scope, in order of definition.
+    entries: Vec<Entry>,
+    /// By key, where its entry was put last. That may be gone or another's by now, so leaving a region costs nothing.
+    positions: Vec<u32>,
+    /// A larger number counts as text, to keep `positions` in proportion to the input.
+    number_limit: u64,
+    texts: ValueNames,
+    keys: HashMap<ValueName, Key>,
 }
 
-impl<'a> Scope<'a> {
+/// The value and the length of the number of up to seven digits, with no leading zero, that `bytes` start with.
+#[inline(always)]
+fn leading_number(bytes: [u8; 8]) -> Option<(u64, usize)> {
+    const EACH: u64 = u64::MAX / 255;
+    let digits = u64::from_le_bytes(bytes) ^ (EACH * b'0' as u64);
+    let others = (((digits & (EACH * 0x7f)) + EACH * (0x80 - 10)) | digits) & (EACH * 0x80);
+    let len = others.trailing_zeros() as usize / 8;
+    if !(1..8).contains(&len) || (len > 1) & (bytes[0] == b'0') {
+        return None;
+    }
+    let ones = digits << (64 - 8 * len);
+    let pairs = (ones.wrapping_mul(10) + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, len))
+}
+
+impl Scope {
     pub(super) fn new(text_len: usize) -> Self {
         Self {
-            numbered: Vec::new(),
-            number_limit: text_len / 16,
-            named: HashMap::default(),
-            names: Vec::new(),
-            values: Vec::new(),
-            early: HashMap::default(),
-            untyped: foldhash::HashSet::default(),
+            entries: Vec::new(),
+            positions: Vec::new(),
+            number_limit: text_len as u64 / 16,
+            texts: ValueNames::default(),
+            keys: HashMap::default(),
         }
     }
 
-    #[inline]
-    fn number(&self, name: &[u8]) -> Option<usize> {
-        let is_plain = matches!(name, [b'0'] | [b'1'..=b'9', ..]) && name.len() < 10;
-        let number = is_plain.then(|| name.iter().fold(0, |sum, digit| sum * 10 + usize::from(digit - b'0')));
-        number.filter(|&number| number < self.number_limit)
+    /// The name after the `%` at `sign`, and where it ends; `None` if there is no name.
+    #[inline(always)]
+    pub(super) fn key_at(&mut self, text: &[u8], sign: usize) -> Option<(Key, usize)> {
+        let number = text.get(sign + 1..)?.first_chunk().and_then(|&bytes| self.number(bytes));
+        number.map(|(key, len)| (key, sign + 1 + len)).or_else(|| self.text_key_at(text, sign))
     }
 
     #[inline(always)]
-    fn get(&self, name: &[u8]) -> Run {
-        let run = match self.number(name) {
-            Some(number) => self.numbered.get(number),
-            None => self.named.get(name),
+    fn number(&self, bytes: [u8; 8]) -> Option<(Key, usize)> {
+        let (number, len) = leading_number(bytes)?;
+        (number < self.number_limit).then_some((Key(2 * number as u32), len))
+    }
+
+    #[inline(never)]
+    fn text_key_at(&mut self, text: &[u8], sign: usize) -> Option<(Key, usize)> {
+        if let Some(padded) = text[sign + 1..].first_chunk().filter(|padded| !padded[0].is_ascii_digit())
+            && let len @ 1.. = suffix_len(*padded)
+            && let Some(&key) = ValueName::short(padded, len).and_then(|name| self.keys.get(&name))
+        {
+            return Some((key, sign + 1 + len));
+        }
+        let spelled = Some(suffix_at(text, sign)).filter(|name| !name.is_empty())?;
+        let end = sign + 1 + spelled.len();
+        let name = match text[sign + 1..].first_chunk() {
+            Some(padded) => ValueName::short(padded, spelled.len()),
+            None => match self.number(std::array::from_fn(|index| spelled.get(index).copied().unwrap_or(0))) {
+                Some((key, _)) => return Some((key, end)),
+                None => None,
+            },
         };
-        run.copied().unwrap_or_default()
+        let (name, next) = (name.unwrap_or_else(|| self.texts.name(spelled)), Key(2 * self.keys.len() as u32 + 1));
+        Some((*self.keys.entry(name).or_insert(next), end))
+    }
+
+    /// The position of the name's first entry, and how many values it has.
+    #[inline(always)]
+    fn find(&self, key: Key) -> Option<(usize, u32)> {
+        let position = *self.positions.get(key.0 as usize)? as usize;
+        self.entries
+            .get(position)
+            .filter(|entry| entry.key == key && entry.count > 0)
+            .map(|entry| (position, entry.count))
+    }
+
+    pub(super) fn contains(&self, key: Key) -> bool {
+        self.find(key).is_some()
+    }
+
+    /// Result `number` of a name.
+    #[inline(always)]
+    pub(super) fn get(&self, key: Key, number: u32) -> Option<ValueId> {
+        let (position, count) = self.find(key)?;
+        (number < count).then(|| self.entries[position + number as usize].value)
     }
 
     /// Whether the name was free.
     #[inline(always)]
-    fn define(&mut self, name: &'a [u8], values: &[ValueId]) -> bool {
-        let run = Run { start: self.values.len() as u32, count: values.len() as u32 };
-        let number = self.number(name);
-        let previous = match number {
-            Some(number) => {
-                if number >= self.numbered.len() {
-                    self.numbered.resize((number + 1).next_power_of_two(), Run::default());
-                }
-                std::mem::replace(&mut self.numbered[number], run)
-            }
-            None => self.named.insert(name, run).unwrap_or_default(),
-        };
-        self.names.push(number.map_or(Name::Text(name), Name::Number));
-        values.iter().for_each(|&value| self.values.push(value));
-        previous.count == 0
+    pub(super) fn define(&mut self, key: Key, values: &[ValueId]) -> bool {
+        let (is_free, index) = (self.find(key).is_none(), key.0 as usize);
+        if index >= self.positions.len() {
+            self.positions.resize((index + 1).next_power_of_two(), 0);
+        }
+        self.positions[index] = self.entries.len() as u32;
+        let mut count = values.len() as u32;
+        values.iter().for_each(|&value| self.entries.push(Entry { key, count: std::mem::take(&mut count), value }));
+        is_free
     }
 
     /// The state to go back to when a region ends.
-    pub(super) fn mark(&self) -> (usize, usize) {
-        (self.names.len(), self.values.len())
+    pub(super) fn mark(&self) -> usize {
+        self.entries.len()
     }
 
-    pub(super) fn leave(&mut self, (names, values): (usize, usize)) {
-        // Emptying the map at once is quicker, unless one huge function has left it huge.
-        let clears = names == 0 && self.named.capacity() <= 16 * self.named.len();
-        if clears {
-            self.named.clear();
-        }
-        for name in self.names.drain(names..) {
-            match name {
-                Name::Number(number) => self.numbered[number] = Run::default(),
-                Name::Text(text) if !clears => _ = self.named.remove(text),
-                Name::Text(_) => {}
-            }
-        }
-        self.values.truncate(values);
+    pub(super) fn leave(&mut self, mark: usize) {
+        self.entries.truncate(mark);
     }
 
-    /// Whether no name is in scope or awaited.
-    pub(super) fn is_empty(&self) -> bool {
-        self.names.is_empty() && self.early.is_empty()
+    /// To be called when no key is in use.
+    pub(super) fn end_unit(&mut self) {
+        if self.keys.len() > MOST_KEPT_NAMES {
+            (self.texts, self.keys) = Default::default();
+        }
     }
 }
 
-impl<'a> Reader<'a> {
-    /// Reads `%name` or `%name#number`. If it is not defined yet, its type is `none` until [`Reader::operand_type`].
-    #[inline]
-    pub fn operand(&mut self) -> Result<ValueId> {
-        let (start, name) = (self.position, self.suffix(b'%', "a value, as in `%name`")?);
-        let mut number = 0;
-        if self.peek() == b'#' && self.byte(self.position + 1).is_ascii_digit() {
-            let digits = self.suffix(b'#', "a result number")?;
-            number =
-                digits.iter().fold(0u32, |sum, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
-        }
-        let run = self.scope.get(name);
-        if number < run.count {
-            return Ok(self.scope.values[(run.start + number) as usize]);
-        }
-        if run.count != 0 {
-            return Err(self.error_at(start, format_args!("`%{}` has no result {number}", ascii(name))));
-        }
-        Ok(self.early_value(name, number, start))
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// The value that the `%name` or `%name#digit` at `sign` has been defined as, and where that ends.
-    #[inline]
-    pub(super) fn defined_value_at(&self, sign: usize) -> Option<(ValueId, usize)> {
-        let name = self.suffix_at(sign);
-        let (run, end) = (self.scope.get(name), sign + 1 + name.len());
-        let (number, end) = match *self.text.get(end..end + 3)? {
-            [b'#', digit @ b'0'..=b'9', after] if !super::is_name_byte(after) => (u32::from(digit - b'0'), end + 2),
-            [b'#', ..] | [b' ', b'#', _] => return None,
-            _ => (0, end),
-        };
-        (number < run.count).then(|| (self.scope.values[(run.start + number) as usize], end))
-    }
-
-    #[cold]
-    fn early_value(&mut self, name: &'a [u8], number: u32, position: usize) -> ValueId {
-        match self.scope.early.entry((name, number)) {
-            Entry::Occupied(known) => known.get().value,
-            Entry::Vacant(free) => {
-                let value = self.unit.new_early_value();
-                self.scope.untyped.insert(value);
-                free.insert(Early { value, position }).value
-            }
+    #[test]
+    fn a_name_has_one_key_wherever_it_stands() {
+        let names = ["0", "7", "07", "10", "99", "9999999", "12345678", "a", "a7", "c-1_i32", "a_name_of_many_letters"];
+        let (mut scope, mut keys) = (Scope::new(1 << 28), Vec::new());
+        for name in names {
+            let ending = |rest| scope.key_at(format!("%{name}{rest}").as_bytes(), 0);
+            let found = ["", ")", "#1, %2 ", " = some.op with many more bytes"].map(ending);
+            assert!(found.iter().all(|&other| other == found[0]), "{name}");
+            let (key, end) = found[0].unwrap();
+            assert!(end == 1 + name.len() && !keys.contains(&key), "{name}");
+            keys.push(key);
         }
-    }
-
-    /// Takes a comma if a value follows it.
-    #[inline]
-    pub(super) fn eat_comma_before(&mut self, sigil: u8) -> bool {
-        let start = self.position;
-        let found = self.eat(",") && self.peek() == sigil;
-        if !found {
-            self.rewind(start);
-        }
-        found
-    }
-
-    /// Reads any number of values with commas between them. A comma that no value follows is left.
-    pub fn operands(&mut self) -> Result<SmallVec<[ValueId; 4]>> {
-        let mut values = SmallVec::new();
-        while if values.is_empty() { self.peek() == b'%' } else { self.eat_comma_before(b'%') } {
-            values.push(self.operand()?);
-        }
-        Ok(values)
-    }
-
-    /// Reads a type, which must be that of `value`.
-    #[inline]
-    pub fn operand_type(&mut self, value: ValueId) -> Result<Type> {
-        let (start, ty) = (self.position, self.ty()?);
-        if self.unit.ty(value) != ty {
-            self.settle_type(start, value, ty)?;
-        }
-        Ok(ty)
-    }
-
-    /// Reads the types of `values`, with commas between them.
-    pub fn operand_types(&mut self, values: &[ValueId]) -> Result<()> {
-        for (index, &value) in values.iter().enumerate() {
-            if index > 0 {
-                self.expect(",")?;
-            }
-            self.operand_type(value)?;
-        }
-        Ok(())
-    }
-
-    /// Reads `%value : type`.
-    pub fn typed_operand(&mut self) -> Result<ValueId> {
-        let value = self.operand()?;
-        self.expect(":")?;
-        self.operand_type(value).map(|_| value)
-    }
-
-    /// Reads `%a, %b : type, type`, or nothing if no value is next.
-    pub fn typed_operands(&mut self) -> Result<SmallVec<[ValueId; 4]>> {
-        let values = self.operands()?;
-        if !values.is_empty() {
-            self.expect(":")?;
-            self.operand_types(&values)?;
-        }
-        Ok(values)
-    }
-
-    /// Checks that `value` has the type `ty`, which the syntax implies.
-    #[inline]
-    pub fn require_type(&mut self, value: ValueId, ty: Type) -> Result<()> {
-        if self.unit.ty(value) == ty { Ok(()) } else { self.settle_type(self.token_end, value, ty) }
-    }
-
-    /// The type of a value that has been read.
-    #[inline]
-    pub fn type_of(&self, value: ValueId) -> Type {
-        self.unit.ty(value)
-    }
-
-    #[cold]
-    fn settle_type(&mut self, position: usize, value: ValueId, ty: Type) -> Result<()> {
-        if self.scope.untyped.remove(&value) {
-            self.unit.set_type(value, ty);
-            return Ok(());
-        }
-        let (given, actual) = (self.cx.spell_type(ty), self.cx.spell_type(self.unit.ty(value)));
-        Err(self.error_at(position, format_args!("a value of type `{actual}` is used as `{given}`")))
-    }
-
-    /// Gives `name`, which stands at `position`, to values that have just been made.
-    #[inline(always)]
-    pub(super) fn define(&mut self, name: &'a [u8], position: usize, values: &mut [ValueId]) -> Result<()> {
-        if !self.scope.early.is_empty() {
-            self.adopt_early_values(name, values)?;
-        }
-        if self.scope.define(name, values) {
-            return Ok(());
-        }
-        Err(self.error_at(position, format_args!("`%{}` is defined twice", ascii(name))))
-    }
-
-    #[cold]
-    fn adopt_early_values(&mut self, name: &'a [u8], values: &mut [ValueId]) -> Result<()> {
-        for (number, value) in (0..).zip(values) {
-            let Some(early) = self.scope.early.remove(&(name, number)) else { continue };
-            let used_as = self.unit.ty(early.value);
-            if !self.scope.untyped.remove(&early.value) && used_as != self.unit.ty(*value) {
-                return self.settle_type(early.position, *value, used_as);
-            }
-            self.unit.adopt_value(early.value, *value);
-            *value = early.value;
-        }
-        Ok(())
-    }
-
-    /// An error for the first value that was used and never defined.
-    pub(super) fn check_all_defined(&self) -> Result<()> {
-        match self.scope.early.iter().min_by_key(|(_, early)| early.position) {
-            Some(((name, _), early)) => {
-                Err(self.error_at(early.position, format_args!("`%{}` is not defined", ascii(name))))
-            }
-            None => Ok(()),
-        }
+        assert!(scope.key_at(b"% and some more text", 0).is_none());
     }
 }

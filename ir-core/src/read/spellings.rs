@@ -1,18 +1,16 @@
-//! Remembers the type that each spelling stands for, so that each is parsed once.
+//! Remembers the type or attribute that each spelling stands for, so that each is parsed once.
 //!
 //! Nearly all of flang's output is the text of types, and nearly all of that repeats. A spelling ends with its closing
 //! bracket, so none is a prefix of another, and a trie that looks only at the half-bytes where known spellings differ
 //! finds the one candidate without first finding where the type ends. One comparison then confirms it.
 
-use crate::Type;
-
 /// A child that is a spelling, not a branch. Zero is no child.
 const LEAF: u32 = 1 << 31;
 
-pub(super) struct Spelling {
+pub(super) struct Spelling<T> {
     /// A copy, so that the part of the input that it came from can leave memory.
     pub(super) text: Box<[u8]>,
-    pub(super) ty: Type,
+    pub(super) item: T,
     pub(super) depth: u32,
 }
 
@@ -24,12 +22,17 @@ struct Branch {
     children: [u32; 16],
 }
 
-#[derive(Default)]
-pub(super) struct Spellings {
+pub(super) struct Spellings<T> {
     root: u32,
     /// Numbered from one.
     branches: Vec<Branch>,
-    leaves: Vec<Spelling>,
+    leaves: Vec<Spelling<T>>,
+}
+
+impl<T> Default for Spellings<T> {
+    fn default() -> Self {
+        Self { root: 0, branches: Vec::new(), leaves: Vec::new() }
+    }
 }
 
 #[inline]
@@ -37,10 +40,10 @@ fn nibble(text: &[u8], index: u32) -> usize {
     usize::from(text.get(index as usize / 2).map_or(0, |byte| byte >> (index % 2 * 4)) & 15)
 }
 
-impl Spellings {
+impl<T> Spellings<T> {
     /// The known spelling that `text` starts with.
     #[inline]
-    pub(super) fn find(&self, text: &[u8]) -> Option<&Spelling> {
+    pub(super) fn find(&self, text: &[u8]) -> Option<&Spelling<T>> {
         let mut node = self.root;
         while let Some(branch) = self.branches.get((node as usize).wrapping_sub(1)) {
             node = branch.children[nibble(text, branch.nibble)];
@@ -48,8 +51,8 @@ impl Spellings {
         self.leaves.get((node ^ LEAF) as usize).filter(|leaf| text.starts_with(&leaf.text))
     }
 
-    pub(super) fn insert(&mut self, text: &[u8], ty: Type, depth: u32) {
-        let (spelling, leaf) = (Spelling { text: text.into(), ty, depth }, self.leaves.len() as u32 | LEAF);
+    pub(super) fn insert(&mut self, text: &[u8], item: T, depth: u32) {
+        let (spelling, leaf) = (Spelling { text: text.into(), item, depth }, self.leaves.len() as u32 | LEAF);
         let Some(nearest) = self.nearest(text) else {
             self.root = leaf;
             return self.leaves.push(spelling);
@@ -96,7 +99,7 @@ mod tests {
         let texts: Vec<_> = (0..2000u32).map(|n| format!("!t<{}>", n.wrapping_mul(2_654_435_761) % 5000)).collect();
         let (known, unknown) = texts.split_at(1000);
         let mut spellings = Spellings::default();
-        known.iter().for_each(|text| spellings.insert(text.as_bytes(), Type::I1, 0));
+        known.iter().for_each(|text| spellings.insert(text.as_bytes(), (), 0));
         for text in known.iter().chain(unknown) {
             let found = spellings.find(format!("{text}, more").as_bytes()).map(|spelling| &*spelling.text);
             assert_eq!(found, known.contains(text).then_some(text.as_bytes()));

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use super::Reader;
-use crate::Result;
+use crate::{Diagnostic, Result};
 
 const IN_NAME: u8 = 1;
 const IN_SUFFIX: u8 = 2;
@@ -45,6 +47,25 @@ pub(crate) fn is_bare_name(text: &[u8]) -> bool {
 #[inline]
 pub(super) fn ascii(token: &[u8]) -> &str {
     str::from_utf8(token).unwrap_or_default()
+}
+
+/// The name after the `%`, `^`, `#` or `!` at `sign`, which may be empty.
+#[inline]
+pub(super) fn suffix_at(text: &[u8], sign: usize) -> &[u8] {
+    let rest = text.get(sign + 1..).unwrap_or_default();
+    let class = if rest.first().is_some_and(u8::is_ascii_digit) { IN_NUMBER } else { IN_SUFFIX };
+    &rest[..rest.iter().position(|&byte| CLASSES[usize::from(byte)] & class == 0).unwrap_or(rest.len())]
+}
+
+/// The length of [`suffix_at`] for a name that starts with no digit, as far as `bytes` tell.
+#[inline(always)]
+pub(super) fn suffix_len(bytes: [u8; 16]) -> usize {
+    let bytes = u8x16::from_array(bytes);
+    let within =
+        |bytes: u8x16, first: u8, last: u8| bytes.max(u8x16::splat(first)).min(u8x16::splat(last)).simd_eq(bytes);
+    let letters = within(bytes | u8x16::splat(b'a' - b'A'), b'a', b'z');
+    let signs = within(bytes, b'-', b'.') | bytes.simd_eq(u8x16::splat(b'_')) | bytes.simd_eq(u8x16::splat(b'$'));
+    (letters | signs | within(bytes, b'0', b'9')).to_bitmask().trailing_ones() as usize
 }
 
 impl<'a> Reader<'a> {
@@ -90,12 +111,22 @@ impl<'a> Reader<'a> {
         self.position = position;
     }
 
+    /// Like [`Reader::advance_to`], and quicker where a line ends.
+    #[inline(always)]
+    pub(super) fn advance_to_next_line(&mut self, end: usize) {
+        self.token_end = end;
+        self.position = if self.byte(end) == b'\n' { end + 1 + self.spaces_at(end + 1) } else { end };
+        if self.peek() <= b' ' || self.peek() == b'/' {
+            self.skip_blanks();
+        }
+    }
+
     /// Counts up to sixteen spaces at once, since indentation varies too much for a loop's branch to be predicted.
-    #[inline]
+    #[inline(always)]
     fn spaces_at(&self, position: usize) -> usize {
-        let bytes = self.text.get(position..).and_then(<[u8]>::first_chunk::<16>);
+        let bytes = self.text.get(position..).and_then(<[u8]>::first_chunk);
         bytes.map_or(0, |&bytes| {
-            (u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
+            u8x16::from_array(bytes).simd_eq(u8x16::splat(b' ')).to_bitmask().trailing_ones() as usize
         })
     }
 
@@ -162,21 +193,15 @@ impl<'a> Reader<'a> {
         self.try_keyword().ok_or_else(|| self.expected("a keyword"))
     }
 
-    /// The name after the `%`, `^`, `#` or `!` at `sign`, which may be empty.
-    #[inline]
-    pub(super) fn suffix_at(&self, sign: usize) -> &'a [u8] {
-        let rest = self.text.get(sign + 1..).unwrap_or_default();
-        let class = if rest.first().is_some_and(u8::is_ascii_digit) { IN_NUMBER } else { IN_SUFFIX };
-        &rest[..rest.iter().position(|&byte| CLASSES[usize::from(byte)] & class == 0).unwrap_or(rest.len())]
-    }
-
     /// The name after the sign that is next, without taking it.
     #[inline]
     pub(super) fn peek_suffix(&self) -> Result<&'a [u8]> {
-        match self.suffix_at(self.position) {
-            [] => Err(self.error("expected a name after this sign")),
-            name => Ok(name),
-        }
+        Some(suffix_at(self.text, self.position)).filter(|name| !name.is_empty()).ok_or_else(|| self.missing_name())
+    }
+
+    #[cold]
+    pub(super) fn missing_name(&self) -> Diagnostic {
+        self.error("expected a name after this sign")
     }
 
     /// Takes `sigil` and the name after it.
@@ -288,5 +313,19 @@ impl<'a> Reader<'a> {
         let value = inner(self)?;
         self.expect(close)?;
         Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_to_find_the_end_of_a_name_agree() {
+        for byte in 0..=u8::MAX {
+            let mut text = *b"%a?z             ";
+            text[2] = byte;
+            assert_eq!(suffix_len(*text.last_chunk().unwrap()), suffix_at(&text, 0).len(), "{byte}");
+        }
     }
 }

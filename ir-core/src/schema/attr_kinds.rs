@@ -10,6 +10,8 @@ pub trait AttrKind: 'static {
     type Value<'a>;
     /// Completes "must be ...".
     const DESCRIPTION: &'static str;
+    #[doc(hidden)]
+    const IS_LABEL: bool = false;
 
     /// The value, if `attr` is of this kind.
     fn get(cx: &Context, attr: Attr) -> Option<Self::Value<'_>>;
@@ -86,6 +88,7 @@ pub struct AttrField {
     pub(crate) name: &'static str,
     pub(crate) required: bool,
     pub(crate) is_flag: bool,
+    pub(crate) is_label: bool,
     pub(crate) default: Option<&'static str>,
     pub(crate) description: &'static str,
     pub(crate) accepts: fn(&Context, Attr) -> bool,
@@ -101,6 +104,7 @@ impl AttrField {
             name: names[0],
             required: P::REQUIRED,
             is_flag: P::FLAG,
+            is_label: P::Kind::IS_LABEL,
             default: default.first().copied(),
             description: P::Kind::DESCRIPTION,
             accepts: |cx, attr| P::Kind::get(cx, attr).is_some(),
@@ -200,6 +204,22 @@ impl AttrKind for Str {
     }
     fn read(r: &mut Reader<'_>) -> Result<Attr> {
         Ok(r.cx().bytes_attr(&r.string()?))
+    }
+}
+
+/// A UTF-8 string in the attribute dictionary whose text means nothing to the op's syntax, to the names of its results
+/// or to [`verify_parts`](super::OpSpec::verify_parts), such as the name of a variable in the source.
+///
+/// Ops that differ only in their labels are read, verified and written as quickly as ops that are the same.
+pub struct Label;
+
+impl AttrKind for Label {
+    type Value<'a> = &'a str;
+    const DESCRIPTION: &'static str = Str::DESCRIPTION;
+    const IS_LABEL: bool = true;
+    #[inline]
+    fn get(cx: &Context, attr: Attr) -> Option<&str> {
+        cx.as_str(attr)
     }
 }
 

@@ -70,6 +70,9 @@ pub(crate) struct Part {
     pub(crate) anchor: usize,
     /// The position of the element that decides whether it is read.
     pub(crate) opener: usize,
+    /// Copies of what those two most often test, which rule the part out without a look at its elements.
+    pub(crate) first_byte: Option<u8>,
+    pub(crate) anchor_group: Option<usize>,
 }
 
 pub(crate) struct Format {
@@ -164,7 +167,10 @@ impl Compiler {
         {
             self.fail("an optional part must start with text, operands, types, an attribute or a region");
         }
-        Part { elements, anchor, opener }
+        let first_byte =
+            if let Element::Literal { tokens, .. } = &elements[opener] { tokens[0].bytes().next() } else { None };
+        let anchor_group = if let Element::Operands(group) = elements[anchor] { Some(group) } else { None };
+        Part { elements, anchor, opener, first_byte, anchor_group }
     }
 
     fn literal(&mut self) -> Element {

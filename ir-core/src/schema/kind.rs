@@ -73,7 +73,7 @@ impl OpKind {
 
     #[inline]
     pub(crate) fn is_among(self, defs: &[OpDef]) -> bool {
-        defs.as_ptr_range().contains(&std::ptr::from_ref(self.0))
+        std::ptr::from_ref(self.0).addr().wrapping_sub(defs.as_ptr().addr()) < size_of_val(defs)
     }
 
     #[inline]

@@ -85,6 +85,7 @@ pub struct OpSpec {
     pub(crate) format: Option<&'static str>,
     pub(crate) customs: &'static [Custom],
     pub(crate) infer: Option<Infer>,
+    pub(crate) verify_parts: Option<fn(Op<'_>) -> Result<()>>,
     pub(crate) verify: Option<Verify>,
     pub(crate) name_results: Option<NameResults>,
     pub(crate) name_arguments: Option<NameResults>,
@@ -118,6 +119,7 @@ impl OpSpec {
             format: None,
             customs: &[],
             infer: None,
+            verify_parts: None,
             verify: None,
             name_results: None,
             name_arguments: None,
@@ -193,13 +195,21 @@ impl OpSpec {
         self
     }
 
-    /// Adds the op's own rules. They run after the declared ones, and may use the typed view of any op.
+    /// Adds rules that look only at the op's attributes and at the groups and types of its operands and results. They run
+    /// after the declared ones, and only once for ops that are alike in those.
+    pub const fn verify_parts(mut self, verify: fn(Op<'_>) -> Result<()>) -> Self {
+        self.verify_parts = Some(verify);
+        self
+    }
+
+    /// Adds rules that look further: at regions, other ops or symbols. They run last, and may use the view of any op.
     pub const fn verify(mut self, verify: Verify) -> Self {
         self.verify = Some(verify);
         self
     }
 
     /// Suggests names for results, without the `%`. A named result starts a group that takes in the unnamed ones after it.
+    /// The name of a [`Traits::CONSTANT`] may depend only on its attributes and its type.
     pub const fn name_results(mut self, name_results: NameResults) -> Self {
         self.name_results = Some(name_results);
         self

@@ -8,19 +8,21 @@ use crate::{Loc, Traits, Type};
 impl Unit {
     /// Makes an empty region, to be given to an op through [`OpState::region`](crate::OpState::region).
     pub fn new_region(&mut self) -> RegionId {
-        let (region, row) = self.regions.keys.insert();
+        let link = self.regions.keys.insert();
+        let row = link.row();
         put(&mut self.regions.owners, row, None);
         put(&mut self.regions.ends, row, None);
-        region
+        self.regions.keys.key(link)
     }
 
     pub(crate) fn new_block(&mut self) -> BlockId {
-        let (block, row) = self.blocks.keys.insert();
+        let link = self.blocks.keys.insert();
+        let row = link.row();
         put(&mut self.blocks.places, row, BlockPlace::default());
         put(&mut self.blocks.ends, row, None);
         put(&mut self.blocks.arguments, row, Default::default());
         put(&mut self.blocks.argument_locs, row, Default::default());
-        block
+        self.blocks.keys.key(link)
     }
 
     /// Adds a block to the end of `region`, with arguments of the given types.

@@ -20,75 +20,75 @@ impl<K: Key> Link<K> {
     }
 
     #[inline]
+    pub(super) fn at(row: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(row as u32), PhantomData)
+    }
+
+    #[inline]
     pub(super) fn row(self) -> usize {
         self.0.get() as usize - 1
     }
 }
 
 /// Issues the keys of one table.
+///
+/// Until a row is freed, the keys are those that a new slot map would issue, and follow from a count. Most units never
+/// free one, so the slot map is only made when one does.
 #[derive(Clone)]
 pub(super) struct Keys<K> {
-    live: SlotMap<DefaultKey, ()>,
+    /// How many are live.
+    len: u32,
     /// Added to the version of every key, so that a key of another unit is not live here. Even, as live versions are odd.
     salt: u32,
+    slots: Option<Box<Slots<K>>>,
+}
+
+#[derive(Clone)]
+struct Slots<K> {
+    live: SlotMap<DefaultKey, ()>,
     /// The key of each slot that has been used more than once; [`Keys::key`] works out the others.
     reissued: Vec<Option<K>>,
 }
 
 impl<K: Key> Keys<K> {
     pub(super) fn new(salt: u32) -> Self {
-        Self { live: SlotMap::new(), salt: salt << 1, reissued: Vec::new() }
+        Self { len: 0, salt: salt << 1, slots: None }
     }
 
-    /// Like [`take_exact`]; the keys issued from now on have a new salt.
-    pub(super) fn take_exact(&mut self, salt: u32) -> Self {
-        let empty = Self::new(salt);
-        if self.live.len() > KEPT_ROWS {
-            return std::mem::replace(self, empty);
-        }
-        let exact = self.clone();
-        self.live.clone_from(&empty.live);
-        (self.salt, self.reissued) = (empty.salt, empty.reissued);
-        exact
+    /// A new row, which is a freed one or one past the last.
+    #[inline(always)]
+    pub(super) fn insert(&mut self) -> Link<K> {
+        self.len += 1;
+        NonZeroU32::new(self.len)
+            .filter(|_| self.slots.is_none())
+            .map_or_else(|| self.insert_slot(), |last| Link(last, PhantomData))
     }
 
-    /// A new key and its row, which is a freed one or one past the last.
-    #[inline]
-    pub(super) fn insert(&mut self) -> (K, usize) {
-        if self.live.len() == self.live.capacity() {
-            self.grow();
-        }
-        let bits = self.live.insert(()).data().as_ffi();
+    #[inline(never)]
+    fn insert_slot(&mut self) -> Link<K> {
+        let bits = self.slots().live.insert(()).data().as_ffi();
         let key = self.salted(bits);
         if bits >> 32 != FIRST_VERSION {
-            self.note_reissued(key);
+            let reissued = &mut self.slots().reissued;
+            reissued.resize(reissued.len().max(row_of(key) + 1), None);
+            reissued[row_of(key)] = Some(key);
         }
-        (key, self.row(key))
+        Link::to(key)
     }
 
-    #[cold]
-    fn grow(&mut self) {
-        let mut larger = SlotMap::with_capacity(self.live.len() + growth(self.live.len()));
-        larger.clone_from(&self.live);
-        self.live = larger;
-    }
-
-    #[cold]
-    fn note_reissued(&mut self, key: K) {
-        self.reissued.resize(self.reissued.len().max(row_of(key) + 1), None);
-        self.reissued[row_of(key)] = Some(key);
+    fn slots(&mut self) -> &mut Slots<K> {
+        self.slots.get_or_insert_with(|| {
+            let mut live = SlotMap::with_capacity(self.len as usize + growth(self.len as usize));
+            (0..self.len).for_each(|_| _ = live.insert(()));
+            Box::new(Slots { live, reissued: Vec::new() })
+        })
     }
 
     /// The key that a link stands for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn key(&self, link: Link<K>) -> K {
-        let reissued = self.reissued.get(link.row()).copied().flatten();
+        let reissued = self.slots.as_ref().and_then(|slots| *slots.reissued.get(link.row())?);
         reissued.unwrap_or_else(|| self.salted(FIRST_VERSION << 32 | u64::from(link.0.get())))
-    }
-
-    /// The key of a row, unless it is free.
-    pub(super) fn live_key(&self, row: usize) -> Option<K> {
-        Some(self.key(Link(NonZeroU32::MIN.saturating_add(row as u32), PhantomData))).filter(|&key| self.contains(key))
     }
 
     #[inline]
@@ -97,20 +97,30 @@ impl<K: Key> Keys<K> {
     }
 
     pub(super) fn remove(&mut self, key: K) {
-        self.live.remove(self.unsalted(key));
+        let key = self.unsalted(key);
+        self.len -= u32::from(self.slots().live.remove(key).is_some());
     }
 
     #[inline]
     pub(super) fn contains(&self, key: K) -> bool {
-        self.live.contains_key(self.unsalted(key))
+        match &self.slots {
+            Some(slots) => slots.live.contains_key(self.unsalted(key)),
+            None => row_of(key) < self.len() && self.key(Link::to(key)) == key,
+        }
     }
 
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.live.len()
+        self.len as usize
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn link(&self, key: K) -> Link<K> {
+        debug_assert!(self.contains(key), "{key:?} was erased or belongs to another unit");
+        Link::to(key)
+    }
+
+    #[inline(always)]
     pub(super) fn row(&self, key: K) -> usize {
         debug_assert!(self.contains(key), "{key:?} was erased or belongs to another unit");
         row_of(key)
@@ -125,45 +135,44 @@ impl<K: Key> Keys<K> {
 /// A key's low half is its slot, and slot zero is the slot map's sentinel.
 #[inline]
 pub(crate) fn row_of(key: impl Key) -> usize {
-    key.data().as_ffi() as u32 as usize - 1
+    (key.data().as_ffi() as u32 as usize).wrapping_sub(1)
 }
 
 /// Sets a column's entry for a row that [`Keys::insert`] returned.
-#[inline]
+#[inline(always)]
 pub(super) fn put<T>(column: &mut Vec<T>, row: usize, entry: T) {
-    match column.get_mut(row) {
-        Some(freed) => *freed = entry,
-        None => push(column, entry),
-    }
+    if row < column.len() { column[row] = entry } else { push(column, entry) }
 }
 
 /// Adds an entry to the end of a column.
-#[inline]
+#[inline(always)]
 pub(super) fn push<T>(column: &mut Vec<T>, entry: T) {
-    if column.len() == column.capacity() {
+    // After a loop, unlike an `if`, the compiler knows that there is room.
+    while column.len() == column.capacity() {
         grow(column);
     }
     column.push(entry);
 }
 
 #[cold]
+#[inline(never)]
 fn grow<T>(column: &mut Vec<T>) {
     column.reserve_exact(growth(column.len()));
 }
 
-/// Columns are read at their exact size and most passes add little, so doubling would nearly double a module's memory.
+/// Most passes add little, so doubling would nearly double a module's memory.
 fn growth(len: usize) -> usize {
-    8 + if len < 1 << 12 { len / 16 } else { len / 4 }
+    8 + len / if len < 1 << 12 { 8 } else { 4 }
 }
 
-/// Moves a column's entries into one of their exact size, and leaves its capacity for the next unit.
-pub(super) fn take_exact<T>(column: &mut Vec<T>) -> Vec<T> {
+/// Moves a column's entries into one that has room for just a few more, and leaves its capacity for the next unit.
+pub(super) fn take_fitted<T>(column: &mut Vec<T>) -> Vec<T> {
     if column.len() > KEPT_ROWS {
         return std::mem::take(column);
     }
-    let mut exact = Vec::with_capacity(column.len());
-    exact.append(column);
-    exact
+    let mut fitted = Vec::with_capacity(column.len() + column.len() / 16);
+    fitted.append(column);
+    fitted
 }
 
 /// A run of entries in a pool.
@@ -179,7 +188,7 @@ impl Span {
         Self { start: start as u32, len: len as u32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
@@ -193,19 +202,22 @@ mod tests {
     #[test]
     fn rows_are_dense_and_reused() {
         let mut keys = Keys::<OpId>::new(u32::MAX);
-        let made: Vec<_> = (0..3).map(|_| keys.insert()).collect();
-        assert_eq!(made.iter().map(|&(_, row)| row).collect::<Vec<_>>(), [0, 1, 2]);
-        keys.remove(made[1].0);
-        let (reissued, row) = keys.insert();
-        assert_eq!(row, 1);
-        assert!([made[0].0, reissued, made[2].0].into_iter().all(|key| keys.key(Link::to(key)) == key));
-        assert!(!keys.contains(made[1].0));
+        let links: Vec<_> = (0..3).map(|_| keys.insert()).collect();
+        assert_eq!(links.iter().map(|link| link.row()).collect::<Vec<_>>(), [0, 1, 2]);
+        let made: Vec<_> = links.iter().map(|&link| keys.key(link)).collect();
+        assert!(made.iter().all(|&key| keys.contains(key)));
+        keys.remove(made[1]);
+        let reused = keys.insert();
+        assert_eq!((reused.row(), keys.len()), (1, 3));
+        assert!([made[0], keys.key(reused), made[2]].into_iter().all(|key| keys.contains(key)));
+        assert!(!keys.contains(made[1]));
     }
 
     #[test]
     fn a_key_of_another_unit_is_not_live() {
         let (mut ours, mut theirs) = (Keys::<OpId>::new(1 << 8), Keys::<OpId>::new(2 << 8));
         ours.insert();
-        assert!(!ours.contains(theirs.insert().0));
+        let link = theirs.insert();
+        assert!(!ours.contains(theirs.key(link)));
     }
 }

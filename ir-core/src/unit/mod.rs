@@ -26,6 +26,7 @@ pub use view::Op;
 pub use walk::Walk;
 
 use crate::Context;
+use keys::Link;
 use tables::{AttrTable, BlockTable, OpTable, Pools, RegionTable, UsePool, ValueTable};
 
 /// One top-level op and all that it holds. Top-level ops that share SSA values sit in one unit.
@@ -81,26 +82,26 @@ impl Unit {
         unit
     }
 
-    /// Moves what was read into tables of the exact size, and keeps the capacity here for the next unit.
-    pub(crate) fn take_exact(&mut self) -> Self {
+    /// Moves what was read into tables that fit it, and keeps the capacity here for the next unit.
+    pub(crate) fn take_fitted(&mut self) -> Self {
         let salt = fresh_salt();
-        let exact = Self {
+        let fitted = Self {
             cx: self.cx.clone(),
             top: self.top,
-            ops: self.ops.take_exact(salt),
-            values: self.values.take_exact(salt),
-            attrs: self.attrs.take_exact(salt),
-            blocks: self.blocks.take_exact(salt),
-            regions: self.regions.take_exact(salt),
-            uses: self.uses.take_exact(salt),
-            pools: self.pools.take_exact(salt),
+            ops: self.ops.take_fitted(salt),
+            values: self.values.take_fitted(salt),
+            attrs: self.attrs.take_fitted(salt),
+            blocks: self.blocks.take_fitted(salt),
+            regions: self.regions.take_fitted(salt),
+            uses: self.uses.take_fitted(salt),
+            pools: self.pools.take_fitted(salt),
             revision: 0,
             edited_ops: Vec::new(),
             cache: analyses::Cache::default(),
         };
         self.edited_ops.clear();
         self.top = self.new_block();
-        exact
+        fitted
     }
 
     /// The context of the unit's module.
@@ -140,43 +141,35 @@ impl Unit {
             column.iter().step_by(LINE_BYTES / size_of::<T>()).for_each(|&entry| _ = std::hint::black_box(entry));
         }
         if self.op_count() <= MOST_PREFETCHED_OPS {
-            let (ops, values, attrs, uses) = (&self.ops, &self.values, &self.attrs, &self.uses);
-            touch(&ops.kinds);
-            touch(&ops.places);
-            touch(&ops.operands);
-            touch(&ops.results);
-            touch(&ops.first_attrs);
-            touch(&ops.nested);
-            touch(&values.types);
-            touch(&attrs.names);
-            touch(&attrs.values);
-            touch(&attrs.next);
-            touch(&uses.values);
-            touch(&uses.groups);
+            touch(&self.ops.kinds);
+            touch(&self.ops.holdings);
+            touch(&self.uses.values);
             touch(&self.pools.results);
         }
     }
 
-    fn note_edit(&mut self, op: OpId) {
-        let row = self.ops.keys.row(op);
-        self.edited_ops.resize(self.edited_ops.len().max(row / 64 + 1), 0);
+    fn note_edit(&mut self, op: Link<OpId>) {
+        let row = op.row();
+        if self.edited_ops.len() <= row / 64 {
+            self.edited_ops.resize(self.ops.kinds.len().div_ceil(64), 0);
+        }
         self.edited_ops[row / 64] |= 1 << (row % 64);
         self.revision += 1;
     }
 
-    /// Whether `op` has been made, moved or changed since the unit was read.
-    #[inline]
-    pub(crate) fn is_edited(&self, op: OpId) -> bool {
-        let row = self.ops.keys.row(op);
-        self.edited_ops.get(row / 64).is_some_and(|bits| bits >> (row % 64) & 1 != 0)
+    /// Notes an edit of what makes up an op's [`Form`](crate::form::Form).
+    fn note_new_form(&mut self, op: Link<OpId>) {
+        self.ops.holdings[op.row()].form = None;
+        self.note_edit(op);
     }
 
-    /// The ops of which [`Unit::is_edited`] holds, in no particular order.
+    /// The ops of which [`Op::is_edited`] holds, in no particular order.
     pub(crate) fn edited_ops(&self) -> impl Iterator<Item = Op<'_>> {
-        let words = self.edited_ops.iter().enumerate().filter(|&(_, &bits)| bits != 0);
-        let rows = words
-            .flat_map(|(word, &bits)| (0..64).filter(move |bit| bits >> bit & 1 != 0).map(move |bit| word * 64 + bit));
-        rows.filter_map(|row| self.ops.keys.live_key(row)).map(|op| self.op(op))
+        let rows = self.edited_ops.iter().enumerate().flat_map(|(word, &bits)| {
+            let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| word * 64 + rest.trailing_zeros() as usize)
+        });
+        rows.map(|row| self.linked_op(Link::at(row))).filter(|op| self.contains(op.id()))
     }
 
     /// One more than the greatest row of any value.

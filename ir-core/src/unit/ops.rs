@@ -1,29 +1,30 @@
 //! Making and erasing ops.
 
-use super::keys::{Link, Span, push, put};
-use super::tables::{AttrKey, Definer, Nested, Place};
+use super::keys::{Link, Span, push, put, row_of};
+use super::tables::{AttrKey, Definer, Holdings, Nested, Place};
 use super::{BlockId, Op, OpId, Point, Unit, ValueId};
+use crate::form::Form;
 use crate::{Attr, Loc, OpKind, OpState, Type};
 
-/// An op's complete lists, sorted by group.
+/// An op's complete lists but for its operands, sorted by group.
 pub(crate) struct Parts<'a> {
     pub(crate) kind: OpKind,
-    pub(crate) operands: &'a [(u8, ValueId)],
     pub(crate) results: &'a [(u8, Type)],
     pub(crate) attrs: &'a [(AttrKey, Attr)],
     pub(crate) loc: Loc,
+    pub(crate) form: Option<Form>,
 }
 
 impl Unit {
     /// A view of an op.
-    #[inline]
+    #[inline(always)]
     pub fn op(&self, id: OpId) -> Op<'_> {
-        Op::new(self, id)
+        self.linked_op(self.ops.keys.link(id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn linked_op(&self, link: Link<OpId>) -> Op<'_> {
-        self.op(self.ops.keys.key(link))
+        Op::new(self, link)
     }
 
     /// Whether `op` has not been erased.
@@ -44,37 +45,44 @@ impl Unit {
     pub(crate) fn create(&mut self, state: &mut OpState) -> OpId {
         state.complete(self);
         let OpState { kind, ref operands, ref results, ref attrs, loc, .. } = *state;
-        let op = self.create_flat(Parts { kind, operands, results, attrs, loc: loc.unwrap_or(Loc::UNKNOWN) });
+        let parts = Parts { kind, results, attrs, loc: loc.unwrap_or(Loc::UNKNOWN), form: None };
+        let op = self.create_flat(parts, operands.iter().copied(), None).id();
         if !(state.regions.is_empty() && state.successors.is_empty()) {
-            let row = self.ops.keys.row(op);
-            self.ops.nested[row] = self.new_nested(op, state);
+            self.ops.holdings[row_of(op)].nested = self.new_nested(op, state);
         }
         op
     }
 
-    /// Makes a detached op with no regions or successors.
+    /// Makes an op with no regions or successors, at the end of `block` or else detached.
     #[inline(always)]
-    pub(crate) fn create_flat(&mut self, parts: Parts<'_>) -> OpId {
-        let (op, row) = self.ops.keys.insert();
-        let operands = self.new_operands(op, parts.operands);
+    pub(crate) fn create_flat(
+        &mut self,
+        parts: Parts<'_>,
+        operands: impl Iterator<Item = (u8, ValueId)>,
+        block: Option<BlockId>,
+    ) -> Op<'_> {
+        let op = self.ops.keys.insert();
+        let operands = self.new_operands(op, operands);
         let results = Span::new(self.pools.results.len(), parts.results.len());
         for &(_, ty) in parts.results {
-            let value = self.new_value(ty, Definer::Op(Link::to(op)));
+            let value = self.new_value(ty, Definer::Op(op));
             push(&mut self.pools.results, value);
         }
         let mut first_attr = None;
-        for &(key, value) in parts.attrs.iter().rev() {
-            first_attr = Some(self.new_attr_row(key, value, first_attr));
+        for &entry in parts.attrs.iter().rev() {
+            first_attr = Some(self.new_attr_row(entry, first_attr));
         }
-        put(&mut self.ops.kinds, row, parts.kind);
-        put(&mut self.ops.places, row, Place::default());
-        put(&mut self.ops.orders, row, 0);
-        put(&mut self.ops.operands, row, operands);
-        put(&mut self.ops.results, row, results);
-        put(&mut self.ops.first_attrs, row, first_attr);
-        put(&mut self.ops.nested, row, 0);
-        put(&mut self.ops.locs, row, parts.loc);
-        op
+        let place = block.map_or_else(Place::default, |block| self.place_at_end(op, block));
+        let holdings = Holdings { operands, results, first_attr, nested: 0, form: parts.form, next: None };
+        put(&mut self.ops.kinds, op.row(), parts.kind);
+        put(&mut self.ops.places, op.row(), place);
+        put(&mut self.ops.holdings, op.row(), holdings);
+        put(&mut self.ops.locs, op.row(), parts.loc);
+        self.linked_op(op)
+    }
+
+    pub(crate) fn set_form(&mut self, op: OpId, form: Form) {
+        self.ops.holdings[self.ops.keys.row(op)].form = Some(form);
     }
 
     fn new_nested(&mut self, op: OpId, state: &OpState) -> u32 {
@@ -101,7 +109,8 @@ impl Unit {
 
     /// Changes one of the blocks that an op branches to.
     pub fn set_successor(&mut self, op: OpId, index: usize, block: BlockId) {
-        let nested = self.ops.nested[self.ops.keys.row(op)].checked_sub(1).expect("the op has no successors");
+        let op = self.ops.keys.link(op);
+        let nested = self.ops.holdings[op.row()].nested.checked_sub(1).expect("the op has no successors");
         self.pools.nested[nested as usize].successors[index] = block;
         self.note_edit(op);
     }
@@ -140,9 +149,9 @@ impl Unit {
         doomed.iter().for_each(|&op| self.replace_operands(op, &[]));
         for &op in doomed {
             let row = self.ops.keys.row(op);
-            self.ops.results[row].range().for_each(|position| self.free_value(self.pools.results[position]));
+            self.ops.holdings[row].results.range().for_each(|position| self.free_value(self.pools.results[position]));
             self.free_attr_rows(op);
-            let nested = self.ops.nested[row].checked_sub(1);
+            let nested = self.ops.holdings[row].nested.checked_sub(1);
             for region in
                 nested.map(|row| std::mem::take(&mut self.pools.nested[row as usize])).unwrap_or_default().regions
             {

@@ -21,15 +21,12 @@ pub enum Point {
     End(BlockId),
 }
 
+type OpLink = Link<OpId>;
+
 impl Unit {
     #[inline]
-    pub(super) fn place(&self, op: OpId) -> &Place {
-        &self.ops.places[self.ops.keys.row(op)]
-    }
-
-    #[inline]
-    fn place_mut(&mut self, op: OpId) -> &mut Place {
-        &mut self.ops.places[self.ops.keys.row(op)]
+    fn place_mut(&mut self, op: OpLink) -> &mut Place {
+        &mut self.ops.places[op.row()]
     }
 
     /// The ops of a block, in order.
@@ -39,38 +36,26 @@ impl Unit {
     }
 
     #[inline]
-    fn order(&self, op: OpId) -> u64 {
-        self.ops.orders[self.ops.keys.row(op)]
-    }
-
-    #[inline]
-    fn set_order(&mut self, op: OpId, order: u64) {
-        self.ops.orders[self.ops.keys.row(op)] = order;
-    }
-
-    /// The ops before and after `op`.
-    #[inline]
-    fn neighbours(&self, op: OpId) -> (Option<OpId>, Option<OpId>) {
-        (self.op(op).previous().map(Op::id), self.op(op).next().map(Op::id))
+    fn order(&self, op: OpLink) -> u64 {
+        self.ops.places[op.row()].order
     }
 
     /// Whether `first` comes before `second`, which must be in the same block. Takes constant time.
     #[inline]
     pub fn is_before(&self, first: OpId, second: OpId) -> bool {
         debug_assert_eq!(self.op(first).block(), self.op(second).block());
-        self.order(first) < self.order(second)
+        self.order(Link::to(first)) < self.order(Link::to(second))
     }
 
     /// The block of a point, and the ops on either side of it.
     #[inline]
     pub(crate) fn around(&self, point: Point) -> (BlockId, Option<OpId>, Option<OpId>) {
         let block_of = |op| self.op(op).block().expect("nothing can stand beside a detached op");
-        let ends = |block| self.blocks.ends[self.blocks.keys.row(block)];
         match point {
-            Point::Before(op) => (block_of(op), self.neighbours(op).0, Some(op)),
-            Point::After(op) => (block_of(op), Some(op), self.neighbours(op).1),
-            Point::Start(block) => (block, None, ends(block).map(|(first, _)| first)),
-            Point::End(block) => (block, ends(block).map(|(_, last)| last), None),
+            Point::Before(op) => (block_of(op), self.op(op).previous().map(Op::id), Some(op)),
+            Point::After(op) => (block_of(op), Some(op), self.op(op).next().map(Op::id)),
+            Point::Start(block) => (block, None, self.ops(block).next().map(Op::id)),
+            Point::End(block) => (block, self.ops(block).next_back().map(Op::id), None),
         }
     }
 
@@ -87,21 +72,22 @@ impl Unit {
         let (target, _, next) = self.around(point);
         assert_ne!(block, target, "a block cannot be moved into itself");
         while let Some((first, _)) = self.blocks.ends[self.blocks.keys.row(block)] {
-            self.move_op(first, next.map_or(Point::End(target), Point::Before));
+            self.move_op(self.ops.keys.key(first), next.map_or(Point::End(target), Point::Before));
         }
     }
 
     /// Takes `op` out of its block. It keeps its operands and uses, and must be moved or erased later.
     pub fn detach(&mut self, op: OpId) {
-        let (Some(block), (previous, next)) = (self.op(op).block(), self.neighbours(op)) else { return };
-        *self.place_mut(op) = Place::default();
+        let op = self.ops.keys.link(op);
+        let Place { block: Some(block), previous, .. } = std::mem::take(self.place_mut(op)) else { return };
+        let next = self.ops.holdings[op.row()].next.take();
         if let Some(previous) = previous {
-            self.place_mut(previous).next = next.map(Link::to);
+            self.ops.holdings[previous.row()].next = next;
         }
         if let Some(next) = next {
-            self.place_mut(next).previous = previous.map(Link::to);
+            self.place_mut(next).previous = previous;
         }
-        let ends = &mut self.blocks.ends[self.blocks.keys.row(block)];
+        let ends = &mut self.blocks.ends[block.row()];
         *ends = ends.and_then(|(first, last)| {
             (if first == op { next } else { Some(first) }).zip(if last == op { previous } else { Some(last) })
         });
@@ -109,50 +95,60 @@ impl Unit {
     }
 
     /// Puts a detached op at the end of a block; the common case of [`Unit::attach`].
-    #[inline(always)]
+    #[inline]
     pub(crate) fn append(&mut self, op: OpId, block: BlockId) {
-        let ends = &mut self.blocks.ends[self.blocks.keys.row(block)];
-        let previous = ends.replace((ends.map_or(op, |(first, _)| first), op)).map(|(_, last)| last);
+        let op = self.ops.keys.link(op);
+        *self.place_mut(op) = self.place_at_end(op, block);
+    }
+
+    /// Makes `op` the last of `block`, and returns the place that it must be given.
+    #[inline(always)]
+    pub(super) fn place_at_end(&mut self, op: OpLink, block: BlockId) -> Place {
+        let row = self.blocks.keys.row(block);
+        let previous = match &mut self.blocks.ends[row] {
+            Some((_, last)) => Some(std::mem::replace(last, op)),
+            empty => empty.replace((op, op)).and(None),
+        };
         let low = previous.map_or(0, |previous| {
-            self.place_mut(previous).next = Some(Link::to(op));
+            self.ops.holdings[previous.row()].next = Some(op);
             self.order(previous)
         });
-        *self.place_mut(op) = Place { block: Some(Link::to(block)), previous: previous.map(Link::to), next: None };
-        self.set_order(op, low + APPEND_GAP);
+        Place { block: Some(Link::at(row)), previous, order: low + APPEND_GAP }
     }
 
     pub(super) fn attach(&mut self, op: OpId, point: Point) {
-        self.note_edit(op);
+        self.note_edit(self.ops.keys.link(op));
         let (block, previous, next) = self.around(point);
-        let Some(next) = next else { return self.append(op, block) };
-        *self.place_mut(op) =
-            Place { block: Some(Link::to(block)), previous: previous.map(Link::to), next: Some(Link::to(next)) };
-        self.place_mut(next).previous = Some(Link::to(op));
+        let Some(next) = next.map(Link::to) else { return self.append(op, block) };
+        let (op, block, previous) = (Link::to(op), Link::to(block), previous.map(Link::to));
+        *self.place_mut(op) = Place { block: Some(block), previous, order: 0 };
+        self.ops.holdings[op.row()].next = Some(next);
+        self.place_mut(next).previous = Some(op);
         match previous {
-            Some(previous) => self.place_mut(previous).next = Some(Link::to(op)),
-            None => self.blocks.ends[self.blocks.keys.row(block)].iter_mut().for_each(|(first, _)| *first = op),
+            Some(previous) => self.ops.holdings[previous.row()].next = Some(op),
+            None => self.blocks.ends[block.row()].iter_mut().for_each(|(first, _)| *first = op),
         }
         let low = previous.map_or(0, |previous| self.order(previous));
         match ((self.order(next) - low) / 2).min(INSERT_GAP) {
             0 => self.spread_from(op, low),
-            gap => self.set_order(op, low + gap),
+            gap => self.ops.places[op.row()].order = low + gap,
         }
     }
 
     /// Renumbers the shortest run from `first` whose range exceeds the square of its length, which keeps insertion
     /// logarithmic on average (Dietz and Sleator's order maintenance).
     #[cold]
-    fn spread_from(&mut self, first: OpId, low: u64) {
-        let (mut count, mut end) = (1, self.neighbours(first).1);
+    fn spread_from(&mut self, first: OpLink, low: u64) {
+        let (mut count, mut end) = (1, self.ops.holdings[first.row()].next);
         while let Some(op) = end.filter(|&op| self.order(op) - low <= (count + 1) * (count + 1)) {
-            (count, end) = (count + 1, self.neighbours(op).1);
+            (count, end) = (count + 1, self.ops.holdings[op.row()].next);
         }
         let gap = end.map_or(APPEND_GAP, |end| (self.order(end) - low) / (count + 1));
         let (mut next, mut order) = (Some(first), low);
         while let Some(op) = next.filter(|_| next != end) {
             order += gap;
-            self.set_order(op, order);
-            next = self.neighbours(op).1;
+            self.ops.places[op.row()].order = order;
+            next = self.ops.holdings[op.row()].next;
         }
     }
 }
@@ -160,17 +156,17 @@ impl Unit {
 #[derive(Clone)]
 struct BlockOps<'a> {
     unit: &'a Unit,
-    ends: Option<(OpId, OpId)>,
+    ends: Option<(OpLink, OpLink)>,
 }
 
 impl<'a> Iterator for BlockOps<'a> {
     type Item = Op<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Op<'a>> {
         let (first, last) = self.ends?;
-        self.ends = self.unit.op(first).next().filter(|_| first != last).map(|next| (next.id(), last));
-        Some(self.unit.op(first))
+        self.ends = self.unit.ops.holdings[first.row()].next.filter(|_| first != last).map(|next| (next, last));
+        Some(self.unit.linked_op(first))
     }
 
     fn last(mut self) -> Option<Op<'a>> {
@@ -182,7 +178,8 @@ impl DoubleEndedIterator for BlockOps<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         let (first, last) = self.ends?;
-        self.ends = self.unit.op(last).previous().filter(|_| first != last).map(|previous| (first, previous.id()));
-        Some(self.unit.op(last))
+        let previous = self.unit.ops.places[last.row()].previous;
+        self.ends = previous.filter(|_| first != last).map(|previous| (first, previous));
+        Some(self.unit.linked_op(last))
     }
 }

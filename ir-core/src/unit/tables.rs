@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::keys::{Keys, Link, Span, take_exact};
+use super::keys::{Keys, Link, Span, take_fitted};
+use crate::form::Form;
 use crate::{Attr, Loc, OpKind, Type};
 
 slotmap::new_key_type! {
@@ -18,7 +19,7 @@ slotmap::new_key_type! {
 }
 const _: () = assert!(size_of::<Option<OpId>>() == 8);
 
-/// Declares a table with its columns, a way to start it and a way to move its rows out at their exact size.
+/// Declares a table with its columns, a way to start it and a way to move its rows out into columns that fit them.
 macro_rules! table {
     ($(#[$meta:meta])* $name:ident $(keyed by $key:ty)? { $($(#[$column_meta:meta])* $column:ident: $entry:ty,)* }) => {
         $(#[$meta])*
@@ -34,10 +35,10 @@ macro_rules! table {
             }
 
             /// Leaves this table empty, with its capacity and a new salt.
-            pub(super) fn take_exact(&mut self, _salt: u32) -> Self {
+            pub(super) fn take_fitted(&mut self, _salt: u32) -> Self {
                 Self {
-                    $(keys: Keys::<$key>::take_exact(&mut self.keys, _salt),)?
-                    $($column: take_exact(&mut self.$column),)*
+                    $(keys: std::mem::replace(&mut self.keys, Keys::<$key>::new(_salt)),)?
+                    $($column: take_fitted(&mut self.$column),)*
                 }
             }
         }
@@ -48,17 +49,23 @@ table! {
     OpTable keyed by OpId {
         kinds: OpKind,
         places: Place,
-        /// Grows along each block, with gaps for insertions.
-        orders: u64,
-        /// Runs of the use pool.
-        operands: Span,
-        /// Runs of the result pool.
-        results: Span,
-        first_attrs: Option<Link<AttrRowId>>,
-        /// One more than a row of the nested pool, or zero for the many ops with no region or successor.
-        nested: u32,
+        holdings: Holdings,
         locs: Loc,
     }
+}
+
+/// All that a walk reads of an op but its kind: where its lists are, and the next op of its block.
+#[derive(Clone, Copy)]
+pub(super) struct Holdings {
+    /// A run of the use pool.
+    pub(super) operands: Span,
+    /// A run of the result pool.
+    pub(super) results: Span,
+    pub(super) first_attr: Option<Link<AttrRowId>>,
+    /// One more than a row of the nested pool, or zero for the many ops with no region or successor.
+    pub(super) nested: u32,
+    pub(super) form: Option<Form>,
+    pub(super) next: Option<Link<OpId>>,
 }
 
 /// Where an op stands.
@@ -66,13 +73,14 @@ table! {
 pub(super) struct Place {
     pub(super) block: Option<Link<BlockId>>,
     pub(super) previous: Option<Link<OpId>>,
-    pub(super) next: Option<Link<OpId>>,
+    /// Grows along each block, with gaps for insertions.
+    pub(super) order: u64,
 }
 
 table! {
     ValueTable keyed by ValueId {
         types: Type,
-        defs: Definer,
+        defs: PackedDefiner,
         /// The head of a list threaded through the use pool, or [`NO_USE`].
         first_uses: u32,
     }
@@ -87,6 +95,32 @@ pub(super) enum Definer {
     Pending,
 }
 
+/// A [`Definer`] in half the room: zero, or one more than the row, negated for a block.
+#[derive(Clone, Copy)]
+pub(super) struct PackedDefiner(i32);
+
+impl Definer {
+    #[inline(always)]
+    pub(super) fn pack(self) -> PackedDefiner {
+        PackedDefiner(match self {
+            Self::Op(op) => op.row() as i32 + 1,
+            Self::Block(block) => -(block.row() as i32 + 1),
+            Self::Pending => 0,
+        })
+    }
+}
+
+impl PackedDefiner {
+    #[inline(always)]
+    pub(super) fn unpack(self) -> Definer {
+        match self.0 {
+            1.. => Definer::Op(Link::at(self.0 as usize - 1)),
+            0 => Definer::Pending,
+            _ => Definer::Block(Link::at(!self.0 as usize)),
+        }
+    }
+}
+
 /// What defines a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Def {
@@ -99,8 +133,7 @@ pub enum Def {
 table! {
     /// The attributes of ops, each op's in a list.
     AttrTable keyed by AttrRowId {
-        names: AttrKey,
-        values: Attr,
+        entries: (AttrKey, Attr),
         next: Option<Link<AttrRowId>>,
     }
 }
@@ -149,7 +182,7 @@ table! {
     BlockTable keyed by BlockId {
         places: BlockPlace,
         /// The first and the last op.
-        ends: Option<(OpId, OpId)>,
+        ends: Option<(Link<OpId>, Link<OpId>)>,
         arguments: SmallVec<[ValueId; 2]>,
         argument_locs: SmallVec<[Loc; 2]>,
     }

@@ -24,15 +24,15 @@ impl Unit {
     /// Changes the type of a value.
     pub fn set_type(&mut self, value: ValueId, ty: Type) {
         self.values.types[self.values.keys.row(value)] = ty;
-        let affected: Vec<_> = self.users(value).chain(self.defining_op(value)).map(Op::id).collect();
-        affected.into_iter().for_each(|op| self.note_edit(op));
+        let affected: Vec<_> = self.users(value).chain(self.defining_op(value)).map(Op::link).collect();
+        affected.into_iter().for_each(|op| self.note_new_form(op));
         self.revision += 1;
     }
 
     /// What defines a value.
     #[inline]
     pub fn def(&self, value: ValueId) -> Def {
-        match self.values.defs[self.values.keys.row(value)] {
+        match self.values.defs[self.values.keys.row(value)].unpack() {
             Definer::Op(op) => Def::Result(self.ops.keys.key(op)),
             Definer::Block(block) => Def::Argument(self.blocks.keys.key(block)),
             Definer::Pending => unreachable!("only the reader holds values that are not defined yet"),
@@ -42,7 +42,7 @@ impl Unit {
     /// The op whose result `value` is, unless it is a block argument.
     #[inline]
     pub fn defining_op(&self, value: ValueId) -> Option<Op<'_>> {
-        match self.values.defs[self.values.keys.row(value)] {
+        match self.values.defs[self.values.keys.row(value)].unpack() {
             Definer::Op(op) => Some(self.linked_op(op)),
             _ => None,
         }
@@ -51,9 +51,10 @@ impl Unit {
     /// The block in which `value` is defined, unless its op is detached.
     #[inline]
     pub fn defining_block(&self, value: ValueId) -> Option<BlockId> {
-        match self.def(value) {
-            Def::Result(op) => self.op(op).block(),
-            Def::Argument(block) => Some(block),
+        match self.values.defs[self.values.keys.row(value)].unpack() {
+            Definer::Op(op) => self.linked_op(op).block(),
+            Definer::Block(block) => Some(self.blocks.keys.key(block)),
+            Definer::Pending => None,
         }
     }
 
@@ -136,7 +137,7 @@ impl Unit {
 
     #[inline]
     pub(super) fn operand_range(&self, op: OpId) -> std::ops::Range<usize> {
-        self.ops.operands[self.ops.keys.row(op)].range()
+        self.ops.holdings[self.ops.keys.row(op)].operands.range()
     }
 
     /// Makes a value for a use that the reader meets before its definition.
@@ -146,17 +147,18 @@ impl Unit {
 
     #[inline(always)]
     pub(super) fn new_value(&mut self, ty: Type, def: Definer) -> ValueId {
-        let (value, row) = self.values.keys.insert();
+        let link = self.values.keys.insert();
+        let row = link.row();
         put(&mut self.values.types, row, ty);
-        put(&mut self.values.defs, row, def);
+        put(&mut self.values.defs, row, def.pack());
         put(&mut self.values.first_uses, row, NO_USE);
-        value
+        self.values.keys.key(link)
     }
 
     /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses.
     pub(crate) fn adopt_value(&mut self, early: ValueId, defined: ValueId) {
         let siblings = match self.def(defined) {
-            Def::Result(op) => &mut self.pools.results[self.ops.results[self.ops.keys.row(op)].range()],
+            Def::Result(op) => &mut self.pools.results[self.ops.holdings[self.ops.keys.row(op)].results.range()],
             Def::Argument(block) => &mut self.blocks.arguments[self.blocks.keys.row(block)][..],
         };
         siblings.iter_mut().filter(|value| **value == defined).for_each(|value| *value = early);
@@ -174,34 +176,36 @@ impl Unit {
 
     /// Appends a run of operands, which must be sorted by group.
     #[inline(always)]
-    pub(super) fn new_operands(&mut self, user: OpId, operands: &[(u8, ValueId)]) -> Span {
+    pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: impl Iterator<Item = (u8, ValueId)>) -> Span {
         let start = self.uses.values.len();
-        for (position, &(group, value)) in (start..).zip(operands) {
+        let mut position = start;
+        for (group, value) in operands {
             push(&mut self.uses.values, value);
             push(&mut self.uses.groups, group);
             let next = self.push_use(position, value);
-            push(&mut self.uses.links, UseLink { user: Link::to(user), previous: NO_USE, next });
+            push(&mut self.uses.links, UseLink { user, previous: NO_USE, next });
+            position += 1;
         }
-        Span::new(start, operands.len())
+        Span::new(start, position - start)
     }
 
     pub(super) fn replace_operands(&mut self, op: OpId, operands: &[(u8, ValueId)]) {
         self.operand_range(op).for_each(|position| self.unlink_use(position));
-        let row = self.ops.keys.row(op);
-        self.ops.operands[row] = self.new_operands(op, operands);
-        self.note_edit(op);
+        let op = self.ops.keys.link(op);
+        self.ops.holdings[op.row()].operands = self.new_operands(op, operands.iter().copied());
+        self.note_new_form(op);
     }
 
     fn redirect_use(&mut self, position: usize, value: ValueId) {
         self.unlink_use(position);
-        self.uses.values[position] = value;
-        let next = self.push_use(position, value);
-        self.uses.links[position] = UseLink { previous: NO_USE, next, ..self.uses.links[position] };
-        self.note_edit(self.ops.keys.key(self.uses.links[position].user));
+        let former = std::mem::replace(&mut self.uses.values[position], value);
+        let (next, user) = (self.push_use(position, value), self.uses.links[position].user);
+        self.uses.links[position] = UseLink { user, previous: NO_USE, next };
+        if self.ty(former) == self.ty(value) { self.note_edit(user) } else { self.note_new_form(user) }
     }
 
     /// Makes `position` the head of the list of `value`, and returns the former head.
-    #[inline]
+    #[inline(always)]
     fn push_use(&mut self, position: usize, value: ValueId) -> u32 {
         let next = std::mem::replace(&mut self.values.first_uses[self.values.keys.row(value)], position as u32);
         if let Some(link) = self.uses.links.get_mut(next as usize) {

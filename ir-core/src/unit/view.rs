@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use super::tables::{AttrKey, Nested};
+use super::keys::Link;
+use super::tables::{AttrKey, Holdings, Nested};
 use super::{BlockId, OpId, RegionId, Unit, ValueId};
+use crate::form::Form;
 use crate::schema::{Effect, View, group_range};
 use crate::{Attr, Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
 
@@ -11,24 +13,51 @@ use crate::{Attr, Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
 #[derive(Clone, Copy)]
 pub struct Op<'a> {
     unit: &'a Unit,
-    id: OpId,
+    link: Link<OpId>,
 }
 
 impl<'a> Op<'a> {
-    #[inline]
-    pub(super) fn new(unit: &'a Unit, id: OpId) -> Self {
-        Self { unit, id }
+    #[inline(always)]
+    pub(super) fn new(unit: &'a Unit, link: Link<OpId>) -> Self {
+        Self { unit, link }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn link(self) -> Link<OpId> {
+        self.link
+    }
+
+    #[inline(always)]
     fn row(self) -> usize {
-        self.unit.ops.keys.row(self.id)
+        self.link.row()
+    }
+
+    #[inline(always)]
+    fn holdings(self) -> &'a Holdings {
+        &self.unit.ops.holdings[self.row()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn form(self) -> Option<Form> {
+        self.holdings().form
+    }
+
+    /// Whether the op has been made, moved or changed since its unit was read.
+    #[inline]
+    pub(crate) fn is_edited(self) -> bool {
+        self.unit.edited_ops.get(self.row() / 64).is_some_and(|bits| bits >> (self.row() % 64) & 1 != 0)
+    }
+
+    /// Whether the op has no regions and no successors.
+    #[inline(always)]
+    pub(crate) fn is_flat(self) -> bool {
+        self.holdings().nested == 0
     }
 
     /// The op's id in its unit.
     #[inline]
     pub fn id(self) -> OpId {
-        self.id
+        self.unit.ops.keys.key(self.link)
     }
 
     /// The unit that holds the op.
@@ -130,10 +159,11 @@ impl<'a> Op<'a> {
     /// All operands, group after group.
     #[inline]
     pub fn operands(self) -> &'a [ValueId] {
-        &self.unit.uses.values[self.unit.operand_range(self.id)]
+        &self.unit.uses.values[self.holdings().operands.range()]
     }
 
     /// The operands of the declared group `name`.
+    #[inline]
     pub fn operand_group(self, name: &str) -> &'a [ValueId] {
         self.operand_group_at(self.kind().field(self.kind().spec().operands, name))
     }
@@ -141,22 +171,26 @@ impl<'a> Op<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn operand_group_at(self, group: usize) -> &'a [ValueId] {
-        let range = self.unit.operand_range(self.id);
+        let range = self.holdings().operands.range();
         let groups = &self.unit.uses.groups[range.clone()];
-        let start = groups.iter().take_while(|&&other| usize::from(other) < group).count();
+        let start = if groups.len() > 4 {
+            groups.partition_point(|&other| usize::from(other) < group)
+        } else {
+            groups.iter().take_while(|&&other| usize::from(other) < group).count()
+        };
         let len = groups[start..].iter().take_while(|&&other| usize::from(other) == group).count();
         &self.unit.uses.values[range.start + start..][..len]
     }
 
     #[inline]
     pub(crate) fn grouped_operands(self) -> impl Iterator<Item = (u8, ValueId)> {
-        self.unit.uses.groups[self.unit.operand_range(self.id)].iter().copied().zip(self.operands().iter().copied())
+        self.unit.uses.groups[self.holdings().operands.range()].iter().copied().zip(self.operands().iter().copied())
     }
 
     /// All results.
     #[inline]
     pub fn results(self) -> &'a [ValueId] {
-        &self.unit.pools.results[self.unit.ops.results[self.row()].range()]
+        &self.unit.pools.results[self.holdings().results.range()]
     }
 
     /// The first result.
@@ -181,16 +215,21 @@ impl<'a> Op<'a> {
     }
 
     /// An attribute, declared or not, by its MLIR name.
+    #[inline]
     pub fn attr(self, name: &str) -> Option<Attr> {
-        let kind = self.kind();
-        self.unit.attr_rows(self.id).find(|&(key, _)| key.text(self.cx(), kind) == Some(name)).map(|(_, value)| value)
+        let declared = self.kind().spec().attrs;
+        let is_named = |key: AttrKey| match key.slot() {
+            Some(slot) => declared[slot].name == name,
+            None => key.text(self.cx(), self.kind()) == Some(name),
+        };
+        self.attr_rows().find(|&(key, _)| is_named(key)).map(|(_, value)| value)
     }
 
     /// All attributes, declared or not, in no particular order.
     #[inline]
     pub fn attrs(self) -> impl Iterator<Item = (&'a str, Attr)> {
         let kind = self.kind();
-        self.unit.attr_rows(self.id).filter_map(move |(key, value)| Some((key.text(self.cx(), kind)?, value)))
+        self.attr_rows().filter_map(move |(key, value)| Some((key.text(self.cx(), kind)?, value)))
     }
 
     /// The `<{...}>` of an unknown op.
@@ -206,7 +245,7 @@ impl<'a> Op<'a> {
 
     #[inline]
     fn attr_by_key(self, key: AttrKey) -> Option<Attr> {
-        self.unit.attr_rows(self.id).find(|&(other, _)| other == key).map(|(_, value)| value)
+        self.attr_rows().find(|&(other, _)| other == key).map(|(_, value)| value)
     }
 
     /// The name of the symbol that the op defines.
@@ -217,7 +256,7 @@ impl<'a> Op<'a> {
 
     #[inline]
     fn nested(self) -> Option<&'a Nested> {
-        self.unit.pools.nested.get((self.unit.ops.nested[self.row()] as usize).wrapping_sub(1))
+        self.unit.pools.nested.get((self.holdings().nested as usize).wrapping_sub(1))
     }
 
     /// All regions.
@@ -247,19 +286,19 @@ impl<'a> Op<'a> {
     /// The block that holds the op, unless it is detached.
     #[inline]
     pub fn block(self) -> Option<BlockId> {
-        self.unit.place(self.id).block.map(|block| self.unit.blocks.keys.key(block))
+        self.unit.ops.places[self.row()].block.map(|block| self.unit.blocks.keys.key(block))
     }
 
     /// The op before this one in its block.
     #[inline]
     pub fn previous(self) -> Option<Self> {
-        self.unit.place(self.id).previous.map(|op| self.unit.linked_op(op))
+        self.unit.ops.places[self.row()].previous.map(|op| self.unit.linked_op(op))
     }
 
     /// The op after this one in its block.
     #[inline]
     pub fn next(self) -> Option<Self> {
-        self.unit.place(self.id).next.map(|op| self.unit.linked_op(op))
+        self.holdings().next.map(|op| self.unit.linked_op(op))
     }
 
     /// The op that holds this one; a top-level op has none.
@@ -276,13 +315,13 @@ impl<'a> Op<'a> {
 
     /// Whether `other` is among the ancestors.
     pub fn is_inside(self, other: OpId) -> bool {
-        self.ancestors().any(|ancestor| ancestor.id == other)
+        self.ancestors().any(|ancestor| ancestor.id() == other)
     }
 }
 
 impl PartialEq for Op<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.unit, other.unit) && self.id == other.id
+        std::ptr::eq(self.unit, other.unit) && self.link == other.link
     }
 }
 

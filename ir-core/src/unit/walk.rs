@@ -1,33 +1,34 @@
 //! Visiting ops without recursion.
 
 use super::{BlockId, Op, OpId, RegionId, Unit};
+use crate::OpKind;
 use crate::schema::View;
 
 /// An iterator over ops that gives each op before those that it holds.
 pub struct Walk<'a> {
     unit: &'a Unit,
     /// Where the walk goes on when the current block ends, innermost last.
-    pending: smallvec::SmallVec<[Resume; 16]>,
-    next: Option<OpId>,
-    /// The op that was given last, if its regions are still to be entered.
-    unentered: Option<OpId>,
+    pending: smallvec::SmallVec<[Resume<'a>; 16]>,
+    next: Option<Op<'a>>,
+    /// The regions of the op that was given last, if they are still to be entered.
+    unentered: &'a [RegionId],
     /// Whether the next op's siblings lie outside the walk.
     alone: bool,
 }
 
-enum Resume {
-    Op(OpId),
+enum Resume<'a> {
+    Op(Op<'a>),
     /// This block and the later ones of its region.
     Blocks(BlockId),
 }
 
 impl<'a> Walk<'a> {
-    fn new(unit: &'a Unit, next: Option<OpId>, blocks: Option<BlockId>) -> Self {
+    fn new(unit: &'a Unit, next: Option<Op<'a>>, blocks: Option<BlockId>) -> Self {
         Self {
             unit,
             pending: blocks.map(Resume::Blocks).into_iter().collect(),
             next,
-            unentered: None,
+            unentered: &[],
             alone: next.is_some(),
         }
     }
@@ -35,7 +36,7 @@ impl<'a> Walk<'a> {
     /// Leaves out what the op that was given last holds.
     #[inline]
     pub fn skip_regions(&mut self) {
-        self.unentered = None;
+        self.unentered = &[];
     }
 
     fn enter(&mut self, regions: &[RegionId]) {
@@ -44,14 +45,14 @@ impl<'a> Walk<'a> {
             .extend(regions.iter().rev().filter_map(|&region| self.unit.entry_block(region)).map(Resume::Blocks));
     }
 
-    fn resume(&mut self) -> Option<OpId> {
+    fn resume(&mut self) -> Option<Op<'a>> {
         loop {
             match self.pending.pop()? {
                 Resume::Op(op) => return Some(op),
                 Resume::Blocks(block) => {
                     self.pending.extend(self.unit.next_block(block).map(Resume::Blocks));
                     if let Some(first) = self.unit.ops(block).next() {
-                        return Some(first.id());
+                        return Some(first);
                     }
                 }
             }
@@ -64,12 +65,13 @@ impl<'a> Iterator for Walk<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Op<'a>> {
-        if let Some(op) = self.unentered.take() {
-            self.enter(self.unit.op(op).regions());
+        if !self.unentered.is_empty() {
+            let regions = std::mem::take(&mut self.unentered);
+            self.enter(regions);
         }
-        let op = self.unit.op(self.next.or_else(|| self.resume())?);
-        self.next = if std::mem::take(&mut self.alone) { None } else { op.next().map(Op::id) };
-        self.unentered = (!op.regions().is_empty()).then_some(op.id());
+        let op = self.next.or_else(|| self.resume())?;
+        self.next = if std::mem::take(&mut self.alone) { None } else { op.next() };
+        self.unentered = op.regions();
         Some(op)
     }
 }
@@ -88,7 +90,9 @@ impl Unit {
     /// Whether the unit may hold an op of the kind or family `V`. This scans one column, much faster than a walk, and
     /// can be wrong only by counting an op that was erased.
     pub fn may_hold<'a, V: View<'a>>(&'a self) -> bool {
-        self.ops.kinds.iter().any(|kind| kind.is_among(V::DEFS))
+        // A fold has no early exit, so it needs no branch for each op.
+        let holds = |kinds: &[OpKind]| kinds.iter().fold(false, |found, kind| found | kind.is_among(V::DEFS));
+        self.ops.kinds.chunks(64).any(holds)
     }
 
     /// The ids of the ops of the kind or family `V`, in the order of the text, for a loop that edits the unit.
@@ -100,6 +104,6 @@ impl Unit {
 impl<'a> Op<'a> {
     /// This op, then every op that it holds at any depth.
     pub fn walk(self) -> Walk<'a> {
-        Walk::new(self.unit(), Some(self.id()), None)
+        Walk::new(self.unit(), Some(self), None)
     }
 }

@@ -21,7 +21,7 @@ pub(crate) fn check_shape(op: Op<'_>) -> Result<()> {
     }
 
     let mut slots = 0u64;
-    for (slot, value) in op.unit().attr_rows(op.id()).filter_map(|(key, value)| Some((key.slot()?, value))) {
+    for (slot, value) in op.attr_rows().filter_map(|(key, value)| Some((key.slot()?, value))) {
         let field = &spec.attrs[slot];
         if !(field.accepts)(op.cx(), value) {
             return Err(op.error(format_args!("attribute `{}` must be {}", field.name, field.description)));
@@ -45,9 +45,9 @@ fn check_count(op: Op<'_>, fields: &[Field], count: usize, what: &str) -> Result
     Err(op.error(format_args!("cannot have {count} {what}")))
 }
 
-/// Checks the types of operands and results, and the traits that concern the op alone.
-#[inline]
-pub(super) fn check_declared(op: Op<'_>) -> Result<()> {
+/// Checks the types of operands and results, and the traits and rules that concern the op alone.
+#[inline(never)]
+pub(super) fn check_parts(op: Op<'_>) -> Result<()> {
     let spec = op.kind().spec();
     op.grouped_operands()
         .try_for_each(|(group, value)| check_type(op, &spec.operands[usize::from(group)], value, "operand"))?;
@@ -67,16 +67,21 @@ pub(super) fn check_declared(op: Op<'_>) -> Result<()> {
         let what = if results.is_empty() { "operands" } else { "operands and results" };
         op.ensure(types.all(|ty| Some(ty) == first), format_args!("needs one type for all of its {what}"))?;
     }
-    if !spec.parents.is_empty() && !spec.parents.contains(&op.parent().map_or("builtin.module", Op::name)) {
-        return Err(op.error(format_args!("must be directly inside `{}`", spec.parents.join("` or `"))));
-    }
     if op.has(Traits::SYMBOL) {
         op.ensure(op.symbol_name().is_some(), "needs a name, as the string attribute `sym_name`")?;
         let visibility = op.attr("sym_visibility").map(|visibility| op.cx().as_str(visibility));
         let is_known = matches!(visibility, None | Some(Some("public" | "private" | "nested")));
         op.ensure(is_known, "must be `public`, `private` or `nested`")?;
     }
-    Ok(())
+    spec.verify_parts.map_or(Ok(()), |verify| verify(op))
+}
+
+pub(super) fn check_parent(op: Op<'_>) -> Result<()> {
+    let parents = op.kind().spec().parents;
+    if parents.is_empty() || parents.contains(&op.parent().map_or("builtin.module", Op::name)) {
+        return Ok(());
+    }
+    Err(op.error(format_args!("must be directly inside `{}`", parents.join("` or `"))))
 }
 
 #[inline(always)]

@@ -10,10 +10,13 @@
 mod declared;
 mod structure;
 
+use std::sync::atomic::AtomicBool;
+
 use rayon::prelude::*;
 
 pub(crate) use declared::check_shape;
 
+use self::structure::{Trust, Verifier};
 use crate::{Diagnostic, Module, Symbols, Unit};
 
 /// Few enough units to balance the threads, and enough to make a task worth its while.
@@ -25,25 +28,21 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
     let shapes = edited
         .par_iter()
         .with_min_len(UNITS_PER_TASK)
-        .filter_map(|unit| unit.edited_ops().try_for_each(check_shape).err());
+        .filter_map(|unit| unit.edited_ops().filter(|op| op.form().is_none()).try_for_each(check_shape).err());
     let mut faults: Vec<_> = shapes.collect();
     if !faults.is_empty() {
         return faults;
     }
     let symbols = module.symbols();
-    faults.extend(
-        check_shape(module.op()).and_then(|()| structure::Verifier::new(false).unit(&module.shell, &symbols)).err(),
-    );
-    faults.extend(clashes(&symbols));
+    let passed: Vec<_> = (0..module.cx().form_count()).map(|_| AtomicBool::new(false)).collect();
+    let trust = if only_edited { Trust::Unedited } else { Trust::Forms(&passed) };
+    let shell =
+        check_shape(module.op()).and_then(|()| Verifier::new(Trust::Forms(&passed)).unit(&module.shell, &symbols));
+    faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
-    let verify = |verifier: &mut structure::Verifier, unit: &&Unit| verifier.unit(unit, &symbols).err();
-    faults.par_extend(
-        units
-            .par_iter()
-            .with_min_len(UNITS_PER_TASK)
-            .map_init(|| structure::Verifier::new(only_edited), verify)
-            .flatten(),
-    );
+    let verify = |verifier: &mut Verifier<'_>, unit: &&Unit| verifier.unit(unit, &symbols).err();
+    faults
+        .par_extend(units.par_iter().with_min_len(UNITS_PER_TASK).map_init(|| Verifier::new(trust), verify).flatten());
     faults
 }
 

@@ -3,26 +3,37 @@
 //! Blocks are visited down their dominator tree, and a value is visible from its definition to the end of that block's
 //! subtree, so checking an operand is one look-up.
 
-use super::declared::check_declared;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::declared::{check_parent, check_parts};
 use crate::dominance::dominator_tree;
 use crate::limits::with_stack;
 use crate::schema::Branch;
 use crate::unit::row_of;
 use crate::{BlockId, Diagnostic, Op, RegionId, Result, Symbols, Traits, Unit, ValueId};
 
-pub(super) struct Verifier {
-    /// Whether to skip the declared and own rules of ops that are as they were read, and hold and end no block.
-    trusts_unedited: bool,
+/// What need not be checked again.
+#[derive(Clone, Copy)]
+pub(super) enum Trust<'f> {
+    /// The parts of the ops of each form that is marked here, as all threads mark those that pass.
+    Forms(&'f [AtomicBool]),
+    /// The parts of the ops that have them as they were read, and all rules of those that were not moved or changed at
+    /// all, and hold and end no block.
+    Unedited,
+}
+
+pub(super) struct Verifier<'f> {
+    trust: Trust<'f>,
     /// For each value that is visible, the level of isolation at which it was defined; zero for the others.
     levels: Vec<u32>,
-    /// The visible values, in order of definition.
-    visible: Vec<ValueId>,
+    /// The rows of the visible values, in order of definition.
+    visible: Vec<u32>,
     level: u32,
 }
 
-impl Verifier {
-    pub(super) fn new(trusts_unedited: bool) -> Self {
-        Self { trusts_unedited, levels: Vec::new(), visible: Vec::new(), level: 0 }
+impl<'f> Verifier<'f> {
+    pub(super) fn new(trust: Trust<'f>) -> Self {
+        Self { trust, levels: Vec::new(), visible: Vec::new(), level: 0 }
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
@@ -35,11 +46,11 @@ impl Verifier {
         self.block(unit, unit.top_block(), symbols)
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, values: &[ValueId]) {
         for &value in values {
             if std::mem::replace(&mut self.levels[row_of(value)], self.level) == 0 {
-                self.visible.push(value);
+                self.visible.push(row_of(value) as u32);
             }
         }
     }
@@ -50,7 +61,7 @@ impl Verifier {
     }
 
     fn forget_after(&mut self, mark: usize) {
-        self.visible.drain(mark..).for_each(|value| self.levels[row_of(value)] = 0);
+        self.visible.drain(mark..).for_each(|row| self.levels[row as usize] = 0);
     }
 
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
@@ -59,18 +70,37 @@ impl Verifier {
             if let Some(index) = op.operands().iter().position(|&value| self.levels[row_of(value)] != self.level) {
                 return Err(self.invisible_operand(op, index));
             }
-            let is_plain = || op.regions().is_empty() && op.next().is_some() && !op.has(Traits::TERMINATOR);
-            if !(self.trusts_unedited && is_plain() && !unit.is_edited(op.id())) {
-                self.op(op, block, symbols)?;
+            let spec = op.kind().spec();
+            let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
+            let is_new = self.parts(op)?;
+            if shapes_flow || ((spec.verify.is_some() || !spec.parents.is_empty()) && (is_new || op.next().is_none())) {
+                self.surroundings(op, block, symbols)?;
             }
             self.define(op.results());
         }
         Ok(())
     }
 
-    #[inline]
-    fn op<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
-        check_declared(op)?;
+    /// Checks the op's parts unless they are trusted, and says whether its other rules may be unchecked.
+    #[inline(always)]
+    fn parts(&self, op: Op<'_>) -> Result<bool> {
+        match (self.trust, op.form()) {
+            (Trust::Unedited, _) if !op.is_edited() => return Ok(false),
+            (Trust::Unedited, Some(_)) => {}
+            (Trust::Forms(passed), Some(form)) if passed[form.index()].load(Relaxed) => {
+                debug_assert!(check_parts(op).is_ok(), "the `verify_parts` of {op:?} looks at more than its parts");
+            }
+            (Trust::Forms(passed), Some(form)) => {
+                check_parts(op).map(|()| passed[form.index()].store(true, Relaxed))?
+            }
+            (_, None) => check_parts(op)?,
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn surroundings<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
+        check_parent(op)?;
         if op.has(Traits::TERMINATOR) || !op.successors().is_empty() {
             check_terminator(op, block)?;
         }

@@ -1,6 +1,7 @@
 //! The spelling of attributes and locations.
 
 use super::aliases::Visit;
+use super::repeats::Filler;
 use super::{Item, Writer};
 use crate::{Attr, AttrData, FloatKind, Loc, Location, Signedness, Type, TypeData};
 
@@ -10,7 +11,14 @@ impl Writer<'_> {
     pub fn attr(&mut self, attr: Attr) -> &mut Self {
         match self.cx.attr_data(attr) {
             // Most strings are written once, so remembering them would not pay.
-            AttrData::String(text) => self.string(&**text),
+            AttrData::String(text) => {
+                let start = self.out.len();
+                self.string(&**text);
+                if self.depth == 0 {
+                    self.repeats.note(start..self.out.len(), Filler::String(attr));
+                }
+                self
+            }
             _ => self.item(Item::Attr(attr)),
         }
     }

@@ -59,8 +59,10 @@ fn default(op: Op<'_>, slot: usize) -> Option<crate::Attr> {
 
 #[inline]
 fn is_present(part: &Part, op: Op<'_>) -> bool {
+    if let Some(group) = part.anchor_group {
+        return !op.operand_group_at(group).is_empty();
+    }
     match part.elements[part.anchor] {
-        Element::Operands(group) => !op.operand_group_at(group).is_empty(),
         Element::AllOperands => !op.operands().is_empty(),
         Element::Types(values) => !select(op, values).is_empty(),
         Element::Attr { slot, .. } => op.attr_at(slot).is_some_and(|attr| Some(attr) != default(op, slot)),

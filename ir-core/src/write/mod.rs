@@ -2,6 +2,7 @@
 
 mod aliases;
 mod attrs;
+mod blocks;
 mod format;
 mod module;
 mod names;
@@ -88,6 +89,29 @@ impl Context {
     }
 }
 
+fn write_string(text: &[u8], out: &mut Vec<u8>) {
+    const HEX: &[u8; 16] = b"0123456789ABCDEF";
+    let is_special = |&byte: &u8| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
+    // A fold over sixteen bytes has no early exit, so it is one vector operation; most strings have nothing to escape.
+    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(false, |found, byte| found | is_special(byte));
+    let is_plain = match text.last_chunk() {
+        Some(last) => !(has_special(last) || text.as_chunks().0.iter().any(has_special)),
+        None => !text.iter().any(is_special),
+    };
+    out.push(b'"');
+    let mut rest = text;
+    while let Some(special) = (!is_plain).then(|| rest.iter().position(is_special)).flatten() {
+        out.extend_from_slice(&rest[..special]);
+        match usize::from(rest[special]) {
+            0x5C => out.extend_from_slice(b"\\\\"),
+            byte => out.extend_from_slice(&[b'\\', HEX[byte / 16], HEX[byte % 16]]),
+        }
+        rest = &rest[special + 1..];
+    }
+    out.extend_from_slice(rest);
+    out.push(b'"');
+}
+
 impl<'a> Writer<'a> {
     fn new(cx: &'a Context, shared: &'a Shared) -> Self {
         Self {
@@ -150,21 +174,8 @@ impl<'a> Writer<'a> {
 
     /// Writes a string with quotes and escapes.
     pub fn string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
-        const HEX: &[u8; 16] = b"0123456789ABCDEF";
-        let is_special = |&byte: &u8| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
-        let mut rest = text.as_ref();
-        self.text("\"");
-        // The fold has no early exit, so it is vectorised; most strings have nothing to escape.
-        let is_plain = !rest.iter().fold(false, |found, byte| found | is_special(byte));
-        while let Some(special) = (!is_plain).then(|| rest.iter().position(is_special)).flatten() {
-            self.bytes(&rest[..special]);
-            match usize::from(rest[special]) {
-                0x5C => self.text("\\\\"),
-                byte => self.bytes(&[b'\\', HEX[byte / 16], HEX[byte % 16]]),
-            };
-            rest = &rest[special + 1..];
-        }
-        self.bytes(rest).text("\"")
+        write_string(text.as_ref(), &mut self.out);
+        self
     }
 
     /// Writes a name, with quotes if it needs them.
@@ -199,12 +210,16 @@ impl<'a> Writer<'a> {
         self.text("\n").margin(extra)
     }
 
-    #[inline]
+    #[inline(always)]
     fn margin(&mut self, extra: usize) -> &mut Self {
         // A copy of fixed length needs no call, and is nearly always enough.
         let end = self.out.len() + self.indent + extra;
-        self.out.extend_from_slice(&[b' '; 16]);
-        self.out.resize(end, b' ');
+        self.out.extend_from_slice(&[b' '; 32]);
+        if end <= self.out.len() {
+            self.out.truncate(end)
+        } else {
+            self.out.resize(end, b' ')
+        }
         self
     }
 

@@ -7,13 +7,17 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::aliases::{self, Alias, Visit};
+use super::blocks::Blocks;
 use super::names::{Counters, Name, Names, count_generic};
 use super::ordered::write_in_order;
 use super::{Shared, WriteOptions, Writer};
-use crate::{MAX_SPELLING_BYTES, Module};
+use crate::module::UNITS_PER_TASK;
+use crate::{MAX_SPELLING_BYTES, Module, Unit};
 
-/// About 50 kB of ordinary code, and under a megabyte of type descriptors.
-const OPS_PER_PIECE: usize = 512;
+/// About 80 kB of ordinary code.
+const OPS_PER_PIECE: usize = 768;
+/// The least that a unit counts for. A type descriptor has few ops, but they can spell tens of kilobytes.
+const LEAST_OPS_PER_UNIT: usize = 96;
 
 /// How the names of the units fit together.
 struct Numbering {
@@ -26,7 +30,10 @@ struct Numbering {
 impl Numbering {
     fn new(module: &Module, generic: bool) -> Self {
         let mut outer = Names::default();
-        let tops: Vec<_> = module.units().iter().map(|unit| outer.name_top_level(unit, generic)).collect();
+        let has_results = |unit: &Unit| unit.top_ops().any(|op| !op.results().is_empty());
+        let any_results = module.units().par_iter().with_min_len(UNITS_PER_TASK).any(has_results);
+        let name = |unit| if any_results { outer.name_top_level(unit, generic) } else { Vec::new() };
+        let tops: Vec<_> = module.units().iter().map(name).collect();
         let mut units: Vec<_> = tops.into_iter().map(|top| (top, outer.counters)).collect();
         if generic {
             let mut next = outer.counters;
@@ -45,7 +52,7 @@ impl Numbering {
 fn pieces(module: &Module) -> Vec<Range<usize>> {
     let (mut pieces, mut start, mut ops) = (Vec::new(), 0, 0);
     for (index, unit) in module.units().iter().enumerate() {
-        ops += unit.op_count();
+        ops += unit.op_count().max(LEAST_OPS_PER_UNIT);
         if ops >= OPS_PER_PIECE || index + 1 == module.units().len() {
             pieces.push(start..index + 1);
             (start, ops) = (index + 1, 0);
@@ -75,8 +82,9 @@ pub(crate) fn write_module(
     frame.check_limits()?;
 
     let numbering = &Numbering::new(module, options.generic);
-    out.write_all(&frame.out[..body])?;
-    write_in_order(pieces.len(), out, || {
+    let mut out = Blocks::new(out);
+    out.write(&frame.out[..body])?;
+    write_in_order(pieces.len(), &mut out, || {
         let (mut w, pieces) = (Writer::new(cx, &shared), &pieces);
         w.names = numbering.outer.clone();
         move |piece: usize, buffer: &mut Vec<u8>| {
@@ -92,8 +100,9 @@ pub(crate) fn write_module(
             w.check_limits()
         }
     })?;
-    out.write_all(&frame.out[body..])?;
-    out.write_all(b"\n")
+    out.write(&frame.out[body..])?;
+    out.write(b"\n")?;
+    out.finish()
 }
 
 /// Goes through the motions of writing, to learn which types and attributes appear and in what order.

@@ -4,13 +4,17 @@
 //! continue from their parent's counters; in the generic form the counters never go back, and later siblings go first.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-use std::ops::Range;
 
-use hashbrown::HashTable;
+use foldhash::HashMap;
 
+use crate::form::Form;
 use crate::unit::row_of;
-use crate::{BlockId, Op, RegionId, Unit, ValueId};
+use crate::value_name::{ValueName, ValueNames};
+use crate::{BlockId, Op, RegionId, Traits, Unit, ValueId};
+
+/// With this many more suggested names than the module's own, they are forgotten between units.
+const MOST_KEPT_NAMES: usize = 1 << 14;
+const SPELLED_NUMBERS: usize = 4096;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counters {
@@ -19,35 +23,28 @@ pub(super) struct Counters {
     conflicts: usize,
 }
 
-/// Where a value's name lies in [`Names::text`].
-#[derive(Clone, Copy, Default)]
-pub(super) struct Name {
-    start: u32,
-    len: u32,
-    /// For the first result of a group, the number of results in it; else zero.
-    group: u32,
-}
-
-impl Name {
-    fn range(self) -> Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
-    }
-}
+/// A value's name, and its entry of [`Names::group_sizes`].
+pub(super) type Name = (ValueName, u32);
 
 #[derive(Clone, Default)]
 pub(super) struct Names {
-    /// Names as they are used, with `%` and any `#number`.
-    text: Vec<u8>,
-    /// By row.
-    values: Vec<Name>,
+    texts: ValueNames,
+    /// By row: names as they are used, with `%` and any `#number`.
+    values: Vec<ValueName>,
+    /// By row, and only for the results of ops that have several: the size of the group that it starts, or zero.
+    group_sizes: Vec<u32>,
     blocks: Vec<u32>,
     pub(super) counters: Counters,
-    /// The suggested names that are in scope, and their hashes in the order in which they were taken.
-    taken: HashTable<Name>,
-    taken_order: Vec<(u64, u32)>,
-    hasher: foldhash::fast::RandomState,
+    /// The suggested names that are in scope, in the order in which they were taken.
+    taken: Vec<ValueName>,
+    /// Where in `taken` each name was put last. It may be gone by now, so leaving a region costs nothing.
+    positions: HashMap<ValueName, usize>,
     /// The regions still to name, each with the counters and the number of taken names that it starts from.
     pending: Vec<(RegionId, Counters, usize)>,
+    /// The digits of the first numbers.
+    numbers: Vec<ValueName>,
+    /// By form: the name that its constants suggest.
+    suggestions: Vec<ValueName>,
 }
 
 /// `name` with each byte that is not a letter, a digit or `allowed` replaced.
@@ -83,28 +80,20 @@ pub(super) fn count_generic(unit: &Unit) -> (usize, usize) {
 }
 
 impl Names {
-    #[inline]
-    fn get(&self, value: ValueId) -> Name {
+    #[inline(always)]
+    fn get(&self, value: ValueId) -> ValueName {
         self.values.get(row_of(value)).copied().unwrap_or_default()
     }
 
-    /// For the first result of a group, the number of results in it; else zero.
+    /// For a result of an op that has several: the size of the group that it starts, or zero.
     #[inline]
     pub(super) fn group_size(&self, value: ValueId) -> u32 {
-        self.get(value).group
+        self.group_sizes.get(row_of(value)).copied().unwrap_or_default()
     }
 
     #[inline(always)]
     pub(super) fn write(&self, value: ValueId, out: &mut Vec<u8>) {
-        let name = self.get(value);
-        // Copying a fixed length and cutting it needs no call.
-        match self.text[name.start as usize..].first_chunk::<16>() {
-            Some(padded) if name.len <= 16 => {
-                out.extend_from_slice(padded);
-                out.truncate(out.len() - 16 + name.len as usize);
-            }
-            _ => out.extend_from_slice(&self.text[name.range()]),
-        }
+        self.texts.write(self.get(value), out);
     }
 
     #[inline]
@@ -114,7 +103,8 @@ impl Names {
 
     fn start_unit(&mut self, unit: &Unit) {
         self.values.clear();
-        self.values.resize(unit.value_rows(), Name::default());
+        self.values.resize(unit.value_rows(), ValueName::default());
+        self.group_sizes.resize(unit.value_rows(), 0);
         self.blocks.resize(unit.block_rows(), 0);
     }
 
@@ -125,35 +115,29 @@ impl Names {
             self.start_unit(unit);
             unit.top_ops().for_each(|op| self.name_results(op, generic));
         }
-        results().map(|&value| self.get(value)).collect()
+        results().map(|&value| (self.get(value), self.group_size(value))).collect()
     }
 
     /// Names all else in a unit. `outer` holds the top-level names of the module, and `top` those of this unit.
     pub(super) fn name_unit(&mut self, unit: &Unit, outer: &Self, top: &[Name], start: Counters, generic: bool) {
+        if self.positions.len() > 2 * outer.positions.len() + MOST_KEPT_NAMES {
+            self.clone_from(outer);
+        }
         self.start_unit(unit);
-        self.text.truncate(outer.text.len());
-        unit.top_ops().flat_map(Op::results).zip(top).for_each(|(&value, &name)| self.values[row_of(value)] = name);
+        for (&value, &name) in unit.top_ops().flat_map(Op::results).zip(top) {
+            (self.values[row_of(value)], self.group_sizes[row_of(value)]) = name;
+        }
         self.counters = start;
-        self.pending
-            .extend(unit.top_ops().flat_map(Op::regions).map(|&region| (region, start, outer.taken_order.len())));
+        self.pending.extend(unit.top_ops().flat_map(Op::regions).map(|&region| (region, start, outer.taken.len())));
         while let Some((region, counters, taken)) = self.pending.pop() {
-            self.release_after(taken);
+            self.taken.truncate(taken);
             if !generic {
                 self.counters = counters;
             }
             let inner = self.pending.len();
             (0..).zip(unit.blocks(region)).for_each(|(number, block)| self.name_block(unit, block, number, generic));
             for (_, counters, taken) in &mut self.pending[inner..] {
-                (*counters, *taken) = (self.counters, self.taken_order.len());
-            }
-        }
-        self.release_after(outer.taken_order.len());
-    }
-
-    fn release_after(&mut self, kept: usize) {
-        for (hash, start) in self.taken_order.drain(kept..) {
-            if let Ok(entry) = self.taken.find_entry(hash, |name| name.start == start) {
-                entry.remove();
+                (*counters, *taken) = (self.counters, self.taken.len());
             }
         }
     }
@@ -162,22 +146,24 @@ impl Names {
         self.blocks[row_of(block)] = number;
         let owner = unit.block_op(block).filter(|_| number == 0 && !generic);
         if let Some((op, suggest)) = owner.and_then(|op| Some((op, op.kind().spec().name_arguments?))) {
-            suggest(op, &mut |value, name| self.values[row_of(value)] = self.take(name));
+            suggest(op, &mut |value, name| _ = self.give_suggested(value, name));
         }
         for &argument in unit.arguments(block) {
-            if self.get(argument).group != 0 {
+            if !self.get(argument).is_empty() {
                 continue;
             }
             self.values[row_of(argument)] = if number == 0 {
                 self.counters.arguments += 1;
-                self.numbered(b"%arg", self.counters.arguments - 1)
+                self.numbered(const { ValueName::of("%arg") }, self.counters.arguments - 1)
             } else {
                 self.next_number()
             };
         }
         for op in unit.ops(block) {
             self.name_results(op, generic);
-            op.regions().iter().for_each(|&region| self.pending.push((region, self.counters, 0)));
+            if !op.is_flat() {
+                op.regions().iter().for_each(|&region| self.pending.push((region, self.counters, 0)));
+            }
         }
     }
 
@@ -185,12 +171,9 @@ impl Names {
     fn name_results(&mut self, op: Op<'_>, generic: bool) {
         let results = op.results();
         let Some(&first) = results.first() else { return };
-        if let Some(suggest) = op.kind().spec().name_results.filter(|_| !generic) {
-            suggest(op, &mut |value, name| {
-                self.values[row_of(value)] = if name.is_empty() { self.next_number() } else { self.take(name) };
-            });
-        }
-        if self.get(first).group == 0 {
+        if op.kind().spec().name_results.is_some() && !generic {
+            self.follow_suggestions(op);
+        } else {
             self.values[row_of(first)] = self.next_number();
         }
         if results.len() > 1 {
@@ -198,65 +181,85 @@ impl Names {
         }
     }
 
+    #[inline(never)]
+    fn follow_suggestions(&mut self, op: Op<'_>) {
+        let first = op.result();
+        let form = op.form().filter(|_| op.has(Traits::CONSTANT) && op.results().len() == 1).map(Form::index);
+        if let Some(&name) = form.and_then(|form| self.suggestions.get(form)).filter(|name| !name.is_empty()) {
+            self.values[row_of(first)] = self.take(name);
+            return;
+        }
+        let Some(suggest) = op.kind().spec().name_results else { return };
+        suggest(op, &mut |value, name| {
+            let name = self.give_suggested(value, name);
+            if let Some(form) = form {
+                self.suggestions.resize(self.suggestions.len().max(form + 1), ValueName::default());
+                self.suggestions[form] = name;
+            }
+        });
+        if self.get(first).is_empty() {
+            self.values[row_of(first)] = self.next_number();
+        }
+    }
+
+    /// Names `value`, with a number if the suggestion is empty. Returns the suggestion as a name.
+    fn give_suggested(&mut self, value: ValueId, suggestion: &str) -> ValueName {
+        if suggestion.is_empty() {
+            self.values[row_of(value)] = self.next_number();
+            return ValueName::default();
+        }
+        let text = self.texts.name(&sanitized(suggestion, b"_$.-"));
+        let name = self.texts.join(const { ValueName::of("%") }, text);
+        self.values[row_of(value)] = self.take(name);
+        name
+    }
+
+    #[inline(never)]
     fn name_groups(&mut self, mut results: &[ValueId]) {
         while let Some((&first, rest)) = results.split_first() {
-            let size = 1 + rest.iter().take_while(|&&value| self.get(value).group == 0).count();
-            let head = self.get(first);
-            for (index, &value) in results[..size].iter().enumerate().filter(|_| size > 1) {
-                let start = self.text.len();
-                self.text.extend_from_within(head.range());
-                self.numbered(b"#", index);
-                self.values[row_of(value)] =
-                    Name { group: if index == 0 { size as u32 } else { 0 }, ..self.name_from(start) };
+            let size = 1 + rest.iter().take_while(|&&value| self.get(value).is_empty()).count();
+            if size > 1 {
+                let stem = self.texts.join(self.get(first), const { ValueName::of("#") });
+                for (index, &value) in results[..size].iter().enumerate() {
+                    (self.values[row_of(value)], self.group_sizes[row_of(value)]) = (self.numbered(stem, index), 0);
+                }
             }
+            self.group_sizes[row_of(first)] = size as u32;
             results = &results[size..];
         }
     }
 
-    #[inline]
-    fn name_from(&self, start: usize) -> Name {
-        Name { start: start as u32, len: (self.text.len() - start) as u32, group: 1 }
+    #[inline(always)]
+    fn numbered(&mut self, prefix: ValueName, number: usize) -> ValueName {
+        let digits = self.numbers.get(number).copied().unwrap_or_else(|| self.new_digits(number));
+        self.texts.join(prefix, digits)
+    }
+
+    #[inline(never)]
+    fn new_digits(&mut self, number: usize) -> ValueName {
+        let mut digits = |number: usize| self.texts.name(itoa::Buffer::new().format(number).as_bytes());
+        self.numbers.extend((self.numbers.len()..SPELLED_NUMBERS.min(number + 1)).map(&mut digits));
+        digits(number)
     }
 
     #[inline(always)]
-    fn numbered(&mut self, prefix: &[u8], number: usize) -> Name {
-        let start = self.text.len();
-        self.text.extend_from_slice(prefix);
-        if number < 10_000 {
-            // Four digits at once, less the leading zeros.
-            let digits =
-                [number / 1000, number / 100 % 10, number / 10 % 10, number % 10].map(|digit| b'0' + digit as u8);
-            let zeros = [1000, 100, 10].into_iter().filter(|&power| number < power).count();
-            self.text.extend_from_slice(&(u32::from_le_bytes(digits) >> (8 * zeros)).to_le_bytes());
-            self.text.truncate(self.text.len() - zeros);
-        } else {
-            self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-        }
-        self.name_from(start)
-    }
-
-    #[inline]
-    fn next_number(&mut self) -> Name {
+    fn next_number(&mut self) -> ValueName {
         self.counters.values += 1;
-        self.numbered(b"%", self.counters.values - 1)
+        self.numbered(const { ValueName::of("%") }, self.counters.values - 1)
     }
 
     /// The suggested name, with a number after it if it is taken.
-    fn take(&mut self, suggestion: &str) -> Name {
-        let start = self.text.len();
-        self.text.push(b'%');
-        self.text.extend_from_slice(&sanitized(suggestion, b"_$.-"));
-        let stem = self.text.len();
+    fn take(&mut self, suggested: ValueName) -> ValueName {
+        let mut name = suggested;
         loop {
-            let (name, text) = (self.name_from(start), &self.text);
-            let hash = self.hasher.hash_one(&text[start..]);
-            if self.taken.find(hash, |other| text[other.range()] == text[start..]).is_none() {
-                self.taken.insert_unique(hash, name, |other| self.hasher.hash_one(&text[other.range()]));
-                self.taken_order.push((hash, name.start));
+            let position = self.positions.entry(name).or_insert(usize::MAX);
+            if self.taken.get(*position) != Some(&name) {
+                *position = self.taken.len();
+                self.taken.push(name);
                 return name;
             }
-            self.text.truncate(stem);
-            self.numbered(b"_", self.counters.conflicts);
+            let stem = self.texts.join(suggested, const { ValueName::of("_") });
+            name = self.numbered(stem, self.counters.conflicts);
             self.counters.conflicts += 1;
         }
     }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::repeats::Filler;
 use super::{RegionStyle, Writer};
 use crate::{Attr, Op, OpKind, Traits, Type, ValueId};
 
@@ -15,7 +16,7 @@ impl<'a> Writer<'a> {
     pub fn value(&mut self, value: ValueId) -> &mut Self {
         let start = self.out.len();
         self.names.write(value, &mut self.out);
-        self.repeats.named.push((start..self.out.len(), value));
+        self.repeats.note(start..self.out.len(), Filler::Value(value));
         self
     }
 
@@ -48,15 +49,12 @@ impl<'a> Writer<'a> {
 
     /// Writes `prefix` (`" "` or `" attributes "`) and the attributes of `op`, unless all are `elided` or have their default.
     pub fn attr_dict(&mut self, op: Op<'_>, prefix: &str, elided: &[&str]) -> &mut Self {
-        let mut entries = unspelled_attrs(op, 0);
-        entries.retain(|(name, _)| !elided.contains(name));
-        self.sorted_dictionary(prefix, &mut entries)
+        self.sorted_dictionary(prefix, &mut attrs_but(op, elided))
     }
 
     /// Like [`Writer::attr_dict`], for the ops whose dictionary also shows `operandSegmentSizes`.
     pub fn attr_dict_with_segments(&mut self, op: Op<'_>, prefix: &str, elided: &[&str]) -> &mut Self {
-        let mut entries = unspelled_attrs(op, 0);
-        entries.retain(|(name, _)| !elided.contains(name));
+        let mut entries = attrs_but(op, elided);
         entries.push((SEGMENT_SIZES, segment_sizes(op)));
         self.sorted_dictionary(prefix, &mut entries)
     }
@@ -64,7 +62,7 @@ impl<'a> Writer<'a> {
     /// Writes the attributes that are not in the mask of `spelled` slots.
     #[inline]
     pub(super) fn remaining_attrs(&mut self, op: Op<'_>, prefix: &str, spelled: u64) {
-        if op.unit().attr_rows(op.id()).any(|(key, _)| key.slot().is_none_or(|slot| spelled & (1 << slot) == 0)) {
+        if op.attr_rows().any(|(key, _)| key.slot().is_none_or(|slot| spelled & (1 << slot) == 0)) {
             self.sorted_dictionary(prefix, &mut unspelled_attrs(op, spelled));
         }
     }
@@ -74,17 +72,17 @@ impl<'a> Writer<'a> {
         if entries.is_empty() { self } else { self.text(prefix).dictionary(entries.iter().copied()) }
     }
 
+    #[inline(always)]
     pub(super) fn op(&mut self, op: Op<'a>) -> &mut Self {
         let options = self.options();
         if options.locations {
             self.visit_op_loc(op.loc());
         }
         self.result_names(op.results());
-        if op.regions().is_empty() && op.successors().is_empty() && self.visits.is_none() {
-            self.repeated_op(op, |w| w.new_op(op));
+        if op.is_flat() && self.visits.is_none() {
+            self.flat_op(op)
         } else {
-            self.repeats.named.clear();
-            self.new_op(op);
+            self.new_op(op)
         }
         if options.locations {
             self.op_loc(op.loc());
@@ -93,14 +91,17 @@ impl<'a> Writer<'a> {
     }
 
     /// The name without its dialect, if that goes without saying here.
-    #[inline]
+    #[inline(always)]
     pub(super) fn short_name(&self, kind: OpKind) -> Option<&'static str> {
-        let (dialect, rest) = kind.name().split_at_checked(self.default_dialect.len())?;
-        rest.strip_prefix('.').filter(|short| dialect == self.default_dialect && !short.contains('.'))
+        let (name, dialect) = (kind.name(), self.default_dialect);
+        if name.as_bytes().get(dialect.len()) != Some(&b'.') || name.as_bytes().first() != dialect.as_bytes().first() {
+            return None;
+        }
+        name.strip_prefix(dialect)?.strip_prefix('.').filter(|short| !short.contains('.'))
     }
 
     #[inline(never)]
-    fn new_op(&mut self, op: Op<'a>) {
+    pub(super) fn new_op(&mut self, op: Op<'a>) {
         match op.kind().format().filter(|_| !self.options().generic) {
             Some(format) => {
                 self.text(self.short_name(op.kind()).unwrap_or(op.kind().name()));
@@ -111,22 +112,33 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn result_names(&mut self, results: &[ValueId]) {
-        let mut separator = "";
-        for &value in results {
-            let size = self.names.group_size(value);
-            if size > 0 {
-                self.text(std::mem::replace(&mut separator, ", "));
-                self.names.write(value, &mut self.out);
-            }
+        match *results {
+            [] => return,
+            [only] => self.names.write(only, &mut self.out),
+            _ => self.result_groups(results),
+        }
+        self.text(" = ");
+    }
+
+    #[inline(never)]
+    fn result_groups(&mut self, mut results: &[ValueId]) {
+        while let Some(&first) = results.first() {
+            let size = self.names.group_size(first).max(1) as usize;
+            self.names.write(first, &mut self.out);
             if size > 1 {
                 self.out.truncate(self.out.len() - "#0".len());
-                self.text(":").int(size);
+                if size < 10 {
+                    self.bytes(&[b':', b'0' + size as u8])
+                } else {
+                    self.text(":").int(size)
+                };
             }
-        }
-        if !results.is_empty() {
-            self.text(" = ");
+            results = results.get(size..).unwrap_or_default();
+            if !results.is_empty() {
+                self.text(", ");
+            }
         }
     }
 
@@ -136,7 +148,7 @@ impl<'a> Writer<'a> {
             self.text("[").list(op.successors().iter().copied(), Self::block).text("]");
         }
         let (mut properties, mut others) = (Entries::new(), Entries::new());
-        for (key, value) in op.unit().attr_rows(op.id()) {
+        for (key, value) in op.attr_rows() {
             let entries = if key.slot().is_some() { &mut properties } else { &mut others };
             entries.extend(key.text(self.cx, op.kind()).map(|name| (name, value)));
         }
@@ -170,13 +182,19 @@ fn unspelled_attrs(op: Op<'_>, spelled: u64) -> Entries<'_> {
     let (cx, kind) = (op.cx(), op.kind());
     let defaults = if op.has(Traits::WRITES_DEFAULTS) { &[] } else { cx.defaults(kind) };
     let mut entries = Entries::new();
-    for (key, value) in op.unit().attr_rows(op.id()) {
+    for (key, value) in op.attr_rows() {
         if key.slot().is_none_or(|slot| spelled & (1 << slot) == 0 && !defaults.contains(&(slot, value)))
             && let Some(name) = key.text(cx, kind)
         {
             entries.push((name, value));
         }
     }
+    entries
+}
+
+fn attrs_but<'a>(op: Op<'a>, elided: &[&str]) -> Entries<'a> {
+    let mut entries = unspelled_attrs(op, 0);
+    entries.retain(|(name, _)| !elided.contains(name));
     entries
 }
 

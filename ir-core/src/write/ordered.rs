@@ -7,12 +7,14 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
+use super::blocks::Blocks;
+
 /// How many finished pieces may wait for each thread before it stops to let the output catch up.
 const WAITING_PER_THREAD: usize = 4;
 
 struct Queue<'a, W> {
     /// `None` while some thread is writing to it.
-    out: Option<&'a mut W>,
+    out: Option<&'a mut Blocks<W>>,
     next: usize,
     waiting: BTreeMap<usize, Vec<u8>>,
     spare: Vec<Vec<u8>>,
@@ -29,7 +31,7 @@ struct Output<'a, W> {
 /// not use rayon: a thread waits here only for threads that are busy in `make`.
 pub(super) fn write_in_order<W: io::Write + Send, F: FnMut(usize, &mut Vec<u8>) -> io::Result<()>>(
     count: usize,
-    out: &mut W,
+    out: &mut Blocks<W>,
     start: impl Fn() -> F + Sync,
 ) -> io::Result<()> {
     let threads = rayon::current_num_threads().min(count);
@@ -71,7 +73,7 @@ impl<W: io::Write> Output<'_, W> {
             let Some(mut piece) = queue.waiting.remove(&next) else { break };
             let out = queue.out.take()?;
             drop(queue);
-            let written = out.write_all(&piece);
+            let written = out.write(&piece);
             piece.clear();
             queue = self.lock();
             queue.out = Some(out);

@@ -12,17 +12,20 @@ mod order;
 mod visible;
 
 use std::cell::LazyCell;
+use std::collections::hash_map::Entry;
 
 use accolade_dialects::acc::{
     self, Compute, Data, DataClause, DataEntry, DefaultClause, EntrySpec, OpenAccSupport, Purpose, RecipeSpec, Recipes,
     TypeCategory, Unsupported,
 };
 use accolade_ir_core::{Attr, Builder, Module, Op, OpId, OpKind, Point, Result, Unit, ValueId};
+use foldhash::HashMap;
+use rayon::prelude::*;
 
 use self::captures::{Capture, captures};
 use self::order::ClauseOrder;
 use self::visible::VisibleClauses;
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-implicit-data", "Add the data clauses that compute constructs imply", |options| {
@@ -44,18 +47,20 @@ pub(crate) struct ImplicitData {
 impl Pass for ImplicitData {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let support = context.support();
-        let edit = |task: &mut Task<'_>| {
+        let firstprivates = context.edit_roots(module, |cx, unit, roots| {
+            if !Compute::may_be_in(unit) {
+                return Ok(Vec::new());
+            }
             let mut constructs = Vec::new();
-            task.roots().for_each(|root| collect_constructs(root, &mut constructs));
-            let visible = VisibleClauses::new(task.unit, &*support);
+            roots.iter().for_each(|&root| collect_constructs(unit.op(root), &mut constructs));
+            let visible = VisibleClauses::new(unit, &*support);
             let mut mapper = Mapper { pass: *self, support: &*support, visible, firstprivates: Vec::new() };
             for construct in constructs {
-                mapper.complete(&mut Builder::new(task.cx, task.unit, Point::Before(construct)), construct)?;
+                mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct)), construct)?;
             }
-            Ok((task.index(), mapper.firstprivates))
-        };
-        module.units_mut().retain(|unit| unit.op_count() > 0);
-        let firstprivates = context.edit_units(module, Compute::may_be_in, edit)?;
+            let entries = mapper.firstprivates.iter().filter_map(|&result| DataEntry::defining(unit, result));
+            Ok(entries.map(|entry| (entry.id(), recipe_for(entry))).collect())
+        })?;
         Ok(attach_recipes(module, &*support, &firstprivates)?)
     }
 }
@@ -202,28 +207,35 @@ fn missing_bounds(b: &mut Builder<'_>, var: ValueId) -> Vec<ValueId> {
     model.build_bounds(b, var).unwrap_or_default()
 }
 
-/// Gives a recipe to the `acc.firstprivate` ops whose results are listed with the position of their unit.
+fn recipe_for(entry: DataEntry<'_>) -> RecipeSpec {
+    let mut spec = RecipeSpec::for_variable(Purpose::Firstprivate, entry.unit(), entry.var(), &[]);
+    // LLVM's recipe has no guard, and this pass gives LLVM's results.
+    spec.may_be_absent = false;
+    spec
+}
+
+/// Gives their recipes to the `acc.firstprivate` ops that are listed for each unit.
 fn attach_recipes(
     module: &mut Module,
     support: &dyn OpenAccSupport,
-    firstprivates: &[(usize, Vec<ValueId>)],
+    firstprivates: &[Vec<(OpId, RecipeSpec)>],
 ) -> Result<()> {
     let cx = module.cx().clone();
-    let (symbols, mut recipes, mut edits) =
-        (LazyCell::new(|| module.symbols()), Recipes::new(&cx, support), Vec::new());
-    for (position, results) in firstprivates {
-        let unit = &module.units()[*position];
-        for entry in results.iter().filter_map(|&result| DataEntry::defining(unit, result)) {
-            let mut spec = RecipeSpec::for_variable(Purpose::Firstprivate, unit, entry.var(), &[]);
-            // LLVM's recipe has no guard, and this pass gives LLVM's results.
-            spec.may_be_absent = false;
-            let refuse = |reason| support.refusal(unit, entry.var(), entry.loc(), "a first-private copy of", &reason);
-            let name = recipes.provide(&symbols, &spec, entry.loc()).map_err(refuse)?;
-            edits.push((*position, entry.id(), cx.symbol_attr(name)));
+    let (symbols, mut recipes) = (LazyCell::new(|| module.symbols()), Recipes::new(&cx, support));
+    let mut names = HashMap::default();
+    for (unit, firstprivates) in module.units().iter().zip(firstprivates) {
+        for (op, spec) in firstprivates {
+            if let Entry::Vacant(free) = names.entry(spec) {
+                let (var, loc) = (unit.op(*op).operands()[0], unit.op(*op).loc());
+                let refuse = |reason| support.refusal(unit, var, loc, "a first-private copy of", &reason);
+                free.insert(cx.symbol_attr(recipes.provide(&symbols, spec, loc).map_err(refuse)?));
+            }
         }
     }
     drop(symbols);
-    edits.into_iter().for_each(|(position, op, recipe)| module.units_mut()[position].set_attr(op, "recipe", recipe));
+    module.units_mut().par_iter_mut().zip(firstprivates).with_min_len(64).for_each(|(unit, firstprivates)| {
+        firstprivates.iter().for_each(|(op, spec)| unit.set_attr(*op, "recipe", names[spec]));
+    });
     recipes.add_to(module);
     Ok(())
 }

@@ -3,9 +3,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use accolade_ir_core::{Diagnostic, Mapping, Module, Op, Point, Result, Severity, Symbols, Unit, builtin};
+use accolade_ir_core::{
+    Context, Diagnostic, Mapping, Module, Op, OpId, Point, Result, Severity, Symbols, Unit, builtin,
+};
 use bumpalo::Bump;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::Failed;
 use super::task::{Request, Task, merge};
@@ -103,6 +106,24 @@ impl PassContext {
         }
         merge(&mut units, requests);
         *module.units_mut() = units;
+        self.check().map(|()| results)
+    }
+
+    /// A quicker [`PassContext::edit_units`] for work that neither looks up nor adds symbols. Calls `edit` with each unit
+    /// that has top-level ops to work on, and with those ops. Returns what it returned for each, by the unit's position.
+    pub(crate) fn edit_roots<T: Default + Send>(
+        &mut self,
+        module: &mut Module,
+        edit: impl Fn(&Context, &mut Unit, &[OpId]) -> Result<T> + Sync,
+    ) -> Result<Vec<T>, Failed> {
+        let (cx, anchor) = (module.cx().clone(), self.anchor.as_deref());
+        let run = |unit: &mut Unit| {
+            let roots: SmallVec<[_; 2]> = unit.top_ops().filter(|&op| is_root(op, anchor)).map(Op::id).collect();
+            if roots.is_empty() { Ok(T::default()) } else { edit(&cx, unit, &roots) }
+        };
+        let outcomes: Vec<_> = module.units_mut().par_iter_mut().map(run).collect();
+        let results = outcomes.into_iter().filter_map(|outcome| outcome.map_err(|error| self.report(error)).ok());
+        let results = results.collect();
         self.check().map(|()| results)
     }
 }

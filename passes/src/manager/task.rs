@@ -72,11 +72,6 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// The position of the unit in the module. It holds after the tasks too, unless they add symbols or leave empty units.
-    pub(crate) fn index(&self) -> usize {
-        self.index
-    }
-
     /// The top-level ops to work on: one, unless several share SSA values.
     pub fn roots(&self) -> impl Iterator<Item = Op<'_>> {
         self.unit.top_ops().filter(|&op| is_root(op, self.anchor))

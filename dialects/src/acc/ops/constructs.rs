@@ -46,6 +46,7 @@ ops! {
              | reduction($reduction_operands : %type(reduction_operands))} $body%attributes"
         )
         .customs(&[ASYNC, WAIT, NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH])
+        .verify_parts(verify::constructs::compute_clauses)
         .verify(verify::constructs::compute)
     }
 
@@ -78,6 +79,7 @@ ops! {
              | reduction($reduction_operands : %type(reduction_operands))} $body%attributes"
         )
         .customs(&[ASYNC, WAIT])
+        .verify_parts(verify::constructs::compute_clauses)
         .verify(verify::constructs::compute)
     }
 
@@ -177,6 +179,7 @@ ops! {
              %control{(%type(yielded))}%attributes"
         )
         .customs(&[syntax::loops::COMBINED, syntax::loops::GANG, WORKER, VECTOR, TILE, syntax::loops::CONTROL])
+        .verify_parts(verify::loops::clauses)
         .verify(verify::loops::acc_loop)
     }
 

@@ -4,12 +4,12 @@ use accolade_ir_core::Type;
 use accolade_ir_core::ops;
 use accolade_ir_core::schema::Effect::{Read, Write};
 use accolade_ir_core::schema::{
-    Effect, INDEX, INTEGER_OR_INDEX, Many, Maybe, One, Optional, Required, Str, SymbolRef, Traits,
+    Effect, INDEX, INTEGER_OR_INDEX, Label, Many, Maybe, One, Optional, Required, SymbolRef, Traits,
 };
 
 use super::DeviceTypes;
 use crate::acc::types::{BOUNDS, POINTER, VARIABLE};
-use crate::acc::{DataClause, Modifiers, syntax, verify};
+use crate::acc::{DataClause, FirstprivateRecipe, Modifiers, PrivateRecipe, ReductionRecipe, syntax, verify};
 
 const LOOKS_UP: &[(Effect, &str)] = &[(Read, "")];
 const COUNTS: &[(Effect, &str)] = &[(Read, ""), (Write, "")];
@@ -32,7 +32,7 @@ ops! {
              | extent($extent : %type(extent))| stride($stride : %type(stride))| startIdx($start : %type(start))}%attrs"
         )
         .infer(syntax::data::infer_bounds)
-        .verify(verify::data::bounds)
+        .verify_parts(verify::data::bounds)
     }
 
     /// Reads one part of a [`Bounds`].
@@ -50,14 +50,17 @@ ops! {
     DataEntry = [
         /// Gives each gang or thread an uninitialised copy.
         PRIVATE = "acc.private".default_attr("dataClause", "#acc<data_clause acc_private>")
-            .effects(&[(Read, ""), (Write, "acc_var")]),
+            .effects(&[(Read, ""), (Write, "acc_var")])
+            .verify(|op, symbols| verify::data::recipe(op, PrivateRecipe::KIND, symbols)),
         /// Gives each gang or thread a copy of the host's value.
-        FIRSTPRIVATE = "acc.firstprivate".default_attr("dataClause", "#acc<data_clause acc_firstprivate>").effects(COPIES),
+        FIRSTPRIVATE = "acc.firstprivate".default_attr("dataClause", "#acc<data_clause acc_firstprivate>").effects(COPIES)
+            .verify(|op, symbols| verify::data::recipe(op, FirstprivateRecipe::KIND, symbols)),
         /// Brings the value that first-private copies start from to the device.
         FIRSTPRIVATE_MAP = "acc.firstprivate_map".default_attr("dataClause", "#acc<data_clause acc_firstprivate>")
             .effects(COPIES),
         /// Gives each gang or thread a partial result, which is combined into the variable at the end.
-        REDUCTION = "acc.reduction".default_attr("dataClause", "#acc<data_clause acc_reduction>").effects(COPIES),
+        REDUCTION = "acc.reduction".default_attr("dataClause", "#acc<data_clause acc_reduction>").effects(COPIES)
+            .verify(|op, symbols| verify::data::recipe(op, ReductionRecipe::KIND, symbols)),
         /// Says that the variable already holds a device address.
         DEVICEPTR = "acc.deviceptr".default_attr("dataClause", "#acc<data_clause acc_deviceptr>").effects(LOOKS_UP),
         /// Counts one more reference to data that must be on the device.
@@ -102,7 +105,7 @@ ops! {
             structured: Required<bool> = "true",
             implicit: Required<bool> = "false",
             modifiers: Required<Modifiers> = "#acc<data_clause_modifier none>",
-            var_name "name": Optional<Str>,
+            var_name "name": Optional<Label>,
             recipe: Optional<SymbolRef>,
         }
         .format(
@@ -110,7 +113,7 @@ ops! {
              -> %type(acc_var)%attrs"
         )
         .customs(&[syntax::data::VAR, syntax::clauses::ASYNC])
-        .verify(verify::data::entry)
+        .verify_parts(verify::data::entry)
     }
 
     /// An exit op that writes to the host's variable; see [`DataExit`](crate::acc::DataExit).
@@ -131,12 +134,12 @@ ops! {
             structured: Required<bool> = "true",
             implicit: Required<bool> = "false",
             modifiers: Required<Modifiers> = "#acc<data_clause_modifier none>",
-            var_name "name": Optional<Str>,
+            var_name "name": Optional<Label>,
         }
         .effects(&[(Read, ""), (Write, ""), (Read, "acc_var"), (Write, "var")])
         .format("%acc_var{ bounds($bounds)}{ async%async} to%var%attrs")
         .customs(&[syntax::data::ACC_VAR, syntax::data::VAR, syntax::clauses::ASYNC])
-        .verify(verify::data::exit)
+        .verify_parts(verify::data::exit)
     }
 
     /// An exit op that leaves the host's variable alone; see [`DataExit`](crate::acc::DataExit).
@@ -154,11 +157,11 @@ ops! {
             structured: Required<bool> = "true",
             implicit: Required<bool> = "false",
             modifiers: Required<Modifiers> = "#acc<data_clause_modifier none>",
-            var_name "name": Optional<Str>,
+            var_name "name": Optional<Label>,
         }
         .effects(&[(Read, ""), (Write, ""), (Read, "acc_var")])
         .format("%acc_var{ bounds($bounds)}{ async%async}%attrs")
         .customs(&[syntax::data::ACC_VAR, syntax::clauses::ASYNC])
-        .verify(verify::data::exit)
+        .verify_parts(verify::data::exit)
     }
 }

@@ -23,6 +23,11 @@ pub(in crate::acc) fn compute(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
     if op.kind() != Compute::KERNELS {
         private_copies(op)?;
     }
+    comes_from(op, "data_operands", MAPPINGS)?;
+    yields_results(op)
+}
+
+pub(in crate::acc) fn compute_clauses(op: Op<'_>) -> Result<()> {
     if op.kind() != Compute::SERIAL {
         for layout in [&layout::NUM_GANGS, &layout::NUM_WORKERS, &layout::VECTOR_LENGTH] {
             clause_layout(op, layout)?;
@@ -30,9 +35,7 @@ pub(in crate::acc) fn compute(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
         let fits = layout::NUM_GANGS.lengths(op).into_iter().flatten().all(|&length| length <= MAX_GANG_DIMENSIONS);
         op.ensure(fits, format_args!("may have at most {MAX_GANG_DIMENSIONS} values in one `num_gangs` clause"))?;
     }
-    queue_clauses(op)?;
-    comes_from(op, "data_operands", MAPPINGS)?;
-    yields_results(op)
+    queue_clauses(op)
 }
 
 pub(in crate::acc) fn kernel_environment(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {

@@ -3,17 +3,14 @@
 use accolade_ir_core::{Op, OpKind, Result, Symbols, Type, ValueId};
 
 use super::clause_layout;
-use crate::acc::{
-    Bounds, CopyBack, DataClause, DataEntry, DataExit, FirstprivateRecipe, Modifiers, PrivateRecipe, ReductionRecipe,
-    layout, pointer_like,
-};
+use crate::acc::{Bounds, CopyBack, DataClause, DataEntry, DataExit, Modifiers, layout, pointer_like};
 
-pub(in crate::acc) fn bounds(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+pub(in crate::acc) fn bounds(op: Op<'_>) -> Result<()> {
     let has_end = op.cast::<Bounds>().is_some_and(|bounds| bounds.upper().or(bounds.extent()).is_some());
     op.ensure(has_end, "needs an `extent` or an `upperbound`")
 }
 
-pub(in crate::acc) fn entry<'a>(op: Op<'a>, symbols: &Symbols<'a>) -> Result<()> {
+pub(in crate::acc) fn entry(op: Op<'_>) -> Result<()> {
     let entry: DataEntry<'_> = op.cast().expect("the rules of entry ops");
     clause_layout(op, &layout::ASYNC)?;
     if op.kind() == DataEntry::GETDEVICEPTR {
@@ -25,16 +22,11 @@ pub(in crate::acc) fn entry<'a>(op: Op<'a>, symbols: &Symbols<'a>) -> Result<()>
     }
     modifiers(op, entry.modifiers())?;
     var_type(op, entry.var(), entry.var_type())?;
-    match op.kind() {
-        kind if kind == DataEntry::PRIVATE => recipe(entry, PrivateRecipe::KIND, symbols),
-        kind if kind == DataEntry::FIRSTPRIVATE => recipe(entry, FirstprivateRecipe::KIND, symbols),
-        kind if kind == DataEntry::REDUCTION => recipe(entry, ReductionRecipe::KIND, symbols),
-        kind if kind == DataEntry::FIRSTPRIVATE_MAP => Ok(()),
-        _ => same_type(op, entry.var(), entry.acc_var()),
-    }
+    let is_copy = [DataEntry::PRIVATE, DataEntry::FIRSTPRIVATE, DataEntry::REDUCTION, DataEntry::FIRSTPRIVATE_MAP];
+    if is_copy.contains(&op.kind()) { Ok(()) } else { same_type(op, entry.var(), entry.acc_var()) }
 }
 
-pub(in crate::acc) fn exit(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+pub(in crate::acc) fn exit(op: Op<'_>) -> Result<()> {
     let exit = DataExit::of(op).expect("the rules of exit ops");
     clause_layout(op, &layout::ASYNC)?;
     clause(op, exit.clause())?;
@@ -92,7 +84,9 @@ fn same_type(op: Op<'_>, var: ValueId, acc_var: ValueId) -> Result<()> {
     op.ensure(op.ty(var) == op.ty(acc_var), "must give the host's and the device's variable the same type")
 }
 
-fn recipe<'a>(entry: DataEntry<'a>, kind: OpKind, symbols: &Symbols<'a>) -> Result<()> {
+/// Checks that an entry op names a recipe of this `kind`.
+pub(in crate::acc) fn recipe<'a>(op: Op<'a>, kind: OpKind, symbols: &Symbols<'a>) -> Result<()> {
+    let entry: DataEntry<'_> = op.cast().expect("the rules of entry ops");
     let (Some(reference), Some(name)) = (entry.attr("recipe"), entry.recipe()) else {
         return Err(entry.error("needs a `recipe`"));
     };

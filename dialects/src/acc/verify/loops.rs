@@ -6,11 +6,14 @@ use super::{clause_layout, private_copies, yields_results};
 use crate::acc::layout::{self, device_types};
 use crate::acc::{DeviceType, Loop};
 
+pub(in crate::acc) fn clauses(op: Op<'_>) -> Result<()> {
+    clause_layouts(op.cast().expect("the rules of loops"))?;
+    parallelism(op)
+}
+
 pub(in crate::acc) fn acc_loop(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
     let acc_loop: Loop<'_> = op.cast().expect("the rules of loops");
     control(acc_loop)?;
-    clause_layouts(acc_loop)?;
-    parallelism(op)?;
     private_copies(op)?;
     if acc_loop.unstructured() {
         op.ensure(acc_loop.steps().is_empty(), "is `unstructured`, so it cannot have induction variables")?;

@@ -9,7 +9,7 @@ pub(super) mod loops;
 pub(super) mod recipes;
 
 use accolade_ir_core::{Op, OpKind, RegionId, Result, Type, ValueId};
-use foldhash::HashSet;
+use smallvec::SmallVec;
 
 use super::layout::{self, Layout};
 use super::{DataEntry, Terminator, Yield};
@@ -30,9 +30,14 @@ fn private_copies(op: Op<'_>) -> Result<()> {
         ("firstprivate_operands", DataEntry::FIRSTPRIVATE),
         ("reduction_operands", DataEntry::REDUCTION),
     ] {
-        comes_from(op, group, &[kind])?;
         let values = op.operand_group(group);
-        let is_distinct = values.len() < 2 || values.iter().collect::<HashSet<_>>().len() == values.len();
+        if values.is_empty() {
+            continue;
+        }
+        comes_from(op, group, &[kind])?;
+        let mut sorted = SmallVec::<[ValueId; 8]>::from_slice(values);
+        sorted.sort_unstable();
+        let is_distinct = sorted.windows(2).all(|pair| pair[0] != pair[1]);
         op.ensure(is_distinct, format_args!("lists the result of one `{}` twice", kind.name()))?;
     }
     Ok(())

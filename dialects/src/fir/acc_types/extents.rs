@@ -23,8 +23,8 @@ enum Extents {
 impl Extents {
     fn of(unit: &Unit, var: ValueId) -> Self {
         let cx = unit.cx();
-        let declaration = Declaration::defining(unit, var).filter(|named| !fir::is_box(cx, unit.ty(named.memory)));
-        let shape = declaration.and_then(|named| unit.defining_op(named.shape?));
+        let declaration = Declaration::defining(unit, var).filter(|named| !fir::is_box(cx, unit.ty(named.memory())));
+        let shape = declaration.and_then(|named| unit.defining_op(named.shape()?));
         if let Some(shape) = shape.and_then(|op| op.cast::<fir::Shape>()) {
             return Self::Declared(shape.extents().iter().map(|&extent| (None, extent)).collect());
         }
@@ -141,7 +141,7 @@ fn is_assumed_size(unit: &Unit, extent: ValueId) -> bool {
 fn declared_string_size(calculator: &mut Calculator<'_, '_>, var: ValueId) -> Generated<Quantity> {
     let unit = calculator.unit();
     let string = fir::as_char(unit.cx(), fir::scalar_type(unit.cx(), unit.ty(var)));
-    let length = Declaration::defining(unit, var).and_then(|named| named.type_params.first().copied());
+    let length = Declaration::defining(unit, var).and_then(|named| named.type_params().first().copied());
     let ((kind, _), length) =
         string.zip(length).ok_or_else(|| Unsupported::new("the size of its elements is not known"))?;
     let length = calculator.quantity(length)?;

@@ -91,7 +91,7 @@ fn own_name(op: Op<'_>) -> Option<&str> {
     } else if op.is::<fir::AddressOf>() {
         cx.as_symbol(op.attr("symbol")?)?
     } else {
-        Declaration::of(op)?.unique_name
+        Declaration::of(op)?.uniq_name()
     };
     Some(name).filter(|name| !name.is_empty())
 }

@@ -6,36 +6,49 @@ use crate::acc::{Derivation, LONGEST_DERIVATION, Storage, TypeCategory};
 use crate::fir::{self, FirType, VariableFlags};
 use crate::hlfir;
 
-/// What a `fir.declare` or an `hlfir.declare` says.
+/// A `fir.declare` or an `hlfir.declare`.
 #[derive(Clone, Copy)]
-pub(super) struct Declaration<'a> {
-    pub(super) memory: ValueId,
-    pub(super) shape: Option<ValueId>,
-    pub(super) type_params: &'a [ValueId],
-    /// The common block or equivalence set that holds the variable.
-    pub(super) storage: Option<ValueId>,
-    pub(super) unique_name: &'a str,
-    pub(super) flags: VariableFlags,
+pub(super) enum Declaration<'a> {
+    High(hlfir::Declare<'a>),
+    Low(fir::Declare<'a>),
+}
+
+macro_rules! from_either {
+    ($($(#[$meta:meta])* $name:ident: $ty:ty,)*) => {$(
+        $(#[$meta])*
+        pub(super) fn $name(self) -> $ty {
+            match self {
+                Self::High(op) => op.$name(),
+                Self::Low(op) => op.$name(),
+            }
+        }
+    )*};
 }
 
 impl<'a> Declaration<'a> {
+    from_either! {
+        shape: Option<ValueId>,
+        type_params: &'a [ValueId],
+        /// The common block or equivalence set that holds the variable.
+        storage: Option<ValueId>,
+        uniq_name: &'a str,
+        flags: Option<VariableFlags>,
+    }
+
+    #[inline]
     pub(super) fn of(op: Op<'a>) -> Option<Self> {
-        macro_rules! read {
-            ($view:ty) => {
-                op.cast::<$view>().map(|op| Self {
-                    memory: op.operands()[0],
-                    shape: op.shape(),
-                    type_params: op.type_params(),
-                    storage: op.storage(),
-                    unique_name: op.uniq_name(),
-                    flags: op
-                        .attr("fortran_attrs")
-                        .and_then(|flags| op.cx().attr_as(flags).copied())
-                        .unwrap_or(VariableFlags::NONE),
-                })
-            };
+        op.cast().map(Self::High).or_else(|| op.cast().map(Self::Low))
+    }
+
+    pub(super) fn memory(self) -> ValueId {
+        match self {
+            Self::High(op) => op.operands()[0],
+            Self::Low(op) => op.operands()[0],
         }
-        read!(hlfir::Declare).or_else(|| read!(fir::Declare))
+    }
+
+    fn has(self, flag: VariableFlags) -> bool {
+        self.flags().is_some_and(|flags| flags.contains(flag))
     }
 
     pub(super) fn defining(unit: &'a Unit, var: ValueId) -> Option<Self> {
@@ -57,12 +70,12 @@ pub(super) fn derivation(unit: &Unit, var: ValueId) -> Option<Derivation> {
     match op.operands().first() {
         Some(&whole) if takes_part(op) => Some(Derivation::Part(whole)),
         Some(&source) if is_cast(op) => Some(Derivation::Alias(source)),
-        _ => Declaration::of(op)?.storage.map(Derivation::Part),
+        _ => Declaration::of(op)?.storage().map(Derivation::Part),
     }
 }
 
 pub(super) fn may_be_absent(unit: &Unit, var: ValueId) -> bool {
-    Declaration::defining(unit, var).is_some_and(|declaration| declaration.flags.contains(VariableFlags::OPTIONAL))
+    Declaration::defining(unit, var).is_some_and(|declaration| declaration.has(VariableFlags::OPTIONAL))
 }
 
 pub(super) fn category(unit: &Unit, var: ValueId) -> TypeCategory {
@@ -115,7 +128,7 @@ pub(super) fn storage(unit: &Unit, mut var: ValueId) -> Option<Storage> {
                 return (unit.entry_block(*function.regions().first()?) == Some(block)).then_some(local);
             }
         };
-        let is_host_variable = Declaration::of(op).is_some_and(|named| named.flags.contains(VariableFlags::HOST_ASSOC));
+        let is_host_variable = Declaration::of(op).is_some_and(|named| named.has(VariableFlags::HOST_ASSOC));
         if is_host_variable || op.is::<fir::Alloca>() || op.is::<fir::AllocMem>() {
             return Some(local);
         }

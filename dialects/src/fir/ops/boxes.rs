@@ -3,7 +3,7 @@
 use accolade_ir_core::schema::{
     Array, BOOL, Constraint, Custom, Effect, Flag, INDEX, IntEnum, Many, Maybe, One, Optional, Required, Traits,
 };
-use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Symbols, Writer, ops};
+use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Writer, ops};
 
 use super::{OPERANDS_AND_SIGNATURE, VIEW_OF_FIRST_OPERAND};
 use crate::fir::constraints::*;
@@ -27,7 +27,7 @@ ops! {
         .interfaces(VIEW_OF_FIRST_OPERAND)
         .format(" $address{($shape)}{ [$slice]}{ typeparams $type_params}{ source_box $source_box}{ map $accessMap}\
                  %attrs : %signature")
-        .verify(verify_embox)
+        .verify_parts(verify_embox)
     }
     /// Describes a section of a descriptor's data, or the same data with other bounds or another type.
     Rebox = "fir.rebox" {
@@ -197,7 +197,7 @@ ops! {
         results { shape: One }
         .traits(Traits::PURE)
         .format(OPERANDS_AND_SIGNATURE)
-        .verify(|op, _| verify_rank(op, op.operands().len(), 1, |rank| FirType::Shape { rank }))
+        .verify_parts(|op| verify_rank(op, op.operands().len(), 1, |rank| FirType::Shape { rank }))
     }
     /// A lower bound and an extent for each dimension of an array.
     ShapeShift = "fir.shape_shift" {
@@ -205,7 +205,7 @@ ops! {
         results { shape: One }
         .traits(Traits::PURE)
         .format(OPERANDS_AND_SIGNATURE)
-        .verify(|op, _| verify_rank(op, op.operands().len(), 2, |rank| FirType::ShapeShift { rank }))
+        .verify_parts(|op| verify_rank(op, op.operands().len(), 2, |rank| FirType::ShapeShift { rank }))
     }
     /// The lower bounds of an array.
     Shift = "fir.shift" {
@@ -213,7 +213,7 @@ ops! {
         results { shift: One }
         .traits(Traits::PURE)
         .format(OPERANDS_AND_SIGNATURE)
-        .verify(|op, _| verify_rank(op, op.operands().len(), 1, |rank| FirType::Shift { rank }))
+        .verify_parts(|op| verify_rank(op, op.operands().len(), 1, |rank| FirType::Shift { rank }))
     }
     /// A section: `lower:upper:step` for each dimension, then a path into each element, then an offset and length in it.
     Slice = "fir.slice" {
@@ -221,7 +221,7 @@ ops! {
         results { slice: One }
         .traits(Traits::PURE)
         .format(" $triples{ path $path}{ substr $substring}%attrs : %signature")
-        .verify(|op, _| verify_rank(op, op.operand_group("triples").len(), 3, |rank| FirType::Slice { rank }))
+        .verify_parts(|op| verify_rank(op, op.operand_group("triples").len(), 3, |rank| FirType::Slice { rank }))
     }
     /// Yields a contiguous copy of an array that has gaps, and otherwise the array.
     PackArray = "fir.pack_array" {
@@ -237,7 +237,7 @@ ops! {
         .format(" $array{ stack$stack| heap}{ innermost$innermost| whole}{ no_copy$no_copy}{ constraints %limits}\
                  { heuristics $heuristics}{ typeparams $type_params}{ is_safe $is_safe}%attrs : %signature")
         .customs(&[Custom::new("limits", read_limits, write_limits).spells(LIMITS).present_if(has_limits)])
-        .verify(|op, _| op.ensure(op.ty(op.operands()[0]) == op.ty(op.result()), "must yield the type of its array"))
+        .verify_parts(|op| op.ensure(op.ty(op.operands()[0]) == op.ty(op.result()), "must yield the type of its array"))
     }
     /// Copies back and frees what `fir.pack_array` made.
     UnpackArray = "fir.unpack_array" {
@@ -249,7 +249,7 @@ ops! {
     }
 }
 
-fn verify_embox(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_embox(op: Op<'_>) -> Result<()> {
     let is_array = fir::is_array(op.cx(), fir::unwrap_ref(op.cx(), op.ty(op.operands()[0])));
     let has_bounds = !op.operand_group("shape").is_empty() || !op.operand_group("slice").is_empty();
     op.ensure(is_array || !has_bounds, "takes a shape or a slice only for an array")

@@ -26,7 +26,7 @@ ops! {
             calls::INDIRECT,
             Custom::new("call_type", read_call_type, write_call_type).spells(&["arg_attrs", "res_attrs"]),
         ])
-        .verify(|op, _| calls::verify_has_callee(op))
+        .verify_parts(|op| calls::verify_has_callee(op))
     }
     /// Calls the type-bound procedure that the dynamic type of an object has for a binding.
     Dispatch = "fir.dispatch" {
@@ -39,7 +39,7 @@ ops! {
         .interfaces(&[&schema::Call { callee: |_| None, arguments: |op| Dispatch(op).arguments() }])
         .format(" $method($object : %type(object)){ ($arguments : %type(arguments))}{ -> %type(outputs)}\
                  { proc_attrs $procedure_attrs}%attrs")
-        .verify(|op, _| {
+        .verify_parts(|op| {
             let (position, count) = (Dispatch(op).pass_arg_pos(), Dispatch(op).arguments().len());
             op.ensure(position.is_none_or(|position| count == 0 || (position as usize) < count), "has no argument at `pass_arg_pos`")
         })

@@ -108,7 +108,7 @@ fn read_loop(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
 /// Reads `(HEAD %variable -> %argument, ... : types)`, and adds to `arguments`.
 fn read_variables<'a, H>(
     r: &mut Reader<'a>,
-    arguments: &mut Vec<Argument<'a>>,
+    arguments: &mut Vec<Argument>,
     mut head: impl FnMut(&mut Reader<'a>) -> Result<H>,
 ) -> Result<(Vec<H>, Vec<ValueId>)> {
     let first = arguments.len();

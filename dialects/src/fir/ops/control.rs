@@ -97,7 +97,7 @@ fn write_yielded<'a>(w: &mut Writer<'a>, op: Op<'a>) {
 }
 
 /// Reads `%i = %lower to %upper step %step`.
-fn read_range<'a>(r: &mut Reader<'a>, state: &mut OpState) -> Result<Argument<'a>> {
+fn read_range<'a>(r: &mut Reader<'a>, state: &mut OpState) -> Result<Argument> {
     let index = r.argument_name(Type::INDEX)?;
     for (before, group) in [("=", "lower_bound"), ("to", "upper_bound"), ("step", "step")] {
         r.expect(before)?;
@@ -113,7 +113,7 @@ fn write_range(w: &mut Writer<'_>, index: ValueId, operands: &[ValueId]) {
 }
 
 /// Reads `%argument = %value`.
-fn read_binding<'a>(r: &mut Reader<'a>, ty: Type) -> Result<(Argument<'a>, ValueId)> {
+fn read_binding<'a>(r: &mut Reader<'a>, ty: Type) -> Result<(Argument, ValueId)> {
     let argument = r.argument_name(ty)?;
     r.expect("=")?;
     Ok((argument, r.operand()?))
@@ -124,7 +124,7 @@ fn read_binding<'a>(r: &mut Reader<'a>, ty: Type) -> Result<(Argument<'a>, Value
 fn read_carried<'a>(
     r: &mut Reader<'a>,
     state: &mut OpState,
-    arguments: &mut Vec<Argument<'a>>,
+    arguments: &mut Vec<Argument>,
     prefix: usize,
 ) -> Result<(Vec<Type>, bool)> {
     let bindings = if r.eat("iter_args") { r.list("(", ")", |r| read_binding(r, Type::NONE))? } else { Vec::new() };
@@ -156,7 +156,7 @@ fn write_iter_args(w: &mut Writer<'_>, arguments: &[ValueId], initial: &[ValueId
     }
 }
 
-fn read_body<'a>(r: &mut Reader<'a>, state: &mut OpState, arguments: &[Argument<'a>]) -> Result<()> {
+fn read_body<'a>(r: &mut Reader<'a>, state: &mut OpState, arguments: &[Argument]) -> Result<()> {
     r.keyword_attr_dict(state)?;
     r.region(arguments).map(|body| state.add_region("body", body))
 }

@@ -1,7 +1,7 @@
 //! Ops that find a part of an array or a record.
 
 use accolade_ir_core::schema::{Custom, DenseArray, Many, Maybe, One, Optional, Required, Str, Traits};
-use accolade_ir_core::{Context, Op, OpState, Reader, Result, Symbols, Type, ValueId, Writer, ops};
+use accolade_ir_core::{Context, Op, OpState, Reader, Result, Type, ValueId, Writer, ops};
 use smallvec::SmallVec;
 
 use super::VIEW_OF_FIRST_OPERAND;
@@ -32,7 +32,7 @@ ops! {
         .interfaces(VIEW_OF_FIRST_OPERAND)
         .format(" $base%path")
         .customs(&[Custom::new("path", read_path, write_path)])
-        .verify(verify_path)
+        .verify_parts(verify_path)
     }
     /// The position of a member of a record, by name.
     MemberIndex = [
@@ -117,7 +117,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn verify_path(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_path(op: Op<'_>) -> Result<()> {
     let coordinate = CoordinateOf(op);
     let uses_all =
         coordinate.path().filter(|step| matches!(step, Coordinate::Value(_))).count() == coordinate.indices().len();

@@ -1,7 +1,7 @@
 //! Ops that allocate, name, read and write memory.
 
-use accolade_ir_core::schema::{Array, Custom, Effect, Flag, Many, Maybe, One, Optional, Required, Str};
-use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Symbols, Type, Writer, ops};
+use accolade_ir_core::schema::{Array, Custom, Effect, Flag, Label, Many, Maybe, One, Optional, Required};
+use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Type, Writer, ops};
 
 use super::{VIEW_OF_FIRST_OPERAND, has_volatile_operand};
 use crate::fir::constraints::*;
@@ -14,21 +14,21 @@ ops! {
     Alloca = "fir.alloca" {
         operands { type_params: Many = ANY_INTEGER, extents: Many = ANY_INTEGER }
         results { address: One = REF }
-        attrs { in_type: Required<Type>, uniq_name: Optional<Str>, bindc_name: Optional<Str>, pinned: Flag }
+        attrs { in_type: Required<Type>, uniq_name: Optional<Label>, bindc_name: Optional<Label>, pinned: Flag }
         .effects(&[(Effect::Allocate, "address")])
         .format(ALLOCATION_FORMAT)
         .infer(|r, state| infer_allocation(r, state, fir::ref_type))
-        .verify(verify_allocation)
+        .verify_parts(verify_allocation)
     }
     /// Heap memory, given the lengths and extents that are `?` in its type.
     AllocMem = "fir.allocmem" {
         operands { type_params: Many = ANY_INTEGER, extents: Many = ANY_INTEGER }
         results { address: One = HEAP }
-        attrs { in_type: Required<Type>, uniq_name: Optional<Str>, bindc_name: Optional<Str> }
+        attrs { in_type: Required<Type>, uniq_name: Optional<Label>, bindc_name: Optional<Label> }
         .effects(&[(Effect::Allocate, "address")])
         .format(ALLOCATION_FORMAT)
         .infer(|r, state| infer_allocation(r, state, fir::heap_type))
-        .verify(verify_allocation)
+        .verify_parts(verify_allocation)
     }
     /// Frees heap memory.
     FreeMem = "fir.freemem" {
@@ -53,7 +53,7 @@ ops! {
         .effects(&[(Effect::Write, "address")])
         .volatile_if(has_volatile_operand)
         .format(" $value to $address%attrs : %type(address)")
-        .verify(|op, _| {
+        .verify_parts(|op| {
             let fits = fir::pointee(op.cx(), op.ty(op.operands()[1])) == Some(op.ty(op.operands()[0]));
             op.ensure(fits, "needs a value of the type that its address points to")
         })
@@ -65,7 +65,7 @@ ops! {
         .effects(&[(Effect::Read, "source"), (Effect::Write, "destination")])
         .volatile_if(has_volatile_operand)
         .format(" $source to $destination{ no_overlap$no_overlap}%attrs : %type(operands)")
-        .verify(|op, _| {
+        .verify_parts(|op| {
             let pointee = |index: usize| fir::pointee(op.cx(), op.ty(op.operands()[index]));
             op.ensure(pointee(0) == pointee(1), "needs a source and a destination that point to the same type")
         })
@@ -98,7 +98,7 @@ ops! {
         }
         results { variable: One = ADDRESS_OR_BOX }
         attrs {
-            storage_offset: Required<u64> = "0 : ui64", uniq_name: Required<Str>, fortran_attrs: Optional<VariableFlags>,
+            storage_offset: Required<u64> = "0 : ui64", uniq_name: Required<Label>, flags "fortran_attrs": Optional<VariableFlags>,
             data_attr: Optional<Attr>, dummy_arg_no: Optional<u32>,
         }
         .effects(&[(Effect::Allocate, "")])
@@ -124,7 +124,7 @@ fn infer_allocation(
     Ok(())
 }
 
-fn verify_allocation(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_allocation(op: Op<'_>) -> Result<()> {
     let cx = op.cx();
     let ty = op.attr("in_type").and_then(|attr| cx.as_type(attr));
     match ty.and_then(|ty| FirType::of(cx, ty)) {

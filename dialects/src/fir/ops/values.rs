@@ -2,7 +2,7 @@
 
 use accolade_ir_core::builtin::Elements;
 use accolade_ir_core::schema::{Array, Custom, Keywords, One, Required, Traits, ViewLike};
-use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Symbols, Type, TypeData, Writer, ops};
+use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Type, TypeData, Writer, ops};
 
 use super::{OPERANDS_AND_SIGNATURE, VIEW_OF_FIRST_OPERAND};
 use crate::arith::{FastMath, FloatPredicate, NO_FAST_MATH};
@@ -29,7 +29,7 @@ ops! {
         .traits(Traits::PURE)
         .format(" %literal : %type(string)")
         .customs(&[Custom::new("literal", read_literal, write_literal)])
-        .verify(|op, _| op.ensure(literal(op).is_some(), "needs a `value` or an `xlist`, and an integer `size`"))
+        .verify_parts(|op| op.ensure(literal(op).is_some(), "needs a `value` or an `xlist`, and an integer `size`"))
     }
     /// The run-time description of a type.
     TypeDesc = "fir.type_desc" {
@@ -50,7 +50,7 @@ ops! {
         .traits(Traits::PURE)
         .interfaces(&[&ViewLike { source: |op| Some(op.operands()[0]).filter(|&v| !fir::is_trivial(op.cx(), op.ty(v))) }])
         .format(OPERANDS_AND_SIGNATURE)
-        .verify(verify_convert)
+        .verify_parts(verify_convert)
     }
     /// Adds `volatile` to the type of an address or descriptor, or removes it.
     VolatileCast = "fir.volatile_cast" {
@@ -91,7 +91,7 @@ ops! {
         .traits(Traits::PURE)
         .format(" $array, $element %range%attrs : %signature")
         .customs(&[Custom::new("range", read_range, write_range).spells(&["coor"])])
-        .verify(|op, _| op.ensure(range(op).is_some(), "needs a first and a last index for each dimension"))
+        .verify_parts(|op| op.ensure(range(op).is_some(), "needs a first and a last index for each dimension"))
     }
     /// Negates a complex number.
     ComplexNegate = "fir.negc" {
@@ -125,7 +125,7 @@ ops! {
         .traits(Traits::PURE.union(Traits::SAME_OPERAND_TYPES).union(Traits::WRITES_DEFAULTS))
         .format(" %comparison : %type(lhs)")
         .customs(&[Custom::new("comparison", read_comparison, write_comparison)])
-        .verify(|op, _| op.ensure(predicate(op).is_some(), "needs a `predicate`"))
+        .verify_parts(|op| op.ensure(predicate(op).is_some(), "needs a `predicate`"))
     }
 }
 
@@ -174,7 +174,7 @@ fn sort(cx: &Context, ty: Type) -> Option<Sort> {
     }
 }
 
-fn verify_convert(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_convert(op: Op<'_>) -> Result<()> {
     let (cx, from, to) = (op.cx(), op.ty(op.operands()[0]), op.ty(op.result()));
     match (sort(cx, from), sort(cx, to)) {
         (Some(Sort::Integer), Some(Sort::Real | Sort::Address))

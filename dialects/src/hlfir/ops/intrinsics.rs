@@ -25,7 +25,7 @@ ops! {
         results { value: One = VALUE }
         .effects(&[(Allocate, "value"), (Read, "mask")])
         .format(" $mask{ dim $dim}%attrs : %signature")
-        .verify(verify::reduction)
+        .verify_parts(verify::reduction)
     }
 
     /// A reduction of the elements that a mask selects, over one dimension or all.
@@ -35,7 +35,7 @@ ops! {
         attrs { fastmath: Required<FastMath> = EXACT }
         .effects(&[(Allocate, "value"), (Read, "array"), (Read, "mask")])
         .format(" $array{ dim $dim}{ mask $mask}%attrs : %signature")
-        .verify(verify::reduction)
+        .verify_parts(verify::reduction)
     }
 
     /// The position of the greatest or least element.
@@ -45,15 +45,15 @@ ops! {
         attrs { fastmath: Required<FastMath> = EXACT }
         .effects(&[(Allocate, "position"), (Read, "array"), (Read, "mask")])
         .format(" $array{ dim $dim}{ mask $mask}{ back $back}%attrs : %signature")
-        .verify(verify::mask_conforms)
+        .verify_parts(verify::mask_conforms)
     }
 
     /// A product of vectors or matrices.
     Product = [
-        DOT = "hlfir.dot_product".verify(verify::dot_product),
-        MATMUL = "hlfir.matmul".verify(verify::matmul),
+        DOT = "hlfir.dot_product".verify_parts(verify::dot_product),
+        MATMUL = "hlfir.matmul".verify_parts(verify::matmul),
         /// Transposes `lhs` first.
-        MATMUL_TRANSPOSE = "hlfir.matmul_transpose".verify(verify::matmul),
+        MATMUL_TRANSPOSE = "hlfir.matmul_transpose".verify_parts(verify::matmul),
     ] {
         operands { lhs: One = NUMBERS_OR_LOGICALS, rhs: One = NUMBERS_OR_LOGICALS }
         results { value: One = VALUE }
@@ -68,7 +68,7 @@ ops! {
         results { value: One = EXPR }
         .effects(&[(Allocate, "value"), (Read, "array")])
         .format(" $array%attrs : %signature")
-        .verify(verify::keeps_rank)
+        .verify_parts(verify::keeps_rank)
     }
 
     /// rotates an array along a dimension.
@@ -77,7 +77,7 @@ ops! {
         results { value: One = EXPR }
         .effects(&[(Allocate, "value"), (Read, "array"), (Read, "shift")])
         .format(" $array $shift{ dim $dim}%attrs : %signature")
-        .verify(verify::keeps_rank)
+        .verify_parts(verify::keeps_rank)
     }
 
     /// shifts an array along a dimension, and fills the gap.
@@ -86,7 +86,7 @@ ops! {
         results { value: One = EXPR }
         .effects(&[(Allocate, "value"), (Read, "array"), (Read, "shift"), (Read, "boundary")])
         .format(" $array $shift{ boundary $boundary}{ dim $dim}%attrs : %signature")
-        .verify(verify::keeps_rank)
+        .verify_parts(verify::keeps_rank)
     }
 
     /// an array's elements in another shape.
@@ -103,7 +103,7 @@ ops! {
         results { value: One = STRING_VALUE }
         .effects(&[(Allocate, "value"), (Read, "strings")])
         .format(" $strings len $length%attrs : %signature")
-        .verify(verify::strings)
+        .verify_parts(verify::strings)
     }
 
     /// compares two strings, padding the shorter with blanks.
@@ -113,7 +113,7 @@ ops! {
         attrs { predicate: Required<IntEnum<IntPredicate, 64>> }
         .effects(&[(Read, "lhs"), (Read, "rhs")])
         .format(" $predicate $lhs $rhs%attrs : %signature")
-        .verify(verify::strings)
+        .verify_parts(verify::strings)
     }
 
     /// the first or last of several strings in collating order.
@@ -123,7 +123,7 @@ ops! {
         attrs { predicate: Required<IntEnum<Extremum, 32>> }
         .effects(&[(Allocate, "value"), (Read, "strings")])
         .format(" $predicate, $strings%attrs : %signature")
-        .verify(verify::strings)
+        .verify_parts(verify::strings)
     }
 
     /// a string without its trailing blanks.
@@ -148,6 +148,6 @@ ops! {
         results { position: One = ANY_INTEGER }
         .effects(&[(Read, "substring"), (Read, "string")])
         .format(" $substring in $string{ back $back}%attrs : %signature")
-        .verify(verify::strings)
+        .verify_parts(verify::strings)
     }
 }

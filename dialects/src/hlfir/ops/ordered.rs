@@ -16,7 +16,7 @@ ops! {
         .traits(Traits::SINGLE_BLOCK)
         .format(" $rhs to $lhs%defined")
         .customs(&[syntax::DEFINED])
-        .verify(verify::region_assign)
+        .verify(|op, _| verify::region_assign(op))
     }
 
     /// ends a region that computes an operand. `cleanup` runs after the operand's last use.
@@ -42,7 +42,7 @@ ops! {
         .parents(&["hlfir.region_assign"])
         .format(" $shape{ mold $mold}{ typeparams $type_params}{ unordered$unordered}%attrs : %type(operands) $body %cleanup")
         .customs(&[syntax::CLEANUP])
-        .verify(verify::elemental_addr)
+        .verify(|op, _| verify::elemental_addr(op))
     }
 
     /// one index of a `forall`, which is the argument of the body.
@@ -51,7 +51,7 @@ ops! {
         .traits(Traits::SINGLE_BLOCK)
         .format("%attrs lb $lower_bound ub $upper_bound{ step $step} %body_with_index")
         .customs(&[syntax::BODY_WITH_INDEX])
-        .verify(verify::forall)
+        .verify(|op, _| verify::forall(op))
     }
 
     /// the index of a `forall` as a variable.
@@ -74,7 +74,7 @@ ops! {
         .traits(Traits::SINGLE_BLOCK)
         .format(" $mask%attrs do %assignments")
         .customs(&[syntax::ASSIGNMENTS])
-        .verify(verify::masked)
+        .verify(|op, _| verify::masked(op))
     }
 
     /// assignments to the elements that the masks before it left out.

@@ -1,7 +1,7 @@
 //! Making, querying and freeing expressions.
 
 use accolade_ir_core::schema::Effect::{Allocate, Free, Read};
-use accolade_ir_core::schema::{BOOL, Flag, INDEX, Many, Maybe, One, Optional, Required, Str, Traits};
+use accolade_ir_core::schema::{BOOL, Flag, INDEX, Label, Many, Maybe, One, Optional, Required, Traits};
 use accolade_ir_core::{Attr, ops};
 
 use crate::fir::VariableFlags;
@@ -14,7 +14,7 @@ ops! {
     Associate = "hlfir.associate" {
         operands { source: One = VALUE, shape: Maybe = SHAPE_OR_SHIFT, type_params: Many = ANY_INTEGER }
         results { variable: One = VARIABLE, base: One = STORAGE, must_free: One = BOOL }
-        attrs { uniq_name: Optional<Str>, flags "fortran_attrs": Optional<VariableFlags> }
+        attrs { uniq_name: Optional<Label>, flags "fortran_attrs": Optional<VariableFlags> }
         .effects(&[(Allocate, "")])
         .format(" $source{($shape)}{ typeparams $type_params}%attrs : %signature")
     }
@@ -51,7 +51,7 @@ ops! {
         .traits(Traits::RECURSIVE_EFFECTS.union(Traits::SINGLE_BLOCK))
         .effects(&[(Allocate, "")])
         .format(" $shape{ mold $mold}{ typeparams $type_params}{ unordered$unordered}%attrs : %signature $body")
-        .verify(verify::elemental)
+        .verify(|op, _| verify::elemental(op))
     }
 
     /// ends the body of an [`Elemental`].
@@ -78,7 +78,7 @@ ops! {
         .traits(Traits::RECURSIVE_EFFECTS)
         .implicit_terminator("fir.end")
         .format("{ shape $shape}{ typeparams $type_params}%attrs : %signature $body")
-        .verify(verify::evaluate_in_memory)
+        .verify_parts(verify::evaluate_in_memory)
     }
 
     /// marks the last use of an expression.
@@ -87,7 +87,7 @@ ops! {
         attrs { finalize: Flag }
         .effects(&[(Free, "")])
         .format(" $expr{ finalize$finalize}%attrs : %type(expr)")
-        .verify(verify::destroy)
+        .verify_parts(verify::destroy)
     }
 
     /// the shape of an array expression.
@@ -96,7 +96,7 @@ ops! {
         results { shape: One = EXTENTS }
         .traits(Traits::PURE)
         .format(" $expr%attrs : %signature")
-        .verify(verify::shape_of)
+        .verify_parts(verify::shape_of)
     }
 
     /// one extent of a shape, counted from zero.
@@ -106,7 +106,7 @@ ops! {
         attrs { dim: Required<Attr> }
         .traits(Traits::PURE)
         .format(" $shape%attrs : %signature")
-        .verify(verify::get_extent)
+        .verify_parts(verify::get_extent)
     }
 
     /// the length of a character expression.

@@ -3,7 +3,9 @@
 use accolade_ir_core::Attr;
 use accolade_ir_core::ops;
 use accolade_ir_core::schema::Effect::{Allocate, Free, Read, Write};
-use accolade_ir_core::schema::{BOOL, DenseArray, Flag, Many, Maybe, One, Optional, Required, Str, Traits, ViewLike};
+use accolade_ir_core::schema::{
+    BOOL, DenseArray, Flag, Label, Many, Maybe, One, Optional, Required, Str, Traits, ViewLike,
+};
 
 use crate::fir::VariableFlags;
 use crate::fir::constraints::{ADDRESS, ADDRESS_OR_BOX, ANY_INTEGER, BOX, DUMMY_SCOPE, SHAPE, SHAPE_OR_SHIFT};
@@ -23,7 +25,7 @@ ops! {
         results { variable: One = VARIABLE, base: One = STORAGE }
         attrs {
             storage_offset: Required<u64> = "0 : ui64",
-            uniq_name: Required<Str>,
+            uniq_name: Required<Label>,
             flags "fortran_attrs": Optional<VariableFlags>,
             data_attr: Optional<Attr>,
             skip_rebox: Flag,
@@ -35,7 +37,7 @@ ops! {
              { storage($storage[$storage_offset])}{ skip_rebox$skip_rebox}%attrs : %signature"
         )
         .interfaces(&[&VIEW])
-        .verify(verify::declare)
+        .verify_parts(verify::declare)
     }
 
     /// a part of a variable: a component, then elements, then a substring or half of a complex number. Each subscript
@@ -59,7 +61,7 @@ ops! {
         )
         .customs(&[syntax::SUBSCRIPTS, syntax::COMPLEX_PART])
         .interfaces(&[&VIEW])
-        .verify(verify::designate)
+        .verify_parts(verify::designate)
     }
 
     /// the part of a record that belongs to a type which its own extends.
@@ -69,7 +71,7 @@ ops! {
         .effects(&[(Read, "memref")])
         .format(" $memref{ shape $shape}{ typeparams $type_params}%attrs : %signature")
         .interfaces(&[&VIEW])
-        .verify(verify::parent_component)
+        .verify_parts(verify::parent_component)
     }
 
     /// Fortran's intrinsic assignment. The two sides may overlap.
@@ -81,7 +83,7 @@ ops! {
             " $rhs to $lhs{ realloc$realloc}{ keep_lhs_len$keep_lhs_length_if_realloc}{ temporary_lhs$temporary_lhs}\
              %attrs : %type(operands)"
         )
-        .verify(verify::assign)
+        .verify_parts(verify::assign)
     }
 
     /// `null()` with no mold.
