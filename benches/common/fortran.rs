@@ -6,7 +6,7 @@ use std::process::Command;
 use accolade_test_support::stdout_of;
 
 /// The HLFIR of free-form `source`.
-pub fn hlfir(source: &str) -> String {
+pub(crate) fn hlfir(source: &str) -> String {
     let modules = tempfile::tempdir().expect("a temporary folder");
     let mut flang = Command::new("flang-22");
     flang.args(["-fc1", "-fopenacc", "-emit-hlfir", "-ffree-form", "-x", "f95", "-", "-o", "-"]).current_dir(&modules);
@@ -46,7 +46,7 @@ fn construct(n: usize) -> String {
 }
 
 /// A module of `procedures` subroutines with `constructs` compute constructs each; modules of different `seed`s differ.
-pub fn kernels(procedures: usize, constructs: usize, seed: usize) -> String {
+pub(crate) fn kernels(procedures: usize, constructs: usize, seed: usize) -> String {
     let mut text = "module kernels\nreal(8) :: table(64) = 1\n!$acc declare copyin(table)\ncontains\n".to_owned();
     for p in 0..procedures {
         let shape = if p % 3 == 0 { ":, :" } else { "nx, ny" };
@@ -59,13 +59,13 @@ pub fn kernels(procedures: usize, constructs: usize, seed: usize) -> String {
 }
 
 /// A module of `count` variables, each with a constructor and a destructor.
-pub fn globals(count: usize) -> String {
+pub(crate) fn globals(count: usize) -> String {
     let declare = |n| format!("real :: g{n}({})\n!$acc declare create(g{n})\n", 1 + n % 100);
     format!("module globals\n{}end module\n", (0..count).map(declare).collect::<String>())
 }
 
 /// A module of `count` derived types. As for real applications, its IR is mostly the text of type descriptors.
-pub fn derived_types(count: usize) -> String {
+pub(crate) fn derived_types(count: usize) -> String {
     let (mut types, mut procedures) = (String::new(), String::new());
     for t in 0..count {
         _ = writeln!(types, "type :: patch{t}\ninteger :: cells = {t}\nreal :: ghost(0:{})", 1 + t % 5);

@@ -11,21 +11,21 @@ const ROUNDS: usize = 9;
 
 /// The cost of one run.
 #[derive(Clone, Copy)]
-pub struct Cost {
+pub(crate) struct Cost {
     pub seconds: f64,
     /// The peak of the largest process.
     pub megabytes: f64,
 }
 
 /// MLIR files in a temporary folder.
-pub struct Inputs {
+pub(crate) struct Inputs {
     folder: TempDir,
     pub files: usize,
     pub megabytes: f64,
 }
 
 impl Inputs {
-    pub fn new(texts: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn new(texts: impl IntoIterator<Item = String>) -> Self {
         let mut inputs = Self { folder: tempfile::tempdir().expect("a temporary folder"), files: 0, megabytes: 0.0 };
         for text in texts {
             fs::write(inputs.folder.path().join(format!("{}.mlir", inputs.files)), &text).expect("room for the inputs");
@@ -36,7 +36,7 @@ impl Inputs {
     }
 
     /// Runs a shell command that writes into an empty folder `out`.
-    pub fn run(&self, command: &str) -> Cost {
+    pub(crate) fn run(&self, command: &str) -> Cost {
         let (out, report) = (self.folder.path().join("out"), self.folder.path().join("peak"));
         _ = fs::remove_dir_all(&out);
         fs::create_dir(&out).expect("a folder for the output");
@@ -51,18 +51,18 @@ impl Inputs {
     }
 
     /// What the last run wrote for the input of this number.
-    pub fn output(&self, number: usize) -> Vec<u8> {
+    pub(crate) fn output(&self, number: usize) -> Vec<u8> {
         fs::read(self.folder.path().join(format!("out/{number}.mlir"))).expect("an output for each input")
     }
 }
 
 /// The command that runs `accolade opt` with `flags` on all inputs.
-pub fn accolade(flags: &str) -> String {
+pub(crate) fn accolade(flags: &str) -> String {
     format!("exec '{}' opt {flags} --out-dir out *.mlir", env!("CARGO_BIN_EXE_accolade"))
 }
 
 /// The median cost of each job. The jobs take turns, so that a noisy machine slows them alike.
-pub fn medians<const N: usize>(jobs: [(&Inputs, &str); N]) -> [Cost; N] {
+pub(crate) fn medians<const N: usize>(jobs: [(&Inputs, &str); N]) -> [Cost; N] {
     let rounds: Vec<_> = (0..ROUNDS).map(|_| jobs.map(|(inputs, command)| inputs.run(command))).collect();
     let median = |of: &dyn Fn(&[Cost; N]) -> f64| {
         let mut values: Vec<_> = rounds.iter().map(of).collect();

@@ -48,6 +48,7 @@ mod limits;
 mod location;
 mod memo;
 mod module;
+mod prefetch;
 mod read;
 pub mod schema;
 mod source;

@@ -4,94 +4,94 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 
-/// More entries than this would crowd the rest of a thread's data out of its cache.
-const MOST_ENTRIES: usize = 8192;
+/// More than this would crowd the rest of a thread's data out of its cache.
+const MOST_BYTES: usize = 1 << 20;
 const FIRST_SLOTS: usize = 256;
+/// A slot has a record's position in its low bits, and the high bits of the key's hash. It is zero if it is free.
+const POSITION: u32 = 2 * MOST_BYTES as u32 - 1;
 
-/// Values under keys of bytes.
+/// Records of bytes under keys of bytes.
 ///
-/// A look-up is mostly spent waiting for memory. A slot says where both the key and the value are, so that the two are
-/// fetched at once: a general hash table would wait four times in a row, where this waits twice.
-pub(crate) struct Memo<V> {
+/// A look-up is mostly spent waiting for memory, so a record follows its key: a general hash table of vectors would
+/// wait four times in a row, where this waits twice.
+#[derive(Default)]
+pub(crate) struct Memo {
     /// Open addressing, at most half full.
-    slots: Vec<Slot>,
-    values: Vec<V>,
-    /// All keys, each after two bytes of length.
-    keys: Vec<u8>,
+    slots: Vec<u32>,
+    /// The position of each record, and the hash of its key, for moving to more slots.
+    entries: Vec<(u32, u64)>,
+    /// For each entry, the key, two bytes of its length, and the record.
+    bytes: Vec<u8>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    /// The key's hash, or zero if the slot is free.
-    hash: u16,
-    value: u16,
-    key: u32,
-}
-
-impl<V> Default for Memo<V> {
-    fn default() -> Self {
-        Self { slots: Vec::new(), values: Vec::new(), keys: Vec::new() }
-    }
-}
-
-/// Never zero.
 #[inline(always)]
-fn hash(key: &[u8]) -> u16 {
+fn hash(key: &[u8]) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     hasher.write(key);
-    ((hasher.finish() >> 32) as u16).max(1)
+    hasher.finish()
 }
 
-impl<V> Memo<V> {
+impl Memo {
+    /// The position of the record for `key`.
     #[inline(always)]
-    pub(crate) fn get_mut(&mut self, key: &[u8]) -> Option<&mut V> {
+    pub(crate) fn find(&self, key: &[u8]) -> Option<u32> {
         let (hash, mask) = (hash(key), self.slots.len().checked_sub(1)?);
-        let mut position = usize::from(hash);
+        let mut index = (hash >> 32) as usize;
         loop {
-            let slot = self.slots[position & mask];
-            if slot.hash == hash {
-                let (len, known) = self.keys[slot.key as usize..].split_first_chunk()?;
-                if usize::from(u16::from_le_bytes(*len)) == key.len() && known.starts_with(key) {
-                    return self.values.get_mut(usize::from(slot.value));
+            let slot = Some(self.slots[index & mask]).filter(|&slot| slot != 0)?;
+            if (slot ^ hash as u32) & !POSITION == 0 {
+                let (known, len) = self.bytes[..(slot & POSITION) as usize].split_last_chunk()?;
+                if usize::from(u16::from_le_bytes(*len)) == key.len() && known.ends_with(key) {
+                    return Some(slot & POSITION);
                 }
-            } else if slot.hash == 0 {
-                return None;
             }
-            position += 1;
+            index += 1;
         }
     }
 
-    /// Forgets everything if there is no room for another entry, and says whether it did.
-    pub(crate) fn make_room(&mut self) -> bool {
-        let is_full = self.values.len() >= MOST_ENTRIES;
+    /// The record at `position`, and whatever follows it.
+    #[inline(always)]
+    pub(crate) fn record(&self, position: u32) -> &[u8] {
+        &self.bytes[position as usize..]
+    }
+
+    /// Forgets everything if there is no room for one more entry of `len` bytes, and says whether it did.
+    pub(crate) fn make_room(&mut self, len: usize) -> bool {
+        let is_full = self.bytes.len() + len + 2 > MOST_BYTES;
         if is_full {
-            self.slots.fill(Slot::default());
-            self.values.clear();
-            self.keys.clear();
+            self.slots.fill(0);
+            self.entries.clear();
+            self.bytes.clear();
         }
         is_full
     }
 
-    /// Adds a key that is not there yet, unless it is too long or there is no room.
-    pub(crate) fn insert(&mut self, key: &[u8], value: V) {
-        let Some(len) = u16::try_from(key.len()).ok().filter(|_| self.values.len() < MOST_ENTRIES) else { return };
-        if 2 * self.values.len() >= self.slots.len() {
-            let larger = vec![Slot::default(); (2 * self.slots.len()).max(FIRST_SLOTS)];
-            let former = std::mem::replace(&mut self.slots, larger);
-            former.into_iter().filter(|slot| slot.hash != 0).for_each(|slot| self.place(slot));
+    /// Adds a key that is not there yet, and returns the position of its record; `None` if there is no room.
+    pub(crate) fn insert(&mut self, key: &[u8], record: &[u8]) -> Option<u32> {
+        let (len, end) = (u16::try_from(key.len()).ok()?, self.bytes.len() + key.len() + 2 + record.len());
+        if end > self.bytes.capacity() {
+            // Few steps, since each leaves a hole in the heap.
+            let room = [MOST_BYTES / 16, MOST_BYTES].into_iter().find(|&room| end <= room)?;
+            self.bytes.reserve_exact(room - self.bytes.len());
         }
-        self.place(Slot { hash: hash(key), value: self.values.len() as u16, key: self.keys.len() as u32 });
-        self.keys.extend_from_slice(&len.to_le_bytes());
-        self.keys.extend_from_slice(key);
-        self.values.push(value);
-    }
+        self.bytes.extend_from_slice(key);
+        self.bytes.extend_from_slice(&len.to_le_bytes());
+        let position = self.bytes.len() as u32;
+        self.bytes.extend_from_slice(record);
+        self.entries.push((position, hash(key)));
 
-    fn place(&mut self, slot: Slot) {
-        let (mask, mut position) = (self.slots.len() - 1, usize::from(slot.hash));
-        while self.slots[position & mask].hash != 0 {
-            position += 1;
+        let mut unplaced = self.entries.len() - 1;
+        if 2 * self.entries.len() > self.slots.len() {
+            (self.slots, unplaced) = (vec![0; (4 * self.slots.len()).max(FIRST_SLOTS)], 0);
         }
-        self.slots[position & mask] = slot;
+        for &(position, hash) in &self.entries[unplaced..] {
+            let (mask, mut index) = (self.slots.len() - 1, (hash >> 32) as usize);
+            while self.slots[index & mask] != 0 {
+                index += 1;
+            }
+            self.slots[index & mask] = hash as u32 & !POSITION | position;
+        }
+        Some(position)
     }
 }
 
@@ -106,15 +106,18 @@ mod tests {
 
     #[test]
     fn finds_exactly_what_was_inserted_since_it_was_last_full() {
-        let (mut memo, key) = (Memo::default(), |number: usize| "7".repeat(number % 5) + &format!(":{number}"));
-        let count = 2 * MOST_ENTRIES - 7;
+        let (mut memo, key) = (Memo::default(), |number: u32| "7".repeat(number as usize % 99) + &format!(":{number}"));
+        let (count, mut first_kept) = (30_000, 0);
         for number in 0..count {
-            assert_eq!(memo.make_room(), number == MOST_ENTRIES);
-            memo.insert(key(number).as_bytes(), number);
+            if memo.make_room(key(number).len() + 4) {
+                first_kept = number;
+            }
+            assert!(memo.insert(key(number).as_bytes(), &number.to_le_bytes()).is_some());
         }
+        assert_ne!(first_kept, 0);
         for number in 0..count + 100 {
-            let expected = (MOST_ENTRIES..count).contains(&number).then_some(number);
-            assert_eq!(memo.get_mut(key(number).as_bytes()).copied(), expected);
+            let found = memo.find(key(number).as_bytes()).and_then(|position| memo.record(position).first_chunk());
+            assert_eq!(found, (first_kept..count).contains(&number).then_some(&number.to_le_bytes()));
         }
     }
 }

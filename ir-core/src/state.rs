@@ -65,6 +65,8 @@ impl OpState {
         state.results.extend(groups(spec.results, op.results().len()).zip(op.results().iter().map(|&v| op.ty(v))));
         state.successors.extend(groups(spec.successors, op.successors().len()).zip(op.successors().iter().copied()));
         state.attrs.extend(op.attr_rows());
+        // Rows are listed from the last that was made, and a copy with the same order finds the same template.
+        state.attrs.reverse();
         state
     }
 
@@ -137,11 +139,6 @@ impl OpState {
     #[inline]
     pub fn add_results(&mut self, types: impl IntoIterator<Item = Type>) {
         types.into_iter().for_each(|ty| self.results.push((u8::MAX, ty)));
-    }
-
-    /// Adds a result to a group, wherever that stands among the results that were read.
-    pub fn add_result_to(&mut self, group: &str, ty: Type) {
-        self.results.push((self.kind.field(self.kind.spec().results, group) as u8, ty));
     }
 
     /// Like [`OpState::attr`].

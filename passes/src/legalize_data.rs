@@ -3,7 +3,8 @@
 
 use accolade_dialects::acc::{self, Compute, Data, DataEntry, Declare, DeclareEnter, HostData, Loop};
 use accolade_ir_core::{Context, Module, Op, OpId, Unit, Use, ValueId};
-use foldhash::HashMap;
+use bumpalo::Bump;
+use foldhash::{HashMap, HashMapExt};
 use smallvec::SmallVec;
 
 use crate::lifetimes::Lifetime;
@@ -30,31 +31,29 @@ pub(crate) struct LegalizeData {
 
 impl Pass for LegalizeData {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let edit = |_: &Context, unit: &mut Unit, roots: &[OpId]| {
-            if !unit.may_hold::<DataEntry>() {
-                return Ok(());
-            }
+        let edit = |_: &Context, unit: &mut Unit, roots: &[OpId], scratch: &Bump| {
             if unit.may_hold::<DeclareEnter>() {
-                apply(self.follow_directives(unit, roots), unit);
+                apply(&self.follow_directives(unit, roots, scratch), unit);
             }
-            let mut scopes = Scopes { pass: *self, rules: HashMap::default(), open_rules: 0, edits: Vec::new() };
+            let (rules, edits) = (HashMap::with_capacity(28), Edits::new_in(scratch));
+            let mut scopes = Scopes { pass: *self, rules, open_rules: 0, edits };
             roots.iter().for_each(|&root| scopes.visit(unit.op(root), false));
-            apply(scopes.edits, unit);
+            apply(&scopes.edits, unit);
             Ok(())
         };
-        context.edit_roots(module, edit).map(drop)
+        context.edit_roots(module, |unit| unit.may_hold::<DataEntry>(), edit).map(drop)
     }
 }
 
-type Edits = Vec<(Use, ValueId)>;
+type Edits<'a> = bumpalo::collections::Vec<'a, (Use, ValueId)>;
 
-fn apply(edits: Edits, unit: &mut Unit) {
-    edits.into_iter().for_each(|(used, value)| unit.set_operand(used.op, used.index, value));
+fn apply(edits: &Edits<'_>, unit: &mut Unit) {
+    edits.iter().for_each(|&(used, value)| unit.set_operand(used.op, used.index, value));
 }
 
 /// Notes each operand of `op` for which `replace` has another value.
 #[inline(always)]
-fn note_edits(op: Op<'_>, edits: &mut Edits, replace: impl Fn(ValueId) -> ValueId) {
+fn note_edits(op: Op<'_>, edits: &mut Edits<'_>, replace: impl Fn(ValueId) -> ValueId) {
     for (index, &operand) in op.operands().iter().enumerate() {
         let replacement = replace(operand);
         if replacement != operand {
@@ -70,8 +69,8 @@ impl LegalizeData {
         (unit.ty(var) == unit.ty(clause)).then_some(if self.to_device { (var, clause) } else { (clause, var) })
     }
 
-    fn follow_directives(self, unit: &Unit, roots: &[OpId]) -> Edits {
-        let (lifetimes, mut edits) = (Lifetime::all_in(unit), Edits::new());
+    fn follow_directives<'a>(self, unit: &Unit, roots: &[OpId], scratch: &'a Bump) -> Edits<'a> {
+        let (lifetimes, mut edits) = (Lifetime::all_in(unit), Edits::new_in(scratch));
         let mut replacements = HashMap::default();
         for compute in roots.iter().flat_map(|&root| unit.op(root).walk()).filter(|&op| Compute::of(op).is_some()) {
             replacements.clear();
@@ -116,14 +115,14 @@ struct Rule {
 }
 
 /// One walk that knows the clauses of the constructs around it.
-struct Scopes {
+struct Scopes<'a> {
     pass: LegalizeData,
     rules: HashMap<ValueId, SmallVec<[Rule; 2]>>,
     open_rules: usize,
-    edits: Edits,
+    edits: Edits<'a>,
 }
 
-impl Scopes {
+impl Scopes<'_> {
     #[inline(always)]
     fn visit(&mut self, op: Op<'_>, on_device: bool) {
         if self.open_rules > 0 {

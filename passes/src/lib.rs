@@ -59,7 +59,6 @@ mod target_memory;
 mod unit_pass;
 
 pub use manager::{
-    Catalog, Failed, Observer, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo, Placement,
-    Task,
+    Catalog, Failed, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo, Placement, Task,
 };
 pub use support::InstallSupport;

@@ -29,12 +29,16 @@ pub(crate) struct Paths {
 }
 
 impl Paths {
-    pub const ENTRY: NodeId = 0;
-    pub const RETURN: NodeId = 1;
+    pub(crate) const ENTRY: NodeId = 0;
+    pub(crate) const RETURN: NodeId = 1;
 
     /// Calls `visit` with the graph of each body in `unit` that has a step, and the op that holds the body. The bodies are
     /// the top level and each region of a function or another isolated op, but not those of nested modules.
-    pub fn for_each(unit: &Unit, is_step: impl Fn(Op<'_>) -> bool, mut visit: impl FnMut(&Self, Option<Op<'_>>)) {
+    pub(crate) fn for_each(
+        unit: &Unit,
+        is_step: impl Fn(Op<'_>) -> bool,
+        mut visit: impl FnMut(&Self, Option<Op<'_>>),
+    ) {
         let mut bodies = vec![None];
         while let Some(body) = bodies.pop() {
             let paths = Self {
@@ -54,27 +58,27 @@ impl Paths {
         }
     }
 
-    pub fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
     /// The chosen ops of a node, in order. One with regions counts once they have run.
-    pub fn steps(&self, node: NodeId) -> &[OpId] {
+    pub(crate) fn steps(&self, node: NodeId) -> &[OpId] {
         &self.steps[self.nodes[node].steps.clone()]
     }
 
     /// The op at which a node starts.
-    pub fn first_op(&self, node: NodeId) -> Option<OpId> {
+    pub(crate) fn first_op(&self, node: NodeId) -> Option<OpId> {
         self.nodes[node].first
     }
 
     /// The last op of a block, if the node ends with it.
-    pub fn terminator(&self, node: NodeId) -> Option<OpId> {
+    pub(crate) fn terminator(&self, node: NodeId) -> Option<OpId> {
         self.nodes[node].terminator
     }
 
     /// The nodes that may come next on a path that returns, each with its position among all the node's successors.
-    pub fn successors(&self, node: NodeId) -> impl Iterator<Item = (usize, NodeId)> {
+    pub(crate) fn successors(&self, node: NodeId) -> impl Iterator<Item = (usize, NodeId)> {
         let edges = &self.edges[self.edge_starts[node]..self.edge_starts[node + 1]];
         edges.iter().map(|&(_, to)| to).enumerate().filter(|&(_, to)| self.returns[to])
     }

@@ -22,7 +22,7 @@ pub(super) enum Format {
 }
 
 impl Format {
-    pub fn render(self, findings: &[Diagnostic]) -> String {
+    pub(super) fn render(self, findings: &[Diagnostic]) -> String {
         match self {
             Self::Human => human(findings),
             Self::Short => findings.iter().map(short).collect(),

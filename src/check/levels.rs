@@ -48,7 +48,7 @@ fn level_in_comment(line: &str, kind: &str) -> Option<Level> {
 }
 
 impl Levels {
-    pub fn apply(&self, findings: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+    pub(super) fn apply(&self, findings: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
         let mut files: HashMap<String, Vec<String>> = HashMap::new();
         let leveled = findings.filter_map(|finding| {
             let (place, kind) = (finding.place(), finding.code().unwrap_or_default());

@@ -11,7 +11,7 @@ pub(super) struct Modules {
 
 impl Modules {
     /// Finds them without preprocessing, so it lists those of every conditional branch.
-    pub fn scan(text: &[u8]) -> Self {
+    pub(super) fn scan(text: &[u8]) -> Self {
         let text = String::from_utf8_lossy(text).to_ascii_lowercase();
         let lines =
             text.lines().map(|line| line.trim_start().trim_start_matches("!$ ").split('!').next().unwrap_or_default());

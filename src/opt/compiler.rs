@@ -132,14 +132,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn transform(&self, module: &mut Module, log: &mut (impl Write + Send)) -> Vec<Diagnostic> {
-        let mut observer = |pass: &str, module: &Module, elapsed| {
+        let observer = |pass: &str, module: &Module, elapsed| {
             self.timing.record(pass, elapsed);
             if self.arguments.mlir_print_ir_after_all {
                 _ = writeln!(log, "// -----// IR Dump After ({pass}) //----- //");
                 _ = module.write(&self.write_options, log);
             }
         };
-        self.pipeline.run_observed(module, &mut observer).unwrap_or_else(|diagnostics| diagnostics)
+        self.pipeline.run_observed(module, observer).unwrap_or_else(|diagnostics| diagnostics)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Project, repository, sources_in, stem, with_flang};
 
 const MARK: &str = "! expect: ";
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     let mut trials = vec![Trial::test("kinds::are_in_the_manual", kinds_are_in_the_manual)];
     for path in sources_in("tests/check/cases") {
         for case in fs::read_to_string(&path).unwrap().split("! --- ").skip(1) {

@@ -9,7 +9,7 @@ const LEAK: &str = "program p\n  real :: a(8)\n  !$acc enter data create(a)\nend
 const MAIN: &str = "program p\n  use grid\n#include \"size.h\"\n  call drop()\nend\n";
 const GRID: &str = "module grid\n  real :: a(8)\ncontains\n  subroutine drop()\n#ifdef GPU\n    !$acc exit data delete(a)\n#endif\n  end\nend\n";
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     vec![
         with_flang("command::a_folder_is_one_program", a_folder_is_one_program),
         with_flang("command::a_database_gives_each_file_its_options", a_database_gives_each_file_its_options),

@@ -6,7 +6,7 @@ use accolade_test_support::{Outcome, Trial};
 
 use crate::{Project, repository, with_flang};
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     vec![with_flang("explain::text", text), with_flang("explain::source_stays_text", source_stays_text)]
 }
 

@@ -28,7 +28,7 @@ if (all(a == 2)) print '(a)', 'ok'
 end
 ";
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     let mut trials = crate::trials![
         a_shared_library_and_its_program_have_one_table,
         modes_do_not_mix,

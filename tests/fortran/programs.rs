@@ -10,7 +10,7 @@ use crate::trial;
 
 const EXPECT: &str = "! expect: ";
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     let every_mode = ["--acc=serial", "--acc=multicore", "--acc=discrete", "--sanitize"];
     let folders = [("correct", &every_mode[..]), ("discrete", &["--acc=discrete"]), ("faults", &["--sanitize"])];
     let mut trials = Vec::new();

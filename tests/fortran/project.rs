@@ -6,10 +6,10 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-pub struct Project(TempDir);
+pub(crate) struct Project(TempDir);
 
 impl Project {
-    pub fn new(files: &[(&str, &str)]) -> Project {
+    pub(crate) fn new(files: &[(&str, &str)]) -> Project {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
         Project(folder)
@@ -17,7 +17,7 @@ impl Project {
 
     /// Runs a script that must exit with `status`, and returns all that it printed.
     #[track_caller]
-    pub fn exits(&self, status: i32, script: &str) -> String {
+    pub(crate) fn exits(&self, status: i32, script: &str) -> String {
         let executables = Path::new(env!("CARGO_BIN_EXE_accolade")).parent().unwrap();
         let output = Command::new("sh")
             .args(["-ec", &format!("exec 2>&1\n{script}")])
@@ -35,7 +35,7 @@ impl Project {
 
     /// Runs a script that must exit with `status` and print each of `parts`.
     #[track_caller]
-    pub fn prints(&self, status: i32, script: &str, parts: &[&str]) {
+    pub(crate) fn prints(&self, status: i32, script: &str, parts: &[&str]) {
         let text = self.exits(status, script);
         for part in parts {
             assert!(text.contains(part), "`{script}` did not print `{part}`:\n{text}");
@@ -44,7 +44,7 @@ impl Project {
 
     /// Runs a script that must succeed and print only `ok`.
     #[track_caller]
-    pub fn is_ok(&self, script: &str) {
+    pub(crate) fn is_ok(&self, script: &str) {
         assert_eq!(self.exits(0, script).trim(), "ok", "`{script}`");
     }
 }

@@ -4,7 +4,7 @@ use accolade_test_support::Trial;
 
 use crate::project::Project;
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     crate::trials![
         a_fault_names_the_variable_and_prints_the_table,
         trace_and_profile,

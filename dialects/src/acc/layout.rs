@@ -60,22 +60,22 @@ impl Layout {
         self
     }
 
-    pub fn is_present(&self, op: Op<'_>) -> bool {
+    pub(super) fn is_present(&self, op: Op<'_>) -> bool {
         !op.operand_group(self.operands).is_empty() || self.bare_device_types(op).next().is_some()
     }
 
-    pub fn bare_device_types<'a>(&self, op: Op<'a>) -> impl Iterator<Item = DeviceType> + Clone + use<'a> {
+    pub(super) fn bare_device_types<'a>(&self, op: Op<'a>) -> impl Iterator<Item = DeviceType> + Clone + use<'a> {
         self.bare.into_iter().flat_map(move |attr| device_types(op, attr))
     }
 
     /// The lengths of the runs, if the clause has runs of more than one value.
-    pub fn lengths<'a>(&self, op: Op<'a>) -> Option<&'a [i64]> {
+    pub(super) fn lengths<'a>(&self, op: Op<'a>) -> Option<&'a [i64]> {
         let attr = op.attr(self.segments?);
         Some(attr.and_then(|attr| DenseArray::<32>::get(op.cx(), attr)).unwrap_or_default())
     }
 
     /// The runs in order, as far as the attributes and the operands agree.
-    pub fn runs<'a>(&self, op: Op<'a>) -> impl Iterator<Item = Run<'a>> + use<'a> {
+    pub(super) fn runs<'a>(&self, op: Op<'a>) -> impl Iterator<Item = Run<'a>> + use<'a> {
         let (operands, lengths) = (op.operand_group(self.operands), self.lengths(op));
         let mut start = 0;
         device_types(op, self.device_types).enumerate().map_while(move |(index, device_type)| {
@@ -87,7 +87,7 @@ impl Layout {
     }
 
     /// The clause as written for exactly `device_type`; the bare keyword is a run with no values.
-    pub fn find<'a>(&self, op: Op<'a>, device_type: DeviceType) -> Option<Run<'a>> {
+    pub(super) fn find<'a>(&self, op: Op<'a>, device_type: DeviceType) -> Option<Run<'a>> {
         self.runs(op).find(|run| run.device_type == device_type).or_else(|| {
             let is_bare = self.bare_device_types(op).any(|bare| bare == device_type);
             is_bare.then_some(Run { device_type, index: usize::MAX, range: 0..0, values: &[] })

@@ -8,7 +8,7 @@ use crate::inline::privatize_calls;
 use crate::measure::measure_clauses;
 use crate::{FLANG, Workshop, edited};
 
-pub fn trials() -> Vec<Trial> {
+pub(crate) fn trials() -> Vec<Trial> {
     let privatize: fn(&mut Module) -> Outcome = |module| privatize_calls(module, &FortranSupport);
     let programs = [
         ("copies", include_str!("copies.f90"), privatize),

@@ -31,7 +31,7 @@ fn purpose(op: Op<'_>) -> Option<Purpose> {
 }
 
 /// Surrounds each marked call with the regions of a generated recipe.
-pub fn privatize_calls(module: &mut Module, support: &dyn OpenAccSupport) -> Outcome {
+pub(crate) fn privatize_calls(module: &mut Module, support: &dyn OpenAccSupport) -> Outcome {
     let cx = module.cx().clone();
     let calls = module
         .units()
@@ -69,7 +69,7 @@ fn specify(b: &mut Builder<'_>, call: OpId, purpose: Purpose) -> (RecipeSpec, Ve
     (spec, triples)
 }
 
-pub fn erase_definition(unit: &mut Unit, value: ValueId) {
+pub(crate) fn erase_definition(unit: &mut Unit, value: ValueId) {
     let op = unit.defining_op(value).expect("the value is a result").id();
     unit.erase(op);
 }

@@ -10,7 +10,7 @@ use crate::{FLANG, Workshop, edited};
 const TO_LLVM: &str =
     "--convert-scf-to-cf --expand-strided-metadata --lower-affine --convert-to-llvm --reconcile-unrealized-casts";
 
-pub fn trial() -> Trial {
+pub(crate) fn trial() -> Trial {
     needing(&["mlir-opt-22", "mlir-runner-22", "mlir-translate-22", FLANG, "valgrind"], "memref", run)
 }
 

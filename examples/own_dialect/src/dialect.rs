@@ -5,7 +5,7 @@ use accolade_ir_core::{DialectType, Reader, Result, Type, Writer, ops};
 
 /// `!toy.cell<T>`: the address of one `T`.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Cell(pub Type);
+pub(crate) struct Cell(pub Type);
 
 impl DialectType for Cell {
     fn write(&self, _: Type, w: &mut Writer<'_>) {
@@ -48,6 +48,6 @@ ops! {
     }
 }
 
-pub fn dialect() -> Dialect {
+pub(crate) fn dialect() -> Dialect {
     Dialect::new("toy").complete().ops(OPS).types(&[("cell", read_cell)])
 }

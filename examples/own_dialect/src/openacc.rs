@@ -6,7 +6,7 @@ use accolade_ir_core::{Builder, Context, Diagnostic, Loc, OpState, Type, TypeDat
 use crate::dialect::{Cell, Free, Get, New, Set};
 
 /// Lets a cell stand in a data clause, and gives it recipes.
-pub struct Cells;
+pub(crate) struct Cells;
 
 impl PointerLikeType for Cells {
     fn covers(&self, cx: &Context, ty: Type) -> bool {
@@ -46,7 +46,7 @@ impl PointerLikeType for Cells {
 }
 
 /// Names variables and recipes, and words errors, the toy language's way.
-pub struct ToySupport;
+pub(crate) struct ToySupport;
 
 impl OpenAccSupport for ToySupport {
     fn variable_name(&self, unit: &Unit, cell: ValueId) -> String {

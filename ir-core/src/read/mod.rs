@@ -2,12 +2,14 @@
 
 mod aliases;
 mod attrs;
+mod cuts;
 mod dialects;
 mod format;
 mod locations;
 mod module;
 mod numbers;
 mod ops;
+mod record;
 mod regions;
 mod repeats;
 mod scope;

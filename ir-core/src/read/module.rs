@@ -9,15 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::Reader;
+use super::cuts::Cuts;
 use super::locations::{LateLoc, LocOwner, ReadLoc};
 use crate::{
     AttrData, Context, Diagnostic, Loc, Location, MAX_SOURCE_BYTES, Module, Place, RegionId, Registry, Result, Source,
     Unit,
 };
 
-/// A smaller piece does not pay for the spellings that its thread must learn.
-const SMALLEST_PIECE: usize = 64 << 10;
-const PIECES_PER_THREAD: usize = 24;
 /// How much of the input a thread reads before it lets that leave memory.
 const RELEASED_AT_ONCE: usize = 1 << 20;
 
@@ -168,28 +166,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Where the pieces start.
-    fn cuts(&self) -> Vec<usize> {
-        let Some(newline) = memchr::memrchr(b'\n', &self.text[..self.position]) else { return Vec::new() };
-        let margin = &self.text[newline..self.position];
-        let finder = memchr::memmem::Finder::new(margin);
-        let rest = self.text.len() - self.position;
-        let piece = (rest / (rayon::current_num_threads() * PIECES_PER_THREAD)).max(SMALLEST_PIECE);
-        let cut_after = |&last: &usize| {
-            let mut lines = finder.find_iter(self.text.get(last + piece..)?).map(|at| last + piece + at + margin.len());
-            let cut = lines.find(|&start| self.byte(start).is_ascii_alphabetic() || self.byte(start) == b'"');
-            // A mapped file comes in by whole huge pages, so even these few looks would bring in all of it.
-            self.source.release(last..cut.unwrap_or(self.text.len()));
-            cut
-        };
-        std::iter::successors(Some(self.position), cut_after).collect()
-    }
-
     fn read_in_pieces(&mut self) -> Result<()> {
-        let cuts = self.cuts();
-        if cuts.len() < 2 {
-            return Ok(());
-        }
+        let Some(cuts) = Cuts::new(self.source, self.position) else { return Ok(()) };
         self.body.was_cut = true;
         let (cx, source, aliases, next) = (self.cx, self.source, &self.aliases, AtomicUsize::new(0));
         let read_pieces = |_| {
@@ -197,18 +175,20 @@ impl Reader<'_> {
             reader.aliases = aliases.clone();
             loop {
                 let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(&start) = cuts.get(index) else { return Some(pieces) };
-                let end = cuts.get(index + 1).copied();
+                if index >= cuts.count() {
+                    return Some(pieces);
+                }
+                let Some((start, end)) = cuts.piece(index) else { continue };
                 reader.rewind(start);
                 let is_read = reader.read_units(end.unwrap_or(usize::MAX)).is_ok() && reader.has_no_names();
                 if !is_read || end.is_some_and(|end| end != reader.position) {
-                    next.store(cuts.len(), Ordering::Relaxed);
+                    next.store(cuts.count(), Ordering::Relaxed);
                     return None;
                 }
                 pieces.push((reader.position, std::mem::take(&mut reader.body.units)));
             }
         };
-        let workers = rayon::current_num_threads().min(cuts.len());
+        let workers = rayon::current_num_threads().min(cuts.count());
         let pieces: Option<Vec<_>> = (0..workers).into_par_iter().with_max_len(1).map(read_pieces).collect();
         let mut pieces: Vec<_> =
             pieces.ok_or_else(|| self.error("the cuts do not hold"))?.into_iter().flatten().collect();

@@ -29,12 +29,6 @@ impl Literal<'_> {
 }
 
 impl<'a> Reader<'a> {
-    /// Whether a number is next.
-    #[inline]
-    pub fn starts_number(&self) -> bool {
-        self.peek().is_ascii_digit() || (self.peek() == b'-' && self.byte(self.position + 1) != b'>')
-    }
-
     #[inline]
     pub(crate) fn literal(&mut self) -> Result<Literal<'a>> {
         let position = self.position;

@@ -8,21 +8,29 @@ use smallvec::SmallVec;
 use wide::u8x32;
 
 use super::Reader;
+use super::record::Record;
 use super::tokens::is_name_byte;
 use crate::form::Form;
 use crate::memo::{Memo, only_position};
+use crate::prefetch::prefetch_all;
 use crate::unit::{AttrKey, Parts};
-use crate::{Attr, BlockId, Loc, OpId, OpKind, OpState, Type, ValueId};
+use crate::{Attr, BlockId, Loc, OpId, OpKind, OpState, ValueId};
 
 /// A longer line is mostly type text, which the trie of spellings reads faster than this can hash it.
 const LONGEST_KEY: usize = 512;
 /// How far from the end of a line to look for the start of its `loc(#alias)`.
 const LONGEST_LOC: usize = 20;
+/// How far ahead of the line to ask for the text, since the processor does not look beyond a page.
+const LOOK_AHEAD: usize = 1024;
 /// A string after this is taken for a label. If it turns out not to be one, its line is not remembered.
 const BEFORE_LABEL: &[u8; 7] = b"name = ";
 
 pub(super) struct Repeats {
-    known: Memo<Known>,
+    /// A [`Record`] for each line.
+    known: Memo,
+    /// The kinds of those records, by their numbers.
+    kinds: Vec<OpKind>,
+    draft: Vec<u8>,
     /// The line that was scanned last, with its type in the place of each value and a line break in the place of each
     /// label; and then what follows the line.
     key: Box<[u8; LONGEST_KEY]>,
@@ -35,19 +43,16 @@ pub(super) struct Repeats {
 
 impl Default for Repeats {
     fn default() -> Self {
-        let key = Box::new([0; LONGEST_KEY]);
-        Self { known: Memo::default(), key, values: Vec::new(), labels: Vec::new(), labels_read: Vec::new() }
+        Self {
+            known: Memo::default(),
+            kinds: Vec::new(),
+            draft: Vec::new(),
+            key: Box::new([0; LONGEST_KEY]),
+            values: Vec::new(),
+            labels: Vec::new(),
+            labels_read: Vec::new(),
+        }
     }
-}
-
-struct Known {
-    kind: OpKind,
-    form: Form,
-    /// Each operand's group, and its position among the values of the text.
-    operands: SmallVec<[(u8, u8); 8]>,
-    results: SmallVec<[(u8, Type); 2]>,
-    /// The labels come first, in the order of the text.
-    attrs: SmallVec<[(AttrKey, Attr); 4]>,
 }
 
 /// The outcome of looking for the next op among those that were read before.
@@ -81,16 +86,20 @@ impl Reader<'_> {
             self.rewind(start);
             return Recalled::Unsuitable;
         };
-        let Repeats { known, key, values, labels, .. } = &mut self.repeats;
-        let Some(Known { kind, form, operands, results, attrs }) = known.get_mut(&key[..key_len]) else {
+        let Repeats { known, kinds, key, values, labels, .. } = &self.repeats;
+        let Some(record) = known.find(&key[..key_len]).and_then(|found| Record::decode(known.record(found))) else {
             return Recalled::New(Line { key_len, end: std::mem::replace(&mut self.position, start) });
         };
-        if !labels.is_empty() {
-            attrs.iter_mut().zip(&*labels).for_each(|((_, value), &(_, label))| *value = label);
-        }
-        let parts = Parts { kind: *kind, results, attrs, loc: Loc::at_offset(start), form: Some(*form) };
-        let operands = operands.iter().map(|&(group, position)| (group, values[usize::from(position)]));
-        Recalled::Op(self.unit.create_flat(parts, operands, Some(block)).id())
+        let mut labels = labels.iter().map(|&(_, label)| label);
+        let parts = Parts {
+            kind: kinds[record.kind],
+            operands: record.operands().map(|(group, position)| (group, values[position])),
+            results: record.results(),
+            attrs: record.attrs().map_while(|(name, value)| Some((name, value.or_else(|| labels.next())?))),
+            loc: Loc::at_offset(start),
+            form: Some(record.form),
+        };
+        Recalled::Op(self.unit.create_flat(parts, Some(block)).id())
     }
 
     /// Fills in the key, the values and the labels, moves to the token after the line, and returns the key's length.
@@ -99,6 +108,9 @@ impl Reader<'_> {
         self.repeats.values.clear();
         self.repeats.labels.clear();
         let text = self.text;
+        if let Some(ahead) = text.get(self.position + LOOK_AHEAD..).and_then(<[u8]>::first_chunk::<128>) {
+            prefetch_all(ahead);
+        }
         // The text from `verbatim` to `at` is the end of the key.
         let (mut at, mut verbatim, mut len) = (self.position, self.position, 0);
         loop {
@@ -163,7 +175,7 @@ impl Reader<'_> {
 
     /// Remembers a well-formed op that was read from `line`, from `start` up to the token at `end`.
     pub(super) fn remember_op(&mut self, line: &Line, start: usize, end: usize, state: &OpState) -> Option<Form> {
-        let Repeats { known, key, values, labels, labels_read } = &mut self.repeats;
+        let Repeats { known, kinds, draft, key, values, labels, labels_read } = &mut self.repeats;
         let is_flat = state.regions.is_empty() && state.successors.is_empty();
         // A name with no dialect means different ops in different regions.
         let has_dialect = self.text[start] == b'"' || self.text[start..].starts_with(state.kind.name().as_bytes());
@@ -174,17 +186,23 @@ impl Reader<'_> {
         }
         let placed =
             |&(group, value): &(u8, ValueId)| Some((group, u8::try_from(only_position(values, &value)?).ok()?));
-        let operands = state.operands.iter().map(placed).collect::<Option<_>>()?;
-        let mut attrs = SmallVec::from_slice(&state.attrs);
-        for (index, &(end, label)) in labels.iter().enumerate() {
-            let &(_, name) = labels_read.iter().find(|&&(other, _)| other == end)?;
-            let position = index + attrs[index..].iter().position(|&row| row == (name, label))?;
-            attrs.swap(index, position);
+        let operands = state.operands.iter().map(placed).collect::<Option<SmallVec<[_; 16]>>>()?;
+        let mut unplaced = labels.iter().peekable();
+        let blanked = |&(name, value): &(AttrKey, Attr)| {
+            let is_next = |&&(end, label): &&(usize, Attr)| label == value && labels_read.contains(&(end, name));
+            (name, unplaced.next_if(is_next).is_none().then_some(value))
+        };
+        let attrs: SmallVec<[_; 16]> = state.attrs.iter().map(blanked).collect();
+        if unplaced.next().is_some() {
+            return None;
         }
-        let (form, results) = (self.cx.new_form(), SmallVec::from_slice(&state.results));
-        known.make_room();
-        known.insert(&key[..line.key_len], Known { kind: state.kind, form, operands, results, attrs });
-        Some(form)
+        let (form, kind) = (self.cx.new_form(), state.kind.derived().id);
+        draft.clear();
+        Record::encode((state.kind, form), &operands, &state.results, &attrs, draft)?;
+        kinds.resize(kinds.len().max(kind + 1), OpKind::UNKNOWN);
+        kinds[kind] = state.kind;
+        known.make_room(line.key_len + draft.len());
+        known.insert(&key[..line.key_len], draft).map(|_| form)
     }
 }
 

@@ -26,6 +26,7 @@ pub use view::Op;
 pub use walk::Walk;
 
 use crate::Context;
+use crate::prefetch::prefetch_all;
 use keys::Link;
 use tables::{AttrTable, BlockTable, OpTable, Pools, RegionTable, UsePool, ValueTable};
 
@@ -133,18 +134,30 @@ impl Unit {
         self.revision
     }
 
-    /// Brings the columns that a walk reads into the cache. They are too short for the processor to see each coming,
-    /// and a walk would wait for one line at a time, where these loads overlap.
-    pub(crate) fn prefetch(&self) {
-        fn touch<T: Copy>(column: &[T]) {
-            const LINE_BYTES: usize = 64;
-            column.iter().step_by(LINE_BYTES / size_of::<T>()).for_each(|&entry| _ = std::hint::black_box(entry));
-        }
+    /// Starts to bring the tables into the cache, for a pass that is about to visit most ops. The columns are too short
+    /// for the processor to see each coming, and a walk would wait for one line at a time, where these loads overlap.
+    pub fn prefetch(&self) {
+        self.prefetch_contents();
         if self.op_count() <= MOST_PREFETCHED_OPS {
-            touch(&self.ops.kinds);
-            touch(&self.ops.holdings);
-            touch(&self.uses.values);
-            touch(&self.pools.results);
+            prefetch_all(&self.ops.places);
+            prefetch_all(&self.values.defs);
+        }
+    }
+
+    /// Like [`Unit::prefetch`], for a walk that does not ask where things stand.
+    pub(crate) fn prefetch_contents(&self) {
+        if self.op_count() <= MOST_PREFETCHED_OPS {
+            prefetch_all(&self.blocks.ends);
+            prefetch_all(&self.blocks.places);
+            prefetch_all(&self.regions.ends);
+            prefetch_all(&self.ops.holdings);
+            prefetch_all(&self.ops.kinds);
+            prefetch_all(&self.pools.results);
+            prefetch_all(&self.uses.values);
+            prefetch_all(&self.uses.groups);
+            prefetch_all(&self.values.types);
+            prefetch_all(&self.attrs.entries);
+            prefetch_all(&self.attrs.next);
         }
     }
 

@@ -6,11 +6,12 @@ use super::{BlockId, Op, OpId, Point, Unit, ValueId};
 use crate::form::Form;
 use crate::{Attr, Loc, OpKind, OpState, Type};
 
-/// An op's complete lists but for its operands, sorted by group.
-pub(crate) struct Parts<'a> {
+/// An op's complete lists, sorted by group.
+pub(crate) struct Parts<O, R, A> {
     pub(crate) kind: OpKind,
-    pub(crate) results: &'a [(u8, Type)],
-    pub(crate) attrs: &'a [(AttrKey, Attr)],
+    pub(crate) operands: O,
+    pub(crate) results: R,
+    pub(crate) attrs: A,
     pub(crate) loc: Loc,
     pub(crate) form: Option<Form>,
 }
@@ -45,8 +46,10 @@ impl Unit {
     pub(crate) fn create(&mut self, state: &mut OpState) -> OpId {
         state.complete(self);
         let OpState { kind, ref operands, ref results, ref attrs, loc, .. } = *state;
-        let parts = Parts { kind, results, attrs, loc: loc.unwrap_or(Loc::UNKNOWN), form: None };
-        let op = self.create_flat(parts, operands.iter().copied(), None).id();
+        let (operands, results, attrs) =
+            (operands.iter().copied(), results.iter().map(|&(_, ty)| ty), attrs.iter().copied());
+        let parts = Parts { kind, operands, results, attrs, loc: loc.unwrap_or(Loc::UNKNOWN), form: None };
+        let op = self.create_flat(parts, None).id();
         if !(state.regions.is_empty() && state.successors.is_empty()) {
             self.ops.holdings[row_of(op)].nested = self.new_nested(op, state);
         }
@@ -55,21 +58,21 @@ impl Unit {
 
     /// Makes an op with no regions or successors, at the end of `block` or else detached.
     #[inline(always)]
-    pub(crate) fn create_flat(
-        &mut self,
-        parts: Parts<'_>,
-        operands: impl Iterator<Item = (u8, ValueId)>,
-        block: Option<BlockId>,
-    ) -> Op<'_> {
+    pub(crate) fn create_flat<O, R, A>(&mut self, parts: Parts<O, R, A>, block: Option<BlockId>) -> Op<'_>
+    where
+        O: Iterator<Item = (u8, ValueId)>,
+        R: ExactSizeIterator<Item = Type>,
+        A: Iterator<Item = (AttrKey, Attr)>,
+    {
         let op = self.ops.keys.insert();
-        let operands = self.new_operands(op, operands);
+        let operands = self.new_operands(op, parts.operands);
         let results = Span::new(self.pools.results.len(), parts.results.len());
-        for &(_, ty) in parts.results {
+        for ty in parts.results {
             let value = self.new_value(ty, Definer::Op(op));
             push(&mut self.pools.results, value);
         }
         let mut first_attr = None;
-        for &entry in parts.attrs.iter().rev() {
+        for entry in parts.attrs {
             first_attr = Some(self.new_attr_row(entry, first_attr));
         }
         let place = block.map_or_else(Place::default, |block| self.place_at_end(op, block));

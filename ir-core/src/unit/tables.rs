@@ -159,6 +159,11 @@ impl AttrKey {
     }
 
     #[inline]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    #[inline]
     pub(crate) fn bits(self) -> u32 {
         self.0
     }

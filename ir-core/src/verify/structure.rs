@@ -37,7 +37,7 @@ impl<'f> Verifier<'f> {
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
-        unit.prefetch();
+        unit.prefetch_contents();
         self.levels.clear();
         self.levels.resize(unit.value_rows(), 0);
         self.visible.clear();

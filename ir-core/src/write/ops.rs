@@ -49,13 +49,8 @@ impl<'a> Writer<'a> {
 
     /// Writes `prefix` (`" "` or `" attributes "`) and the attributes of `op`, unless all are `elided` or have their default.
     pub fn attr_dict(&mut self, op: Op<'_>, prefix: &str, elided: &[&str]) -> &mut Self {
-        self.sorted_dictionary(prefix, &mut attrs_but(op, elided))
-    }
-
-    /// Like [`Writer::attr_dict`], for the ops whose dictionary also shows `operandSegmentSizes`.
-    pub fn attr_dict_with_segments(&mut self, op: Op<'_>, prefix: &str, elided: &[&str]) -> &mut Self {
-        let mut entries = attrs_but(op, elided);
-        entries.push((SEGMENT_SIZES, segment_sizes(op)));
+        let mut entries = unspelled_attrs(op, 0);
+        entries.retain(|(name, _)| !elided.contains(name));
         self.sorted_dictionary(prefix, &mut entries)
     }
 
@@ -189,12 +184,6 @@ fn unspelled_attrs(op: Op<'_>, spelled: u64) -> Entries<'_> {
             entries.push((name, value));
         }
     }
-    entries
-}
-
-fn attrs_but<'a>(op: Op<'a>, elided: &[&str]) -> Entries<'a> {
-    let mut entries = unspelled_attrs(op, 0);
-    entries.retain(|(name, _)| !elided.contains(name));
     entries
 }
 

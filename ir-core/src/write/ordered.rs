@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::blocks::Blocks;
 
 /// How many finished pieces may wait for each thread before it stops to let the output catch up.
-const WAITING_PER_THREAD: usize = 4;
+const WAITING_PER_THREAD: usize = 3;
 
 struct Queue<'a, W> {
     /// `None` while some thread is writing to it.

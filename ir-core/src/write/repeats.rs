@@ -22,13 +22,13 @@ const UNKNOWN: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    /// Each is a row of pieces: two bytes of length, two for the gap that follows, and the text.
-    templates: Vec<u8>,
-    /// Where the template for each set of parts starts.
-    by_parts: Memo<u32>,
-    /// The same by form, which is quicker: first with the dialect in the op's name, and then without.
+    /// The template for each set of parts. It is a row of pieces: two bytes of length, two for the gap that follows, and
+    /// the text.
+    templates: Memo,
+    /// Where those are, by form: first with the dialect in the op's name, and then without.
     by_form: Vec<u32>,
     key: Vec<u8>,
+    draft: Vec<u8>,
     /// While a template is being learned: where in the output each value and string went.
     written: Vec<(Range<usize>, Filler)>,
     is_learning: bool,
@@ -86,19 +86,18 @@ impl Repeats {
             return None;
         }
         let gaps = self.gaps(op)?;
-        if self.by_parts.make_room() {
-            self.templates.clear();
-            self.by_form.clear();
-        }
-        let (template, mut copied) = (self.templates.len() as u32, start);
+        let mut copied = start;
+        self.draft.clear();
         for (place, gap) in gaps.into_iter().chain([(out.len()..out.len(), END)]) {
             let text = &out[copied..place.start];
-            self.templates.extend_from_slice(&(text.len() as u32 | u32::from(gap) << 16).to_le_bytes());
-            self.templates.extend_from_slice(text);
+            self.draft.extend_from_slice(&(text.len() as u32 | u32::from(gap) << 16).to_le_bytes());
+            self.draft.extend_from_slice(text);
             copied = place.end;
         }
-        self.by_parts.insert(&self.key, template);
-        Some(template)
+        if self.templates.make_room(self.key.len() + self.draft.len()) {
+            self.by_form.clear();
+        }
+        self.templates.insert(&self.key, &self.draft)
     }
 }
 
@@ -123,7 +122,7 @@ impl<'a> Writer<'a> {
     fn flat_op_by_parts(&mut self, op: Op<'a>, drops_dialect: bool, form: Option<usize>) {
         self.repeats.key.clear();
         self.repeats.set_key(op, drops_dialect);
-        let mut template = self.repeats.by_parts.get_mut(&self.repeats.key).copied();
+        let mut template = self.repeats.templates.find(&self.repeats.key);
         match template {
             Some(template) => self.fill(template, op),
             None => {
@@ -144,7 +143,7 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn fill(&mut self, template: u32, op: Op<'a>) {
-        let (mut rest, operands) = (&self.repeats.templates[template as usize..], op.operands());
+        let (mut rest, operands) = (self.repeats.templates.record(template), op.operands());
         while let Some((&[a, b, c, d], text)) = rest.split_first_chunk() {
             let (len, gap) = (usize::from(u16::from_le_bytes([a, b])), u16::from_le_bytes([c, d]));
             // A copy of fixed length needs no call.

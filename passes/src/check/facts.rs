@@ -21,7 +21,7 @@ pub(super) struct Facts(Vec<Fact>);
 
 impl Facts {
     /// Keeps what holds on both paths.
-    pub fn intersect(&mut self, other: &Self) {
+    pub(super) fn intersect(&mut self, other: &Self) {
         self.0.retain(|fact| other.0.contains(fact));
     }
 
@@ -49,13 +49,13 @@ impl Facts {
     }
 
     /// `term` as a constant, if the path leaves it one value.
-    pub fn simplify(&self, terms: &mut Terms, term: Term) -> Term {
+    pub(super) fn simplify(&self, terms: &mut Terms, term: Term) -> Term {
         let (low, high) = self.range(terms, term);
         i64::try_from(low).ok().filter(|_| low == high).map_or(term, Term::constant)
     }
 
     /// Whether `condition` holds, if that is known.
-    pub fn truth(&self, terms: &mut Terms, condition: Term) -> Option<bool> {
+    pub(super) fn truth(&self, terms: &mut Terms, condition: Term) -> Option<bool> {
         self.truth_within(terms, condition, DEEPEST_CONDITION)
     }
 
@@ -98,7 +98,7 @@ impl Facts {
     }
 
     /// Records that the path goes on only if `condition` is `truth`.
-    pub fn assume(&mut self, terms: &mut Terms, condition: Term, truth: bool) {
+    pub(super) fn assume(&mut self, terms: &mut Terms, condition: Term, truth: bool) {
         self.assume_within(terms, condition, truth, DEEPEST_CONDITION);
     }
 

@@ -33,7 +33,7 @@ pub(super) enum Problem {
 }
 
 impl Problem {
-    pub fn kind(self) -> Kind {
+    pub(super) fn kind(self) -> Kind {
         match self {
             Self::Leak => Kind::Leak,
             Self::ExitWithoutEnter | Self::ExitInConstruct => Kind::ExitWithoutEnter,
@@ -127,11 +127,11 @@ pub(super) struct Fault {
 }
 
 impl Fault {
-    pub fn new(problem: Problem, at: Site, object: ObjectId, name: impl Into<String>) -> Self {
+    pub(super) fn new(problem: Problem, at: Site, object: ObjectId, name: impl Into<String>) -> Self {
         Self { problem, at, object, name: name.into(), cause: None, transfer: None, mapped_at: None, calls: Vec::new() }
     }
 
-    pub fn flawed_read(defect: &Defect, on_device: bool, at: Site, object: ObjectId, name: String) -> Self {
+    pub(super) fn flawed_read(defect: &Defect, on_device: bool, at: Site, object: ObjectId, name: String) -> Self {
         let problem = match (defect.flaw, on_device) {
             (Flaw::NeverFilled, true) => Problem::UninitializedDevice,
             (Flaw::NeverFilled, false) => Problem::FetchedUninitialized,
@@ -143,22 +143,22 @@ impl Fault {
         Self { cause: defect.cause, transfer: defect.carried_by, ..Self::new(problem, at, object, name) }
     }
 
-    pub fn missing_wait(queued: &Queued, at: Site, object: ObjectId, name: impl Into<String>) -> Self {
+    pub(super) fn missing_wait(queued: &Queued, at: Site, object: ObjectId, name: impl Into<String>) -> Self {
         let queue = queued.queues[0].as_constant().filter(|&queue| queue >= 0);
         Self { cause: Some(queued.site), ..Self::new(Problem::MissingWait(queue), at, object, name) }
     }
 
     #[must_use]
-    pub fn caused_by(self, cause: Option<Site>) -> Self {
+    pub(super) fn caused_by(self, cause: Option<Site>) -> Self {
         Self { cause, ..self }
     }
 
     #[must_use]
-    pub fn mapped_at(self, mapped_at: Option<Site>) -> Self {
+    pub(super) fn mapped_at(self, mapped_at: Option<Site>) -> Self {
         Self { mapped_at, ..self }
     }
 
-    pub fn to_diagnostic(&self, program: &Program) -> Diagnostic {
+    pub(super) fn to_diagnostic(&self, program: &Program) -> Diagnostic {
         let (problem, name) = (self.problem, &self.name);
         let mut diagnostic = Diagnostic::error(program.place(self.at), problem.message(name))
             .with_code(problem.kind().name())

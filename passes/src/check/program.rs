@@ -55,7 +55,7 @@ pub(crate) struct Program<'s> {
 
 impl<'s> Program<'s> {
     /// One program for each main program, with all the modules that have none.
-    pub fn link_all(summaries: &'s [Summary]) -> Vec<Self> {
+    pub(crate) fn link_all(summaries: &'s [Summary]) -> Vec<Self> {
         let has_main = |summary: &&Summary| summary.procedures.iter().any(|procedure| procedure.is_main);
         let (mains, libraries): (Vec<_>, Vec<_>) = summaries.iter().partition(has_main);
         if mains.is_empty() {
@@ -215,11 +215,11 @@ impl<'s> Program<'s> {
         found
     }
 
-    pub fn procedure(&self, index: u32) -> &'s Procedure {
+    pub(crate) fn procedure(&self, index: u32) -> &'s Procedure {
         self.procedures[index as usize]
     }
 
-    pub fn place(&self, site: Site) -> Place {
+    pub(crate) fn place(&self, site: Site) -> Place {
         self.procedure(site.procedure).place(site.spot)
     }
 }

@@ -19,11 +19,11 @@ pub(super) enum Span {
 }
 
 impl Span {
-    pub fn point(at: Term) -> Self {
+    pub(super) fn point(at: Term) -> Self {
         Self::Range(at, at)
     }
 
-    pub fn ends(self) -> Option<(Term, Term)> {
+    pub(super) fn ends(self) -> Option<(Term, Term)> {
         match self {
             Self::Whole(extent) => Some((Term::ZERO, extent.plus(-1))),
             Self::Range(first, last) => Some((first, last)),
@@ -31,12 +31,12 @@ impl Span {
         }
     }
 
-    pub fn extent(self, terms: &mut Terms) -> Option<Term> {
+    pub(super) fn extent(self, terms: &mut Terms) -> Option<Term> {
         self.ends().map(|(first, last)| terms.subtract(last, first).plus(1))
     }
 
     /// Elements `first..=last` of this span, counted from its start.
-    pub fn narrow(self, terms: &mut Terms, first: Term, last: Term) -> Self {
+    pub(super) fn narrow(self, terms: &mut Terms, first: Term, last: Term) -> Self {
         match self.ends() {
             Some((start, end)) => match (terms.add(start, first), terms.add(start, last)) {
                 ends if ends == (start, end) => self,
@@ -47,7 +47,7 @@ impl Span {
     }
 
     /// All that the span touches as the indices of at least `variation` run.
-    pub fn widen(self, terms: &mut Terms, variation: Variation) -> Self {
+    pub(super) fn widen(self, terms: &mut Terms, variation: Variation) -> Self {
         match self {
             Self::Range(first, last) if terms.variation(first).max(terms.variation(last)) >= variation => {
                 let values = (first == last).then(|| terms.consecutive_values(first, variation)).flatten();
@@ -122,42 +122,42 @@ impl Region {
     }
 
     /// The coordinates of a region that is one element.
-    pub fn as_cell(&self) -> Option<SmallVec<[Term; 2]>> {
+    pub(super) fn as_cell(&self) -> Option<SmallVec<[Term; 2]>> {
         self.0.iter().map(|span| span.ends().filter(|(first, last)| first == last).map(|ends| ends.0)).collect()
     }
 
-    pub fn is_constant_cell(&self) -> bool {
+    pub(super) fn is_constant_cell(&self) -> bool {
         self.as_cell().is_some_and(|cell| cell.iter().all(|term| term.as_constant().is_some()))
     }
 
-    pub fn is_empty(&self, terms: &mut Terms) -> bool {
+    pub(super) fn is_empty(&self, terms: &mut Terms) -> bool {
         self.0.iter().any(|span| span.is_empty(terms))
     }
 
-    pub fn element_count(&self, terms: &mut Terms) -> Option<u64> {
+    pub(super) fn element_count(&self, terms: &mut Terms) -> Option<u64> {
         let mut extents = self.0.iter().map(|span| span.extent(terms)?.as_constant());
         extents.try_fold(1u64, |count, extent| count.checked_mul(extent?.max(0) as u64))
     }
 
-    pub fn widen(&self, terms: &mut Terms, variation: Variation) -> Self {
+    pub(super) fn widen(&self, terms: &mut Terms, variation: Variation) -> Self {
         Self(self.0.iter().map(|span| span.widen(terms, variation)).collect())
     }
 
-    pub fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
+    pub(super) fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
         self.pairs(inner).all(|(outer, inner)| outer.contains(terms, inner))
             && self.0.iter().skip(inner.0.len()).all(|span| matches!(span, Span::Whole(_)))
     }
 
-    pub fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(super) fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
         self.pairs(other).any(|(a, b)| a.is_disjoint(terms, b))
     }
 
-    pub fn overlaps(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(super) fn overlaps(&self, terms: &mut Terms, other: &Self) -> bool {
         self.pairs(other).all(|(a, b)| a.overlaps(terms, b))
     }
 
     /// Whether this region, which overlaps `other`, sticks out of it.
-    pub fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(super) fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
         self.pairs(other).any(|(span, bound)| match (span.ends(), bound) {
             (Some((start, end)), Span::Range(first, last)) => terms.less(start, first) || terms.less(last, end),
             _ => false,
@@ -165,7 +165,7 @@ impl Region {
     }
 
     /// The part that is surely in both.
-    pub fn intersection(&self, terms: &mut Terms, other: &Self) -> Option<Self> {
+    pub(super) fn intersection(&self, terms: &mut Terms, other: &Self) -> Option<Self> {
         if !self.overlaps(terms, other) {
             return None;
         }
@@ -178,7 +178,7 @@ impl Region {
     }
 
     /// The parts of this region that surely lie outside `cut`. They may overlap each other.
-    pub fn without(&self, terms: &mut Terms, cut: &Self) -> SmallVec<[Self; 2]> {
+    pub(super) fn without(&self, terms: &mut Terms, cut: &Self) -> SmallVec<[Self; 2]> {
         if self.is_disjoint(terms, cut) {
             return SmallVec::from_elem(self.clone(), 1);
         }

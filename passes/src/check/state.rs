@@ -55,7 +55,7 @@ pub(super) struct Object {
 }
 
 impl Object {
-    pub fn new(name: String, initial: Storage, depth: usize) -> Self {
+    pub(super) fn new(name: String, initial: Storage, depth: usize) -> Self {
         Self { name, initial: Rc::new(initial), depth, ..Self::default() }
     }
 }
@@ -71,11 +71,11 @@ pub(super) struct Objects<'s> {
 }
 
 impl<'s> Objects<'s> {
-    pub fn find(&self, identity: &Identity<'s>) -> Option<ObjectId> {
+    pub(super) fn find(&self, identity: &Identity<'s>) -> Option<ObjectId> {
         self.ids.get(identity).copied()
     }
 
-    pub fn intern(&mut self, identity: Identity<'s>, describe: impl FnOnce() -> Object) -> ObjectId {
+    pub(super) fn intern(&mut self, identity: Identity<'s>, describe: impl FnOnce() -> Object) -> ObjectId {
         *self.ids.entry(identity).or_insert_with(|| {
             let (id, object) = (ObjectId(self.rows.len() as u32), describe());
             self.shared.extend(object.is_shared.then_some(id));
@@ -133,11 +133,11 @@ impl State {
     }
 
     /// Whether anything has happened to the object since it was last reset.
-    pub fn is_touched(&self, id: ObjectId) -> bool {
+    pub(super) fn is_touched(&self, id: ObjectId) -> bool {
         self.entry(id).is_some()
     }
 
-    pub fn touched(&self) -> impl Iterator<Item = (ObjectId, &Storage)> {
+    pub(super) fn touched(&self) -> impl Iterator<Item = (ObjectId, &Storage)> {
         let chunks = self.chunks.iter().enumerate().filter_map(|(index, chunk)| Some((index, chunk.as_ref()?)));
         chunks.flat_map(|(chunk, slots)| {
             let id = move |slot| ObjectId((chunk * CHUNK + slot) as u32);
@@ -145,7 +145,7 @@ impl State {
         })
     }
 
-    pub fn get(&self, objects: &Objects, id: ObjectId) -> Rc<Storage> {
+    pub(super) fn get(&self, objects: &Objects, id: ObjectId) -> Rc<Storage> {
         match (self.entry(id), &objects[id]) {
             (Some(storage), _) => storage.clone(),
             (None, object) if object.is_shared && self.epoch != 0 => {
@@ -155,23 +155,23 @@ impl State {
         }
     }
 
-    pub fn get_mut(&mut self, objects: &Objects, id: ObjectId) -> &mut Storage {
+    pub(super) fn get_mut(&mut self, objects: &Objects, id: ObjectId) -> &mut Storage {
         let current = self.get(objects, id);
         Rc::make_mut(self.slot(id).insert(current))
     }
 
-    pub fn set(&mut self, id: ObjectId, storage: Storage) {
+    pub(super) fn set(&mut self, id: ObjectId, storage: Storage) {
         *self.slot(id) = Some(Rc::new(storage));
     }
 
-    pub fn reset(&mut self, id: ObjectId) {
+    pub(super) fn reset(&mut self, id: ObjectId) {
         if self.is_touched(id) {
             *self.slot(id) = None;
         }
     }
 
     /// Detaches the descriptor once, or altogether.
-    pub fn detach(&mut self, objects: &Objects, (object, cell): &(ObjectId, Region), altogether: bool) {
+    pub(super) fn detach(&mut self, objects: &Objects, (object, cell): &(ObjectId, Region), altogether: bool) {
         while let Some(index) = self.get(objects, *object).attached.iter().position(|attached| attached == cell) {
             self.get_mut(objects, *object).attached.remove(index);
             if !altogether {
@@ -181,7 +181,7 @@ impl State {
     }
 
     /// The work that copying or comparing this state takes.
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         1 + self.chunks.len() / 8
     }
 
@@ -195,19 +195,19 @@ impl State {
     }
 
     /// Whether the states differ at most in values and facts, so that joining them loses nothing about mappings.
-    pub fn agrees_with(&self, objects: &Objects, other: &Self) -> bool {
+    pub(super) fn agrees_with(&self, objects: &Objects, other: &Self) -> bool {
         (&self.open, self.default_queue, self.epoch == 0) == (&other.open, other.default_queue, other.epoch == 0)
             && self.differences(other).all(|id| self.get(objects, id).agrees_with(&other.get(objects, id)))
     }
 
     /// Whether the states have the same mappings, though perhaps not the same newest copies.
-    pub fn maps_like(&self, objects: &Objects, other: &Self) -> bool {
+    pub(super) fn maps_like(&self, objects: &Objects, other: &Self) -> bool {
         self.open == other.open
             && self.differences(other).all(|id| self.get(objects, id).mappings == other.get(objects, id).mappings)
     }
 
     /// Keeps what also holds for `other`, which has the same open clauses.
-    pub fn join(&mut self, objects: &Objects, terms: &mut Terms, other: &Self) {
+    pub(super) fn join(&mut self, objects: &Objects, terms: &mut Terms, other: &Self) {
         for id in self.differences(other).collect::<Vec<_>>() {
             self.get_mut(objects, id).join(terms, &other.get(objects, id));
         }

@@ -47,7 +47,7 @@ pub(super) enum Target {
 }
 
 impl Target {
-    pub fn object(&self) -> Option<ObjectId> {
+    pub(super) fn object(&self) -> Option<ObjectId> {
         match self {
             Self::Memory { window, .. } => Some(window.object),
             Self::Nothing | Self::Unknown(_) => None,
@@ -82,15 +82,15 @@ pub(super) struct Mapping {
 }
 
 impl Mapping {
-    pub fn permanent(since: Option<Site>) -> Self {
+    pub(super) fn permanent(since: Option<Site>) -> Self {
         Self { region: Region::default(), holds: SmallVec::new(), is_permanent: true, is_piled: false, since }
     }
 
-    pub fn dynamic_holds(&self) -> impl DoubleEndedIterator<Item = &Hold> {
+    pub(super) fn dynamic_holds(&self) -> impl DoubleEndedIterator<Item = &Hold> {
         self.holds.iter().filter(|hold| !hold.is_structured)
     }
 
-    pub fn is_held(&self) -> bool {
+    pub(super) fn is_held(&self) -> bool {
         self.is_permanent || !self.holds.is_empty()
     }
 }
@@ -117,7 +117,7 @@ pub(super) struct Defect {
 pub(super) struct Defects(pub Vec<Defect>);
 
 impl Defects {
-    pub fn add(&mut self, terms: &mut Terms, defect: Defect) {
+    pub(super) fn add(&mut self, terms: &mut Terms, defect: Defect) {
         let is_known = |old: &Defect| {
             old.flaw == defect.flaw && (old.region == defect.region || old.region.contains(terms, &defect.region))
         };
@@ -127,7 +127,7 @@ impl Defects {
     }
 
     /// Records that `region` was overwritten, in this iteration and in those like it.
-    pub fn mend(&mut self, terms: &mut Terms, region: &Region) {
+    pub(super) fn mend(&mut self, terms: &mut Terms, region: &Region) {
         if self.0.is_empty() {
             return;
         }
@@ -140,7 +140,7 @@ impl Defects {
     }
 
     /// Overwrites `region` with the bytes of the copy that has the defects `source`.
-    pub fn receive(&mut self, terms: &mut Terms, source: &Self, region: &Region, transfer: Site) {
+    pub(super) fn receive(&mut self, terms: &mut Terms, source: &Self, region: &Region, transfer: Site) {
         self.mend(terms, region);
         for defect in &source.0 {
             if let Some(region) = defect.region.intersection(terms, region) {
@@ -166,7 +166,7 @@ impl Defects {
     }
 
     /// The worst defect that a read of `region` meets.
-    pub fn find(&self, terms: &mut Terms, region: &Region) -> Option<&Defect> {
+    pub(super) fn find(&self, terms: &mut Terms, region: &Region) -> Option<&Defect> {
         self.0.iter().filter(|defect| defect.region.overlaps(terms, region)).min_by_key(|defect| defect.flaw)
     }
 }
@@ -217,12 +217,12 @@ pub(super) struct Storage {
 }
 
 impl Storage {
-    pub fn unknown(version: u32) -> Self {
+    pub(super) fn unknown(version: u32) -> Self {
         Self { version, targets_version: version, is_uncertain: true, ..Self::default() }
     }
 
     /// Adds the device copy of `declare create`.
-    pub fn declare(&mut self, since: Option<Site>) {
+    pub(super) fn declare(&mut self, since: Option<Site>) {
         self.mappings.push(Mapping::permanent(since));
         self.device.0.push(Defect {
             region: Region::default(),
@@ -233,14 +233,14 @@ impl Storage {
     }
 
     /// Whether two paths differ at most in the values of scalars.
-    pub fn agrees_with(&self, other: &Self) -> bool {
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
         (self.is_uncertain, &self.mappings, &self.attached) == (other.is_uncertain, &other.mappings, &other.attached)
             && (&self.host, &self.device, &self.queued) == (&other.host, &other.device, &other.queued)
             && self.targets == other.targets
     }
 
     /// Keeps what also holds for `other`.
-    pub fn join(&mut self, terms: &mut Terms, other: &Self) {
+    pub(super) fn join(&mut self, terms: &mut Terms, other: &Self) {
         self.join_values(terms, other);
         if self.targets != other.targets || self.targets_version != other.targets_version {
             self.targets.retain(|target| other.targets.contains(target));
@@ -269,7 +269,7 @@ impl Storage {
     }
 
     /// Records a write of `value`, or of something unknown, to `region`.
-    pub fn store(&mut self, terms: &mut Terms, region: &Region, value: Option<Term>) {
+    pub(super) fn store(&mut self, terms: &mut Terms, region: &Region, value: Option<Term>) {
         let value = value.filter(|_| region.as_cell().is_some());
         // A filled array stays filled around the elements that are listed after it.
         self.values.retain(|(old, _)| {
@@ -284,19 +284,19 @@ impl Storage {
     }
 
     /// Records that every element of `region`, which was just stored to, has `value`.
-    pub fn fill(&mut self, region: &Region, value: Term) {
+    pub(super) fn fill(&mut self, region: &Region, value: Term) {
         push_bounded(&mut self.values, (region.clone(), value));
     }
 
     /// Gives up on which copy is newer.
-    pub fn forget_contents(&mut self) {
+    pub(super) fn forget_contents(&mut self) {
         self.host.0.clear();
         self.device.0.clear();
         self.queued.clear();
     }
 
     /// Gives up on all but what open constructs and `declare` guarantee.
-    pub fn forget_mappings(&mut self) {
+    pub(super) fn forget_mappings(&mut self) {
         self.is_uncertain = true;
         self.forget_contents();
         self.mappings.retain_mut(|mapping| {
@@ -305,14 +305,20 @@ impl Storage {
         });
     }
 
-    pub fn enqueue(&mut self, queued: Queued) {
+    pub(super) fn enqueue(&mut self, queued: Queued) {
         if !self.queued.iter().any(|old| old.is_like(&queued)) {
             push_bounded(&mut self.queued, queued);
         }
     }
 
     /// Queued `work` on `region` that an operation on `queue`, or a synchronous one, does not come after.
-    pub fn unawaited(&self, terms: &mut Terms, work: Work, region: &Region, queue: Option<Term>) -> Option<&Queued> {
+    pub(super) fn unawaited(
+        &self,
+        terms: &mut Terms,
+        work: Work,
+        region: &Region,
+        queue: Option<Term>,
+    ) -> Option<&Queued> {
         self.queued.iter().find(|queued| {
             queued.work == work
                 && queue.is_none_or(|queue| queued.queues.iter().all(|&other| terms.differ(queue, other)))
@@ -321,7 +327,7 @@ impl Storage {
     }
 
     /// How much of `region` is on the device.
-    pub fn presence(&self, terms: &mut Terms, region: &Region) -> Presence {
+    pub(super) fn presence(&self, terms: &mut Terms, region: &Region) -> Presence {
         if let Some(index) = self.mappings.iter().position(|mapping| mapping.region.contains(terms, region)) {
             return Presence::Present(index);
         }
@@ -339,7 +345,7 @@ impl Storage {
     }
 
     /// The first mapping that surely has a part of `region`.
-    pub fn mapping_over(&self, terms: &mut Terms, region: &Region) -> Option<&Mapping> {
+    pub(super) fn mapping_over(&self, terms: &mut Terms, region: &Region) -> Option<&Mapping> {
         self.mappings.iter().find(|mapping| mapping.region.overlaps(terms, region))
     }
 }

@@ -318,7 +318,7 @@ pub(crate) enum Argument {
 }
 
 impl Argument {
-    pub fn path(self) -> Option<PathId> {
+    pub(crate) fn path(self) -> Option<PathId> {
         match self {
             Self::Memory(path) | Self::Packed(path) => Some(path),
             Self::Value(_) | Self::Absent | Self::Unknown => None,
@@ -449,25 +449,25 @@ pub(crate) struct Finalizer {
 }
 
 impl Procedure {
-    pub fn path(&self, path: PathId) -> &Path {
+    pub(crate) fn path(&self, path: PathId) -> &Path {
         &self.paths[path.0 as usize]
     }
 
-    pub fn expr(&self, expr: ExprId) -> Expr {
+    pub(crate) fn expr(&self, expr: ExprId) -> Expr {
         self.exprs[expr.0 as usize]
     }
 
-    pub fn variable(&self, variable: VariableId) -> &Variable {
+    pub(crate) fn variable(&self, variable: VariableId) -> &Variable {
         &self.variables[variable.0 as usize]
     }
 
-    pub fn place(&self, spot: Spot) -> Place {
+    pub(crate) fn place(&self, spot: Spot) -> Place {
         let Position { file, line, column } = &self.positions[spot.0 as usize];
         Place::new(&**file, *line, *column)
     }
 
     /// `path` and the paths that it is built on, outermost first.
-    pub fn ancestors(&self, path: PathId) -> impl Iterator<Item = &Path> {
+    pub(crate) fn ancestors(&self, path: PathId) -> impl Iterator<Item = &Path> {
         std::iter::successors(Some(self.path(path)), |path| match path {
             Path::Variable(_) => None,
             Path::Field { base, .. } | Path::Elements { base, .. } | Path::Follow { base, .. } | Path::Part(base) => {
@@ -477,7 +477,7 @@ impl Procedure {
     }
 
     /// The variable and components of `path`, as in `mesh%blocks(...)%density`.
-    pub fn spell(&self, path: PathId) -> String {
+    pub(crate) fn spell(&self, path: PathId) -> String {
         let mut text = String::new();
         for step in self.ancestors(path) {
             match step {
@@ -492,7 +492,7 @@ impl Procedure {
     }
 
     /// A measure of the work that one pass over the body takes.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.positions.len() + self.variables.len() + 1
     }
 }

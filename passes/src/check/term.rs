@@ -20,22 +20,22 @@ pub(super) struct Term {
 }
 
 impl Term {
-    pub const ZERO: Self = Self::constant(0);
+    pub(super) const ZERO: Self = Self::constant(0);
 
-    pub const fn constant(offset: i64) -> Self {
+    pub(super) const fn constant(offset: i64) -> Self {
         Self { sum: 0, offset }
     }
 
-    pub fn as_constant(self) -> Option<i64> {
+    pub(super) fn as_constant(self) -> Option<i64> {
         (self.sum == 0).then_some(self.offset)
     }
 
-    pub fn plus(self, amount: i64) -> Self {
+    pub(super) fn plus(self, amount: i64) -> Self {
         Self { sum: self.sum, offset: self.offset.wrapping_add(amount) }
     }
 
     /// The part that is not constant, and the constant.
-    pub fn split(self) -> (Self, i64) {
+    pub(super) fn split(self) -> (Self, i64) {
         (Self { sum: self.sum, offset: 0 }, self.offset)
     }
 }
@@ -114,24 +114,24 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let mut sums = Interner::new();
         sums.intern(Sum::new(), Variation::None);
         Self { atoms: Interner::new(), sums, least: HashMap::default(), serial: 0 }
     }
 
     /// A number that was never returned before, and is not zero.
-    pub fn serial(&mut self) -> u32 {
+    pub(super) fn serial(&mut self) -> u32 {
         self.serial += 1;
         self.serial
     }
 
-    pub fn fresh(&mut self, variation: Variation) -> Term {
+    pub(super) fn fresh(&mut self, variation: Variation) -> Term {
         let atom = Atom::Fresh(self.serial());
         self.varying_atom(atom, variation)
     }
 
-    pub fn atom(&mut self, atom: Atom) -> Term {
+    pub(super) fn atom(&mut self, atom: Atom) -> Term {
         let variation = match &atom {
             Atom::Index { is_swept: true, .. } => Variation::Swept,
             Atom::Index { .. } => Variation::Sampled,
@@ -148,7 +148,7 @@ impl Terms {
         Term { sum: self.sums.intern(smallvec![(atom, 1)], variation), offset: 0 }
     }
 
-    pub fn variation(&self, term: Term) -> Variation {
+    pub(super) fn variation(&self, term: Term) -> Variation {
         self.sums.rows[term.sum as usize].1
     }
 
@@ -157,7 +157,7 @@ impl Terms {
     }
 
     /// The unknown that `term` is, if it is nothing more.
-    pub fn as_atom(&self, term: Term) -> Option<&Atom> {
+    pub(super) fn as_atom(&self, term: Term) -> Option<&Atom> {
         match self.parts(term)[..] {
             [(atom, 1)] if term.offset == 0 => Some(&self.atoms.rows[atom as usize].0),
             _ => None,
@@ -188,21 +188,21 @@ impl Terms {
         Term { sum: self.sums.intern(sum, variation), offset }
     }
 
-    pub fn add(&mut self, left: Term, right: Term) -> Term {
+    pub(super) fn add(&mut self, left: Term, right: Term) -> Term {
         self.add_multiple(left, 1, right)
     }
 
-    pub fn subtract(&mut self, left: Term, right: Term) -> Term {
+    pub(super) fn subtract(&mut self, left: Term, right: Term) -> Term {
         self.add_multiple(left, -1, right)
     }
 
     /// `term` or its negation, whichever starts with a positive weight, and whether it was negated.
-    pub fn normalize(&mut self, term: Term) -> (Term, bool) {
+    pub(super) fn normalize(&mut self, term: Term) -> (Term, bool) {
         let is_negated = self.parts(term).first().is_some_and(|part| part.1 < 0);
         (if is_negated { self.subtract(Term::ZERO, term) } else { term }, is_negated)
     }
 
-    pub fn apply(&mut self, operator: Operator, left: Term, right: Term) -> Term {
+    pub(super) fn apply(&mut self, operator: Operator, left: Term, right: Term) -> Term {
         match (operator, left.as_constant(), right.as_constant()) {
             (Operator::Add, ..) => self.add(left, right),
             (Operator::Subtract, ..) => self.subtract(left, right),
@@ -253,7 +253,7 @@ impl Terms {
     }
 
     /// The first and last value of a term that runs through consecutive values with one index of at least `variation`.
-    pub fn consecutive_values(&mut self, term: Term, variation: Variation) -> Option<(Term, Term)> {
+    pub(super) fn consecutive_values(&mut self, term: Term, variation: Variation) -> Option<(Term, Term)> {
         let (index, weight @ (1 | -1), low, high) = self.first_index(term, variation)? else { return None };
         let rest = self.add_multiple(term, -weight, index);
         let ends = [low, high].map(|end| self.add_multiple(rest, weight, end));
@@ -262,7 +262,7 @@ impl Terms {
     }
 
     /// Takes for granted from now on that `term >= 0`.
-    pub fn assume_not_negative(&mut self, term: Term) {
+    pub(super) fn assume_not_negative(&mut self, term: Term) {
         if term.sum != 0 {
             let least = self.least.entry(term.sum).or_insert(i64::MIN);
             *least = term.offset.saturating_neg().max(*least);
@@ -270,7 +270,7 @@ impl Terms {
     }
 
     /// Whether `left <= right` is certain.
-    pub fn at_most(&mut self, left: Term, right: Term) -> bool {
+    pub(super) fn at_most(&mut self, left: Term, right: Term) -> bool {
         let difference = self.subtract(right, left);
         let least = self.extreme(difference, false);
         match least.sum {
@@ -280,18 +280,18 @@ impl Terms {
     }
 
     /// Whether `left < right` is certain.
-    pub fn less(&mut self, left: Term, right: Term) -> bool {
+    pub(super) fn less(&mut self, left: Term, right: Term) -> bool {
         self.at_most(left.plus(1), right)
     }
 
     /// Whether `left <= right` holds once the unknowns, which are mostly sizes, are large.
-    pub fn at_most_when_large(&mut self, left: Term, right: Term) -> bool {
+    pub(super) fn at_most_when_large(&mut self, left: Term, right: Term) -> bool {
         let difference = self.subtract(right, left);
         let least = self.extreme(difference, false);
         self.at_most(left, right) || least.sum != 0 && self.parts(least).iter().all(|part| part.1 > 0)
     }
 
-    pub fn differ(&mut self, left: Term, right: Term) -> bool {
+    pub(super) fn differ(&mut self, left: Term, right: Term) -> bool {
         left != right && (self.less(left, right) || self.less(right, left))
     }
 }

@@ -42,7 +42,7 @@ pub(super) struct Verdicts {
 
 impl Verdicts {
     /// Records what one path met at `site`.
-    pub fn record(&mut self, visit: Visit, site: Site, fault: Option<Fault>) {
+    pub(super) fn record(&mut self, visit: Visit, site: Site, fault: Option<Fault>) {
         // A condition that we cannot evaluate may be the program's own record of what is mapped.
         let is_absence = |fault: &Fault| {
             matches!(fault.problem.kind(), Kind::ExitWithoutEnter | Kind::NotPresent | Kind::PartiallyPresent)
@@ -65,12 +65,12 @@ impl Verdicts {
     }
 
     /// Records a fault that one path is enough for.
-    pub fn insist(&mut self, fault: Fault) {
+    pub(super) fn insist(&mut self, fault: Fault) {
         self.faults.push((fault, true));
     }
 
     /// The faults that stand. Of those with one cause, only the first does.
-    pub fn into_faults(mut self) -> Vec<Fault> {
+    pub(super) fn into_faults(mut self) -> Vec<Fault> {
         for tally in self.tallies.values() {
             if let Some(index) = tally.fault {
                 self.faults[index as usize].1 = !tally.was_ever_sound || tally.was_unanimous || tally.is_unanimous;

@@ -2,14 +2,15 @@
 
 use accolade_dialects::acc::{self, DataEntry, TypeCategory};
 use accolade_ir_core::{BlockId, Op, Use, ValueId};
-use foldhash::{HashMap, HashSet};
-use smallvec::SmallVec;
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 /// A host variable and its uses in one construct.
-pub(super) struct Capture {
+pub(super) struct Capture<'a> {
     pub(super) var: ValueId,
     pub(super) category: TypeCategory,
-    pub(super) uses: SmallVec<[Use; 4]>,
+    pub(super) uses: BumpVec<'a, Use>,
     /// Whether all uses are `acc.reduction` ops.
     pub(super) only_reduced: bool,
     /// Whether all uses are `acc.private` ops, which never look at its value.
@@ -17,22 +18,25 @@ pub(super) struct Capture {
 }
 
 /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its regions.
-pub(super) fn captures(construct: Op<'_>) -> Vec<Capture> {
-    let mut search = Search::default();
+pub(super) fn captures<'a>(construct: Op<'_>, scratch: &'a Bump) -> BumpVec<'a, Capture<'a>> {
+    let mut search = Search {
+        inner_blocks: HashSet::default(),
+        seen: HashMap::with_capacity(28),
+        captures: BumpVec::new_in(scratch),
+    };
     search.visit_regions(construct);
     search.captures.retain(|capture| !capture.only_privatized);
     search.captures
 }
 
-#[derive(Default)]
-struct Search {
+struct Search<'a> {
     inner_blocks: HashSet<BlockId>,
     /// For each value from outside, its position in `captures` if it is a variable with no clause.
     seen: HashMap<ValueId, Option<usize>>,
-    captures: Vec<Capture>,
+    captures: BumpVec<'a, Capture<'a>>,
 }
 
-impl Search {
+impl Search<'_> {
     fn visit_regions(&mut self, holder: Op<'_>) {
         let unit = holder.unit();
         let blocks = holder.regions().iter().flat_map(|&region| unit.blocks(region));
@@ -61,7 +65,7 @@ impl Search {
             self.captures.push(Capture {
                 var,
                 category,
-                uses: SmallVec::new(),
+                uses: BumpVec::new_in(self.captures.bump()),
                 only_reduced: true,
                 only_privatized: true,
             });

@@ -19,6 +19,8 @@ use accolade_dialects::acc::{
     TypeCategory, Unsupported,
 };
 use accolade_ir_core::{Attr, Builder, Module, Op, OpId, OpKind, Point, Result, Unit, ValueId};
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -47,14 +49,11 @@ pub(crate) struct ImplicitData {
 impl Pass for ImplicitData {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let support = context.support();
-        let firstprivates = context.edit_roots(module, |cx, unit, roots| {
-            if !Compute::may_be_in(unit) {
-                return Ok(Vec::new());
-            }
-            let mut constructs = Vec::new();
+        let firstprivates = context.edit_roots(module, Compute::may_be_in, |cx, unit, roots, scratch| {
+            let mut constructs = BumpVec::new_in(scratch);
             roots.iter().for_each(|&root| collect_constructs(unit.op(root), &mut constructs));
             let visible = VisibleClauses::new(unit, &*support);
-            let mut mapper = Mapper { pass: *self, support: &*support, visible, firstprivates: Vec::new() };
+            let mut mapper = Mapper { pass: *self, support: &*support, scratch, visible, firstprivates: Vec::new() };
             for construct in constructs {
                 mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct)), construct)?;
             }
@@ -66,7 +65,7 @@ impl Pass for ImplicitData {
 }
 
 /// Lists the compute constructs in `op`, each after those that it holds.
-fn collect_constructs(op: Op<'_>, constructs: &mut Vec<OpId>) {
+fn collect_constructs(op: Op<'_>, constructs: &mut BumpVec<'_, OpId>) {
     let unit = op.unit();
     for block in op.regions().iter().flat_map(|&region| unit.blocks(region)) {
         unit.ops(block)
@@ -89,6 +88,7 @@ fn visible_default(construct: Op<'_>) -> Option<DefaultClause> {
 struct Mapper<'a> {
     pass: ImplicitData,
     support: &'a dyn OpenAccSupport,
+    scratch: &'a Bump,
     visible: VisibleClauses<'a>,
     /// The results of the new ops that still need a recipe.
     firstprivates: Vec<ValueId>,
@@ -106,7 +106,10 @@ impl Mapper<'_> {
     fn complete(&mut self, b: &mut Builder<'_>, id: OpId) -> Result<()> {
         let op = b.op(id);
         let construct = Construct { id, kind: op.kind(), default: visible_default(op) };
-        let captures = if construct.default == Some(DefaultClause::None) { Vec::new() } else { captures(op) };
+        if construct.default == Some(DefaultClause::None) {
+            return Ok(());
+        }
+        let captures = captures(op, self.scratch);
         if captures.is_empty() {
             return Ok(());
         }
@@ -129,7 +132,7 @@ impl Mapper<'_> {
         &mut self,
         b: &mut Builder<'_>,
         construct: Construct,
-        capture: &Capture,
+        capture: &Capture<'_>,
         order: &mut ClauseOrder,
     ) -> Result<ValueId> {
         let covering = self.visible.covering(b, capture.var);
@@ -159,7 +162,7 @@ impl Mapper<'_> {
         &self,
         unit: &Unit,
         construct: Construct,
-        capture: &Capture,
+        capture: &Capture<'_>,
         covering: Option<ValueId>,
     ) -> Result<EntrySpec, Unsupported> {
         let (cx, var, ty) = (unit.cx(), capture.var, unit.ty(capture.var));
@@ -183,7 +186,7 @@ impl Mapper<'_> {
         Ok(entry)
     }
 
-    fn implied_clause(&self, construct: Construct, capture: &Capture) -> Result<DataClause, Unsupported> {
+    fn implied_clause(&self, construct: Construct, capture: &Capture<'_>) -> Result<DataClause, Unsupported> {
         Ok(match capture.category {
             TypeCategory::Unknown => {
                 return Err(Unsupported::new("nothing tells whether it is a scalar or an aggregate"));

@@ -56,24 +56,6 @@ impl PassContext {
         self.installed.iter().find_map(|value| value.clone().downcast().ok())
     }
 
-    /// Calls `inspect` on all cores for each top-level op that the pass works on, with a list to report to.
-    ///
-    /// # Errors
-    /// If any call reports an error.
-    pub fn inspect_ops(
-        &mut self,
-        module: &Module,
-        inspect: impl Fn(Op<'_>, &mut Vec<Diagnostic>) + Sync,
-    ) -> Result<(), Failed> {
-        let anchor = self.anchor.as_deref();
-        self.diagnostics.par_extend(module.units().par_iter().flat_map_iter(|unit| {
-            let mut diagnostics = Vec::new();
-            unit.top_ops().filter(|&op| is_root(op, anchor)).for_each(|op| inspect(op, &mut diagnostics));
-            diagnostics
-        }));
-        self.check()
-    }
-
     /// Calls `edit` on all cores for each unit that `selects`, then adds the symbols that the tasks asked for. Returns
     /// what the calls returned, in the order of the text.
     ///
@@ -109,19 +91,25 @@ impl PassContext {
         self.check().map(|()| results)
     }
 
-    /// A quicker [`PassContext::edit_units`] for work that neither looks up nor adds symbols. Calls `edit` with each unit
-    /// that has top-level ops to work on, and with those ops. Returns what it returned for each, by the unit's position.
+    /// A quicker [`PassContext::edit_units`] for work that visits most ops, and neither looks up nor adds symbols. `edit`
+    /// gets the unit, its [roots](Task::roots) and an arena. Returns a result for every unit, selected or not.
     pub(crate) fn edit_roots<T: Default + Send>(
         &mut self,
         module: &mut Module,
-        edit: impl Fn(&Context, &mut Unit, &[OpId]) -> Result<T> + Sync,
+        selects: impl Fn(&Unit) -> bool + Sync,
+        edit: impl Fn(&Context, &mut Unit, &[OpId], &Bump) -> Result<T> + Sync,
     ) -> Result<Vec<T>, Failed> {
         let (cx, anchor) = (module.cx().clone(), self.anchor.as_deref());
-        let run = |unit: &mut Unit| {
+        let run = |scratch: &mut Bump, unit: &mut Unit| {
             let roots: SmallVec<[_; 2]> = unit.top_ops().filter(|&op| is_root(op, anchor)).map(Op::id).collect();
-            if roots.is_empty() { Ok(T::default()) } else { edit(&cx, unit, &roots) }
+            if roots.is_empty() || !selects(unit) {
+                return Ok(T::default());
+            }
+            unit.prefetch();
+            scratch.reset();
+            edit(&cx, unit, &roots, scratch)
         };
-        let outcomes: Vec<_> = module.units_mut().par_iter_mut().map(run).collect();
+        let outcomes: Vec<_> = module.units_mut().par_iter_mut().with_max_len(32).map_init(Bump::new, run).collect();
         let results = outcomes.into_iter().filter_map(|outcome| outcome.map_err(|error| self.report(error)).ok());
         let results = results.collect();
         self.check().map(|()| results)

@@ -8,7 +8,7 @@ mod task;
 
 pub use catalog::{Catalog, Options, PassInfo, PipelineError, PipelineInfo};
 pub use context::PassContext;
-pub use pipeline::{Observer, Pipeline};
+pub use pipeline::Pipeline;
 pub use task::{Placement, Task};
 
 use accolade_ir_core::{Diagnostic, Module};

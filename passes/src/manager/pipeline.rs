@@ -8,17 +8,8 @@ use accolade_ir_core::{Diagnostic, Module, Op, Point, Unit, builtin};
 use super::parse::{self, Entry, MAX_DEPTH};
 use super::{Catalog, Failed, Pass, PassContext, PipelineError};
 
-/// Is told of each pass of a run, for timing or tracing.
-pub trait Observer {
-    /// `pass` has finished with `module`, without an error.
-    fn after_pass(&mut self, pass: &str, module: &Module, elapsed: Duration);
-}
-
-impl<F: FnMut(&str, &Module, Duration)> Observer for F {
-    fn after_pass(&mut self, pass: &str, module: &Module, elapsed: Duration) {
-        self(pass, module, elapsed);
-    }
-}
+/// Is given the name of each pass that ends without an error, the module, and the time that it took.
+type Observer<'a> = dyn FnMut(&str, &Module, Duration) + 'a;
 
 /// Which part of a module a pass works on.
 #[derive(Clone, Default)]
@@ -126,20 +117,20 @@ impl Pipeline {
     /// # Errors
     /// All diagnostics up to the end of the pass that failed. The module may then be half changed.
     pub fn run(&self, module: &mut Module) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-        self.run_observed(module, &mut |_: &str, _: &Module, _| {})
+        self.run_observed(module, |_, _, _| {})
     }
 
-    /// Like [`Pipeline::run`], telling `observer` of each pass.
+    /// Like [`Pipeline::run`], calling `observer` after each pass with its name, the module and the time that it took.
     ///
     /// # Errors
     /// Those of [`Pipeline::run`].
     pub fn run_observed(
         &self,
         module: &mut Module,
-        observer: &mut dyn Observer,
+        mut observer: impl FnMut(&str, &Module, Duration),
     ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let mut context = PassContext::default();
-        match self.run_steps(module, &mut context, observer) {
+        match self.run_steps(module, &mut context, &mut observer) {
             Ok(()) => Ok(context.diagnostics),
             Err(Failed(last)) => Err(context.diagnostics.into_iter().chain(last).collect()),
         }
@@ -149,14 +140,14 @@ impl Pipeline {
         &self,
         module: &mut Module,
         context: &mut PassContext,
-        observer: &mut dyn Observer,
+        observer: &mut Observer<'_>,
     ) -> Result<(), Failed> {
         let has_nested = module.ops().any(|op| op.is::<builtin::Module>());
         for (index, step) in self.steps.iter().enumerate() {
             let start = Instant::now();
             context.anchor = step.reach.anchor.clone();
             step.run(module, context, step.reach.depth, has_nested)?;
-            observer.after_pass(&step.name, module, start.elapsed());
+            observer(&step.name, module, start.elapsed());
             if self.verifies_each || index + 1 == self.steps.len() {
                 let faults = if self.verifies_each { module.verify() } else { module.verify_edits() };
                 let help = || {

@@ -58,7 +58,7 @@ pub(crate) fn leaves_open(function: Op<'_>) -> bool {
 }
 
 impl<'a> Duties<'a> {
-    pub fn new(unit: &'a Unit, paths: &Paths, owner: Option<Op<'a>>) -> Self {
+    pub(super) fn new(unit: &'a Unit, paths: &Paths, owner: Option<Op<'a>>) -> Self {
         let mut duties =
             Self { unit, all: Vec::new(), events: Vec::new(), node_events: Vec::new(), ids: HashMap::default(), owner };
         for node in 0..paths.node_count() {
@@ -69,7 +69,7 @@ impl<'a> Duties<'a> {
         duties
     }
 
-    pub fn events(&self, node: NodeId) -> &[Event] {
+    pub(super) fn events(&self, node: NodeId) -> &[Event] {
         &self.events[self.node_events[node].clone()]
     }
 

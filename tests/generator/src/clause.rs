@@ -52,7 +52,7 @@ pub(crate) fn pick<T: Copy>(items: &[T], choice: u8) -> T {
 
 impl Clause {
     /// Whether the variable is surely on the device until the clause's exit.
-    pub fn makes_present(self) -> bool {
+    pub(crate) fn makes_present(self) -> bool {
         self.exit.is_some() && self != NO_CREATE
     }
 }
@@ -71,12 +71,12 @@ pub(crate) struct Mapped {
 }
 
 impl Mapped {
-    pub fn entry(&self) -> String {
+    pub(crate) fn entry(&self) -> String {
         let Self { clause, pointer, var, bounds, acc_var, .. } = self;
         format!("{acc_var} = acc.{} varPtr({var} : {pointer}){bounds} -> {pointer} {}", clause.entry, self.attrs())
     }
 
-    pub fn exit(&self) -> Option<String> {
+    pub(crate) fn exit(&self) -> Option<String> {
         let (Self { pointer, var, bounds, acc_var, .. }, op) = (self, self.clause.exit?);
         let target = if op == "delete" { String::new() } else { format!(" to varPtr({var} : {pointer})") };
         Some(format!("acc.{op} accPtr({acc_var} : {pointer}){bounds}{target} {}", self.attrs()))

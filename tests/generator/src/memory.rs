@@ -46,7 +46,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub fn allocate(&mut self) -> usize {
+    pub(crate) fn allocate(&mut self) -> usize {
         self.arrays.push([1, 2, 3, 4].map(|value| Element { host: Some(value), ..Element::default() }));
         self.arrays.len() - 1
     }
@@ -55,15 +55,15 @@ impl Memory {
         self.arrays[section.array][section.range.clone()].iter_mut()
     }
 
-    pub fn is_present(&self, section: &Section) -> bool {
+    pub(crate) fn is_present(&self, section: &Section) -> bool {
         self.arrays[section.array][section.range.clone()].iter().all(Element::is_present)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         !self.arrays.iter().flatten().any(Element::is_present)
     }
 
-    pub fn enter(&mut self, section: &Section, structured: bool, transfer: Transfer, zero: bool) {
+    pub(crate) fn enter(&mut self, section: &Section, structured: bool, transfer: Transfer, zero: bool) {
         for element in self.elements(section) {
             let arrives = !element.is_present();
             if transfer == Transfer::Always || (arrives && transfer == Transfer::AtEdge) {
@@ -76,7 +76,7 @@ impl Memory {
     }
 
     /// Returns whether there was a reference to give up.
-    pub fn exit(&mut self, section: &Section, structured: bool, transfer: Transfer, finalize: bool) -> bool {
+    pub(crate) fn exit(&mut self, section: &Section, structured: bool, transfer: Transfer, finalize: bool) -> bool {
         self.elements(section).all(|element| {
             let counter = element.counter(structured);
             let Some(left) = counter.checked_sub(1) else { return false };
@@ -88,7 +88,7 @@ impl Memory {
         })
     }
 
-    pub fn update(&mut self, section: &Section, to_host: bool) {
+    pub(crate) fn update(&mut self, section: &Section, to_host: bool) {
         for element in self.elements(section) {
             (element.host, element.device) =
                 if to_host { (element.device, element.device) } else { (element.host, element.host) };
@@ -96,17 +96,17 @@ impl Memory {
     }
 
     /// Changes one element in a way that depends on the side, so that the order of changes shows.
-    pub fn bump(&mut self, array: usize, index: usize, on_device: bool, factor: i32) {
+    pub(crate) fn bump(&mut self, array: usize, index: usize, on_device: bool, factor: i32) {
         let element = &mut self.arrays[array][index];
         let cell = if on_device { &mut element.device } else { &mut element.host };
         *cell = cell.map(|value| value.wrapping_mul(factor).wrapping_add(1));
     }
 
-    pub fn host_values(&self, array: usize) -> [Cell; LENGTH] {
+    pub(crate) fn host_values(&self, array: usize) -> [Cell; LENGTH] {
         self.arrays[array].map(|element| element.host)
     }
 
-    pub fn all_host_values(&self) -> impl Iterator<Item = [Cell; LENGTH]> {
+    pub(crate) fn all_host_values(&self) -> impl Iterator<Item = [Cell; LENGTH]> {
         (0..self.arrays.len()).map(|array| self.host_values(array))
     }
 }

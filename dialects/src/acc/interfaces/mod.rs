@@ -72,13 +72,6 @@ pub enum TypeCategory {
     OtherAggregate,
 }
 
-impl TypeCategory {
-    /// Whether it is known not to be a scalar.
-    pub fn is_aggregate(self) -> bool {
-        !matches!(self, Self::Unknown | Self::Scalar)
-    }
-}
-
 /// Why an interface cannot generate what it was asked for. Whatever it inserted before giving up must be thrown away.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unsupported(Cow<'static, str>);

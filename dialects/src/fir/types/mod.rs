@@ -116,11 +116,6 @@ pub fn box_type(cx: &Context, element: Type) -> Type {
     FirType::Box { element, volatile: false }.intern(cx)
 }
 
-/// `!fir.class<element>`.
-pub fn class_type(cx: &Context, element: Type) -> Type {
-    FirType::Class { element, volatile: false }.intern(cx)
-}
-
 /// `!fir.array<...>` with these extents, where `None` is `?`. With no extents it is `element` itself.
 pub fn array_type(cx: &Context, extents: impl IntoIterator<Item = Option<i64>>, element: Type) -> Type {
     let shape: Shape = extents.into_iter().collect();
@@ -130,11 +125,6 @@ pub fn array_type(cx: &Context, extents: impl IntoIterator<Item = Option<i64>>, 
 /// `!fir.char<kind,len>`, where `None` is `?`.
 pub fn char_type(cx: &Context, kind: u32, len: Option<i64>) -> Type {
     FirType::Char { kind, len }.intern(cx)
-}
-
-/// `!fir.logical<kind>`.
-pub fn logical_type(cx: &Context, kind: u32) -> Type {
-    FirType::Logical { kind }.intern(cx)
 }
 
 /// The record of this name, whose body [`Record::define`] sets.

@@ -26,7 +26,7 @@ pub(super) struct Bounds {
 
 impl Bounds {
     /// The least and the greatest index, if it takes all values between them.
-    pub fn consecutive(self) -> Option<(Term, Term)> {
+    pub(super) fn consecutive(self) -> Option<(Term, Term)> {
         match self.step.as_constant()? {
             1 => Some((self.first, self.last)),
             -1 => Some((self.last, self.first)),

@@ -54,7 +54,7 @@ pub(crate) struct Observations {
 }
 
 impl Observations {
-    pub fn extend(&mut self, other: Self) {
+    pub(crate) fn extend(&mut self, other: Self) {
         for (site, usage) in other.usages {
             let known = self.usages.entry(site).or_default();
             known.may_act |= usage.may_act;
@@ -77,7 +77,7 @@ pub(super) struct Observer {
 }
 
 impl Observer {
-    pub fn finish(mut self) -> Observations {
+    pub(super) fn finish(mut self) -> Observations {
         for repeat in self.observations.usages.values_mut().filter_map(|usage| usage.repeat.as_mut()) {
             repeat.is_used_on_host = self.used_on_host.contains(&(repeat.site, repeat.object));
         }
