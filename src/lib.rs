@@ -21,5 +21,6 @@ static ALLOCATOR: allocator::BySize = allocator::BySize;
 
 /// Runs `accolade` on the arguments of this process.
 pub fn main() -> ExitCode {
+    allocator::tune();
     cli::run(std::env::args_os().collect())
 }

@@ -129,6 +129,7 @@ fn faults_are_named_and_located() {
         ),
         ("module @a {}\nmodule @a {}", "2:1: error: 'builtin.module' op defines the symbol `@a` again"),
         ("module {", "1:9: error: expected `}`, but the input ends"),
+        ("module attributes {a.b = #.c<1>} {}", "1:26: error: expected the name of a dialect"),
     ];
     for (text, expected) in cases {
         let error = rewritten(text).unwrap_err();

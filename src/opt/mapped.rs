@@ -13,7 +13,6 @@ use libc::{c_int, c_void, siginfo_t};
 use memmap2::{Mmap, UncheckedAdvice};
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
-const LOOK_AHEAD_BYTES: usize = 4 << 10;
 
 /// A mapping that the signal handler knows of. It is free while `len` is zero.
 struct Watch {
@@ -57,10 +56,15 @@ impl PagedText for Mapped {
     }
 
     fn release(&self, range: Range<usize>) {
-        // One touch can bring in a whole huge page, and the reader looks a little past what it releases. A neighbour
-        // that is still being read simply comes back.
-        let start = range.start - range.start % HUGE_PAGE_BYTES;
-        let end = (range.end + LOOK_AHEAD_BYTES).next_multiple_of(HUGE_PAGE_BYTES).min(self.map.len());
+        // One touch can bring in a whole huge page, and each release interrupts the other threads. So a page goes when
+        // its end is passed, and once more a page later, since a thread that lagged may have brought it back.
+        let (first, last) = (range.start / HUGE_PAGE_BYTES, range.end / HUGE_PAGE_BYTES);
+        let end = match range.end {
+            end if end >= self.map.len() => self.map.len(),
+            _ if first == last => return,
+            _ => last * HUGE_PAGE_BYTES,
+        };
+        let start = (first.saturating_sub(1) * HUGE_PAGE_BYTES).min(end);
         // SAFETY: the mapping is never written, so a page that is touched again comes back from the file as it was.
         _ = unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, end - start) };
     }

@@ -6,6 +6,8 @@ use crate::Source;
 
 /// A smaller piece does not pay for the spellings that its thread must learn.
 const SMALLEST_SPAN: usize = 64 << 10;
+/// The threads stay close together, so the text behind them can leave memory.
+const LARGEST_SPAN: usize = 512 << 10;
 const SPANS_PER_THREAD: usize = 32;
 
 /// The text after the first op's start, in equal spans. A piece starts at the first guess in a span, if it has one, so
@@ -23,7 +25,8 @@ impl<'a> Cuts<'a> {
     pub(super) fn new(source: &'a Source, first: usize) -> Option<Self> {
         let text = source.text();
         let margin = Finder::new(&text[memchr::memrchr(b'\n', &text[..first])?..first]);
-        let span = ((text.len() - first) / (rayon::current_num_threads() * SPANS_PER_THREAD)).max(SMALLEST_SPAN);
+        let span = ((text.len() - first) / (rayon::current_num_threads() * SPANS_PER_THREAD))
+            .clamp(SMALLEST_SPAN, LARGEST_SPAN);
         Some(Self { source, first, span, margin }).filter(|cuts| cuts.count() > 1)
     }
 

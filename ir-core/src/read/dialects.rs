@@ -79,7 +79,7 @@ impl Reader<'_> {
             }
         }
         if !super::is_bare_name(prefix) {
-            return Err(self.error_at(start, format_args!("`{}` cannot be the name of a dialect", ascii(prefix))));
+            return Err(self.error_at(start, "expected the name of a dialect after this sign"));
         }
         let mut body = dot.map_or_else(Vec::new, |dot| name[dot + 1..].to_vec());
         if self.byte(end) == b'<' {

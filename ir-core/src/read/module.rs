@@ -193,7 +193,8 @@ impl Reader<'_> {
         let mut pieces: Vec<_> =
             pieces.ok_or_else(|| self.error("the cuts do not hold"))?.into_iter().flatten().collect();
         pieces.sort_by_key(|&(end, _)| end);
-        // Only the last end is looked at: the text before it has been released.
+        // This catches what a thread that lagged has brought back. Only the last end is looked at from here on.
+        source.release(0..self.text.len());
         self.advance_to(pieces.last().map_or(self.position, |&(end, _)| end));
         self.body.units.reserve_exact(pieces.iter().map(|(_, units)| units.len()).sum());
         self.body.units.extend(pieces.into_iter().flat_map(|(_, units)| units));

@@ -8,10 +8,12 @@ mod keys;
 mod ops;
 mod order;
 mod tables;
+mod use_lists;
 mod values;
 mod view;
 mod walk;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use analyses::Analysis;
@@ -29,6 +31,7 @@ use crate::Context;
 use crate::prefetch::prefetch_all;
 use keys::Link;
 use tables::{AttrTable, BlockTable, OpTable, Pools, RegionTable, UsePool, ValueTable};
+use use_lists::UseLists;
 
 /// One top-level op and all that it holds. Top-level ops that share SSA values sit in one unit.
 ///
@@ -45,6 +48,7 @@ pub struct Unit {
     blocks: BlockTable,
     regions: RegionTable,
     uses: UsePool,
+    use_lists: OnceLock<UseLists>,
     pools: Pools,
     /// Counts edits.
     revision: u64,
@@ -74,6 +78,7 @@ impl Unit {
             blocks: BlockTable::new(salt),
             regions: RegionTable::new(salt),
             uses: UsePool::new(salt),
+            use_lists: OnceLock::new(),
             pools: Pools::new(salt),
             revision: 0,
             edited_ops: Vec::new(),
@@ -95,12 +100,14 @@ impl Unit {
             blocks: self.blocks.take_fitted(salt),
             regions: self.regions.take_fitted(salt),
             uses: self.uses.take_fitted(salt),
+            use_lists: OnceLock::new(),
             pools: self.pools.take_fitted(salt),
             revision: 0,
             edited_ops: Vec::new(),
             cache: analyses::Cache::default(),
         };
         self.edited_ops.clear();
+        self.use_lists.take();
         self.top = self.new_block();
         fitted
     }

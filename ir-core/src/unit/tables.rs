@@ -81,8 +81,6 @@ table! {
     ValueTable keyed by ValueId {
         types: Type,
         defs: PackedDefiner,
-        /// The head of a list threaded through the use pool, or [`NO_USE`].
-        first_uses: u32,
     }
 }
 
@@ -210,22 +208,11 @@ table! {
 }
 
 table! {
-    /// Operands, each op's in one run that is sorted by group. A run that is replaced is left behind, unlinked.
+    /// Operands, each op's in one run that is sorted by group. A run that is replaced is left behind.
     UsePool {
         values: ValueId,
         groups: u8,
-        links: UseLink,
     }
-}
-
-pub(super) const NO_USE: u32 = u32::MAX;
-
-/// An operand's op, and its neighbours among the uses of its value.
-#[derive(Clone, Copy)]
-pub(super) struct UseLink {
-    pub(super) user: Link<OpId>,
-    pub(super) previous: u32,
-    pub(super) next: u32,
 }
 
 table! {

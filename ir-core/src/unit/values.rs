@@ -1,7 +1,8 @@
 //! Values, operands and use lists.
 
 use super::keys::{Link, Span, push, put};
-use super::tables::{Definer, NO_USE, UseLink};
+use super::tables::Definer;
+use super::use_lists::UseLists;
 use super::{BlockId, Def, Op, OpId, Unit, ValueId};
 use crate::{Loc, Type};
 
@@ -78,34 +79,39 @@ impl Unit {
     /// Whether any op uses `value`.
     #[inline]
     pub fn is_used(&self, value: ValueId) -> bool {
-        self.values.first_uses[self.values.keys.row(value)] != NO_USE
+        self.users(value).next().is_some()
     }
 
     #[inline]
-    fn use_list(&self, value: ValueId) -> impl Iterator<Item = usize> {
-        let listed = |position: u32| (position != NO_USE).then_some(position as usize);
-        let first = listed(self.values.first_uses[self.values.keys.row(value)]);
-        std::iter::successors(first, move |&position| listed(self.uses.links[position].next))
+    fn use_lists(&self) -> &UseLists {
+        self.use_lists.get_or_init(|| UseLists::of(self))
     }
 
-    /// The uses of a value, the most recently made first.
+    /// The position in the pool and the op of each use.
+    #[inline]
+    fn use_list(&self, value: ValueId) -> impl Iterator<Item = (usize, Op<'_>)> {
+        debug_assert!(self.values.keys.contains(value), "{value:?} was erased or belongs to another unit");
+        let lists = self.use_lists();
+        let positions = std::iter::successors(lists.first(value), |&position| lists.next(position));
+        positions.map(|position| (position, self.linked_op(lists.user(position))))
+    }
+
+    /// The uses of a value, in an order that is the same on every run.
     pub fn uses(&self, value: ValueId) -> impl Iterator<Item = Use> {
-        self.use_list(value).map(|position| {
-            let op = self.ops.keys.key(self.uses.links[position].user);
-            Use { op, index: position - self.operand_range(op).start }
-        })
+        self.use_list(value)
+            .map(|(position, op)| Use { op: op.id(), index: position - self.operand_range(op.id()).start })
     }
 
     /// The op of each of [`Unit::uses`].
     #[inline]
     pub fn users(&self, value: ValueId) -> impl Iterator<Item = Op<'_>> {
-        self.use_list(value).map(|position| self.linked_op(self.uses.links[position].user))
+        self.use_list(value).map(|(_, op)| op)
     }
 
     /// Changes one operand, by its position among all the operands of `op`.
     pub fn set_operand(&mut self, op: OpId, index: usize, value: ValueId) {
         let position = self.operand_range(op).nth(index).expect("the op has no such operand");
-        self.redirect_use(position, value);
+        self.redirect_use(position, value, Link::to(op));
     }
 
     /// Replaces the operand group `name` of `op`, with any number of values.
@@ -125,12 +131,12 @@ impl Unit {
 
     /// Makes the uses of `old` in the ops that `selects` uses of `new`.
     pub fn replace_uses_if(&mut self, old: ValueId, new: ValueId, mut selects: impl FnMut(Op<'_>) -> bool) {
-        let mut next = if old == new { NO_USE } else { self.values.first_uses[self.values.keys.row(old)] };
-        while next != NO_USE {
-            let (position, link) = (next as usize, self.uses.links[next as usize]);
-            next = link.next;
-            if selects(self.linked_op(link.user)) {
-                self.redirect_use(position, new);
+        let mut next = self.use_list(old).next().map(|(position, _)| position).filter(|_| old != new);
+        while let Some(position) = next {
+            let user = self.use_lists().user(position);
+            next = self.use_lists().next(position);
+            if selects(self.linked_op(user)) {
+                self.redirect_use(position, new, user);
             }
         }
     }
@@ -151,7 +157,9 @@ impl Unit {
         let row = link.row();
         put(&mut self.values.types, row, ty);
         put(&mut self.values.defs, row, def.pack());
-        put(&mut self.values.first_uses, row, NO_USE);
+        if let Some(lists) = self.use_lists.get_mut() {
+            lists.add_value(row);
+        }
         self.values.keys.key(link)
     }
 
@@ -178,50 +186,33 @@ impl Unit {
     #[inline(always)]
     pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: impl Iterator<Item = (u8, ValueId)>) -> Span {
         let start = self.uses.values.len();
-        let mut position = start;
         for (group, value) in operands {
+            debug_assert!(self.values.keys.contains(value), "{value:?} was erased or belongs to another unit");
             push(&mut self.uses.values, value);
             push(&mut self.uses.groups, group);
-            let next = self.push_use(position, value);
-            push(&mut self.uses.links, UseLink { user, previous: NO_USE, next });
-            position += 1;
         }
-        Span::new(start, position - start)
+        if let Some(lists) = self.use_lists.get_mut() {
+            (start..).zip(&self.uses.values[start..]).for_each(|(position, &value)| lists.link(position, value, user));
+        }
+        Span::new(start, self.uses.values.len() - start)
     }
 
     pub(super) fn replace_operands(&mut self, op: OpId, operands: &[(u8, ValueId)]) {
-        self.operand_range(op).for_each(|position| self.unlink_use(position));
+        let former = self.operand_range(op);
+        if let Some(lists) = self.use_lists.get_mut() {
+            former.for_each(|position| lists.unlink(position, self.uses.values[position]));
+        }
         let op = self.ops.keys.link(op);
         self.ops.holdings[op.row()].operands = self.new_operands(op, operands.iter().copied());
         self.note_new_form(op);
     }
 
-    fn redirect_use(&mut self, position: usize, value: ValueId) {
-        self.unlink_use(position);
+    fn redirect_use(&mut self, position: usize, value: ValueId, user: Link<OpId>) {
         let former = std::mem::replace(&mut self.uses.values[position], value);
-        let (next, user) = (self.push_use(position, value), self.uses.links[position].user);
-        self.uses.links[position] = UseLink { user, previous: NO_USE, next };
+        if let Some(lists) = self.use_lists.get_mut() {
+            lists.unlink(position, former);
+            lists.link(position, value, user);
+        }
         if self.ty(former) == self.ty(value) { self.note_edit(user) } else { self.note_new_form(user) }
-    }
-
-    /// Makes `position` the head of the list of `value`, and returns the former head.
-    #[inline(always)]
-    fn push_use(&mut self, position: usize, value: ValueId) -> u32 {
-        let next = std::mem::replace(&mut self.values.first_uses[self.values.keys.row(value)], position as u32);
-        if let Some(link) = self.uses.links.get_mut(next as usize) {
-            link.previous = position as u32;
-        }
-        next
-    }
-
-    fn unlink_use(&mut self, position: usize) {
-        let UseLink { previous, next, .. } = self.uses.links[position];
-        match self.uses.links.get_mut(previous as usize) {
-            Some(link) => link.next = next,
-            None => self.values.first_uses[self.values.keys.row(self.uses.values[position])] = next,
-        }
-        if let Some(link) = self.uses.links.get_mut(next as usize) {
-            link.previous = previous;
-        }
     }
 }

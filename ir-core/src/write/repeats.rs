@@ -20,6 +20,9 @@ const LABEL: u16 = 1 << 15;
 const END: u16 = u16::MAX;
 const UNKNOWN: u32 = u32::MAX;
 
+/// Each with its place in the output.
+type Gaps = SmallVec<[(Range<usize>, u16); 8]>;
+
 #[derive(Default)]
 pub(super) struct Repeats {
     /// The template for each set of parts. It is a row of pieces: two bytes of length, two for the gap that follows, and
@@ -62,8 +65,8 @@ impl Repeats {
     }
 
     /// The gaps of the op that was just written, unless it is unclear what fills one of them.
-    fn gaps(&self, op: Op<'_>) -> Option<SmallVec<[(Range<usize>, u16); 8]>> {
-        let mut gaps = SmallVec::<[_; 8]>::new();
+    fn gaps(&self, op: Op<'_>) -> Option<Gaps> {
+        let mut gaps = Gaps::new();
         for (place, filler) in &self.written {
             if let Filler::Value(value) = filler {
                 let operand = u16::try_from(only_position(op.operands(), value)?).ok().filter(|&gap| gap < LABEL)?;

@@ -71,16 +71,19 @@ impl ClauseOrder {
     pub(super) fn finish(self, b: &mut Builder<'_>) {
         let mut operands = Vec::with_capacity(self.clauses.len());
         b.move_to(Point::After(self.construct));
-        let block = b.block();
+        let (block, mut later_is_explicit) = (b.block(), false);
         for position in std::iter::successors(self.last, |&position| self.clauses[position].previous) {
             if position >= self.explicit {
-                let later = operands.last().and_then(|&later| DataEntry::defining(b, later));
+                // After a new clause, the builder already stands behind its exit.
+                let later =
+                    operands.last().filter(|_| later_is_explicit).and_then(|&later| DataEntry::defining(b, later));
                 let exit = later.and_then(|later| later.exits().next()).filter(|exit| exit.block() == Some(block));
                 if let Some(exit) = exit.map(|exit| exit.id()).filter(|&exit| b.is_before(self.construct, exit)) {
                     b.move_to(Point::After(exit));
                 }
                 acc::build_exit(b, self.clauses[position].acc_var);
             }
+            later_is_explicit = position < self.explicit;
             operands.push(self.clauses[position].acc_var);
         }
         if self.clauses.len() > self.explicit {

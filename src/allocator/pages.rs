@@ -1,0 +1,60 @@
+//! Getting fresh memory from the kernel in bulk, since one fault for each page is a fifth of a large run's time.
+//!
+//! A huge page is usually much the cheapest. But a virtual machine may hand its free huge pages back to the host, and
+//! then they cost three times as much as small ones. So both ways are timed, and huge pages are used while they win.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+/// mimalloc fills one such run with blocks of one size, and takes the runs in the order of their addresses.
+const RUN_BYTES: usize = 64 << 10;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
+/// Most of the first runs are for a size or a thread that needs only a few blocks.
+const UNPREPARED_RUNS: usize = 96;
+/// The runs after those, which show what small pages cost.
+const SAMPLED_RUNS: usize = 16;
+
+/// Whether a block has been seen in each run. Runs that are a gigabyte apart share a flag, which costs only speed.
+static SEEN: [AtomicBool; 1 << 14] = [const { AtomicBool::new(false) }; 1 << 14];
+static RUNS: AtomicUsize = AtomicUsize::new(0);
+/// The nanoseconds that the [`SAMPLED_RUNS`] took.
+static SAMPLED_TIME: AtomicU64 = AtomicU64::new(0);
+static HUGE_PAGES_WIN: AtomicBool = AtomicBool::new(true);
+
+/// Returns `block`, after making the memory around it resident if it is the first there.
+#[inline]
+pub(super) fn prepared(block: *mut u8) -> *mut u8 {
+    let seen = &SEEN[block.addr() / RUN_BYTES % SEEN.len()];
+    if !seen.load(Relaxed) {
+        seen.store(true, Relaxed);
+        prepare(block.addr() - block.addr() % RUN_BYTES);
+    }
+    block
+}
+
+#[cold]
+fn prepare(run: usize) {
+    let Some(count) = RUNS.fetch_add(1, Relaxed).checked_sub(UNPREPARED_RUNS) else { return };
+    let time = populate(run, RUN_BYTES);
+    if count < SAMPLED_RUNS {
+        SAMPLED_TIME.fetch_add(time, Relaxed);
+    } else if run.is_multiple_of(HUGE_PAGE_BYTES) && HUGE_PAGES_WIN.load(Relaxed) {
+        // mimalloc has already written to this one, so it is too late for it.
+        let next = run + HUGE_PAGE_BYTES;
+        advise(next, HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
+        let with_small_pages = SAMPLED_TIME.load(Relaxed) * (HUGE_PAGE_BYTES / RUN_BYTES / SAMPLED_RUNS) as u64;
+        HUGE_PAGES_WIN.fetch_and(populate(next, HUGE_PAGE_BYTES) < with_small_pages, Relaxed);
+    }
+}
+
+/// Returns the nanoseconds that it took.
+fn populate(address: usize, bytes: usize) -> u64 {
+    let start = Instant::now();
+    advise(address, bytes, libc::MADV_POPULATE_WRITE);
+    start.elapsed().as_nanos() as u64
+}
+
+fn advise(address: usize, bytes: usize, advice: libc::c_int) {
+    // SAFETY: neither kind of advice changes what any memory holds, and both merely fail where nothing is mapped.
+    unsafe { libc::madvise(std::ptr::without_provenance_mut(address), bytes, advice) };
+}
