@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &[u8]| accolade_fuzz::write_then_read(text));
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    accolade_fuzz::write_then_read(text);
+    accolade_fuzz::read_without_memory(text);
+});

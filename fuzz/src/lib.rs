@@ -36,6 +36,16 @@ pub fn write_then_read(text: &[u8]) {
     }
 }
 
+/// Remembering ops changes nothing: the reader recalls whole lines, so it recalls none if carriage returns end them.
+pub fn read_without_memory(text: &[u8]) {
+    let unbroken = |text: &[u8]| text.iter().map(|&byte| if byte == b'\n' { b'\r' } else { byte }).collect::<Vec<_>>();
+    let written =
+        |module: &Module| String::from_utf8_lossy(&unbroken(&write(module, false).unwrap_or_default())).into_owned();
+    if let Ok(module) = read(text) {
+        assert_eq!(Ok(written(&module)), read(&unbroken(text)).map(|module| written(&module)));
+    }
+}
+
 /// Any text is parsed as a pipeline or refused, and a pipeline that parses runs on an empty module.
 pub fn parse_pipeline(text: &str) {
     if let Ok(pipeline) = Pipeline::parse(&Catalog::standard(), text) {

@@ -26,7 +26,7 @@ ops! {
             calls::INDIRECT,
             Custom::new("call_type", read_call_type, write_call_type).spells(&["arg_attrs", "res_attrs"]),
         ])
-        .verify_parts(|op| calls::verify_has_callee(op))
+        .verify_parts(calls::verify_has_callee)
     }
     /// Calls the type-bound procedure that the dynamic type of an object has for a binding.
     Dispatch = "fir.dispatch" {
