@@ -1,4 +1,4 @@
-//! The data actions and queues of OpenACC 3.3, sections 2.7.2 and 2.16.
+//! The data actions of OpenACC 3.3, section 2.7.2.
 
 use smallvec::smallvec;
 
@@ -11,11 +11,6 @@ use crate::check::state::{OpenClause, State};
 use crate::check::storage::{Cell, Defect, Flaw, Hold, Mapping, ObjectId, Presence, Storage, Window, Work};
 use crate::check::summary::{Action, Clause, Directive, Fill, Implicit, Queue, Waits};
 use crate::check::term::Term;
-
-/// `acc_async_noval`, `acc_async_sync` and `acc_async_default`.
-const DEFAULT_QUEUE: Term = Term::constant(-1);
-const NO_QUEUE: Term = Term::constant(-2);
-const INITIAL_QUEUE: Term = Term::constant(-3);
 
 /// A clause as it runs.
 #[derive(Clone, Copy)]
@@ -47,21 +42,6 @@ impl Step<'_> {
 }
 
 impl Machine<'_> {
-    pub(super) fn queue(&mut self, state: &State, queue: Queue) -> Option<Term> {
-        let number = match queue {
-            Queue::Synchronous => return None,
-            Queue::Default => DEFAULT_QUEUE,
-            Queue::Numbered(number) => self.evaluate(state, number),
-        };
-        match state.facts.simplify(&mut self.terms, number) {
-            NO_QUEUE => None,
-            DEFAULT_QUEUE | INITIAL_QUEUE => {
-                Some(state.default_queue.unwrap_or(DEFAULT_QUEUE)).filter(|&it| it != NO_QUEUE)
-            }
-            number => Some(number),
-        }
-    }
-
     pub(super) fn direct(&mut self, state: &mut State, directive: &Directive) {
         let queue = self.queue(state, directive.queue);
         match &directive.waits {
@@ -80,25 +60,6 @@ impl Machine<'_> {
             let step = Step { clause, site: self.site(clause.spot), queue };
             let fault = self.run_clause(state, step);
             self.judge(step.site, fault);
-        }
-    }
-
-    /// Makes the queue `waiter`, or else the host, wait for the queue `awaited`, or else for all.
-    pub(super) fn wait(&mut self, state: &mut State, awaited: Option<Term>, waiter: Option<Term>) {
-        self.spend(state.busy.len());
-        for object in std::mem::take(&mut state.busy) {
-            if state.get(&self.objects, object).queued.is_empty() {
-                continue;
-            }
-            let queued = &mut state.get_mut(&self.objects, object).queued;
-            queued.retain_mut(|queued| {
-                let is_awaited = awaited.is_none_or(|it| !queued.queues.iter().all(|&own| self.terms.differ(it, own)));
-                queued.queues.extend(waiter.filter(|waiter| is_awaited && !queued.queues.contains(waiter)));
-                !is_awaited || waiter.is_some()
-            });
-            if !queued.is_empty() {
-                state.busy.push(object);
-            }
         }
     }
 

@@ -13,6 +13,7 @@ mod forget;
 mod leaks;
 mod loops;
 mod observe;
+mod queues;
 mod sweep;
 
 use std::collections::{BTreeMap, BTreeSet};

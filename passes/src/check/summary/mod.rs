@@ -1,0 +1,204 @@
+//! What the checker keeps of a procedure: its effects on memory and its control flow, free of any dialect.
+//!
+//! Summaries own their text, so those of many files, each read into its own context, form one program.
+
+mod directive;
+mod event;
+mod global;
+
+use std::sync::Arc;
+
+use accolade_ir_core::Place;
+
+pub(crate) use directive::*;
+pub(crate) use event::*;
+pub(crate) use global::*;
+
+/// An index into [`Procedure::variables`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct VariableId(pub u32);
+
+/// An index into [`Procedure::paths`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct PathId(pub u32);
+
+/// An index into [`Procedure::exprs`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ExprId(pub u32);
+
+/// An index into [`Procedure::positions`]. Each event and clause has its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Spot(pub u32);
+
+/// A target of jumps. Labels are numbered in the order of the text.
+pub(crate) type Label = u32;
+
+/// A compact [`Place`].
+#[derive(Clone, Debug)]
+pub(crate) struct Position {
+    pub file: Arc<str>,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// The summary of one function.
+#[derive(Debug, Default)]
+pub(crate) struct Procedure {
+    pub symbol: String,
+    /// The name in the source.
+    pub name: String,
+    pub is_main: bool,
+    /// A variable's extents only mention variables before it.
+    pub variables: Vec<Variable>,
+    pub paths: Vec<Path>,
+    pub exprs: Vec<Expr>,
+    pub positions: Vec<Position>,
+    pub body: Vec<Event>,
+    pub result: Option<ExprId>,
+    /// Where the procedure, and so the life of its locals, ends.
+    pub end: Spot,
+}
+
+#[derive(Debug)]
+pub(crate) struct Variable {
+    pub name: String,
+    pub home: Home,
+    /// One entry per dimension; `None` is assumed from the actual argument.
+    pub extents: Vec<Option<ExprId>>,
+    /// Whether a pointer may point at it.
+    pub is_target: bool,
+    pub declared: Option<Declared>,
+}
+
+/// Where a variable's memory comes from.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    Dummy(usize),
+    Local,
+    /// A copy that a compute construct makes for itself.
+    Private,
+    Global(String),
+}
+
+/// A way to name memory.
+#[derive(Debug)]
+pub(crate) enum Path {
+    Variable(VariableId),
+    /// A component, with its own extents if it is an array.
+    Field {
+        base: PathId,
+        index: u32,
+        name: Box<str>,
+        extents: Box<[i64]>,
+    },
+    /// Elements, counted from zero.
+    Elements {
+        base: PathId,
+        subscripts: Box<[Subscript]>,
+    },
+    /// What the descriptor or address stored at `base` refers to.
+    Follow {
+        base: PathId,
+        link: Link,
+        rank: usize,
+    },
+    /// A substring or a part of a complex number.
+    Part(PathId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Subscript {
+    At(ExprId),
+    /// The first and the last.
+    Range(ExprId, ExprId),
+    /// Some elements of the dimension.
+    Scattered,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Link {
+    Allocatable,
+    Pointer,
+    /// The address of a host's variable, handed to an internal procedure.
+    Capture,
+}
+
+/// A scalar computation. Truth is any value but zero.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Expr {
+    Unknown,
+    Constant(i64),
+    Load(PathId),
+    Binary(Operator, ExprId, ExprId),
+    Select(ExprId, ExprId, ExprId),
+    Extent(PathId, usize),
+    LowerBound(PathId, usize),
+    /// Whether the path names memory: a present argument, an allocated array, an associated pointer.
+    Exists(PathId),
+    /// `acc_is_present`.
+    IsMapped(PathId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Less,
+    Equal,
+    And,
+    Or,
+    /// A function of which we only know that equal arguments give equal results.
+    Opaque(u64),
+}
+
+impl Procedure {
+    pub(crate) fn path(&self, path: PathId) -> &Path {
+        &self.paths[path.0 as usize]
+    }
+
+    pub(crate) fn expr(&self, expr: ExprId) -> Expr {
+        self.exprs[expr.0 as usize]
+    }
+
+    pub(crate) fn variable(&self, variable: VariableId) -> &Variable {
+        &self.variables[variable.0 as usize]
+    }
+
+    pub(crate) fn place(&self, spot: Spot) -> Place {
+        let Position { file, line, column } = &self.positions[spot.0 as usize];
+        Place::new(&**file, *line, *column)
+    }
+
+    /// `path` and the paths that it is built on, outermost first.
+    pub(crate) fn ancestors(&self, path: PathId) -> impl Iterator<Item = &Path> {
+        std::iter::successors(Some(self.path(path)), |path| match path {
+            Path::Variable(_) => None,
+            Path::Field { base, .. } | Path::Elements { base, .. } | Path::Follow { base, .. } | Path::Part(base) => {
+                Some(self.path(*base))
+            }
+        })
+    }
+
+    /// The variable and components of `path`, as in `mesh%blocks(...)%density`.
+    pub(crate) fn spell(&self, path: PathId) -> String {
+        let mut text = String::new();
+        for step in self.ancestors(path) {
+            match step {
+                Path::Variable(variable) => text.insert_str(0, &self.variable(*variable).name),
+                Path::Field { name, .. } => text.insert_str(0, &format!("%{name}")),
+                Path::Elements { .. } if text.starts_with('%') => text.insert_str(0, "(...)"),
+                Path::Follow { link: Link::Capture, .. } => break,
+                _ => {}
+            }
+        }
+        text
+    }
+
+    /// A measure of the work that one pass over the body takes.
+    pub(crate) fn size(&self) -> usize {
+        self.positions.len() + self.variables.len() + 1
+    }
+}
