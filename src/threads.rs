@@ -23,13 +23,29 @@ impl Workers {
         let (count, tokens) = match requested {
             Some(count) => (count.get(), Vec::new()),
             None if useful <= 1 => (1, Vec::new()),
-            None => spare_threads(std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(useful)),
+            None => spare_threads(cores().min(useful)),
         };
         let count = count.min(MAX_THREADS);
         let stack_bytes = (ALL_STACKS_BYTES / count.next_power_of_two()).max(MIN_STACK_BYTES);
         let pool = ThreadPoolBuilder::new().num_threads(count).stack_size(stack_bytes).build()?;
         Ok(Self { pool, _tokens: tokens })
     }
+}
+
+/// The right to keep one more core busy, until it is dropped.
+pub(crate) struct SpareCore {
+    _tokens: Vec<Acquired>,
+}
+
+impl SpareCore {
+    pub(crate) fn take() -> Option<Self> {
+        let (count, tokens) = spare_threads(cores().min(2));
+        (count > 1).then_some(Self { _tokens: tokens })
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
 }
 
 /// Up to `wanted` threads. Under a jobserver the process itself counts for one, and each further one takes a token.

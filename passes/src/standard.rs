@@ -25,6 +25,7 @@ const PASSES: &[PassInfo] = &[
     crate::cleanup::symbol_dce::INFO,
     crate::flang::default_init::INFO,
     crate::flang::type_descriptors::INFO,
+    crate::flang::unused_globals::INFO,
     crate::lower::declare::INFO,
     crate::lower::data::INFO,
     crate::lower::data::threads::INFO,

@@ -12,15 +12,24 @@ use crate::toolchain::{self, Error, Job, Result, Toolchain};
 /// What flang defines under `-fopenacc`.
 const VERSION_MACRO: &str = "-D_OPENACC=202211";
 
-pub(super) fn compile(job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<()> {
+/// Compiles at least as far as the source's `.mod` files. Returns the command that does the rest, if one is left; its
+/// input is in `folder`, which this makes.
+pub(super) fn compile(
+    job: Job,
+    options: &Options,
+    toolchain: &Toolchain,
+    runner: Runner,
+    folder: &Path,
+) -> Result<Option<Command>> {
     let mode = options.mode.unwrap_or_default();
     if job.generates_code() && needs_lowering(&job, mode) {
-        return compile_through_mlir(job, options, toolchain, runner);
+        fs::create_dir_all(folder).map_err(Error::io("make", folder))?;
+        return compile_through_mlir(job, options, toolchain, runner, folder).map(Some);
     }
     let mut command = job.command();
     command.arg(if job.generates_code() { VERSION_MACRO } else { "-fopenacc" });
     command.args(toolchain.support.search_options());
-    runner.run(command)
+    runner.run(command).map(|()| None)
 }
 
 /// Lets a C source that flang compiles on the side include `openacc.h`.
@@ -60,15 +69,22 @@ fn search_folders(job: &Job) -> Vec<PathBuf> {
     given.map(Path::new).chain(implied).map(Path::to_owned).collect()
 }
 
-fn compile_through_mlir(job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<()> {
-    let source = job.input().to_owned();
-    let folder = if options.save_temps { Path::new(".") } else { toolchain.scratch.path() };
-    let named = |extension| folder.join(source.file_name().unwrap_or_default()).with_extension(extension);
+fn compile_through_mlir(
+    job: Job,
+    options: &Options,
+    toolchain: &Toolchain,
+    runner: Runner,
+    folder: &Path,
+) -> Result<Command> {
+    let (source, kept) = (job.input(), if options.save_temps { Path::new(".") } else { folder });
+    let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
     let (emitted, lowered) = (named("hlfir.mlir"), named("lowered.mlir"));
     runner.run(toolchain.front_end(&keeping_masks(&job, toolchain)?, &emitted))?;
-    lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default())?;
-
-    runner.run(back_end(job, &lowered, toolchain)?)
+    lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default(), job.wants_debug_info())?;
+    if !options.save_temps {
+        _ = fs::remove_file(&emitted);
+    }
+    back_end(job, &lowered, folder)
 }
 
 /// The job, reading a repaired copy of its source if that has a `do concurrent` with a mask.
@@ -88,25 +104,20 @@ fn keeping_masks(job: &Job, toolchain: &Toolchain) -> Result<Job> {
 }
 
 /// The job's own command, reading `lowered` in place of the source.
-fn back_end(mut job: Job, lowered: &Path, toolchain: &Toolchain) -> Result<Command> {
+fn back_end(mut job: Job, lowered: &Path, folder: &Path) -> Result<Command> {
     let source = job.input().to_owned();
     // A job ends with `-x LANGUAGE FILE`.
     job.arguments.truncate(job.arguments.len().saturating_sub(3));
     let mut command = job.command();
     command.args(["-x", "mlir"]);
-    let wants_debug_info =
-        job.arguments.iter().any(|option| option.as_encoded_bytes().starts_with(b"-debug-info-kind="));
-    let output = job.values("-o").last().filter(|output| *output != "-");
-    let (true, Some(name), Some(output)) = (wants_debug_info, source.file_name(), output) else {
+    let (true, Some(name), Some(output)) = (job.wants_debug_info(), source.file_name(), job.output_file()) else {
         command.arg(lowered);
         return Ok(command);
     };
     // The compile unit takes the name of flang's input. So the input gets the source's name, in a folder that flang
     // knows as `/proc/self/cwd`, which keeps temporary paths out of the object.
-    let folder = toolchain.scratch.path().join("named");
-    let placed = fs::create_dir_all(&folder).and_then(|()| fs::copy(lowered, folder.join(name)));
-    placed.map_err(Error::io("write to", &folder))?;
+    fs::copy(lowered, folder.join(name)).map_err(Error::io("write to", folder))?;
     command.arg(toolchain::path_argument(name.as_ref())).current_dir(folder).env("PWD", "/proc/self/cwd");
-    command.arg("-o").arg(std::path::absolute(output).map_err(Error::io("find", output.as_ref()))?);
+    command.arg("-o").arg(std::path::absolute(output).map_err(Error::io("find", output))?);
     Ok(command)
 }

@@ -15,10 +15,11 @@ use crate::toolchain::{Error, Result};
 /// A further thread pays for itself with about this much text.
 const BYTES_PER_THREAD: usize = 1 << 20;
 
-pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode) -> Result<()> {
+pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, for_debugger: bool) -> Result<()> {
     let internal = |error: &dyn std::error::Error| Error::Message(error.to_string());
-    // Most of a real file is descriptors of other files' types, which flang would spend longer reading than compiling.
-    let pipeline = format!("acc-lower-{},fir-drop-type-descriptors{{report=false}}", mode.name());
+    // Most of a real file is other files' types and variables, which flang would spend long reading and dropping.
+    let unused_globals = if for_debugger { "" } else { "fir-drop-unused-globals," };
+    let pipeline = format!("acc-lower-{},{unused_globals}fir-drop-type-descriptors{{report=false}}", mode.name());
     let pipeline = Pipeline::parse(&Catalog::standard(), &pipeline).map_err(|error| internal(&error))?;
     let text = fs::read(input).map_err(Error::io("read", input))?;
     let workers = Workers::start(None, text.len() / BYTES_PER_THREAD).map_err(|error| internal(&error))?;

@@ -2,6 +2,7 @@
 
 mod compile;
 mod doctor;
+mod jobs;
 mod link;
 mod lower;
 mod masks;
@@ -14,9 +15,10 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode};
 
 pub(crate) use doctor::doctor;
+use jobs::Runner;
 pub(crate) use options::Options;
 
-use crate::toolchain::{self, Error, Job, Result, Toolchain};
+use crate::toolchain::{self, Error, Result, Toolchain};
 
 pub(crate) const FC_EXAMPLES: &str = "\
 Examples:
@@ -92,38 +94,7 @@ fn build(options: &Options, toolchain: &Toolchain) -> Result<()> {
         say(&plan.banner);
     }
     say(&plan.messages);
-    plan.jobs.into_iter().try_for_each(|job: Job| {
-        if job.is_fortran() {
-            compile::compile(job, options, toolchain, runner)
-        } else if job.is_link() {
-            runner.run(link::with_runtime(job, options.mode, toolchain)?.command())
-        } else if job.has("-cc1") {
-            runner.run(compile::with_c_header(&job, toolchain))
-        } else {
-            runner.run(job.command())
-        }
-    })
-}
-
-/// Runs the commands of a build.
-#[derive(Clone, Copy)]
-struct Runner {
-    verbose: bool,
-}
-
-impl Runner {
-    fn run(self, mut command: Command) -> Result<()> {
-        if self.verbose {
-            // In flang's own format: CMake reads the libraries of a link from this line.
-            let quote = |word: &std::ffi::OsStr| {
-                let word = word.to_string_lossy();
-                if word.contains([' ', '"', '\\']) { format!(" {word:?}") } else { format!(" {word}") }
-            };
-            let arguments: String = command.get_args().map(quote).collect();
-            say(format!(" \"{}\"{arguments}\n", command.get_program().display()));
-        }
-        toolchain::run(&mut command)
-    }
+    jobs::run_all(plan.jobs, options, toolchain, runner)
 }
 
 /// Writes to standard error, which may be closed.

@@ -79,6 +79,15 @@ impl Job {
         name.split(['-', '.']).any(|part| matches!(part, "ld" | "lld" | "mold"))
     }
 
+    pub(crate) fn wants_debug_info(&self) -> bool {
+        self.arguments.iter().any(|option| option.as_encoded_bytes().starts_with(b"-debug-info-kind="))
+    }
+
+    /// The file that the job writes, unless that is standard output.
+    pub(crate) fn output_file(&self) -> Option<&Path> {
+        self.values("-o").last().filter(|output| *output != "-").map(Path::new)
+    }
+
     /// The file that a compilation reads.
     pub(crate) fn input(&self) -> &Path {
         Path::new(self.arguments.last().map_or(OsStr::new(""), OsString::as_os_str))

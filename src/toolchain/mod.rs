@@ -132,7 +132,10 @@ impl Toolchain {
     pub(crate) fn front_end(&self, job: &Job, output: &Path) -> Command {
         let mut command = job.command_with_action("-emit-hlfir", output);
         command.arg("-fopenacc").args(self.support.search_options());
-        command.args(["-mmlir", "--mlir-print-debuginfo", "-mmlir", "--mlir-print-op-generic"]);
+        // With a local scope, flang does not spell every type twice in search of aliases.
+        for option in ["--mlir-print-debuginfo", "--mlir-print-op-generic", "--mlir-print-local-scope"] {
+            command.args(["-mmlir", option]);
+        }
         command
     }
 }

@@ -32,6 +32,7 @@ pub(crate) fn trials() -> Vec<Trial> {
     let mut trials = crate::trials![
         a_shared_library_and_its_program_have_one_table,
         modes_do_not_mix,
+        sources_of_one_name_build_in_one_command,
         serial_needs_no_libomp,
         plain_sources_go_straight_to_flang,
         fixed_form_and_included_directives,
@@ -93,6 +94,13 @@ fn modes_do_not_mix() {
     let replace_library = "accolade fc -shared -fPIC library.f90 -o libdouble.so; accolade fc main.o -L. -ldouble
                            accolade fc -shared library.o -o libdouble.so; LD_LIBRARY_PATH=. ./a.out";
     project.prints(1, replace_library, &["in `discrete` mode and another in `multicore` mode"]);
+}
+
+fn sources_of_one_name_build_in_one_command() {
+    let project = two_files(&[("bad.f90", "!$acc parallel copy(1)\nend\n")]);
+    project.is_ok("mkdir a b; cp library.f90 a/x.f90; cp main.f90 b/x.f90; accolade fc -g a/x.f90 b/x.f90; ./a.out");
+    project.prints(1, "accolade fc -c library.f90 bad.f90", &["bad.f90:1:"]);
+    project.is_ok("accolade fc library.o main.f90; ./a.out");
 }
 
 fn serial_needs_no_libomp() {

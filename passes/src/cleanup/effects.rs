@@ -1,7 +1,7 @@
 //! What an op does to memory, as far as removing it is concerned.
 
 use accolade_ir_core::schema::Effect;
-use accolade_ir_core::{Op, Traits};
+use accolade_ir_core::{Op, OpId, Traits, Unit};
 
 use crate::edit::has_uses;
 
@@ -32,4 +32,15 @@ pub(super) fn own_impact(op: Op<'_>) -> Impact {
 pub(super) fn is_dead(op: Op<'_>) -> bool {
     let is_needed = has_uses(op) || op.has(Traits::TERMINATOR) || op.has(Traits::SYMBOL);
     !is_needed && op.walk().all(|inner| own_impact(inner) <= Impact::Allocates)
+}
+
+/// Erases those of the `pending` ops that are dead, last first, and then the ops that only they used.
+pub(crate) fn erase_if_dead(unit: &mut Unit, mut pending: Vec<OpId>) {
+    while let Some(op) = pending.pop() {
+        if unit.contains(op) && is_dead(unit.op(op)) {
+            let operands = unit.op(op).walk().flat_map(Op::operands);
+            pending.extend(operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id));
+            unit.erase(op);
+        }
+    }
 }

@@ -22,13 +22,18 @@ impl Pass for SymbolDce {
             let visibility = op.attr("sym_visibility").and_then(|visibility| op.cx().as_str(visibility));
             op.has(Traits::SYMBOL) && visibility.is_some_and(|visibility| hidden.contains(&visibility))
         };
-        let doomed = unreferenced(module, is_hidden, |_, _| {}).into_iter().map(|top| (top.position, top.op.id()));
-        for (position, op) in doomed.collect::<Vec<_>>() {
-            module.units_mut()[position].erase(op);
-        }
-        module.units_mut().retain(|unit| unit.op_count() > 0);
+        erase_unreferenced(module, is_hidden);
         Ok(())
     }
+}
+
+/// Erases the top-level symbols that `may_go` and that no other op leads to.
+pub(crate) fn erase_unreferenced(module: &mut Module, may_go: impl Fn(Op<'_>) -> bool) {
+    let doomed = unreferenced(module, may_go, |_, _| {}).into_iter().map(|top| (top.position, top.op.id()));
+    for (position, op) in doomed.collect::<Vec<_>>() {
+        module.units_mut()[position].erase(op);
+    }
+    module.units_mut().retain(|unit| unit.op_count() > 0);
 }
 
 /// The top-level symbols that `may_go` and that the other ops do not lead to, in no particular order. An op leads to

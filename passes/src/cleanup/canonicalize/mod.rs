@@ -9,7 +9,7 @@ mod fold;
 
 use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Unit};
 
-use super::effects::is_dead;
+use super::effects::erase_if_dead;
 use crate::edit::postorder;
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
@@ -71,18 +71,7 @@ impl Canonicalize {
         }
         if unit.contains(root) {
             constants::gather(unit, root);
-            erase_dead_ops(unit, root);
-        }
-    }
-}
-
-fn erase_dead_ops(unit: &mut Unit, root: OpId) {
-    let mut pending: Vec<_> = unit.op(root).walk().map(Op::id).collect();
-    while let Some(op) = pending.pop() {
-        if unit.contains(op) && is_dead(unit.op(op)) {
-            let operands = unit.op(op).walk().flat_map(Op::operands);
-            pending.extend(operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id));
-            unit.erase(op);
+            erase_if_dead(unit, unit.op(root).walk().map(Op::id).collect());
         }
     }
 }
