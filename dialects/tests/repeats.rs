@@ -1,7 +1,7 @@
 //! Ops that repeat are read, verified and written from memory, which must never show.
 
 use accolade_dialects::fir;
-use accolade_ir_core::{Module, OpId, Source, Type, Unit};
+use accolade_ir_core::{Module, OpId, Point, Source, Type, Unit};
 
 fn read(text: &str) -> Result<Module, String> {
     let module = Module::read(&accolade_dialects::registry(), Source::new("in.mlir", text.to_owned()));
@@ -90,6 +90,20 @@ fn an_edited_op_is_written_anew() {
     let module = edited(|unit, store| unit.set_attr(store, "a.b", unit.cx().string_attr("c")));
     let text = module.to_string();
     assert_eq!((text.matches("to %arg0 : ").count(), text.matches(r#"to %arg0 {a.b = "c"} : "#).count()), (2, 1));
+}
+
+#[test]
+fn a_use_that_an_edit_puts_before_its_definition_is_refused() {
+    let redirected = edited(|unit, store| unit.set_operand(store, 0, unit.op(store).next().unwrap().result()));
+    let moved = edited(|unit, store| {
+        let definition = unit.defining_op(unit.op(store).operands()[0]).unwrap().id();
+        unit.move_op(definition, Point::After(store));
+    });
+    for module in [redirected, moved] {
+        for faults in [module.verify(), module.verify_edits()] {
+            assert!(faults[0].to_string().contains("is not dominated by its definition"));
+        }
+    }
 }
 
 #[test]
