@@ -2,9 +2,6 @@
 
 use std::{fmt, io};
 
-use rayon::prelude::*;
-
-use crate::symbols::named;
 use crate::{
     Attr, Context, Diagnostic, Loc, Mapping, Op, OpId, OpState, Point, Registry, Source, Symbols, Unit, WriteOptions,
     builtin,
@@ -105,10 +102,7 @@ impl Module {
 
     /// A table of the symbols that the top-level ops define. Making it takes time in their number.
     pub fn symbols(&self) -> Symbols<'_> {
-        // Reaching a name takes a chain of cache misses, so that part runs on all threads.
-        let chunks = self.units.par_chunks(UNITS_PER_TASK);
-        let named: Vec<Vec<_>> = chunks.map(|units| named(units.iter().flat_map(Unit::top_ops)).collect()).collect();
-        Symbols::from_named(named.iter().map(Vec::len).sum(), named.into_iter().flatten())
+        Symbols::of_units(&self.units)
     }
 
     /// A copy of a nested `builtin.module`, split into units, so that passes can run on it as on any module.

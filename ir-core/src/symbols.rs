@@ -1,8 +1,12 @@
 //! Finding ops by the symbols that they define.
 
-use foldhash::HashMap;
+use std::borrow::Borrow;
 
-use crate::{Attr, AttrData, Op, Traits};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::module::UNITS_PER_TASK;
+use crate::{Attr, AttrData, Op, Traits, Unit};
 
 /// The symbols of one module.
 #[derive(Clone, Default)]
@@ -18,7 +22,15 @@ impl<'a> Symbols<'a> {
         Self::from_named(0, named(ops.into_iter()))
     }
 
-    pub(crate) fn from_named(capacity: usize, ops: impl Iterator<Item = (&'a str, Op<'a>)>) -> Self {
+    /// The symbols that the top-level ops of `units` define.
+    pub fn of_units(units: &'a [impl Borrow<Unit> + Sync]) -> Self {
+        // Reaching a name takes a chain of cache misses, so that part runs on all threads.
+        let of_chunk = |units: &'a [_]| named(units.iter().map(Borrow::borrow).flat_map(Unit::top_ops)).collect();
+        let named: Vec<Vec<_>> = units.par_chunks(UNITS_PER_TASK).map(of_chunk).collect();
+        Self::from_named(named.iter().map(Vec::len).sum(), named.into_iter().flatten())
+    }
+
+    fn from_named(capacity: usize, ops: impl Iterator<Item = (&'a str, Op<'a>)>) -> Self {
         let mut symbols = Self::default();
         symbols.ops.reserve(capacity);
         for (name, op) in ops {
@@ -51,7 +63,7 @@ impl<'a> Symbols<'a> {
     }
 }
 
-pub(crate) fn named<'a>(ops: impl Iterator<Item = Op<'a>>) -> impl Iterator<Item = (&'a str, Op<'a>)> {
+fn named<'a>(ops: impl Iterator<Item = Op<'a>>) -> impl Iterator<Item = (&'a str, Op<'a>)> {
     ops.filter_map(|op| Some((op.symbol_name()?, op)))
 }
 

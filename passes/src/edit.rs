@@ -2,6 +2,7 @@
 
 use accolade_ir_core::{Mapping, Module, Op, OpId, Unit, ValueId};
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 /// Whether anything uses a result of `op`.
 pub(crate) fn has_uses(op: Op<'_>) -> bool {
@@ -69,6 +70,8 @@ pub(crate) fn top_ops(module: &Module) -> impl Iterator<Item = TopOp<'_>> {
 /// The top-level ops of `module` by the symbols that they define.
 pub(crate) fn top_symbols(module: &Module) -> HashMap<&str, TopOp<'_>> {
     let mut symbols = HashMap::with_capacity_and_hasher(module.units().len(), Default::default());
-    symbols.extend(top_ops(module).filter_map(|top| Some((top.op.symbol_name()?, top))));
+    let units = module.units().par_iter().enumerate().with_min_len(128);
+    let tops = units.flat_map_iter(|(position, unit)| unit.top_ops().map(move |op| TopOp { position, op }));
+    symbols.extend(tops.filter_map(|top| Some((top.op.symbol_name()?, top))).collect::<Vec<_>>());
     symbols
 }

@@ -29,7 +29,7 @@ impl Pass for LoopTiling {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         context.edit_units(
             module,
-            |unit| unit.may_hold::<Loop>() && unit.walk().any(is_tileable),
+            |unit| unit.scan::<Loop>().any(|nest| is_tileable(*nest)),
             |task| {
                 let nests: Vec<_> = task.walk().filter(|&op| is_tileable(op)).map(Op::id).collect();
                 let tile = |nest| self.tile(&mut Builder::new(task.cx, task.unit, Point::Before(nest)), nest);

@@ -29,6 +29,11 @@ macro_rules! role {
             pub fn may_be_in(unit: &Unit) -> bool {
                 $(unit.may_hold::<$view>())||+
             }
+
+            /// Such ops of `unit`, in no particular order; see [`Unit::scan`].
+            pub fn scan(unit: &'a Unit) -> impl Iterator<Item = Self> {
+                std::iter::empty()$(.chain(unit.scan::<$view>().map(|op| Self(*op))))+
+            }
         }
 
         impl<'a> Deref for $name<'a> {

@@ -1,5 +1,6 @@
 //! Visiting ops without recursion.
 
+use super::keys::Link;
 use super::{BlockId, Op, OpId, RegionId, Unit};
 use crate::OpKind;
 use crate::schema::View;
@@ -93,6 +94,12 @@ impl Unit {
         // A fold has no early exit, so it needs no branch for each op.
         let holds = |kinds: &[OpKind]| kinds.iter().fold(false, |found, kind| found | kind.is_among(V::DEFS));
         self.ops.kinds.chunks(64).any(holds)
+    }
+
+    /// The ops of the kind or family `V`, in no particular order. Like [`Unit::may_hold`], this needs no walk.
+    pub fn scan<'a, V: View<'a>>(&'a self) -> impl Iterator<Item = V> {
+        let rows = self.ops.kinds.iter().enumerate().filter(|(_, kind)| kind.is_among(V::DEFS));
+        rows.map(|(row, _)| self.linked_op(Link::at(row))).filter(|op| self.contains(op.id())).map(V::wrap)
     }
 
     /// The ids of the ops of the kind or family `V`, in the order of the text, for a loop that edits the unit.

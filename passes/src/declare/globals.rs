@@ -19,6 +19,9 @@ pub(super) fn complete(module: &mut Module, context: &mut PassContext) -> Result
     let (symbols, existing) = (module.symbols(), existing(module));
     let missing = |unit: &Unit| unit.top_ops().map(|op| missing_units(op, &symbols, &existing)).collect();
     let additions: Vec<Vec<Result<Vec<Unit>>>> = module.units().par_iter().map(missing).collect();
+    if additions.iter().flatten().all(|addition| addition.as_ref().is_ok_and(Vec::is_empty)) {
+        return Ok(());
+    }
     for (unit, additions) in std::mem::take(module.units_mut()).into_iter().zip(additions) {
         module.units_mut().push(unit);
         for addition in additions {
@@ -29,10 +32,14 @@ pub(super) fn complete(module: &mut Module, context: &mut PassContext) -> Result
 }
 
 fn existing(module: &Module) -> Existing<'_> {
-    let actions = module.ops().filter_map(Op::cast::<GlobalAction>);
-    actions
-        .flat_map(|action| mapped_globals(action).map(move |(global, entry)| ((global, action.kind()), entry)))
-        .collect()
+    let of_kind = |kind| all_mapped(module, kind).into_iter().map(move |(global, entry)| ((global, kind), entry));
+    [GlobalAction::CTOR, GlobalAction::DTOR].into_iter().flat_map(of_kind).collect()
+}
+
+/// The [`mapped_globals`] of all constructors or of all destructors, in order.
+pub(crate) fn all_mapped(module: &Module, kind: OpKind) -> Vec<(&str, DataEntry<'_>)> {
+    let ops = module.units().par_iter().flat_map_iter(Unit::top_ops);
+    ops.filter(|op| op.kind() == kind).filter_map(Op::cast).flat_map_iter(mapped_globals).collect()
 }
 
 fn missing_units(global: Op<'_>, symbols: &Symbols<'_>, existing: &Existing<'_>) -> Result<Vec<Unit>> {

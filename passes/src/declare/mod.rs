@@ -12,6 +12,8 @@ use accolade_ir_core::{Module, Op, Unit};
 
 use crate::{Failed, Pass, PassContext, PassInfo, Placement, Task};
 
+pub(crate) use globals::all_mapped;
+
 pub(crate) const INFO: PassInfo = PassInfo::new(
     "acc-lower-declare",
     "Add the constructors, destructors, exits and hooks that declare directives lack",

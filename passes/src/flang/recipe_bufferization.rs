@@ -14,7 +14,7 @@ pub(crate) const PASS: PassInfo =
     });
 
 fn selects(unit: &Unit) -> bool {
-    unit.top_ops().any(is_descriptor_recipe) || unit.may_hold::<DataEntry>() && unit.walk().any(is_descriptor_clause)
+    unit.top_ops().any(is_descriptor_recipe) || unit.scan::<DataEntry>().any(|clause| is_descriptor_clause(*clause))
 }
 
 fn is_descriptor_recipe(op: Op<'_>) -> bool {

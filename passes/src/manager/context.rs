@@ -130,18 +130,19 @@ fn run_tasks<T: Send>(
     edit: impl Fn(&mut Task<'_>) -> Result<T> + Sync,
 ) -> Vec<Outcome<T>> {
     let (mut edited, mut read) = (Vec::new(), Vec::new());
-    let mut headers = Unit::new(shell.cx());
     for (index, unit) in units.iter_mut().enumerate() {
-        if !selected[index] {
-            read.push(&*unit);
-            continue;
-        }
-        for op in unit.top_ops().filter(|op| op.operands().is_empty() && op.symbol_name().is_some()) {
+        if selected[index] { edited.push((index, unit)) } else { read.push(&*unit) }
+    }
+    let copy_headers = |units: &[(usize, &mut Unit)]| {
+        let (mut headers, ops) = (Unit::new(shell.cx()), units.iter().flat_map(|(_, unit)| unit.top_ops()));
+        for op in ops.filter(|op| op.operands().is_empty() && op.symbol_name().is_some()) {
             headers.import_header(op, Point::End(headers.top_block()), &mut Mapping::default());
         }
-        edited.push((index, unit));
-    }
-    let symbols = &Symbols::new(read.into_iter().chain([&headers]).flat_map(Unit::top_ops));
+        headers
+    };
+    let headers: Vec<_> = edited.par_chunks(64).map(copy_headers).collect();
+    read.extend(&headers);
+    let symbols = &Symbols::of_units(&read);
     let run = |scratch: &mut Bump, (index, unit): (usize, &mut Unit)| {
         scratch.reset();
         let mut task = Task::new(shell, unit, index, symbols, scratch, anchor);

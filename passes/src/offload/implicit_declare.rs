@@ -67,10 +67,7 @@ fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'
             add_needs_of_definition(root, symbols, &mut needs);
         }
     }
-    if unit.may_hold::<DataEntry>() {
-        let recipes = unit.walk().filter_map(|op| op.cast::<DataEntry>()?.recipe());
-        needs.extend(recipes.filter_map(|name| symbols.get(name)));
-    }
+    needs.extend(unit.scan::<DataEntry>().filter_map(|entry| symbols.get(entry.recipe()?)));
     (hoists, needs)
 }
 

@@ -2,29 +2,27 @@
 
 use std::collections::VecDeque;
 
-use accolade_dialects::acc::declare::mapped_globals;
 use accolade_dialects::acc::{DataEntry, GlobalAction};
-use accolade_ir_core::{Diagnostic, Module, Op, OpKind, Result};
+use accolade_ir_core::{Diagnostic, Module, Result};
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::agreement::{constant, sections_agree};
 use super::describe;
+use crate::declare::all_mapped;
 
 pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
-    let actions: Vec<_> = module.ops().filter_map(Op::cast::<GlobalAction>).collect();
-    let entries_of =
-        |kind: OpKind| actions.iter().filter(move |action| action.kind() == kind).copied().flat_map(mapped_globals);
-    let look_ups = || entries_of(GlobalAction::DTOR).filter(|(_, entry)| entry.kind() == DataEntry::GETDEVICEPTR);
+    let (entries, mut look_ups) = (all_mapped(module, GlobalAction::CTOR), all_mapped(module, GlobalAction::DTOR));
+    look_ups.retain(|(_, entry)| entry.kind() == DataEntry::GETDEVICEPTR);
     let mut unmatched: HashMap<&str, VecDeque<DataEntry<'_>>> = HashMap::default();
-    look_ups().for_each(|(global, look_up)| unmatched.entry(global).or_default().push_back(look_up));
+    look_ups.iter().for_each(|&(global, look_up)| unmatched.entry(global).or_default().push_back(look_up));
 
-    let mut errors = Vec::new();
-    for (global, entry) in entries_of(GlobalAction::CTOR) {
-        let look_up = unmatched.get_mut(global).and_then(VecDeque::pop_front);
-        errors.extend(check_pair(global, entry, look_up).err());
-    }
+    let pair = |(global, entry)| (global, entry, unmatched.get_mut(global).and_then(VecDeque::pop_front));
+    let pairs: Vec<_> = entries.into_iter().map(pair).collect();
+    let mut errors: Vec<_> =
+        pairs.into_par_iter().filter_map(|(global, entry, look_up)| check_pair(global, entry, look_up).err()).collect();
     for (global, look_up) in
-        look_ups().filter(|(global, look_up)| unmatched[global].back().is_some_and(|left| **left == **look_up))
+        look_ups.iter().filter(|(global, look_up)| unmatched[global].back().is_some_and(|left| **left == **look_up))
     {
         errors.push(look_up.error(format_args!("unmaps `@{global}`, which no `acc.global_ctor` leaves mapped")));
     }

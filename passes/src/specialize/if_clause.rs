@@ -18,7 +18,7 @@ use crate::{PassInfo, Task};
 pub(crate) const INFO: PassInfo = PassInfo::new(
     "acc-if-clause-lowering",
     "Split compute constructs with an if clause into device and host code",
-    |_| Ok(Box::new(UnitPass { selects: |unit| Compute::may_be_in(unit) && unit.walk().any(is_conditional), edit })),
+    |_| Ok(Box::new(UnitPass { selects: |unit| Compute::scan(unit).any(|op| is_conditional(*op)), edit })),
 );
 
 fn is_conditional(op: Op<'_>) -> bool {
