@@ -110,6 +110,11 @@ fn label_slot(op: Op<'_>, name: AttrKey) -> Option<usize> {
 }
 
 impl<'a> Writer<'a> {
+    /// Says that the text of the current op depends on other ops, so it must not serve for ops with the same parts.
+    pub fn looks_further(&mut self) {
+        self.repeats.is_learning = false;
+    }
+
     /// Writes the text of an op with no regions or successors, from its name on.
     #[inline(always)]
     pub(super) fn flat_op(&mut self, op: Op<'a>) {
@@ -133,8 +138,9 @@ impl<'a> Writer<'a> {
                 self.repeats.written.clear();
                 self.repeats.is_learning = true;
                 self.new_op(op);
-                self.repeats.is_learning = false;
-                template = self.repeats.learn(op, &self.out, start);
+                if std::mem::take(&mut self.repeats.is_learning) {
+                    template = self.repeats.learn(op, &self.out, start);
+                }
             }
         }
         if let Some((form, template)) = form.zip(template) {

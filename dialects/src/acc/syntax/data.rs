@@ -53,10 +53,10 @@ fn var_type(op: Op<'_>) -> Option<Type> {
     op.cx().as_type(op.attr("varType")?)
 }
 
-/// A type of an unknown dialect is taken for a pointer, unless the `varType` of `op` is that type itself.
-fn is_pointer(ty: Type, op: Op<'_>) -> bool {
-    let cx = op.cx();
-    pointer_like(cx, ty).is_some() || (is_foreign(cx, ty) && var_type(op) != Some(ty))
+/// A type of an unknown dialect is taken for a pointer if `described_by` says that it holds something else.
+fn is_pointer(ty: Type, described_by: Op<'_>) -> bool {
+    let cx = described_by.cx();
+    pointer_like(cx, ty).is_some() || (is_foreign(cx, ty) && var_type(described_by).is_some_and(|held| held != ty))
 }
 
 fn write_var(w: &mut Writer<'_>, op: Op<'_>) {
@@ -70,5 +70,9 @@ fn write_var(w: &mut Writer<'_>, op: Op<'_>) {
 
 fn write_acc_var(w: &mut Writer<'_>, op: Op<'_>) {
     let acc_var = op.operands()[0];
-    w.text(if is_pointer(op.ty(acc_var), op) { " accPtr(" } else { " accVar(" }).typed_values(&[acc_var]).text(")");
+    if is_foreign(op.cx(), op.ty(acc_var)) {
+        w.looks_further();
+    }
+    let is_pointer = is_pointer(op.ty(acc_var), op.unit().defining_op(acc_var).unwrap_or(op));
+    w.text(if is_pointer { " accPtr(" } else { " accVar(" }).typed_values(&[acc_var]).text(")");
 }
