@@ -23,7 +23,11 @@ pub(super) fn run_all(jobs: Vec<Job>, options: &Options, toolchain: &Toolchain, 
             let is_followed = jobs.peek().is_some_and(|(_, next)| next.is_fortran());
             match (is_apart && is_followed).then(SpareCore::take).flatten() {
                 Some(core) => {
-                    let thread = scope.spawn(move || (runner.run(back_end), core).0);
+                    let thread = scope.spawn(move || {
+                        // Held until the back end is done.
+                        let _core = core;
+                        runner.run(back_end)
+                    });
                     background = Some(Background { thread, output });
                 }
                 None => runner.run(back_end)?,

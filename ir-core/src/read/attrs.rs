@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::Reader;
-use super::spellings::Spelling;
 use crate::unit::AttrKey;
 use crate::{Attr, AttrData, OpState, Result, Type, TypeData, builtin};
 
@@ -43,18 +42,7 @@ impl<'a> Reader<'a> {
     /// Reads an attribute that ends with its closing bracket, with `read` unless its text has been read before.
     #[inline]
     fn bracketed_attr(&mut self, read: fn(&mut Self) -> Result<Attr>) -> Result<Attr> {
-        let (start, expansion) = (self.position, self.expansion);
-        if let Some(&Spelling { ref text, item, depth }) = self.attr_spellings.find(&self.text[start..]) {
-            let end = start + text.len();
-            self.reach_depth(depth)?;
-            self.advance_to(end);
-            return Ok(item);
-        }
-        let (attr, depth) = self.measuring_depth(read)?;
-        if self.token_end - start <= LONGEST_REMEMBERED && self.expansion == expansion {
-            self.attr_spellings.insert(&self.text[start..self.token_end], attr, depth);
-        }
-        Ok(attr)
+        self.recall_or_read(|r| &mut r.attr_spellings, |text| text.len() <= LONGEST_REMEMBERED, read)
     }
 
     fn string_attr(&mut self, ty: Option<Type>) -> Result<Attr> {

@@ -2,7 +2,6 @@
 
 use super::Reader;
 use super::aliases::Aliased;
-use super::spellings::Spelling;
 use super::tokens::ascii;
 use crate::schema::Dialect;
 use crate::{Attr, AttrData, MAX_SPELLING_BYTES, Result, Type, TypeData};
@@ -19,29 +18,15 @@ enum Sigiled<T> {
 impl Reader<'_> {
     #[inline]
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
-        match self.type_spellings.find(&self.text[self.position..]) {
-            Some(&Spelling { ref text, item: ty, depth }) => {
-                let end = self.position + text.len();
-                self.reach_depth(depth)?;
-                self.advance_to(end);
-                Ok(ty)
-            }
-            None => self.new_dialect_type(),
-        }
+        self.recall_or_read(|r| &mut r.type_spellings, |text| text.ends_with(b">"), Self::new_dialect_type)
     }
 
     fn new_dialect_type(&mut self) -> Result<Type> {
-        let (start, expansion) = (self.position, self.expansion);
-        let (ty, depth) = self.measuring_depth(|r| match r.sigiled(|dialect| &dialect.types)? {
+        match self.sigiled(|dialect| &dialect.types)? {
             Sigiled::Known(ty) | Sigiled::Alias(Aliased::Type(ty)) => Ok(ty),
-            Sigiled::Opaque { dialect, body } => Ok(r.cx.intern_type(TypeData::Opaque { dialect, body })),
+            Sigiled::Opaque { dialect, body } => Ok(self.cx.intern_type(TypeData::Opaque { dialect, body })),
             Sigiled::Alias(Aliased::Attr(_)) => unreachable!("an alias's name includes its sign"),
-        })?;
-        let text = &self.text[start..self.token_end.clamp(start, self.position)];
-        if text.ends_with(b">") && self.expansion == expansion {
-            self.type_spellings.insert(text, ty, depth);
         }
-        Ok(ty)
     }
 
     pub(super) fn dialect_attr(&mut self, ty: Option<Type>) -> Result<Attr> {

@@ -4,14 +4,17 @@
 //! bracket, so none is a prefix of another, and a trie that looks only at the half-bytes where known spellings differ
 //! finds the one candidate without first finding where the type ends. One comparison then confirms it.
 
+use super::Reader;
+use crate::Result;
+
 /// A child that is a spelling, not a branch. Zero is no child.
 const LEAF: u32 = 1 << 31;
 
-pub(super) struct Spelling<T> {
+struct Spelling<T> {
     /// A copy, so that the part of the input that it came from can leave memory.
-    pub(super) text: Box<[u8]>,
-    pub(super) item: T,
-    pub(super) depth: u32,
+    text: Box<[u8]>,
+    item: T,
+    depth: u32,
 }
 
 struct Branch {
@@ -43,7 +46,7 @@ fn nibble(text: &[u8], index: u32) -> usize {
 impl<T> Spellings<T> {
     /// The known spelling that `text` starts with.
     #[inline]
-    pub(super) fn find(&self, text: &[u8]) -> Option<&Spelling<T>> {
+    fn find(&self, text: &[u8]) -> Option<&Spelling<T>> {
         let mut node = self.root;
         while let Some(branch) = self.branches.get((node as usize).wrapping_sub(1)) {
             node = branch.children[nibble(text, branch.nibble)];
@@ -51,7 +54,7 @@ impl<T> Spellings<T> {
         self.leaves.get((node ^ LEAF) as usize).filter(|leaf| text.starts_with(&leaf.text))
     }
 
-    pub(super) fn insert(&mut self, text: &[u8], item: T, depth: u32) {
+    fn insert(&mut self, text: &[u8], item: T, depth: u32) {
         let (spelling, leaf) = (Spelling { text: text.into(), item, depth }, self.leaves.len() as u32 | LEAF);
         let Some(nearest) = self.nearest(text) else {
             self.root = leaf;
@@ -87,6 +90,31 @@ impl<T> Spellings<T> {
                 Some(branch.children[nibble(text, branch.nibble)]).filter(|&child| child != 0).unwrap_or(branch.sample);
         }
         self.leaves.get((node ^ LEAF) as usize).map(|leaf| &*leaf.text)
+    }
+}
+
+impl Reader<'_> {
+    /// Reads with `read`, unless `known` has the text ahead. A new spelling joins them if it `is_kept`.
+    #[inline]
+    pub(super) fn recall_or_read<T: Copy>(
+        &mut self,
+        known: impl Fn(&mut Self) -> &mut Spellings<T>,
+        is_kept: impl FnOnce(&[u8]) -> bool,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let (input, start, expansion) = (self.text, self.position, self.expansion);
+        if let Some(&Spelling { ref text, item, depth }) = known(self).find(&input[start..]) {
+            let end = start + text.len();
+            self.reach_depth(depth)?;
+            self.advance_to(end);
+            return Ok(item);
+        }
+        let (item, depth) = self.measuring_depth(read)?;
+        let text = &input[start..self.token_end.clamp(start, self.position)];
+        if is_kept(text) && self.expansion == expansion {
+            known(self).insert(text, item, depth);
+        }
+        Ok(item)
     }
 }
 
