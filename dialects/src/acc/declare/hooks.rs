@@ -48,7 +48,7 @@ impl Hook {
         if clause.exit_op().is_some() { &Self::ALL } else { &[Self::PostAlloc] }
     }
 
-    /// Which hook `function` is, going by the end of its name.
+    /// Which hook `function` is, going by the end of its name, as in `x_acc_declare_post_alloc`.
     pub fn of(function: Op<'_>) -> Option<Self> {
         let name = function.symbol_name()?;
         Self::ALL.into_iter().find(|hook| name.ends_with(hook.suffix()))
@@ -56,14 +56,14 @@ impl Hook {
 
     /// The hook's name, for a global's symbol or a [`local_hook_prefix`].
     pub fn symbol(self, prefix: &str) -> String {
-        format!("{prefix}_acc_declare{}", self.suffix())
+        format!("{prefix}{}", self.suffix())
     }
 
     fn suffix(self) -> &'static str {
         match self {
-            Self::PostAlloc => "_post_alloc",
-            Self::PreDealloc => "_pre_dealloc",
-            Self::PostDealloc => "_post_dealloc",
+            Self::PostAlloc => "_acc_declare_post_alloc",
+            Self::PreDealloc => "_acc_declare_pre_dealloc",
+            Self::PostDealloc => "_acc_declare_post_dealloc",
         }
     }
 
