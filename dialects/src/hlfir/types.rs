@@ -52,14 +52,6 @@ pub(super) fn character_kind(cx: &Context, ty: Type) -> Option<u32> {
     }
 }
 
-/// The rank of a shape or shift.
-pub(super) fn shape_rank(cx: &Context, ty: Type) -> Option<usize> {
-    match FirType::of(cx, ty)? {
-        FirType::Shape { rank } | FirType::ShapeShift { rank } | FirType::Shift { rank } => Some(*rank as usize),
-        _ => None,
-    }
-}
-
 fn is_variable(cx: &Context, ty: Type) -> bool {
     ADDRESS.accepts(cx, ty) || ANY_BOX.accepts(cx, ty) || matches!(FirType::of(cx, ty), Some(FirType::Vector { .. }))
 }

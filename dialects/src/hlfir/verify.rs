@@ -2,12 +2,12 @@
 
 use accolade_ir_core::{Op, RegionId, Result, Type, ValueId};
 
-use super::types::{ExprType, character_kind, element, extents, shape_rank};
+use super::types::{ExprType, character_kind, element, extents};
 use super::{
     Assign, Declare, Designate, Destroy, Elemental, ElementalAddr, EvaluateInMemory, Forall, GetExtent, Masked,
     ParentComponent, Product, RegionAssign, ShapeOf, Yield, build,
 };
-use crate::fir::{self, VariableFlags};
+use crate::fir::{self, VariableFlags, shape_rank};
 
 macro_rules! rules {
     ($($name:ident($op:ident $(: $view:ident)?) $body:block)*) => {$(
@@ -22,9 +22,7 @@ rules! {
     declare(op: Declare) {
         let (cx, memref) = (op.cx(), op.ty(op.memref()));
         op.ensure(!op.skip_rebox() || fir::is_box(cx, memref), "can skip the rebox only of a descriptor")?;
-        if let (Some(shape), Some(rank @ 1..)) = (op.shape(), fir::rank(cx, memref)) {
-            op.ensure(shape_rank(cx, op.ty(shape)) == Some(rank), "has a shape whose rank is not the variable's")?;
-        }
+        fir::verify_declared_shape(*op, op.memref(), op.shape())?;
         // A volatile variable's results also differ from its operand in their volatility.
         let is_volatile = op.flags().is_some_and(|flags| flags.contains(VariableFlags::VOLATILE));
         let expected = build::variable_type(cx, memref, op.shape().map(|shape| op.ty(shape)));

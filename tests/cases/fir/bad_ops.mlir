@@ -111,3 +111,39 @@ func.func @f(%n: index) {
 }
 // -----
 fir.type_info @t : i32
+// -----
+func.func @f(%p: !fir.ref<!fir.array<?x?xf32>>, %s: !fir.shape<1>) {
+  %0 = fir.declare %p(%s) {uniq_name = "x"} : (!fir.ref<!fir.array<?x?xf32>>, !fir.shape<1>) -> !fir.ref<!fir.array<?x?xf32>>
+  return
+}
+// -----
+func.func @f() {
+  %0 = fir.alloca !fir.ref<i32>
+  return
+}
+// -----
+// The custom forms of the next ops leave a type out, so they would be written as other ops.
+func.func @f(%p: !fir.ref<i32>) {
+  %0 = "fir.load"(%p) : (!fir.ref<i32>) -> f32
+  return
+}
+// -----
+func.func @f() {
+  %0 = "fir.alloca"() <{in_type = i32, operandSegmentSizes = array<i32: 0, 0>}> : () -> !fir.ref<f32>
+  return
+}
+// -----
+func.func @f(%g: () -> i32) {
+  "fir.call"(%g) : (() -> i32) -> ()
+  return
+}
+// -----
+func.func @f(%n: i32) {
+  "fir.call"(%n) : (i32) -> ()
+  return
+}
+// -----
+func.func @f(%z: complex<f32>) {
+  %0 = "fir.cmpc"(%z, %z) {predicate = 1} : (complex<f32>, complex<f32>) -> !fir.logical<4>
+  return
+}

@@ -26,7 +26,7 @@ ops! {
             calls::INDIRECT,
             Custom::new("call_type", read_call_type, write_call_type).spells(&["arg_attrs", "res_attrs"]),
         ])
-        .verify_parts(calls::verify_has_callee)
+        .verify_parts(verify_call)
     }
     /// Calls the type-bound procedure that the dynamic type of an object has for a binding.
     Dispatch = "fir.dispatch" {
@@ -39,10 +39,7 @@ ops! {
         .interfaces(&[&schema::Call { callee: |_| None, arguments: |op| Dispatch(op).arguments() }])
         .format(" $method($object : %type(object)){ ($arguments : %type(arguments))}{ -> %type(outputs)}\
                  { proc_attrs $procedure_attrs}%attrs")
-        .verify_parts(|op| {
-            let (position, count) = (Dispatch(op).pass_arg_pos(), Dispatch(op).arguments().len());
-            op.ensure(position.is_none_or(|position| count == 0 || (position as usize) < count), "has no argument at `pass_arg_pos`")
-        })
+        .verify_parts(verify_dispatch)
     }
 }
 
@@ -51,6 +48,22 @@ impl<'a> Call<'a> {
     pub fn arguments(self) -> &'a [ValueId] {
         calls::arguments(*self)
     }
+}
+
+fn verify_call(op: Op<'_>) -> Result<()> {
+    calls::verify_has_callee(op)?;
+    if Call(op).callee().is_some() {
+        return Ok(());
+    }
+    let signature = op.cx().as_function_type(op.ty(op.operands()[0]));
+    let (inputs, results) = signature.ok_or_else(|| op.error("must call a value of a function type"))?;
+    function_like::verify_call(op, calls::arguments(op), inputs, results)
+}
+
+fn verify_dispatch(op: Op<'_>) -> Result<()> {
+    let (position, count) = (Dispatch(op).pass_arg_pos(), Dispatch(op).arguments().len());
+    let exists = position.is_none_or(|position| count == 0 || (position as usize) < count);
+    op.ensure(exists, "has no argument at `pass_arg_pos`")
 }
 
 fn read_call_type(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Ops that allocate, name, read and write memory.
 
 use accolade_ir_core::schema::{Array, Custom, Effect, Flag, Label, Many, Maybe, One, Optional, Required};
-use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Type, Writer, ops};
+use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Type, ValueId, Writer, ops};
 
 use super::{VIEW_OF_FIRST_OPERAND, has_volatile_operand};
 use crate::fir::constraints::*;
@@ -45,6 +45,10 @@ ops! {
         .volatile_if(has_volatile_operand)
         .format(" $address%attrs : %type(address)")
         .infer(infer_load)
+        .verify_parts(|op| {
+            let fits = fir::pointee(op.cx(), op.ty(Load(op).address())) == Some(op.ty(op.result()));
+            op.ensure(fits, "must yield the type that its address points to")
+        })
     }
     /// Puts a value at an address.
     Store = "fir.store" {
@@ -105,6 +109,7 @@ ops! {
         .interfaces(VIEW_OF_FIRST_OPERAND)
         .format(" $memory{($shape)}{ typeparams $type_params}{ dummy_scope $dummy_scope{ arg $dummy_arg_no}}\
                  { storage($storage[$storage_offset])}%attrs : %signature")
+        .verify_parts(|op| verify_declared_shape(op, Declare(op).memory(), Declare(op).shape()))
     }
     /// Stands for one activation of a procedure, within which its dummy arguments do not overlap.
     DummyScope = "fir.dummy_scope" {
@@ -114,11 +119,7 @@ ops! {
     }
 }
 
-fn infer_allocation(
-    r: &Reader<'_>,
-    state: &mut OpState,
-    address: fn(&accolade_ir_core::Context, Type) -> Type,
-) -> Result<()> {
+fn infer_allocation(r: &Reader<'_>, state: &mut OpState, address: fn(&Context, Type) -> Type) -> Result<()> {
     let cx = r.cx();
     state.add_results(state.get_attr("in_type").and_then(|attr| cx.as_type(attr)).map(|ty| address(cx, ty)));
     Ok(())
@@ -127,7 +128,9 @@ fn infer_allocation(
 fn verify_allocation(op: Op<'_>) -> Result<()> {
     let cx = op.cx();
     let ty = op.attr("in_type").and_then(|attr| cx.as_type(attr));
+    op.ensure(fir::pointee(cx, op.ty(op.result())) == ty, "must yield the address of its `in_type`")?;
     match ty.and_then(|ty| FirType::of(cx, ty)) {
+        Some(FirType::Ref { .. }) => Err(op.error("cannot allocate a `!fir.ref`")),
         Some(FirType::Array { shape: None, .. }) => Err(op.error("cannot allocate an array of assumed rank")),
         Some(FirType::Array { shape: Some(shape), .. }) => {
             let unknown = shape.iter().filter(|extent| extent.is_none()).count();
@@ -135,6 +138,12 @@ fn verify_allocation(op: Op<'_>) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Checks that the shape in a declaration has the rank of the array in `memory`.
+pub(crate) fn verify_declared_shape(op: Op<'_>, memory: ValueId, shape: Option<ValueId>) -> Result<()> {
+    let (Some(shape), Some(rank @ 1..)) = (shape, fir::rank(op.cx(), op.ty(memory))) else { return Ok(()) };
+    op.ensure(fir::shape_rank(op.cx(), op.ty(shape)) == Some(rank), "has a shape whose rank is not the variable's")
 }
 
 fn infer_load(r: &Reader<'_>, state: &mut OpState) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Ops on values: constants, conversions, aggregates and complex arithmetic.
 
 use accolade_ir_core::builtin::Elements;
-use accolade_ir_core::schema::{Array, Custom, Keywords, One, Required, Traits, ViewLike};
+use accolade_ir_core::schema::{Array, BOOL, Custom, Keywords, One, Required, Traits, ViewLike};
 use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Type, TypeData, Writer, ops};
 
 use super::{OPERANDS_AND_SIGNATURE, VIEW_OF_FIRST_OPERAND};
@@ -120,7 +120,7 @@ ops! {
     /// Compares two complex numbers.
     ComplexCompare = "fir.cmpc" {
         operands { lhs: One = COMPLEX, rhs: One = COMPLEX }
-        results { answer: One = ANY_LOGICAL }
+        results { answer: One = BOOL }
         attrs { fastmath: Required<FastMath> = NO_FAST_MATH }
         .traits(Traits::PURE.union(Traits::SAME_OPERAND_TYPES).union(Traits::WRITES_DEFAULTS))
         .format(" %comparison : %type(lhs)")

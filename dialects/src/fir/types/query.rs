@@ -87,6 +87,14 @@ pub fn rank(cx: &Context, ty: Type) -> Option<usize> {
     extents(cx, ty).map(<[_]>::len)
 }
 
+/// The rank of a `!fir.shape`, `!fir.shapeshift` or `!fir.shift`.
+pub(crate) fn shape_rank(cx: &Context, ty: Type) -> Option<usize> {
+    match FirType::of(cx, ty)? {
+        FirType::Shape { rank } | FirType::ShapeShift { rank } | FirType::Shift { rank } => Some(*rank as usize),
+        _ => None,
+    }
+}
+
 /// The record that `ty` itself is.
 #[inline]
 pub fn as_record(cx: &Context, ty: Type) -> Option<&Record> {
