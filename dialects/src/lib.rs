@@ -33,26 +33,23 @@ pub fn registry() -> Registry {
     STANDARD.clone()
 }
 
-/// Each adds one dialect, or its implementations of another's interfaces.
+/// Each adds one dialect, with its implementations of the others' interfaces.
 const REGISTRARS: &[fn(&mut Registry)] = &[
     acc::register,
     arith::register,
     cf::register,
     cir::register,
-    cir::acc_declare::register,
     complex::register,
     control_flow::register,
     dlti::register,
+    fir::register,
     func::register,
     hlfir::register,
     llvm::register,
     math::register,
     memref::register,
-    memref::acc_declare::register,
     omp::register,
     scf::register,
-    fir::register,
-    fir::acc_declare::register,
 ];
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use accolade_ir_core::{Op, OpState, Registry};
 use super::{GetGlobal, Global, ptr_type};
 use crate::acc::declare::GlobalVariable;
 
-pub(crate) fn register(registry: &mut Registry) {
+pub(super) fn register(registry: &mut Registry) {
     registry.add_implementation::<dyn GlobalVariable>(&ClangIr);
 }
 

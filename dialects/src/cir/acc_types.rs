@@ -1,11 +1,10 @@
 //! The OpenACC interfaces of `!cir.ptr`. A pointer stands for the one object that its type names.
 
-use accolade_ir_core::{Builder, Context, FloatKind, OpState, Registry, Type, TypeData, Unit, ValueId};
-use foldhash::HashMap;
+use accolade_ir_core::{Builder, Context, OpState, Registry, Type, Unit, ValueId};
 
+use super::layout::footprint;
 use super::{
-    Binary, BinaryKind, CirType, Const, Constant, GetElement, GetMember, PtrStride, RecordBody, RecordKind, build,
-    pointee,
+    Binary, BinaryKind, CirType, Const, Constant, GetElement, GetMember, PtrStride, RecordKind, build, pointee,
 };
 use crate::acc::interfaces::span::{self, Calculator, Dimension, Quantity};
 use crate::acc::recipe::arithmetic::{Sign, integer_identity};
@@ -16,9 +15,6 @@ use crate::acc::{
 use crate::arith;
 use crate::common::footprint::Footprint;
 use crate::dlti::DataLayout;
-
-/// How deep arrays and records may hold each other. This also stops at a record that holds itself.
-const DEEPEST_NESTING: usize = 128;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.add_implementation::<dyn PointerLikeType>(&Pointers).add_implementation::<dyn MappableType>(&Pointers);
@@ -115,8 +111,8 @@ impl MappableType for Pointers {
         scope: &mut RecipeScope<'_>,
     ) -> Generated<Allocation> {
         let object = object(b, original);
-        if matches!(CirType::of(b.cx(), array_parts(b.cx(), object)?.1), Some(CirType::Record(record)) if record.kind() == RecordKind::Class)
-        {
+        let element = CirType::of(b.cx(), array_parts(b.cx(), object)?.1);
+        if matches!(element, Some(CirType::Record(record)) if record.kind() == RecordKind::Class) {
             return Err(Unsupported::new("only the front end knows the constructors of a class"));
         }
         if !section.is_empty() {
@@ -223,53 +219,4 @@ fn measure(
     let dimensions: Vec<_> =
         extents.into_iter().map(|extent| Dimension { extent: Some(Quantity::Known(extent)), stride: None }).collect();
     calculator.span(size, &dimensions, bounds)
-}
-
-fn footprint(cx: &Context, layout: &DataLayout, ty: Type) -> Option<Footprint> {
-    Measurer { cx, layout, records: HashMap::default() }.measure(ty, DEEPEST_NESTING)
-}
-
-struct Measurer<'a> {
-    cx: &'a Context,
-    layout: &'a DataLayout,
-    /// Without it, records that each hold the next twice would take exponential time.
-    records: HashMap<Type, Footprint>,
-}
-
-impl Measurer<'_> {
-    fn measure(&mut self, ty: Type, depth_left: usize) -> Option<Footprint> {
-        let (cx, depth_left) = (self.cx, depth_left.checked_sub(1)?);
-        let builtin = |ty| Footprint::of_builtin(cx, self.layout, ty);
-        let float = |kind: FloatKind| builtin(cx.intern_type(TypeData::Float(kind)));
-        match *CirType::of(cx, ty)? {
-            CirType::Int { width, .. } => builtin(cx.int_type(width)),
-            CirType::Bool => builtin(Type::I8),
-            CirType::Float(kind) => float(kind),
-            CirType::LongDouble(format) => self.measure(format, depth_left),
-            CirType::Complex(part) => self.measure(part, depth_left)?.times(2),
-            CirType::Ptr { .. } => Some(Footprint::of_pointer(self.layout)),
-            CirType::Array { element, len } => self.measure(element, depth_left)?.times(len),
-            CirType::Record(_) if self.records.contains_key(&ty) => Some(self.records[&ty]),
-            CirType::Record(ref record) => {
-                let footprint = self.record(record.kind(), record.body()?, depth_left)?;
-                self.records.insert(ty, footprint);
-                Some(footprint)
-            }
-            CirType::Void | CirType::Func { .. } => None,
-        }
-    }
-
-    fn record(&mut self, kind: RecordKind, body: &RecordBody, depth_left: usize) -> Option<Footprint> {
-        let mut members: Vec<_> =
-            body.members.iter().map(|&member| self.measure(member, depth_left)).collect::<Option<_>>()?;
-        if kind == RecordKind::Union {
-            let padding = if body.padded { members.pop() } else { None };
-            let widest = members.iter().fold(Footprint { size: 0, align: 1 }, |widest, member| Footprint {
-                size: widest.size.max(member.size),
-                align: widest.align.max(member.align),
-            });
-            members = [widest].into_iter().chain(padding).collect();
-        }
-        Footprint::of_struct(members.into_iter().map(Some), body.packed)
-    }
 }

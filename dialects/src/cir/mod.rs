@@ -14,11 +14,12 @@
 //! assert!(module.to_string().starts_with("!s32i = !cir.int<s, 32>"));
 //! ```
 
-pub(crate) mod acc_declare;
+mod acc_declare;
 mod acc_types;
 mod attrs;
 pub mod build;
 mod control;
+mod layout;
 mod symbols;
 mod types;
 mod values;
@@ -34,6 +35,7 @@ pub use values::*;
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("cir").ops(control::OPS).ops(symbols::OPS).ops(values::OPS);
+    acc_declare::register(registry);
     acc_types::register(registry);
     registry.add_dialect(dialect.types(types::READERS).attrs(attrs::READERS));
 }

@@ -8,14 +8,22 @@ pub(crate) mod mixed;
 pub(crate) mod parameters;
 pub(crate) mod shapes;
 
-use accolade_ir_core::schema::Custom;
-use accolade_ir_core::{Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Traits, Type, ValueId, Writer};
+use accolade_ir_core::schema::{Custom, ViewLike};
+use accolade_ir_core::{Attr, Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Traits, Type, ValueId, Writer};
 use shapes::with_element;
 
 /// The traits of an op that computes a value of its operands' type.
 pub(crate) const ELEMENTWISE: Traits = Traits::PURE.union(Traits::SAME_TYPE);
 /// The traits of an op that hands its operands to its parent.
 pub(crate) const YIELDS: Traits = Traits::PURE.union(Traits::TERMINATOR).union(Traits::RETURN_LIKE);
+
+/// The interface of an op whose result is another name for its first operand, or for a part of it.
+pub(crate) const VIEW: ViewLike = ViewLike { source: |op| op.operands().first().copied() };
+
+/// The items of the array attribute `name`; none if the op does not have it.
+pub(crate) fn array_items<'a>(op: Op<'a>, name: &str) -> &'a [Attr] {
+    op.attr(name).and_then(|array| op.cx().as_array(array)).unwrap_or_default()
+}
 
 /// The type of the first operand that has been read into `group`.
 pub(crate) fn group_type(r: &Reader<'_>, state: &OpState, group: &str) -> Result<Type> {

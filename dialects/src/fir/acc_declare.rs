@@ -6,7 +6,7 @@ use super::{AddressOf, Global, is_allocatable, is_box_address, is_pointer, ref_t
 use crate::acc::DeclareAttr;
 use crate::acc::declare::{Allocatable, GlobalVariable};
 
-pub(crate) fn register(registry: &mut Registry) {
+pub(super) fn register(registry: &mut Registry) {
     registry.add_implementation::<dyn GlobalVariable>(&Fortran).add_implementation::<dyn Allocatable>(&Fortran);
 }
 

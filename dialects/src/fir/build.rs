@@ -343,3 +343,15 @@ pub fn do_loop(
     let state = OpState::new(fir::DoLoop::KIND).operand("lower_bound", first).operand("upper_bound", last);
     b.insert(state.operand("step", step).region("body", body))
 }
+
+/// Nests a loop from one to each of `extents`, the last outermost. `outer` holds the indices of later dimensions.
+pub(super) fn loop_nest(
+    b: &mut Builder<'_>,
+    extents: &[ValueId],
+    outer: &[ValueId],
+    each: &mut dyn FnMut(&mut Builder<'_>, &[ValueId]),
+) {
+    let Some((&extent, inner)) = extents.split_last() else { return each(b, outer) };
+    let one = index(b, 1);
+    do_loop(b, one, extent, one, |b, counter| loop_nest(b, inner, &[&[counter], outer].concat(), each));
+}

@@ -88,7 +88,7 @@ impl DefaultInit {
             return self.emit_record(b, address);
         }
         let shape = (!fir::is_box(cx, ty)).then(|| build::shape(b, &extents));
-        for_each_element(b, &extents, &[], &mut |b, indices| {
+        build::loop_nest(b, &extents, &[], &mut |b, indices| {
             let element = build::array_coor(b, variable, shape, indices);
             self.emit_record(b, element);
         });
@@ -109,18 +109,6 @@ impl DefaultInit {
             }
         }
     }
-}
-
-/// Nests a loop for each of `extents`, the last outermost. `outer` holds the indices of the dimensions after them.
-pub(super) fn for_each_element(
-    b: &mut Builder<'_>,
-    extents: &[ValueId],
-    outer: &[ValueId],
-    each: &mut dyn FnMut(&mut Builder<'_>, &[ValueId]),
-) {
-    let Some((&extent, inner)) = extents.split_last() else { return each(b, outer) };
-    let one = arith::index(b, 1);
-    build::do_loop(b, one, extent, one, |b, index| for_each_element(b, inner, &[&[index], outer].concat(), each));
 }
 
 fn copy_global(b: &mut Builder<'_>, global: &str, ty: Type, destination: ValueId) {

@@ -3,7 +3,7 @@
 //! [`FirType`] and the functions beside it make and inspect types; [`build`] inserts ops; [`TypeInfo`] and
 //! [`DefaultInit`] tell what a derived type's components start as.
 
-pub(crate) mod acc_declare;
+mod acc_declare;
 mod acc_offload;
 mod acc_types;
 mod attrs;
@@ -30,6 +30,7 @@ pub use types::*;
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("fir").complete().types(types::syntax::READERS).attrs(attrs::READERS);
+    acc_declare::register(registry);
     acc_types::register(registry);
     registry.add_dialect(ops::ALL.iter().fold(dialect, |dialect, ops| dialect.ops(ops)));
     registry.add_implementation::<dyn crate::acc::OffloadOps>(&acc_offload::FirOffload);

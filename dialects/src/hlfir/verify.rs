@@ -90,11 +90,7 @@ rules! {
         let left = if op.operand_group("dim").is_empty() { Some(0) } else { array.map(|rank| rank.saturating_sub(1)) };
         let fits = left.is_none_or(|left| rank(op, op.result()) == Some(left));
         op.ensure(fits, "must yield a scalar, or with `dim` an array of one dimension less")?;
-        check_mask(op)
-    }
-
-    mask_conforms(op) {
-        check_mask(op)
+        mask_conforms(op)
     }
 
     dot_product(op: Product) {
@@ -148,7 +144,7 @@ fn rank(op: Op<'_>, value: ValueId) -> Option<usize> {
     extents(op.cx(), op.ty(value)).map(<[_]>::len)
 }
 
-fn check_mask(op: Op<'_>) -> Result<()> {
+pub(super) fn mask_conforms(op: Op<'_>) -> Result<()> {
     let ranks = op.operand_group("mask").first().and_then(|&mask| rank(op, mask).zip(rank(op, op.operands()[0])));
     op.ensure(ranks.is_none_or(|(mask, array)| mask == 0 || mask == array), "must have a mask of the array's rank")
 }

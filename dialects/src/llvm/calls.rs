@@ -11,7 +11,7 @@ use super::symbols::{Func, Global};
 use super::types::POINTER;
 use crate::common::branches::{self, IntElements, read_switch_cases, switch_cases};
 use crate::common::function_like::{self, Signature};
-use crate::common::{YIELDS, types_of, verify_types};
+use crate::common::{YIELDS, array_items, types_of, verify_types};
 
 const BRANCHES: Traits = Traits::PURE.union(Traits::TERMINATOR);
 pub(super) const NO_BUNDLES: &str = "array<i32>";
@@ -189,7 +189,7 @@ fn read_bundles(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
 }
 
 fn bundle_tags(op: Op<'_>) -> &[Attr] {
-    op.attr("op_bundle_tags").and_then(|tags| op.cx().as_array(tags)).unwrap_or_default()
+    array_items(op, "op_bundle_tags")
 }
 
 fn write_bundles(w: &mut Writer<'_>, op: Op<'_>) {

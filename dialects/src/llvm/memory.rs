@@ -1,7 +1,7 @@
 //! Addresses, and access to memory.
 
 use accolade_ir_core::schema::{
-    Array, Custom, DenseArray, Effect, Flag, INTEGER, IntEnum, Many, One, Optional, Required, Str, ViewLike,
+    Array, Custom, DenseArray, Effect, Flag, INTEGER, IntEnum, Many, One, Optional, Required, Str,
 };
 use accolade_ir_core::{Context, Op, OpState, Reader, Result, Symbols, Traits, Type, ops};
 
@@ -10,7 +10,7 @@ use super::metadata::Dereferenceable;
 use super::types::{POINTER, Struct};
 use crate::common::mixed::{Mixed, mixed_piece};
 use crate::common::shapes::INT_LIKE;
-use crate::common::{add_result, group_type};
+use crate::common::{VIEW, add_result, group_type};
 
 const INDICES: Mixed = Mixed::of_i32("indices", "rawConstantIndices");
 
@@ -36,7 +36,7 @@ ops! {
         .traits(Traits::PURE)
         .format("{ $noWrapFlags} $base%indices%attrs : %signature, $elem_type")
         .customs(&[mixed_piece!("indices", INDICES)])
-        .interfaces(&[&ViewLike { source: |op| op.operands().first().copied() }])
+        .interfaces(&[&VIEW])
         .verify(|op, _| INDICES.verify(op, ElementPointer(op).constant_indices().len()))
     }
 

@@ -8,8 +8,8 @@ use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Symbols, Trai
 use super::attrs::{C_CONVENTION, Convention, EXTERNAL, FIRST_CASE, Linkage, Selection, UnnamedAddress, Visibility};
 use super::metadata::VSCALE_RANGE;
 use super::types::{self, Function, POINTER};
-use crate::common::BLOCK_BODY;
 use crate::common::function_like::{self, Signature};
+use crate::common::{BLOCK_BODY, array_items};
 
 /// The attributes of a function that its syntax spells.
 const SPELLED_BY_FUNCTION: &[&str] = &[
@@ -243,7 +243,7 @@ fn verify_address<'a>(op: Op<'a>, symbols: &Symbols<'a>) -> Result<()> {
 }
 
 fn verify_hooks<'a>(op: Op<'a>, symbols: &Symbols<'a>, functions: &str) -> Result<()> {
-    let list = |name| op.attr(name).and_then(|list| op.cx().as_array(list)).unwrap_or_default();
+    let list = |name| array_items(op, name);
     let count = list(functions).len();
     op.ensure(list("priorities").len() == count && list("data").len() == count, "needs three lists of one length")?;
     let is_defined =

@@ -1,6 +1,6 @@
 //! The `memref` dialect: buffers that know their shape.
 
-pub(crate) mod acc_declare;
+mod acc_declare;
 mod acc_types;
 mod access;
 mod storage;
@@ -16,6 +16,7 @@ const MEMREF: Constraint = Constraint::new("a memref", |cx, ty| matches!(cx.type
 const RANKED: Constraint = Constraint::new("a memref of known rank", |cx, ty| Buffer::of(cx, ty).shape.is_some());
 
 pub(crate) fn register(registry: &mut Registry) {
+    acc_declare::register(registry);
     acc_types::register(registry);
     registry.add_dialect(Dialect::new("memref").complete().ops(storage::OPS).ops(access::OPS).ops(views::OPS));
 }

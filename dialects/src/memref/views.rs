@@ -1,15 +1,14 @@
 //! Other views of a buffer, and questions about its shape.
 
 use accolade_ir_core::builtin::AffineMap;
-use accolade_ir_core::schema::{Array, DenseArray, INDEX, Many, One, Required, SIGNLESS_OR_INDEX, ViewLike};
+use accolade_ir_core::schema::{Array, DenseArray, INDEX, Many, One, Required, SIGNLESS_OR_INDEX};
 use accolade_ir_core::{AttrData, Op, OpState, Reader, Result, Symbols, Traits, Type, ValueId, ops};
 
 use super::{Buffer, MEMREF, RANKED, source_and_result, verify_alignment};
 use crate::common::mixed::{Mixed, mixed_piece};
 use crate::common::shapes::{may_agree, shapes_agree};
-use crate::common::{ELEMENTWISE, add_result, name_each, types_of, verify_types};
+use crate::common::{ELEMENTWISE, VIEW, add_result, name_each, types_of, verify_types};
 
-const OF_SOURCE: ViewLike = ViewLike { source: |op| op.operands().first().copied() };
 const OFFSETS: Mixed = Mixed::of_i64("offsets", "static_offsets");
 const SIZES: Mixed = Mixed::of_i64("sizes", "static_sizes");
 const STRIDES: Mixed = Mixed::of_i64("strides", "static_strides");
@@ -29,7 +28,7 @@ ops! {
         results { memref: One = MEMREF }
         .traits(Traits::PURE)
         .format(" $source%attrs : %type(source) to %type(memref)")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
     }
 
     /// A view that is given by offsets, sizes and strides. Each list's attribute has a marker for each of its operands.
@@ -55,7 +54,7 @@ ops! {
         }
         .traits(Traits::PURE)
         .customs(&[mixed_piece!("offsets", OFFSETS), mixed_piece!("sizes", SIZES), mixed_piece!("strides", STRIDES)])
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .name_results(name_after_op)
     }
 
@@ -66,7 +65,7 @@ ops! {
         attrs { reassociation: Required<Array<Array<i64>>> }
         .traits(Traits::PURE)
         .format(" $source $reassociation%attrs : %type(source) into %type(memref)")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(verify_collapse)
         .name_results(name_after_op)
     }
@@ -79,7 +78,7 @@ ops! {
         .traits(Traits::PURE)
         .format(" $source $reassociation output_shape %shape%attrs : %type(source) into %type(memref)")
         .customs(&[mixed_piece!("shape", OUTPUT_SHAPE)])
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(verify_expand)
         .name_results(name_after_op)
     }
@@ -90,7 +89,7 @@ ops! {
         results { memref: One = MEMREF }
         .traits(Traits::PURE)
         .format(" $source($shape)%attrs : %signature")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(verify_reshape)
         .name_results(name_after_op)
     }
@@ -102,7 +101,7 @@ ops! {
         attrs { permutation: Required<AffineMap> }
         .traits(Traits::PURE)
         .format(" $source $permutation%attrs : %type(source) to %type(memref)")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(verify_transpose)
         .name_results(name_after_op)
     }
@@ -113,7 +112,7 @@ ops! {
         results { memref: One = RANKED }
         .traits(Traits::PURE)
         .format(" $source[$byte_shift][$sizes]%attrs : %type(source) to %type(memref)")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(verify_view)
         .name_results(name_after_op)
     }
@@ -125,7 +124,7 @@ ops! {
         attrs { alignment: Required<i32> }
         .traits(ELEMENTWISE)
         .format(" $source, $alignment%attrs : %type(source)")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(|op, _| verify_alignment(op))
         .name_results(|op, name| name_each(op, name, &["assume_align"]))
     }
@@ -175,7 +174,7 @@ ops! {
         results { base: One = RANKED, offset: One = INDEX, sizes: Many = INDEX, strides: Many = INDEX }
         .traits(Traits::PURE)
         .format(" $source : %type(source) -> %type(results)%attrs")
-        .interfaces(&[&OF_SOURCE])
+        .interfaces(&[&VIEW])
         .verify(verify_metadata)
         .name_results(name_metadata)
     }

@@ -6,9 +6,10 @@ use accolade_ir_core::{
 };
 
 use super::attrs::ReductionModifier;
-use super::clauses::{group, items, verify_pairs};
+use super::clauses::{group, verify_pairs};
 use super::target::Target;
 use super::{DeclareReduction, Private};
+use crate::common::array_items;
 
 /// One such clause, and where an op keeps it.
 #[derive(Clone, Copy)]
@@ -144,7 +145,7 @@ impl Clause {
     }
 
     fn write(self, w: &mut Writer<'_>, op: Op<'_>, values: &[ValueId], arguments: &[ValueId]) {
-        let recipes = self.recipes.map_or(&[][..], |(name, _)| items(op, name));
+        let recipes = self.recipes.map_or(&[][..], |(name, _)| array_items(op, name));
         let by_reference = self.by_reference.and_then(|name| DenseArray::<1>::get(op.cx(), op.attr(name)?));
         let map_indices =
             op.cast::<Target>().filter(|_| self.has_map_indices(op.kind())).and_then(Target::private_maps);
@@ -154,11 +155,9 @@ impl Clause {
             w.text("mod: ").text(modifier.keyword()).text(", ");
         }
         w.list(values.iter().zip(arguments).enumerate(), |w, (index, (&value, &argument))| {
-            w.text(if by_reference.and_then(|all| all.get(index)).is_some_and(|&flag| flag != 0) {
-                "byref "
-            } else {
-                ""
-            });
+            if by_reference.and_then(|all| all.get(index)).is_some_and(|&flag| flag != 0) {
+                w.text("byref ");
+            }
             recipes.get(index).map(|&recipe| w.attr(recipe).text(" "));
             w.value(value).text(" -> ").value(argument);
             let map_index = map_indices.and_then(|all| all.get(index)).filter(|&&entry| entry != UNMAPPED);
@@ -169,7 +168,7 @@ impl Clause {
 
     fn verify<'a>(self, op: Op<'a>, symbols: &Symbols<'a>) -> Result<()> {
         let Some((name, kind)) = self.recipes else { return Ok(()) };
-        let (recipes, keyword) = (items(op, name), self.keyword);
+        let (recipes, keyword) = (array_items(op, name), self.keyword);
         op.ensure(
             recipes.len() == group(op, self.group).len(),
             format_args!("needs a recipe for each `{keyword}` variable"),

@@ -5,6 +5,7 @@ use accolade_ir_core::{Attr, Op, OpState, Reader, Result, ValueId, Writer};
 
 use super::attrs::{Dependence, Schedule, ScheduleModifier};
 use super::bodies;
+use crate::common::array_items;
 
 /// The symbols that go with the variables of a clause.
 pub(super) type Recipes = Array<SymbolRef>;
@@ -75,15 +76,10 @@ pub(super) fn group<'a>(op: Op<'a>, name: &str) -> &'a [ValueId] {
     if op.kind().operands().iter().any(|field| field.name() == name) { op.operand_group(name) } else { &[] }
 }
 
-/// The items of an array attribute; none if the op does not have it.
-pub(super) fn items<'a>(op: Op<'a>, name: &str) -> &'a [Attr] {
-    op.attr(name).and_then(|array| op.cx().as_array(array)).unwrap_or_default()
-}
-
 /// Checks that each variable of a clause has what goes with it.
 pub(super) fn verify_pairs(op: Op<'_>) -> Result<()> {
     let groups = PAIRED_GROUPS.map(|(variables, other)| (variables, other, group(op, other).len()));
-    let attrs = PAIRED_ATTRS.map(|(variables, other)| (variables, other, items(op, other).len()));
+    let attrs = PAIRED_ATTRS.map(|(variables, other)| (variables, other, array_items(op, other).len()));
     groups.into_iter().chain(attrs).try_for_each(|(variables, other, count)| {
         op.ensure(group(op, variables).len() == count, format_args!("needs one of `{other}` for each of `{variables}`"))
     })
@@ -103,7 +99,7 @@ fn read_pairs(
 }
 
 fn pairs<'a>(op: Op<'a>, variables: &str, name: &str) -> impl Iterator<Item = (ValueId, Attr)> + use<'a> {
-    group(op, variables).iter().copied().zip(items(op, name).iter().copied())
+    group(op, variables).iter().copied().zip(array_items(op, name).iter().copied())
 }
 
 /// `%variable : type -> alignment`.

@@ -8,8 +8,8 @@ use accolade_ir_core::{Op, OpState, Reader, Result, Traits, Type, Writer, ops};
 
 use super::attrs::{Capture, Dependence, Handle, MapClauses, MapFlags};
 use super::bodies::verify_construct;
-use super::clauses::{PIECES, Recipes, items, verify_pairs};
-use crate::common::add_result;
+use super::clauses::{PIECES, Recipes, verify_pairs};
+use crate::common::{add_result, array_items};
 
 const ADDRESS: Constraint = Constraint::new("i64", |_, ty| ty == Type::I64);
 const BOUNDS: Constraint = Constraint::new("`!omp.map_bounds_ty`", |cx, ty| cx.type_as(ty) == Some(&Handle::Bounds));
@@ -141,5 +141,5 @@ fn read_paths(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
 }
 
 fn write_paths(w: &mut Writer<'_>, op: Op<'_>) {
-    w.list(items(op, "members_index").iter().copied(), Writer::attr);
+    w.list(array_items(op, "members_index").iter().copied(), Writer::attr);
 }

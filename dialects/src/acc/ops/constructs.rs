@@ -7,6 +7,7 @@ use super::{DeviceTypes, ORDERED, Segments};
 use crate::acc::syntax::clauses::{ASYNC, NUM_GANGS, NUM_WORKERS, TILE, VECTOR, VECTOR_LENGTH, WAIT, WORKER};
 use crate::acc::types::VARIABLE;
 use crate::acc::{Combined, DefaultClause, GangArg, syntax, verify};
+use crate::common::{BLOCK_BODY, YIELDS};
 
 const COMPUTE: Traits = Traits::RECURSIVE_EFFECTS.union(Traits::ALLOCATION_SCOPE);
 
@@ -97,8 +98,8 @@ ops! {
         regions { body: One }
         .traits(Traits::RECURSIVE_EFFECTS.union(Traits::SINGLE_BLOCK).union(Traits::NO_TERMINATOR))
         .effects(ORDERED)
-        .format("%clauses{ dataOperands($data_operands : %type(data_operands))| async%async| wait%wait} %block%attrs")
-        .customs(&[ASYNC, WAIT, syntax::loops::BLOCK])
+        .format("%clauses{ dataOperands($data_operands : %type(data_operands))| async%async| wait%wait} %body%attrs")
+        .customs(&[ASYNC, WAIT, BLOCK_BODY])
         .verify(verify::constructs::kernel_environment)
     }
 
@@ -185,14 +186,14 @@ ops! {
 
     /// ends a region that yields nothing.
     Terminator = "acc.terminator" {
-        .traits(Traits::PURE.union(Traits::TERMINATOR).union(Traits::RETURN_LIKE))
+        .traits(YIELDS)
         .format("%attrs")
     }
 
     /// ends a region, handing values to the op around it.
     Yield = "acc.yield" {
         operands { values: Many }
-        .traits(Traits::PURE.union(Traits::TERMINATOR).union(Traits::RETURN_LIKE))
+        .traits(YIELDS)
         .parents(&[
             "acc.parallel", "acc.serial", "acc.loop", "acc.atomic.update",
             "acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe",

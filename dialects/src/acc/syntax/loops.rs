@@ -1,7 +1,7 @@
-//! The pieces of `acc.loop`, and the body of `acc.kernel_environment`.
+//! The pieces of `acc.loop`.
 
-use accolade_ir_core::schema::{AttrKind, Custom};
-use accolade_ir_core::{Loc, Op, OpState, Reader, RegionStyle, Result, Writer};
+use accolade_ir_core::schema::{AttrKind, Custom, read_case};
+use accolade_ir_core::{Op, OpState, Reader, RegionStyle, Result, Writer};
 
 use super::clauses::{self, Values};
 use super::{default_to_empty, read_some_operands, set_array};
@@ -20,10 +20,6 @@ pub(in crate::acc) const GANG: Custom = Custom::new("gang", read_gang, write_gan
 /// `control(%i : i32) = (%a : i32) to (%b : i32) step (%c : i32)` if there are induction variables, then the body.
 pub(in crate::acc) const CONTROL: Custom = Custom::new("control", read_control, write_control);
 
-/// A body that has one block even if it is written `{}`.
-pub(in crate::acc) const BLOCK: Custom =
-    Custom::new("block", read_block, |w, op| _ = w.region(op.regions()[0], RegionStyle::FULL));
-
 const CONSTRUCTS: [(&str, Combined); 3] =
     [("parallel", Combined::ParallelLoop), ("kernels", Combined::KernelsLoop), ("serial", Combined::SerialLoop)];
 const GANG_ARGS: [(&str, GangArg); 3] = [("num", GangArg::Num), ("dim", GangArg::Dim), ("static", GangArg::Static)];
@@ -35,7 +31,7 @@ fn keyword_of<T: PartialEq>(table: [(&'static str, T); 3], value: Option<T>) -> 
 }
 
 fn read_combined(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
-    let construct = accolade_ir_core::schema::read_case(r, &CONSTRUCTS)?;
+    let construct = read_case(r, &CONSTRUCTS)?;
     state.set_attr("combined", r.cx().dialect_attr(construct));
     Ok(())
 }
@@ -48,7 +44,7 @@ fn read_gang(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
     let mut args = Vec::new();
     clauses::read(r, state, &layout::GANG, |r, _| {
         let values = r.separated(|r| {
-            args.push(r.cx().dialect_attr(accolade_ir_core::schema::read_case(r, &GANG_ARGS)?));
+            args.push(r.cx().dialect_attr(read_case(r, &GANG_ARGS)?));
             r.expect("=")?;
             r.typed_operand()
         });
@@ -95,13 +91,4 @@ fn write_control(w: &mut Writer<'_>, op: Op<'_>) {
         w.text(" ");
     }
     w.region(body, RegionStyle::BODY);
-}
-
-fn read_block(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
-    let body = r.region(&[])?;
-    if r.unit_mut().entry_block(body).is_none() {
-        r.unit_mut().append_block(body, &[], Loc::UNKNOWN);
-    }
-    state.add_region("body", body);
-    Ok(())
 }

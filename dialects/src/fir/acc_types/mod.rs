@@ -20,7 +20,7 @@ use crate::fir::{self, FirType, build};
 
 pub use names::FortranSupport;
 
-pub(crate) fn register(registry: &mut Registry) {
+pub(super) fn register(registry: &mut Registry) {
     registry.add_implementation::<dyn PointerLikeType>(&Addresses).add_implementation::<dyn MappableType>(&Variables);
 }
 

@@ -5,7 +5,7 @@ use accolade_ir_core::{Builder, Context, Signedness, Type, TypeData, ValueId};
 use super::views;
 use crate::acc::recipe::arithmetic::{self, Sign};
 use crate::acc::{Generated, ReductionOperator, SectionRange};
-use crate::fir::{self, FirType, build, default_init};
+use crate::fir::{self, FirType, build};
 
 /// The builtin type that arithmetic on a FIR scalar is done in.
 fn arithmetic_type(cx: &Context, scalar: Type) -> (Type, Sign) {
@@ -74,7 +74,7 @@ fn for_each_element<const N: usize>(
     }
     let extents: Vec<_> = (0..rank).map(|dimension| build::box_dims(b, variables[0], dimension).extent).collect();
     let mut outcome = Ok(());
-    default_init::for_each_element(b, &extents, &[], &mut |b, indices| {
+    build::loop_nest(b, &extents, &[], &mut |b, indices| {
         let addresses = variables.map(|variable| build::array_coor(b, variable, None, indices));
         outcome = each(b, addresses);
     });

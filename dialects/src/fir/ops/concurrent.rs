@@ -8,7 +8,7 @@ use accolade_ir_core::schema::{
 use accolade_ir_core::{Argument, Attr, Op, OpState, Reader, RegionStyle, Result, Symbols, Type, ValueId, Writer, ops};
 
 use super::verify_arguments;
-use crate::common::YIELDS;
+use crate::common::{YIELDS, array_items};
 use crate::fir::Locality;
 
 ops! {
@@ -130,8 +130,7 @@ fn write_loop<'a>(w: &mut Writer<'a>, op: Op<'a>) {
     let nest = DoConcurrentLoop(op);
     let (indices, copies) = op.unit().region_arguments(nest.body()).split_at(nest.steps().len());
     let (locals, reduced) = copies.split_at(nest.locals().len());
-    let item =
-        |name, index: usize| op.attr(name).and_then(|all| op.cx().as_array(all)).map_or(Attr::UNIT, |all| all[index]);
+    let item = |name, index: usize| array_items(op, name)[index];
     w.text("(").values(indices).text(") = (").values(nest.lower_bounds()).text(") to (").values(nest.upper_bounds());
     w.text(") step (").values(nest.steps()).text(")");
     write_variables(w, " local(", nest.locals(), locals, |w, index| _ = w.attr(item("local_syms", index)));

@@ -6,7 +6,7 @@ use accolade_ir_core::schema::{Array, BOOL, Custom, DenseArray, Flag, INDEX, Man
 use accolade_ir_core::{Argument, Attr, Op, OpState, Reader, RegionStyle, Result, Symbols, Type, ValueId, Writer, ops};
 
 use super::verify_arguments;
-use crate::common::{YIELDS, types_of};
+use crate::common::{RESULTS, YIELDS, types_of, write_results};
 
 ops! {
     /// Runs one of two regions. The second may be empty if there are no results.
@@ -17,8 +17,8 @@ ops! {
         regions { then_region: One, else_region: One }
         .traits(Traits::RECURSIVE_EFFECTS)
         .implicit_terminator("fir.result")
-        .format(" $condition{ weights($region_weights)}{ -> %yielded} $then_region{ else $else_region}%attrs")
-        .customs(&[Custom::new("yielded", read_yielded, write_yielded).present_if(|op| !op.results().is_empty())])
+        .format(" $condition{ weights($region_weights)}%results $then_region{ else $else_region}%attrs")
+        .customs(&[RESULTS])
         .verify(verify_if)
     }
     /// A counted loop, with both bounds included. The body takes the index and the carried values. With `final_value`,
@@ -86,14 +86,6 @@ fn verify_carried(op: Op<'_>, carried: &[ValueId], yields_index: bool) -> Result
         results.eq(carried) && (!yields_index || !op.results().is_empty()),
         "needs a result for each carried value",
     )
-}
-
-fn read_yielded(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
-    r.result_types().map(|types| state.add_results(types))
-}
-
-fn write_yielded<'a>(w: &mut Writer<'a>, op: Op<'a>) {
-    w.text("(").value_types(op.results()).text(")");
 }
 
 /// Reads `%i = %lower to %upper step %step`.
@@ -195,7 +187,7 @@ fn write_do_loop<'a>(w: &mut Writer<'a>, op: Op<'a>) {
     }
     write_iter_args(w, &arguments[1..], do_loop.initial());
     if !do_loop.initial().is_empty() {
-        write_yielded(w.text(" -> "), op);
+        write_results(w, op);
     } else if do_loop.final_value() {
         w.text(" -> ").value_types(op.results());
     }

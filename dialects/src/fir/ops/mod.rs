@@ -13,10 +13,10 @@ mod values;
 
 use std::any::Any;
 
-use accolade_ir_core::schema::{OpDef, ViewLike};
+use accolade_ir_core::schema::OpDef;
 use accolade_ir_core::{Op, RegionId, Result, Type};
 
-use crate::common::types_of;
+use crate::common::{VIEW, types_of};
 
 pub use arrays::*;
 pub use boxes::*;
@@ -44,7 +44,7 @@ pub(super) const ALL: &[&[&[OpDef]]] = &[
 
 const OPERANDS_AND_SIGNATURE: &str = " %operands%attrs : %signature";
 
-const VIEW_OF_FIRST_OPERAND: &[&(dyn Any + Sync)] = &[&ViewLike { source: |op| op.operands().first().copied() }];
+const VIEW_OF_FIRST_OPERAND: &[&(dyn Any + Sync)] = &[&VIEW];
 
 fn has_volatile_operand(op: Op<'_>) -> bool {
     op.operands().iter().any(|&operand| super::is_volatile(op.cx(), op.ty(operand)))

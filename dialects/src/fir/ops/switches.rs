@@ -1,8 +1,9 @@
 //! Terminators that choose one of many successors.
 
-use accolade_ir_core::schema::{Branch, Custom, Many, One, Traits};
+use accolade_ir_core::schema::{AttrKind, Branch, Custom, DenseArray, Many, One, Traits};
 use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Symbols, Type, ValueId, Writer, ops};
 
+use crate::common::array_items;
 use crate::fir::CaseTag;
 
 const TAGS: &str = "case_tags";
@@ -40,11 +41,10 @@ ops! {
 impl<'a> Select<'a> {
     /// What each successor's case matches: an integer, a [`CaseTag`], or [`Attr::UNIT`] for anything.
     pub fn tags(self) -> &'a [Attr] {
-        self.attr(TAGS).and_then(|tags| self.cx().as_array(tags)).unwrap_or_default()
+        array_items(*self, TAGS)
     }
 
     fn target_counts(self) -> &'a [i64] {
-        use accolade_ir_core::schema::{AttrKind, DenseArray};
         self.attr(TARGET_COUNTS).and_then(|counts| DenseArray::<32>::get(self.cx(), counts)).unwrap_or_default()
     }
 }

@@ -4,7 +4,7 @@ use accolade_ir_core::schema::Effect::{Allocate, Read};
 use accolade_ir_core::schema::{BOOL, IntEnum, Many, Maybe, One, Required};
 use accolade_ir_core::{keyword_enum, ops};
 
-use crate::arith::{FastMath, IntPredicate};
+use crate::arith::{FastMath, IntPredicate, NO_FAST_MATH};
 use crate::fir::constraints::{ANY_INTEGER, ANY_LOGICAL};
 use crate::hlfir::types::{
     ARRAY, ENTITY, EXPR, INTEGERS, LOGICALS, MASK, NUMBERS, NUMBERS_OR_LOGICALS, STRING, STRING_VALUE, VALUE,
@@ -15,8 +15,6 @@ keyword_enum! {
     /// Which string a [`CharExtremum`] picks.
     pub enum Extremum { Min "min" = 0, Max "max" = 1 }
 }
-
-const EXACT: &str = "#arith.fastmath<none>";
 
 ops! {
     /// A reduction of a logical array, over one dimension or all.
@@ -32,7 +30,7 @@ ops! {
     Reduction = [SUM = "hlfir.sum", PRODUCT = "hlfir.product", MAXVAL = "hlfir.maxval", MINVAL = "hlfir.minval"] {
         operands { array: One = ARRAY, dim: Maybe = ANY_INTEGER, mask: Maybe = MASK }
         results { value: One = VALUE }
-        attrs { fastmath: Required<FastMath> = EXACT }
+        attrs { fastmath: Required<FastMath> = NO_FAST_MATH }
         .effects(&[(Allocate, "value"), (Read, "array"), (Read, "mask")])
         .format(" $array{ dim $dim}{ mask $mask}%attrs : %signature")
         .verify_parts(verify::reduction)
@@ -42,7 +40,7 @@ ops! {
     Location = [MAXLOC = "hlfir.maxloc", MINLOC = "hlfir.minloc"] {
         operands { array: One = ARRAY, dim: Maybe = ANY_INTEGER, mask: Maybe = MASK, back: Maybe = ANY_LOGICAL }
         results { position: One = VALUE }
-        attrs { fastmath: Required<FastMath> = EXACT }
+        attrs { fastmath: Required<FastMath> = NO_FAST_MATH }
         .effects(&[(Allocate, "position"), (Read, "array"), (Read, "mask")])
         .format(" $array{ dim $dim}{ mask $mask}{ back $back}%attrs : %signature")
         .verify_parts(verify::mask_conforms)
@@ -57,7 +55,7 @@ ops! {
     ] {
         operands { lhs: One = NUMBERS_OR_LOGICALS, rhs: One = NUMBERS_OR_LOGICALS }
         results { value: One = VALUE }
-        attrs { fastmath: Required<FastMath> = EXACT }
+        attrs { fastmath: Required<FastMath> = NO_FAST_MATH }
         .effects(&[(Allocate, "value"), (Read, "lhs"), (Read, "rhs")])
         .format(" $lhs $rhs%attrs : %signature")
     }

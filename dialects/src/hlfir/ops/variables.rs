@@ -3,16 +3,13 @@
 use accolade_ir_core::Attr;
 use accolade_ir_core::ops;
 use accolade_ir_core::schema::Effect::{Allocate, Free, Read, Write};
-use accolade_ir_core::schema::{
-    BOOL, DenseArray, Flag, Label, Many, Maybe, One, Optional, Required, Str, Traits, ViewLike,
-};
+use accolade_ir_core::schema::{BOOL, DenseArray, Flag, Label, Many, Maybe, One, Optional, Required, Str, Traits};
 
+use crate::common::VIEW;
 use crate::fir::VariableFlags;
 use crate::fir::constraints::{ADDRESS, ADDRESS_OR_BOX, ANY_INTEGER, BOX, DUMMY_SCOPE, SHAPE, SHAPE_OR_SHIFT};
 use crate::hlfir::types::{ENTITY, STORAGE, VARIABLE};
 use crate::hlfir::{syntax, verify};
-
-const VIEW: ViewLike = ViewLike { source: |op| op.operands().first().copied() };
 
 ops! {
     /// gives memory a name, bounds and attributes. `variable` carries the bounds and lengths in its type or descriptor;
