@@ -19,6 +19,7 @@ pub struct OptionalArg {
 
 /// A `wait` clause or directive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct WaitClause<'a> {
     /// The device whose queues are meant, if not the current one.
     pub devnum: Option<ValueId>,
@@ -28,6 +29,7 @@ pub struct WaitClause<'a> {
 
 /// A `gang` clause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GangClause {
     /// How many gangs.
     pub num: Option<ValueId>,

@@ -6,6 +6,7 @@ use accolade_ir_core::{keyword_attr, keyword_enum, keyword_flags};
 keyword_enum! {
     /// The clause in the source that a data op comes from. `copy(x)` becomes a `copyin` and a `copyout` op, and both
     /// say [`DataClause::Copy`].
+    #[non_exhaustive]
     pub enum DataClause {
         Copyin "acc_copyin" = 1,
         CopyinReadonly "acc_copyin_readonly",
@@ -51,6 +52,7 @@ keyword_flags! {
 
 keyword_enum! {
     /// The devices that a clause applies to. [`DeviceType::None`] marks a clause that no `device_type` precedes.
+    #[non_exhaustive]
     pub enum DeviceType {
         None "none", Star "star", Default "default", Host "host", Multicore "multicore", Nvidia "nvidia", Radeon "radeon",
     }
@@ -59,6 +61,7 @@ keyword_attr!(DeviceType: "#acc.device_type" "<" ">" "");
 
 keyword_enum! {
     /// How a reduction combines two values.
+    #[non_exhaustive]
     pub enum ReductionOperator {
         None "none", Add "add", Mul "mul", Max "max", Min "min", Iand "iand", Ior "ior", Xor "xor",
         Eqv "eqv", Neqv "neqv", Land "land", Lor "lor",
@@ -80,12 +83,14 @@ keyword_attr!(Combined: "#acc.combined_constructs" "<" ">" "");
 
 keyword_enum! {
     /// The argument of a `default` clause.
+    #[non_exhaustive]
     pub enum DefaultClause { Present "present", None "none" }
 }
 keyword_attr!(DefaultClause: "#acc<defaultvalue " "" "" ">");
 
 keyword_enum! {
     /// A level of parallelism.
+    #[non_exhaustive]
     pub enum ParLevel {
         Seq "seq", GangDim1 "gang_dim1", GangDim2 "gang_dim2", GangDim3 "gang_dim3", Worker "worker", Vector "vector",
     }
@@ -99,8 +104,8 @@ keyword_enum! {
 keyword_attr!(RecipeKind: "#acc.recipe_kind" "<" ">" "");
 
 keyword_enum! {
-    /// A directive or construct of the language.
-    pub enum Construct {
+    /// A directive or construct of the language. No op here has one, but it is read and written.
+    enum Construct {
         Parallel "acc_construct_parallel",
         Kernels "acc_construct_kernels",
         Loop "acc_construct_loop",

@@ -32,8 +32,7 @@ pub use interfaces::{
     RecipeScope, SectionRange, Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
 };
 pub use keywords::{
-    Combined, Construct, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, RecipeKind,
-    ReductionOperator,
+    Combined, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, RecipeKind, ReductionOperator,
 };
 pub use ops::atomic::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};
 pub use ops::constructs::{Data, HostData, KernelEnvironment, Loop, Serial, Terminator, Yield};

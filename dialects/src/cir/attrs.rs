@@ -117,6 +117,7 @@ keyword_attr!(Visibility: "#cir<visibility " "" "" ">");
 
 keyword_enum! {
     /// How the linker treats a symbol.
+    #[non_exhaustive]
     pub enum Linkage {
         External "external", AvailableExternally "available_externally", LinkOnce "linkonce", LinkOnceOdr "linkonce_odr",
         Weak "weak", WeakOdr "weak_odr", Internal "internal" = 7, Private "cir_private", ExternWeak "extern_weak",
@@ -131,11 +132,13 @@ keyword_enum! {
 
 keyword_enum! {
     /// What a function asks of the inliner.
+    #[non_exhaustive]
     pub enum Inlining { Never "no_inline" = 1, Always "always_inline", Hint "inline_hint" }
 }
 
 keyword_enum! {
     /// What a call may do to memory: anything, only read it, or not even that.
+    #[non_exhaustive]
     pub enum SideEffect { All "all", Pure "pure", Const "const" }
 }
 
@@ -149,11 +152,13 @@ keyword_enum! {
 
 keyword_enum! {
     /// The threads that an atomic access is ordered with.
+    #[non_exhaustive]
     pub enum SyncScope { SingleThread "single_thread", System "system" }
 }
 
 keyword_enum! {
     /// The conversion that `cir.cast` makes.
+    #[non_exhaustive]
     pub enum CastKind {
         Bitcast "bitcast" = 1, ArrayToPointer "array_to_ptrdecay" = 11, MemberPointerToBool "member_ptr_to_bool" = 17,
         IntToPointer "int_to_ptr" = 21, PointerToInt "ptr_to_int", PointerToBool "ptr_to_bool",
@@ -170,11 +175,13 @@ keyword_enum! {
 
 keyword_enum! {
     /// The operation of `cir.unary`.
+    #[non_exhaustive]
     pub enum UnaryKind { Increment "inc", Decrement "dec", Plus "plus", Minus "minus", Not "not" }
 }
 
 keyword_enum! {
     /// The operation of `cir.binop`.
+    #[non_exhaustive]
     pub enum BinaryKind { Mul "mul", Div "div", Rem "rem", Add "add", Sub "sub", And "and", Xor "xor", Or "or", Max "max" }
 }
 

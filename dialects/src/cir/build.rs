@@ -46,15 +46,3 @@ pub fn store(b: &mut Builder<'_>, value: ValueId, address: ValueId) -> OpId {
 pub fn copy(b: &mut Builder<'_>, source: ValueId, destination: ValueId) -> OpId {
     b.insert(OpState::new(cir::MemCopy::KIND).operand("source", source).operand("destination", destination))
 }
-
-/// The address of the global that holds a `ty`.
-pub fn get_global(b: &mut Builder<'_>, name: &str, ty: Type) -> ValueId {
-    let cx = b.cx();
-    b.value(OpState::new(cir::GetGlobal::KIND).attr("name", cx.symbol_attr(name)).result(cir::ptr_type(cx, ty)))
-}
-
-/// Calls a function by name.
-pub fn call(b: &mut Builder<'_>, callee: &str, arguments: &[ValueId], result: Option<Type>) -> OpId {
-    let state = OpState::new(cir::Call::KIND).attr("callee", b.cx().symbol_attr(callee));
-    b.insert(state.operands("inputs", arguments.iter().copied()).results(result))
-}

@@ -89,6 +89,7 @@ pub struct Record {
 
 /// What a complete [`Record`] holds.
 #[derive(Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct RecordBody {
     /// The members, in order.
     pub members: Box<[Type]>,

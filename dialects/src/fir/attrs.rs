@@ -1,6 +1,6 @@
 //! The attributes of FIR.
 
-use accolade_ir_core::schema::{AttrKind, Keywords, ReadAttr};
+use accolade_ir_core::schema::{AttrKind, Keywords, ReadAttr, Str};
 use accolade_ir_core::{
     Attr, AttrData, Context, DialectAttr, FloatKind, Reader, Result, Type, TypeData, Writer, keyword_attr,
     keyword_enum, keyword_flags,
@@ -110,6 +110,7 @@ impl AttrKind for Locality {
 
 keyword_enum! {
     /// A field of a descriptor that `fir.box_offset` can address.
+    #[non_exhaustive]
     pub enum BoxField { BaseAddr "base_addr", DerivedType "derived_type" }
 }
 
@@ -152,6 +153,27 @@ impl DialectAttr for CaseTag {
             Self::TypeIs(ty) => w.text("#fir.type_is<").ty(ty).text(">"),
             Self::ClassIs(ty) => w.text("#fir.class_is<").ty(ty).text(">"),
         };
+    }
+}
+
+/// A string whose short form may be read with or without quotes, and is written with them if `QUOTED`.
+pub struct Word<const QUOTED: bool>;
+
+impl<const QUOTED: bool> AttrKind for Word<QUOTED> {
+    type Value<'a> = &'a str;
+    const DESCRIPTION: &'static str = Str::DESCRIPTION;
+    fn get(cx: &Context, attr: Attr) -> Option<&str> {
+        cx.as_str(attr)
+    }
+    fn starts(r: &Reader<'_>) -> bool {
+        r.peek() != b'@'
+    }
+    fn read(r: &mut Reader<'_>) -> Result<Attr> {
+        Ok(r.cx().string_attr(&r.keyword_or_string()?))
+    }
+    fn write(w: &mut Writer<'_>, attr: Attr) {
+        let word = w.cx().as_str(attr).unwrap_or_default();
+        _ = if QUOTED { w.string(word) } else { w.keyword_or_string(word) };
     }
 }
 

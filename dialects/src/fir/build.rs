@@ -177,12 +177,6 @@ pub fn shape_shift(b: &mut Builder<'_>, lower_bounds: &[ValueId], extents: &[Val
     b.value(OpState::new(fir::ShapeShift::KIND).operands("pairs", pairs).result(ty))
 }
 
-/// A `!fir.shift` of one or more lower bounds.
-pub fn shift(b: &mut Builder<'_>, lower_bounds: &[ValueId]) -> ValueId {
-    let ty = FirType::Shift { rank: lower_bounds.len() as u32 }.intern(b.cx());
-    b.value(OpState::new(fir::Shift::KIND).operands("lower_bounds", lower_bounds.iter().copied()).result(ty))
-}
-
 /// A `!fir.slice` with a lower bound, an upper bound and a step for each dimension.
 pub fn slice(b: &mut Builder<'_>, triples: &[[ValueId; 3]]) -> ValueId {
     let ty = FirType::Slice { rank: triples.len() as u32 }.intern(b.cx());

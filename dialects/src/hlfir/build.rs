@@ -1,13 +1,13 @@
 //! Inserting the ops that passes need most.
 
-use accolade_ir_core::{Builder, Context, OpId, OpState, Type, ValueId};
+use accolade_ir_core::{Builder, Context, OpState, Type, ValueId};
 
-use super::{Assign, Declare, Designate};
+use super::{Assign, Declare};
 use crate::fir::{self, FirType};
 
 /// The type of the first result of an `hlfir.declare`, given the types of its memory and shape: a descriptor if the
 /// bounds or the length are not in the type.
-pub fn variable_type(cx: &Context, memref: Type, shape: Option<Type>) -> Type {
+pub(super) fn variable_type(cx: &Context, memref: Type, shape: Option<Type>) -> Type {
     let stored = fir::unwrap_ref(cx, memref);
     if fir::is_box(cx, stored) {
         return base_type(cx, memref);
@@ -64,41 +64,4 @@ pub fn declare(
 /// An [`Assign`] to insert. Add the flag `temporary_lhs` if `lhs` is new memory, or `realloc` if it is an allocatable.
 pub fn assignment(rhs: ValueId, lhs: ValueId) -> OpState {
     OpState::new(Assign::KIND).operand("rhs", rhs).operand("lhs", lhs)
-}
-
-/// Assigns a value or variable to a variable.
-pub fn assign(b: &mut Builder<'_>, rhs: ValueId, lhs: ValueId) -> OpId {
-    b.insert(assignment(rhs, lhs))
-}
-
-/// One subscript of an array, in terms of its declared bounds.
-#[derive(Clone, Copy, Debug)]
-pub enum Subscript {
-    /// One position.
-    Index(ValueId),
-    /// A first position, a last position and a step.
-    Triplet([ValueId; 3]),
-}
-
-/// An element or section of `array`, of type `ty`. A section needs a shape, and a string its length.
-pub fn designate(
-    b: &mut Builder<'_>,
-    ty: Type,
-    array: ValueId,
-    subscripts: &[Subscript],
-    shape: Option<ValueId>,
-    type_params: &[ValueId],
-) -> ValueId {
-    let indices = subscripts.iter().flat_map(|subscript| match subscript {
-        Subscript::Index(index) => std::slice::from_ref(index),
-        Subscript::Triplet(triplet) => triplet,
-    });
-    let triplets = subscripts.iter().map(|subscript| i64::from(matches!(subscript, Subscript::Triplet(_))));
-    let state = OpState::new(Designate::KIND)
-        .operand("memref", array)
-        .operands("indices", indices.copied())
-        .operands("shape", shape)
-        .operands("type_params", type_params.iter().copied())
-        .attr("is_triplet", b.cx().dense_array_attr(Type::I1, triplets));
-    b.value(state.result(ty))
 }

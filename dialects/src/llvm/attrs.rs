@@ -19,6 +19,7 @@ pub(super) const KEYWORDS: &[(&str, ReadAttr)] = &[
 
 keyword_enum! {
     /// How the linker treats a symbol.
+    #[non_exhaustive]
     pub enum Linkage {
         External "external", AvailableExternally "available_externally", Linkonce "linkonce",
         LinkonceOdr "linkonce_odr", Weak "weak", WeakOdr "weak_odr", Appending "appending", Internal "internal",

@@ -18,7 +18,7 @@ pub use calls::{Call, Return, Unreachable};
 pub use intrinsics::{StackRestore, StackSave};
 pub use memory::{Alloca, ElementPointer, Load, Store};
 pub use symbols::{AddressOf, Func, Global, GlobalCtors, GlobalDtors};
-pub use types::{Array, Function, Pointer, Struct, pointer_type};
+pub use types::{Array, Function, Pointer, Struct};
 pub use values::{Blank, Constant};
 
 pub(crate) fn register(registry: &mut Registry) {

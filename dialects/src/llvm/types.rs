@@ -17,11 +17,6 @@ pub(super) const TYPES: &[(&str, ReadType)] = &[
 
 pub(super) const POINTER: Constraint = Constraint::new("an `!llvm.ptr`", |cx, ty| cx.type_as::<Pointer>(ty).is_some());
 
-/// `!llvm.ptr`, in the ordinary address space.
-pub fn pointer_type(cx: &Context) -> Type {
-    cx.dialect_type(Pointer { address_space: 0 })
-}
-
 /// `!llvm.ptr<1>`: an address, of no type in particular.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pointer {

@@ -11,6 +11,7 @@ const UPDATES: &[(Effect, &str)] = &[(Effect::Read, "memref"), (Effect::Write, "
 
 keyword_enum! {
     /// How an atomic update combines the old value with the new.
+    #[non_exhaustive]
     pub enum RmwKind {
         AddF "addf", AddI "addi", AndI "andi", Assign "assign", MaximumF "maximumf", MaxNumF "maxnumf", MaxS "maxs",
         MaxU "maxu", MinimumF "minimumf", MinNumF "minnumf", MinS "mins", MinU "minu", MulF "mulf", MulI "muli",

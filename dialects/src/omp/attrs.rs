@@ -6,7 +6,7 @@ use accolade_ir_core::{Attr, DialectType, Reader, Result, Type, Writer, keyword_
 /// Declares enumerations that are attributes, spelled `#omp<mnemonic case>` or `#omp<mnemonic(case)>`.
 macro_rules! enum_attrs {
     ($($(#[$meta:meta])* $name:ident: $prefix:literal $open:literal $close:literal { $($cases:tt)* })*) => {$(
-        keyword_enum! { $(#[$meta])* pub enum $name { $($cases)* } }
+        keyword_enum! { $(#[$meta])* #[non_exhaustive] pub enum $name { $($cases)* } }
         keyword_attr!($name: $prefix $open $close ">");
     )*};
 }

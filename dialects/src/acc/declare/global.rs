@@ -35,7 +35,7 @@ pub fn global_variable(op: Op<'_>) -> Option<&'static dyn GlobalVariable> {
 }
 
 /// Inserts the bounds of a section of a global. It is called once for the constructor and once for the destructor.
-pub type Section<'a> = &'a dyn Fn(&mut Builder<'_>) -> Vec<ValueId>;
+pub type BuildBounds<'a> = &'a dyn Fn(&mut Builder<'_>) -> Vec<ValueId>;
 
 /// A `declare` directive on one global.
 #[derive(Clone)]
@@ -50,7 +50,7 @@ pub struct GlobalSpec<'a> {
     /// The variable as the source spells it. `None` takes the global's own name.
     pub name: Option<String>,
     /// The part to map. `None` is the whole.
-    pub section: Option<Section<'a>>,
+    pub section: Option<BuildBounds<'a>>,
 }
 
 impl GlobalSpec<'_> {

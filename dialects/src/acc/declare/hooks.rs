@@ -31,6 +31,7 @@ pub fn local_hook_prefix(unit: &Unit, var: ValueId) -> Option<&str> {
 
 /// A function that the [`DeclareAction`](crate::acc::DeclareAction) of an allocation or deallocation names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Hook {
     /// Maps the data that was just allocated.
     PostAlloc,

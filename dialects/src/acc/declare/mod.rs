@@ -12,7 +12,7 @@ mod hooks;
 
 use accolade_ir_core::{Builder, Diagnostic, OpKind, OpState, Place, Result, ValueId};
 
-pub use global::{GlobalSpec, GlobalVariable, Section, global_variable, mapped_globals};
+pub use global::{BuildBounds, GlobalSpec, GlobalVariable, global_variable, mapped_globals};
 pub use hooks::{Allocatable, Hook, local_hook_prefix};
 
 use super::{DataClause, DataEntry, DeclareEnter, DeclareExit, EntrySpec, Modifiers, build_exit, token_type};

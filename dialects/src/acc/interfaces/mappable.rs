@@ -8,6 +8,7 @@ use crate::dlti::DataLayout;
 
 /// How a variable comes from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Derivation {
     /// It is another name for the same memory.
     Alias(ValueId),
@@ -43,6 +44,7 @@ pub struct SectionRange {
 
 /// The clause that a private copy is made for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Purpose {
     /// `private`: it starts with only the initial value that the language gives to every variable of its type.
     Private,

@@ -55,6 +55,7 @@ ops! {
 
 /// One step of the path of a [`CoordinateOf`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Coordinate<'a> {
     /// A component of a record.
     Component(&'a fir::Component),

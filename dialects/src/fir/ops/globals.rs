@@ -1,12 +1,15 @@
 //! Global variables and the descriptions of derived types.
 
 use accolade_ir_core::schema::{
-    self, Array, AttrKind, Custom, DenseArray, Effect, Flag, One, Optional, Required, Str, SymbolName, SymbolRef,
-    Traits,
+    self, Array, Custom, DenseArray, Effect, Flag, One, Optional, Required, Str, SymbolName, SymbolRef, Traits,
 };
-use accolade_ir_core::{Attr, Context, Op, OpState, Reader, Result, Symbols, Type, Writer, ops};
+use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Symbols, Type, Writer, ops};
 
+use crate::fir::attrs::Word;
 use crate::fir::{self, constraints::ADDRESS_OR_FUNCTION};
+
+type BareWord = Word<false>;
+type QuotedWord = Word<true>;
 
 ops! {
     /// A variable that lives as long as the program. With neither an initial value nor a body, it is defined elsewhere.
@@ -14,7 +17,7 @@ ops! {
         attrs {
             sym_name: Required<Str>, symref: Required<SymbolRef>, value_type "type": Required<Type>,
             initial_value "initVal": Optional<Attr>, is_constant "constant": Flag, is_target "target": Flag,
-            linkage "linkName": Optional<BareStr>, data_attr: Optional<Attr>, alignment: Optional<i64>,
+            linkage "linkName": Optional<BareWord>, data_attr: Optional<Attr>, alignment: Optional<i64>,
         }
         regions { body: One }
         .traits(Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::SINGLE_BLOCK))
@@ -34,7 +37,7 @@ ops! {
     }
     /// The value of a length parameter of a global.
     GlobalLen = "fir.global_len" {
-        attrs { parameter "lenparam": Required<Label>, value "intval": Required<Attr> }
+        attrs { parameter "lenparam": Required<QuotedWord>, value "intval": Required<Attr> }
         .format(" $lenparam, $intval")
     }
     /// The address of a global, or a function as a value.
@@ -66,7 +69,7 @@ ops! {
     }
     /// A binding of a derived type, and the procedure that it stands for.
     DtEntry = "fir.dt_entry" {
-        attrs { method: Required<Label>, procedure "proc": Required<SymbolRef>, deferred: Flag }
+        attrs { method: Required<QuotedWord>, procedure "proc": Required<SymbolRef>, deferred: Flag }
         .parents(&["fir.type_info"])
         .format(" $method, $proc{ deferred$deferred}")
     }
@@ -89,30 +92,6 @@ impl Global<'_> {
     /// Whether it has an initial value or a body, and so is more than a declaration.
     pub fn is_initialized(self) -> bool {
         self.initial_value().is_some() || self.unit().entry_block(self.body()).is_some()
-    }
-}
-
-/// A string whose short form may be read with or without quotes, and is written with them if `QUOTED`.
-#[doc(hidden)]
-pub struct Word<const QUOTED: bool>;
-type BareStr = Word<false>;
-type Label = Word<true>;
-
-impl<const QUOTED: bool> AttrKind for Word<QUOTED> {
-    type Value<'a> = &'a str;
-    const DESCRIPTION: &'static str = Str::DESCRIPTION;
-    fn get(cx: &Context, attr: Attr) -> Option<&str> {
-        cx.as_str(attr)
-    }
-    fn starts(r: &Reader<'_>) -> bool {
-        r.peek() != b'@'
-    }
-    fn read(r: &mut Reader<'_>) -> Result<Attr> {
-        Ok(r.cx().string_attr(&r.keyword_or_string()?))
-    }
-    fn write(w: &mut Writer<'_>, attr: Attr) {
-        let word = w.cx().as_str(attr).unwrap_or_default();
-        _ = if QUOTED { w.string(word) } else { w.keyword_or_string(word) };
     }
 }
 
