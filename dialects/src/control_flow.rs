@@ -4,8 +4,8 @@
 
 use accolade_ir_core::{Op, Registry};
 
-/// What an op does with control. An op with regions that has none of these may run each of them any number of times, and
-/// a terminator without successors that has none hands control back to its parent.
+/// What an op does with control. An op with regions that has none of these may run each of them any number of times,
+/// and a terminator without successors that has none hands control back to its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ControlFlow {

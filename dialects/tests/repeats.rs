@@ -28,7 +28,7 @@ fn each_op_keeps_its_own_labels() {
         r#"%0 = fir.alloca i32 {bindc_name = "same", uniq_name = "same"}"#,
         r#"%1 = fir.alloca i32 {bindc_name = "a", uniq_name = "b"}"#,
         r#"%2 = fir.alloca i32 {bindc_name = "b", uniq_name = "a"}"#,
-        r#"%3 = fir.alloca i32 {bindc_name = "", uniq_name = "%0 and a label that is longer than one vector of bytes"}"#,
+        r#"%3 = fir.alloca i32 {bindc_name = "", uniq_name = "%0 and a label that is longer than a vector of bytes"}"#,
         r#"%4 = fir.alloca i32 {bindc_name = "\22\0A", uniq_name = "back\\slash"}"#,
         r#"%5 = fir.alloca i32 {bindc_name = "same", uniq_name = "same"}"#,
     ]);

@@ -54,7 +54,8 @@ keyword_enum! {
     /// The devices that a clause applies to. [`DeviceType::None`] marks a clause that no `device_type` precedes.
     #[non_exhaustive]
     pub enum DeviceType {
-        None "none", Star "star", Default "default", Host "host", Multicore "multicore", Nvidia "nvidia", Radeon "radeon",
+        None "none", Star "star", Default "default", Host "host", Multicore "multicore",
+        Nvidia "nvidia", Radeon "radeon",
     }
 }
 keyword_attr!(DeviceType: "#acc.device_type" "<" ">" "");

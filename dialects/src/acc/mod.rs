@@ -1,8 +1,8 @@
 //! The `acc` dialect: OpenACC's constructs and directives, for any source language.
 //!
-//! A data clause becomes up to three parts. A [`DataEntry`] op before the construct takes the host's variable and yields
-//! the device's; the construct lists that result as an operand; and a [`DataExit`] op after it copies back or frees.
-//! [`EntrySpec`] and [`build_exit`] make them.
+//! A data clause becomes up to three parts. A [`DataEntry`] op before the construct takes the host's variable and
+//! yields the device's; the construct lists that result as an operand; and a [`DataExit`] op after it copies back or
+//! frees. [`EntrySpec`] and [`build_exit`] make them.
 //!
 //! Nothing here names a source dialect. Those plug in through [`PointerLikeType`] and [`MappableType`].
 

@@ -119,7 +119,8 @@ keyword_enum! {
     /// How the linker treats a symbol.
     #[non_exhaustive]
     pub enum Linkage {
-        External "external", AvailableExternally "available_externally", LinkOnce "linkonce", LinkOnceOdr "linkonce_odr",
+        External "external", AvailableExternally "available_externally",
+        LinkOnce "linkonce", LinkOnceOdr "linkonce_odr",
         Weak "weak", WeakOdr "weak_odr", Internal "internal" = 7, Private "cir_private", ExternWeak "extern_weak",
         Common "common",
     }
@@ -127,7 +128,9 @@ keyword_enum! {
 
 keyword_enum! {
     /// How a thread-local variable is reached.
-    pub enum TlsModel { Dynamic "tls_dyn", LocalDynamic "tls_local_dyn", InitialExec "tls_init_exec", LocalExec "tls_local_exec" }
+    pub enum TlsModel {
+        Dynamic "tls_dyn", LocalDynamic "tls_local_dyn", InitialExec "tls_init_exec", LocalExec "tls_local_exec",
+    }
 }
 
 keyword_enum! {
@@ -182,7 +185,9 @@ keyword_enum! {
 keyword_enum! {
     /// The operation of `cir.binop`.
     #[non_exhaustive]
-    pub enum BinaryKind { Mul "mul", Div "div", Rem "rem", Add "add", Sub "sub", And "and", Xor "xor", Or "or", Max "max" }
+    pub enum BinaryKind {
+        Mul "mul", Div "div", Rem "rem", Add "add", Sub "sub", And "and", Xor "xor", Or "or", Max "max",
+    }
 }
 
 keyword_enum! {

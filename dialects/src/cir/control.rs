@@ -9,6 +9,13 @@ use crate::common::{YIELDS, branches, verify_types};
 
 const SCOPE: Traits = Traits::ALLOCATION_SCOPE.union(Traits::RECURSIVE_EFFECTS);
 
+/// The piece of syntax for the region `$name`, whose `cir.yield` may be left out.
+macro_rules! region_piece {
+    ($name:literal, $view:ident::$region:ident) => {
+        Custom::new($name, |r, state| read_region(r, state, $name), |w, op| write_region(w, op, $view(op).$region()))
+    };
+}
+
 ops! {
     /// A C block, or the life of an expression's temporaries. It may also be left by a `cir.return`.
     Scope = "cir.scope" {
@@ -16,17 +23,17 @@ ops! {
         regions { body: One }
         .traits(SCOPE)
         .format(" %body{ : %type(value)}%attrs")
-        .customs(&[Custom::new("body", |r, state| read_region(r, state, "body"), |w, op| write_region(w, op, Scope(op).body()))])
+        .customs(&[region_piece!("body", Scope::body)])
     }
     /// Runs one of two regions. The second may be empty.
     If = "cir.if" {
         operands { condition: One = BOOL }
         regions { then_region: One, else_region: One }
         .traits(SCOPE)
-        .format(" $condition %then{ else %else}%attrs")
+        .format(" $condition %then_region{ else %else_region}%attrs")
         .customs(&[
-            Custom::new("then", |r, state| read_region(r, state, "then_region"), |w, op| write_region(w, op, If(op).then_region())),
-            Custom::new("else", |r, state| read_region(r, state, "else_region"), |w, op| write_region(w, op, If(op).else_region()))
+            region_piece!("then_region", If::then_region),
+            region_piece!("else_region", If::else_region)
                 .present_if(|op| op.unit().entry_block(If(op).else_region()).is_some()),
         ])
     }

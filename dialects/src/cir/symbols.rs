@@ -23,14 +23,18 @@ ops! {
             inline_kind: Optional<IntEnum<Inlining, 32>>, lambda: Flag, no_proto: Flag, comdat: Flag,
             linkage: Required<IntEnum<Linkage, 32>> = "0 : i32", sym_visibility: Optional<Str>,
             global_visibility: Required<Visibility> = DEFAULT_VISIBILITY, dso_local: Flag,
-            arg_attrs: Optional<Array<Dictionary>>, res_attrs: Optional<Array<Dictionary>>, aliasee: Optional<SymbolRef>,
+            arg_attrs: Optional<Array<Dictionary>>, res_attrs: Optional<Array<Dictionary>>,
+            aliasee: Optional<SymbolRef>,
             personality: Optional<SymbolRef>, cxx_special_member: Optional<Attr>, global_ctor_priority: Optional<i32>,
             global_dtor_priority: Optional<i32>, side_effect: Optional<IntEnum<SideEffect, 32>>,
         }
         regions { body: One }
         .traits(function_like::TRAITS)
         .format("%qualifiers $sym_name%function")
-        .customs(&[Custom::new("qualifiers", read_qualifiers, write_qualifiers), Custom::new("function", read_function, write_function)])
+        .customs(&[
+            Custom::new("qualifiers", read_qualifiers, write_qualifiers),
+            Custom::new("function", read_function, write_function),
+        ])
         .verify(verify_function)
     }
     /// A variable that lives as long as the program. With no initial value and no constructor, it is defined elsewhere.
@@ -53,10 +57,7 @@ ops! {
                 .spells(&["global_visibility", "constant", "linkage", "comdat", "tls_model", "dso_local"]),
             Custom::new("definition", read_definition, write_definition).spells(&["sym_type", "initial_value"]),
         ])
-        .verify(|op, _| {
-            let agrees = Global(op).initial_value().is_none_or(|value| op.cx().attr_type(value) == Some(Global(op).value_type()));
-            op.ensure(agrees, "needs an initial value of its own type")
-        })
+        .verify(verify_global)
     }
     /// The address of a global or a function.
     GetGlobal = "cir.get_global" {
@@ -75,10 +76,7 @@ ops! {
         .interfaces(&[&calls::CALL])
         .format(" {$callee($inputs)|%indirect}{ nothrow$nothrow}{ side_effect($side_effect)}%attrs : %signature")
         .customs(&[calls::INDIRECT])
-        .verify(|op, symbols| match Call(op).callee() {
-            Some(name) => op.ensure(symbols.get(name).is_some_and(Op::is::<Func>), format_args!("names `{name}`, which is no `cir.func`")),
-            None => calls::verify_has_callee(op),
-        })
+        .verify(verify_call)
     }
 }
 
@@ -111,6 +109,17 @@ fn verify_function(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
     op.ensure(is_function, "attribute `function_type` must be a `!cir.func`")?;
     let (inputs, results) = Func(op).signature();
     function_like::verify_function(op, inputs, results)
+}
+
+fn verify_global(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+    let global = Global(op);
+    let agrees = global.initial_value().is_none_or(|value| op.cx().attr_type(value) == Some(global.value_type()));
+    op.ensure(agrees, "needs an initial value of its own type")
+}
+
+fn verify_call<'a>(op: Op<'a>, symbols: &Symbols<'a>) -> Result<()> {
+    let Some(name) = Call(op).callee() else { return calls::verify_has_callee(op) };
+    op.ensure(symbols.get(name).is_some_and(Op::is::<Func>), format_args!("names `{name}`, which is no `cir.func`"))
 }
 
 fn verify_get_global<'a>(op: Op<'a>, symbols: &Symbols<'a>) -> Result<()> {

@@ -26,7 +26,10 @@ ops! {
             state.add_results([ty.ok_or_else(|| r.error("the value of `cir.const` needs a type"))?]);
             Ok(())
         })
-        .verify(|op, _| op.ensure(op.cx().attr_type(Const(op).value()) == Some(op.ty(op.result())), "must have the type of its value"))
+        .verify(|op, _| {
+            let agrees = op.cx().attr_type(Const(op).value()) == Some(op.ty(op.result()));
+            op.ensure(agrees, "must have the type of its value")
+        })
     }
     /// A local variable, or `count` of them in a row.
     Alloca = "cir.alloca" {
@@ -51,8 +54,8 @@ ops! {
         }
         .effects(&[(Effect::Read, "address")])
         .volatile_if(is_ordered)
-        .format("{ deref$isDeref}{ volatile$is_volatile}{ align($alignment)}{ syncscope($sync_scope)}{ atomic($mem_order)} \
-                 $address : %type(address), %type(value)%attrs")
+        .format("{ deref$isDeref}{ volatile$is_volatile}{ align($alignment)}{ syncscope($sync_scope)}\
+                 { atomic($mem_order)} $address : %type(address), %type(value)%attrs")
         .verify(|op, _| verify_points_to(op, Load(op).address(), op.ty(op.result())))
     }
     /// Puts a value at an address.
@@ -124,7 +127,10 @@ ops! {
     Binary = "cir.binop" {
         operands { lhs: One, rhs: One }
         results { value: One }
-        attrs { operation "kind": Required<IntEnum<BinaryKind, 32>>, no_unsigned_wrap: Flag, no_signed_wrap: Flag, saturated: Flag }
+        attrs {
+            operation "kind": Required<IntEnum<BinaryKind, 32>>, no_unsigned_wrap: Flag,
+            no_signed_wrap: Flag, saturated: Flag,
+        }
         .traits(ELEMENTWISE)
         .format("($kind, $lhs, $rhs){ nsw$no_signed_wrap}{ nuw$no_unsigned_wrap}{ sat$saturated} : %type(lhs)%attrs")
     }

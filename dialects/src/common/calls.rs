@@ -1,4 +1,5 @@
-//! What `fir.call` and `cir.call` share: one operand group `inputs`, which starts with the function if there is no `callee`.
+//! What `fir.call` and `cir.call` share: one operand group `inputs`, which starts with the function if there is no
+//! `callee`.
 
 use accolade_ir_core::schema::{Call, Custom};
 use accolade_ir_core::{Op, OpState, Reader, Result, ValueId, Writer};

@@ -195,7 +195,8 @@ pub fn embox(
     b.value(state.operands("type_params", type_params.iter().copied()).result(ty))
 }
 
-/// The descriptor, of type `ty`, of an unallocated allocatable or a disassociated pointer, with zero extents and length.
+/// The descriptor, of type `ty`, of an unallocated allocatable or a disassociated pointer, with zero extents and
+/// length.
 pub fn null_box(b: &mut Builder<'_>, ty: Type) -> ValueId {
     let cx = b.cx();
     let null = zero_bits(b, fir::box_base(cx, ty).expect("the type is a descriptor"));

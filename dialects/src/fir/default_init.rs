@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use crate::fir::{self, Component, FirType, Global, TypeInfo, build};
 use crate::{arith, func};
 
-/// The most components, at all depths, that are looked at for one type. Beyond it a call is far smaller than the stores.
+/// The most components, at all depths, that are looked at for one type. Beyond it a call is far smaller than the
+/// stores.
 const MOST_COMPONENTS: usize = 4096;
 /// How deep records may hold records. This also stops at a record that holds itself.
 const DEEPEST_NESTING: usize = 64;

@@ -28,7 +28,8 @@ pub(super) fn variable_type(cx: &Context, memref: Type, shape: Option<Type>) -> 
     }
 }
 
-/// The type of the second result: that of the memory, but a descriptor value no longer stands for an allocatable or pointer.
+/// The type of the second result: that of the memory, but a descriptor value no longer stands for an allocatable or
+/// pointer.
 fn base_type(cx: &Context, memref: Type) -> Type {
     match FirType::of(cx, memref) {
         Some(&FirType::Box { element, volatile }) => {

@@ -24,9 +24,11 @@ rules! {
         op.ensure(!op.skip_rebox() || fir::is_box(cx, memref), "can skip the rebox only of a descriptor")?;
         fir::verify_declared_shape(*op, op.memref(), op.shape())?;
         // A volatile variable's results also differ from its operand in their volatility.
-        let is_volatile = op.flags().is_some_and(|flags| flags.contains(VariableFlags::VOLATILE));
+        let is_volatile =
+            op.flags().is_some_and(|flags| flags.contains(VariableFlags::VOLATILE)) || fir::is_volatile(cx, memref);
         let expected = build::variable_type(cx, memref, op.shape().map(|shape| op.ty(shape)));
-        let agrees = is_volatile || fir::is_volatile(cx, memref) || op.ty(op.variable()) == expected || fir::is_box(cx, memref) && op.ty(op.variable()) == memref;
+        let keeps_descriptor = fir::is_box(cx, memref) && op.ty(op.variable()) == memref;
+        let agrees = is_volatile || keeps_descriptor || op.ty(op.variable()) == expected;
         op.ensure(agrees, "has a first result whose type does not follow from the variable and its shape")
     }
 
@@ -39,11 +41,14 @@ rules! {
             None => op.ty(op.memref()),
             Some(name) => {
                 let record = fir::as_record(cx, element(cx, op.ty(op.memref())));
-                let component = record.and_then(|record| record.component(name));
-                component.ok_or_else(|| op.error(format_args!("names `{name}`, which is no component of the variable")))?.1
+                let Some((_, ty)) = record.and_then(|record| record.component(name)) else {
+                    return Err(op.error(format_args!("names `{name}`, which is no component of the variable")));
+                };
+                ty
             }
         };
-        let fits = op.is_triplet().is_empty() || fir::rank(cx, subscripted).is_none_or(|rank| rank == op.is_triplet().len());
+        let subscripts = op.is_triplet().len();
+        let fits = subscripts == 0 || fir::rank(cx, subscripted).is_none_or(|rank| rank == subscripts);
         op.ensure(fits, "must have one subscript for each dimension")
     }
 
@@ -55,8 +60,8 @@ rules! {
     assign(op: Assign) {
         let (cx, lhs) = (op.cx(), op.ty(op.lhs()));
         op.ensure(!op.realloc() || fir::is_allocatable(cx, lhs), "can reallocate only an allocatable")?;
-        let may_keep_length = || op.realloc() && character_kind(cx, lhs).is_some();
-        op.ensure(!op.keeps_length() || may_keep_length(), "can keep the length only of a string that it may reallocate")
+        let fits = !op.keeps_length() || op.realloc() && character_kind(cx, lhs).is_some();
+        op.ensure(fits, "can keep the length only of a string that it may reallocate")
     }
 
     elemental(op: Elemental) {

@@ -1,8 +1,8 @@
 //! Puts generated code into a program, with no help from the lowering passes.
 //!
-//! A call to a function whose name starts with `private_`, `firstprivate_` or a reduction operator and `_` gets a private
-//! copy of its first argument in its place. Further arguments come in pairs, the ends of a section counted from zero.
-//! With `optional` in the name, the argument may be absent.
+//! A call to a function whose name starts with `private_`, `firstprivate_` or a reduction operator and `_` gets a
+//! private copy of its first argument in its place. Further arguments come in pairs, the ends of a section counted from
+//! zero. With `optional` in the name, the argument may be absent.
 
 use accolade_dialects::acc::{
     self, BoundsSpec, OpenAccSupport, Purpose, RecipeSpec, Recipes, ReductionOperator as Operator,

@@ -8,8 +8,8 @@ use accolade_test_support::Outcome;
 
 use crate::inline::erase_definition;
 
-/// Replaces each `enter data` directive by a call of `measured` with four `i64`s: the offset and the size of its variable,
-/// the size again by way of generated bounds, and the constant size or else -1.
+/// Replaces each `enter data` directive by a call of `measured` with four `i64`s: the offset and the size of its
+/// variable, the size again by way of generated bounds, and the constant size or else -1.
 pub(crate) fn measure_clauses(module: &mut Module, measured: &str) -> Outcome {
     let (cx, layout) = (module.cx().clone(), DataLayout::of(module.op()));
     for unit in module.units_mut() {

@@ -63,8 +63,8 @@ pub struct RecipeScope<'a> {
     pub may_be_absent: bool,
     /// The symbols of the module.
     pub symbols: &'a Symbols<'a>,
-    /// Units to add to the module with the recipe, such as the declarations of functions that it calls. One whose symbol
-    /// the module has already is left out.
+    /// Units to add to the module with the recipe, such as the declarations of functions that it calls. One whose
+    /// symbol the module has already is left out.
     pub declarations: Vec<Unit>,
 }
 
@@ -78,8 +78,8 @@ impl<'a> RecipeScope<'a> {
 /// Types whose values are variables, addresses or not, of known layout; see [`mappable`](super::mappable).
 ///
 /// A descriptor stands for the data that it describes, and the address of a descriptor for the descriptor itself. Each
-/// `bounds` holds results of `acc.bounds`, and each `section` ranges: one for every dimension, the fastest first, or none
-/// for the whole variable. A method may be given only values of a type that it covers.
+/// `bounds` holds results of `acc.bounds`, and each `section` ranges: one for every dimension, the fastest first, or
+/// none for the whole variable. A method may be given only values of a type that it covers.
 pub trait MappableType: Sync {
     /// Whether this implementation is the one for `ty`.
     fn covers(&self, cx: &Context, ty: Type) -> bool;
@@ -107,7 +107,8 @@ pub trait MappableType: Sync {
         false
     }
 
-    /// Inserts the `acc.bounds` that cover all of `var`; there are none unless it is an array. If it fails it inserts nothing.
+    /// Inserts the `acc.bounds` that cover all of `var`; there are none unless it is an array. If it fails it inserts
+    /// nothing.
     fn build_bounds(&self, _b: &mut Builder<'_>, _var: ValueId) -> Generated<Vec<ValueId>> {
         Err(Unsupported::new("its dialect cannot tell its bounds"))
     }
@@ -117,7 +118,8 @@ pub trait MappableType: Sync {
         None
     }
 
-    /// Inserts code that computes the [`span`](Self::span) as `index` values. An absent optional argument has size zero.
+    /// Inserts code that computes the [`span`](Self::span) as `index` values. An absent optional argument has size
+    /// zero.
     fn build_span(
         &self,
         _b: &mut Builder<'_>,
@@ -128,8 +130,8 @@ pub trait MappableType: Sync {
         Err(Unsupported::new("its dialect cannot tell its size"))
     }
 
-    /// Makes a private copy that has the type and bounds of the whole of `original`, so that it takes the same subscripts.
-    /// The section serves only to end an array whose last extent is not known.
+    /// Makes a private copy that has the type and bounds of the whole of `original`, so that it takes the same
+    /// subscripts. The section serves only to end an array whose last extent is not known.
     fn private_init(
         &self,
         _b: &mut Builder<'_>,

@@ -86,7 +86,9 @@ ops! {
 
     /// the data and queue clauses of a compute construct, around the kernel that its body became.
     KernelEnvironment = "acc.kernel_environment" {
-        operands { data_operands: Many, async_operands: Many = INTEGER_OR_INDEX, wait_operands: Many = INTEGER_OR_INDEX }
+        operands {
+            data_operands: Many, async_operands: Many = INTEGER_OR_INDEX, wait_operands: Many = INTEGER_OR_INDEX,
+        }
         attrs {
             async_device_types "asyncOperandsDeviceType": DeviceTypes,
             async_only "asyncOnly": DeviceTypes,
@@ -142,7 +144,8 @@ ops! {
     /// the loops are in the body.
     Loop = "acc.loop" {
         operands {
-            lower_bounds: Many = INTEGER_OR_INDEX, upper_bounds: Many = INTEGER_OR_INDEX, steps: Many = INTEGER_OR_INDEX,
+            lower_bounds: Many = INTEGER_OR_INDEX, upper_bounds: Many = INTEGER_OR_INDEX,
+            steps: Many = INTEGER_OR_INDEX,
             gang_operands: Many = INTEGER_OR_INDEX, worker_operands: Many = INTEGER_OR_INDEX,
             vector_operands: Many = INTEGER_OR_INDEX, tile_operands: Many = INTEGER_OR_INDEX,
             cache_operands: Many = VARIABLE, private_operands: Many = VARIABLE, firstprivate_operands: Many = VARIABLE,
@@ -176,8 +179,8 @@ ops! {
             "{ combined(%combined)}%clauses{ gang%gang| worker%worker| vector%vector\
              | private($private_operands : %type(private_operands))\
              | firstprivate($firstprivate_operands : %type(firstprivate_operands))| tile(%tile)\
-             | reduction($reduction_operands : %type(reduction_operands))| cache($cache_operands : %type(cache_operands))} \
-             %control{(%type(yielded))}%attributes"
+             | reduction($reduction_operands : %type(reduction_operands))\
+             | cache($cache_operands : %type(cache_operands))} %control{(%type(yielded))}%attributes"
         )
         .customs(&[syntax::loops::COMBINED, syntax::loops::GANG, WORKER, VECTOR, TILE, syntax::loops::CONTROL])
         .verify_parts(verify::loops::clauses)

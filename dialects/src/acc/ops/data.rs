@@ -37,7 +37,8 @@ ops! {
 
     /// Reads one part of a [`Bounds`].
     BoundsPart = [
-        LOWER = "acc.get_lowerbound", UPPER = "acc.get_upperbound", STRIDE = "acc.get_stride", EXTENT = "acc.get_extent",
+        LOWER = "acc.get_lowerbound", UPPER = "acc.get_upperbound",
+        STRIDE = "acc.get_stride", EXTENT = "acc.get_extent",
     ] {
         operands { bounds: One = BOUNDS }
         results { part: One = INDEX }
@@ -53,7 +54,8 @@ ops! {
             .effects(&[(Read, ""), (Write, "acc_var")])
             .verify(|op, symbols| verify::data::recipe(op, PrivateRecipe::KIND, symbols)),
         /// Gives each gang or thread a copy of the host's value.
-        FIRSTPRIVATE = "acc.firstprivate".default_attr("dataClause", "#acc<data_clause acc_firstprivate>").effects(COPIES)
+        FIRSTPRIVATE = "acc.firstprivate".default_attr("dataClause", "#acc<data_clause acc_firstprivate>")
+            .effects(COPIES)
             .verify(|op, symbols| verify::data::recipe(op, FirstprivateRecipe::KIND, symbols)),
         /// Brings the value that first-private copies start from to the device.
         FIRSTPRIVATE_MAP = "acc.firstprivate_map".default_attr("dataClause", "#acc<data_clause acc_firstprivate>")
@@ -109,8 +111,8 @@ ops! {
             recipe: Optional<SymbolRef>,
         }
         .format(
-            "%var%clauses{ varPtrPtr($var_ptr_ptr : %type(var_ptr_ptr))| bounds($bounds)| async%async| recipe($recipe)} \
-             -> %type(acc_var)%attrs"
+            "%var%clauses{ varPtrPtr($var_ptr_ptr : %type(var_ptr_ptr))| bounds($bounds)| async%async\
+             | recipe($recipe)} -> %type(acc_var)%attrs"
         )
         .customs(&[syntax::data::VAR, syntax::clauses::ASYNC])
         .verify_parts(verify::data::entry)
@@ -124,7 +126,8 @@ ops! {
         UPDATE_HOST = "acc.update_host".default_attr("dataClause", "#acc<data_clause acc_update_host>"),
     ] {
         operands {
-            acc_var: One = VARIABLE, var: One = VARIABLE, bounds: Many = BOUNDS, async_operands: Many = INTEGER_OR_INDEX,
+            acc_var: One = VARIABLE, var: One = VARIABLE,
+            bounds: Many = BOUNDS, async_operands: Many = INTEGER_OR_INDEX,
         }
         attrs {
             var_type "varType": Required<Type>,

@@ -87,7 +87,9 @@ ops! {
 
     /// chooses the current device or the default queue.
     Set = "acc.set" {
-        operands { default_async: Maybe = INTEGER_OR_INDEX, device_num: Maybe = INTEGER_OR_INDEX, if_cond: Maybe = BOOL }
+        operands {
+            default_async: Maybe = INTEGER_OR_INDEX, device_num: Maybe = INTEGER_OR_INDEX, if_cond: Maybe = BOOL,
+        }
         attrs { device_type: Optional<DeviceType> }
         .effects(ORDERED)
         .format(

@@ -1,4 +1,5 @@
-//! Making private, first-private and reduction recipes: from a type with [`Recipes`], or by hand with [`RecipeBuilder`].
+//! Making private, first-private and reduction recipes: from a type with [`Recipes`], or by hand with
+//! [`RecipeBuilder`].
 
 pub(crate) mod arithmetic;
 mod builder;

@@ -52,8 +52,8 @@ impl<'a> Recipes<'a> {
         }
     }
 
-    /// The symbol of the recipe for `spec`, which is made at `loc` unless this set has it, or the module has a recipe of
-    /// that name, clause and type. A name that stands for something else gets a number.
+    /// The symbol of the recipe for `spec`, which is made at `loc` unless this set has it, or the module has a recipe
+    /// of that name, clause and type. A name that stands for something else gets a number.
     pub fn provide(&mut self, symbols: &Symbols<'_>, spec: &RecipeSpec, loc: Loc) -> Generated<&str> {
         if !self.names.contains_key(spec) {
             let name = self.free_name(symbols, spec);

@@ -22,8 +22,8 @@ enum Form {
     Descriptor,
     /// The address of a descriptor that owns its data.
     Allocatable,
-    /// The address of a descriptor that the code may aim elsewhere. The copy is the first of two descriptors in a tuple;
-    /// the second remembers the memory to free.
+    /// The address of a descriptor that the code may aim elsewhere. The copy is the first of two descriptors in a
+    /// tuple; the second remembers the memory to free.
     Pointer,
 }
 

@@ -215,7 +215,8 @@ ops! {
         .format(OPERANDS_AND_SIGNATURE)
         .verify_parts(|op| verify_rank(op, op.operands().len(), 1, |rank| FirType::Shift { rank }))
     }
-    /// A section: `lower:upper:step` for each dimension, then a path into each element, then an offset and length in it.
+    /// A section: `lower:upper:step` for each dimension, then a path into each element, then an offset and length in
+    /// it.
     Slice = "fir.slice" {
         operands { triples: Many = ANY_INTEGER, path: Many = COORDINATE, substring: Many = ANY_INTEGER }
         results { slice: One }

@@ -24,16 +24,20 @@ ops! {
     }
     /// A nest of loops whose iterations are independent. The body takes the indices, the locals and the reduced copies.
     DoConcurrentLoop = "fir.do_concurrent.loop" {
-        operands { lower_bounds: Many = INDEX, upper_bounds: Many = INDEX, steps: Many = INDEX, locals: Many, reduced: Many }
+        operands {
+            lower_bounds: Many = INDEX, upper_bounds: Many = INDEX, steps: Many = INDEX, locals: Many, reduced: Many,
+        }
         attrs {
             annotation "loopAnnotation": Optional<Attr>, local_syms: Optional<Array<SymbolRef>>,
-            reduce_byref: Optional<DenseArray<1>>, reduce_syms: Optional<Array<SymbolRef>>, reduce_attrs: Optional<Array>,
+            reduce_byref: Optional<DenseArray<1>>, reduce_syms: Optional<Array<SymbolRef>>,
+            reduce_attrs: Optional<Array>,
         }
         regions { body: One }
         .traits(Traits::TERMINATOR.union(Traits::NO_TERMINATOR).union(Traits::LOOP).union(Traits::SINGLE_BLOCK))
         .parents(&["fir.do_concurrent"])
         .format(" %loop%attrs")
-        .customs(&[Custom::new("loop", read_loop, write_loop).spells(&["local_syms", "reduce_byref", "reduce_syms", "reduce_attrs"])])
+        .customs(&[Custom::new("loop", read_loop, write_loop)
+            .spells(&["local_syms", "reduce_byref", "reduce_syms", "reduce_attrs"])])
         .verify(verify_loop)
     }
     /// How to make, copy and free a `local` or `local_init` variable.
@@ -48,7 +52,9 @@ ops! {
     }
     /// How to make, combine and free a `reduce` variable.
     DeclareReduction = "fir.declare_reduction" {
-        attrs { sym_name: Required<SymbolName>, variable_type "type": Required<Type>, byref_element_type: Optional<Type> }
+        attrs {
+            sym_name: Required<SymbolName>, variable_type "type": Required<Type>, byref_element_type: Optional<Type>,
+        }
         regions { alloc: One, init: One, combiner: One, atomic: One, cleanup: One, data_ptr_ptr: One }
         .traits(Traits::ISOLATED.union(Traits::SYMBOL))
         .format(" $sym_name : $type%attributes{ alloc $alloc} init $init combiner $combiner{ atomic $atomic}\

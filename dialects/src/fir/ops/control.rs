@@ -39,7 +39,9 @@ ops! {
     }
     /// A counted loop that also ends when its first carried value is false. Otherwise like [`DoLoop`].
     IterateWhile = "fir.iterate_while" {
-        operands { lower_bound: One = INDEX, upper_bound: One = INDEX, step: One = INDEX, proceed: One = BOOL, initial: Many }
+        operands {
+            lower_bound: One = INDEX, upper_bound: One = INDEX, step: One = INDEX, proceed: One = BOOL, initial: Many,
+        }
         results { values: Many }
         attrs { final_value "finalValue": Flag }
         regions { body: One }
@@ -56,7 +58,8 @@ ops! {
         .parents(&["fir.if", "fir.do_loop", "fir.iterate_while"])
         .format("{ $values : %type(values)}%attrs")
         .verify(|op, _| {
-            let agrees = op.parent().is_some_and(|parent| types_of(op, op.operands()).eq(types_of(op, parent.results())));
+            let results = op.parent().map(Op::results);
+            let agrees = results.is_some_and(|results| types_of(op, op.operands()).eq(types_of(op, results)));
             op.ensure(agrees, "must yield the types of its parent's results")
         })
     }

@@ -15,7 +15,8 @@ ops! {
     /// The address of an element, by Fortran subscripts.
     ArrayCoor = "fir.array_coor" {
         operands {
-            array: One = ADDRESS_OR_BOX, shape: Maybe = SHAPE_OR_SHIFT, slice: Maybe = SLICE, indices: Many = COORDINATE,
+            array: One = ADDRESS_OR_BOX, shape: Maybe = SHAPE_OR_SHIFT,
+            slice: Maybe = SLICE, indices: Many = COORDINATE,
             type_params: Many = ANY_INTEGER,
         }
         results { address: One = REF }

@@ -23,7 +23,9 @@ ops! {
         .traits(Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::SINGLE_BLOCK))
         .interfaces(&[&schema::Global {
             is_constant: |op| Global(op).is_constant(),
-            is_definition: |op| Global(op).is_initialized() && !matches!(Global(op).linkage(), Some("linkonce" | "linkonce_odr")),
+            is_definition: |op| {
+                Global(op).is_initialized() && !matches!(Global(op).linkage(), Some("linkonce" | "linkonce_odr"))
+            },
         }])
         .format("{ $linkName} %name{($initVal)}%attrs{ constant$constant}{ target$target} : $type{ $body}")
         .customs(&[Custom::new("name", read_name, write_name).spells(&["sym_name", "symref"])])
@@ -64,7 +66,8 @@ ops! {
         .traits(Traits::ISOLATED.union(Traits::SYMBOL))
         .implicit_terminator("fir.end")
         .format(" $sym_name{ abstract$abstract}{ noinit$no_init}{ nodestroy$no_destroy}{ nofinal$no_final}\
-                 { extends $parent_type}%attrs : $type{ dispatch_table $dispatch_table}{ component_info $component_info}")
+                 { extends $parent_type}%attrs : $type{ dispatch_table $dispatch_table}\
+                 { component_info $component_info}")
         .verify(verify_type_info)
     }
     /// A binding of a derived type, and the procedure that it stands for.

@@ -94,7 +94,8 @@ ops! {
         .format(" $address %hints : %type(address)")
         .customs(&[Custom::new("hints", read_hints, write_hints)])
     }
-    /// Says that an address or descriptor is a Fortran variable. `storage` is the common block or equivalence around it.
+    /// Says that an address or descriptor is a Fortran variable. `storage` is the common block or equivalence around
+    /// it.
     Declare = "fir.declare" {
         operands {
             memory: One = ADDRESS_OR_BOX, shape: Maybe = SHAPE_OR_SHIFT, type_params: Many = ANY_INTEGER,
@@ -102,7 +103,8 @@ ops! {
         }
         results { variable: One = ADDRESS_OR_BOX }
         attrs {
-            storage_offset: Required<u64> = "0 : ui64", uniq_name: Required<Label>, flags "fortran_attrs": Optional<VariableFlags>,
+            storage_offset: Required<u64> = "0 : ui64", uniq_name: Required<Label>,
+            flags "fortran_attrs": Optional<VariableFlags>,
             data_attr: Optional<Attr>, dummy_arg_no: Optional<u32>,
         }
         .effects(&[(Effect::Allocate, "")])

@@ -48,7 +48,9 @@ ops! {
         operands { value: One }
         results { converted: One }
         .traits(Traits::PURE)
-        .interfaces(&[&ViewLike { source: |op| Some(op.operands()[0]).filter(|&v| !fir::is_trivial(op.cx(), op.ty(v))) }])
+        .interfaces(&[&ViewLike {
+            source: |op| Some(op.operands()[0]).filter(|&value| !fir::is_trivial(op.cx(), op.ty(value))),
+        }])
         .format(OPERANDS_AND_SIGNATURE)
         .verify_parts(verify_convert)
     }

@@ -134,7 +134,10 @@ pub fn is_polymorphic(cx: &Context, ty: Type) -> bool {
 /// Whether `ty` is a reference or a descriptor that is marked `volatile`.
 pub fn is_volatile(cx: &Context, ty: Type) -> bool {
     use FirType::{Box, Class, Ref};
-    matches!(FirType::of(cx, ty), Some(Ref { volatile, .. } | Box { volatile, .. } | Class { volatile, .. }) if *volatile)
+    matches!(
+        FirType::of(cx, ty),
+        Some(Ref { volatile: true, .. } | Box { volatile: true, .. } | Class { volatile: true, .. })
+    )
 }
 
 /// Whether `ty` is an integer of `builtin` or of FIR, or `index`.

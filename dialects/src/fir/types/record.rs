@@ -7,8 +7,8 @@ use accolade_ir_core::Type;
 
 /// A derived type. Two records of one name are the same type.
 ///
-/// While a file is being read a record may have no body yet, because `!fir.type<name>` can come before the spelling that
-/// gives it one. Once the file is read, a record with no body has no components.
+/// While a file is being read a record may have no body yet, because `!fir.type<name>` can come before the spelling
+/// that gives it one. Once the file is read, a record with no body has no components.
 #[derive(Debug)]
 pub struct Record {
     name: Box<str>,
@@ -38,7 +38,8 @@ pub struct Component {
 impl Record {
     /// The symbol of the global in which flang describes this type to its runtime, if flang named the type.
     pub fn descriptor_name(&self) -> Option<String> {
-        // The name is the scope, `T`, the type's own name in lower case, and then `K` or `KN` before each kind parameter.
+        // The name is the scope, `T`, the type's own name in lower case, and then `K` or `KN` before each kind
+        // parameter.
         let (scope, name) = self.name().rsplit_once('T').filter(|(scope, _)| scope.starts_with("_Q"))?;
         Some(format!("{scope}E.dt.{}", name.replace("KN", ".-").replace('K', ".")))
     }

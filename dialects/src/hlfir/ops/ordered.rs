@@ -40,7 +40,8 @@ ops! {
         regions { body: One, cleanup: One }
         .traits(ENDS_OPERAND)
         .parents(&["hlfir.region_assign"])
-        .format(" $shape{ mold $mold}{ typeparams $type_params}{ unordered$unordered}%attrs : %type(operands) $body %cleanup")
+        .format(" $shape{ mold $mold}{ typeparams $type_params}{ unordered$unordered}%attrs \
+                 : %type(operands) $body %cleanup")
         .customs(&[syntax::CLEANUP])
         .verify(|op, _| verify::elemental_addr(op))
     }
