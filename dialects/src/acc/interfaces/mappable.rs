@@ -92,7 +92,8 @@ pub trait MappableType: Sync {
         pointer_like(unit.cx(), unit.ty(var)).map(|_| var)
     }
 
-    /// The variable that `var` is a part of or another name for, if any.
+    /// The variable that `var` is a part of or another name for, if any. By default every view counts as another name,
+    /// as it does in LLVM, even one that shows only a part.
     fn derivation(&self, unit: &Unit, var: ValueId) -> Option<Derivation> {
         view_source(unit, var).map(Derivation::Alias)
     }
