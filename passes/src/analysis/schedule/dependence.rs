@@ -2,23 +2,14 @@
 
 use accolade_dialects::{acc, arith, fir, hlfir};
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{Op, Symbols, ValueId};
+use accolade_ir_core::{Op, Symbols, Traits, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use super::references::{Action, Reference, SideEffects, Step, actions, side_effects};
+use super::footprints::are_independent;
+use super::references::{Access, Action, Reference, SideEffects, Step, actions, side_effects};
 use super::scalars::Scalars;
-use super::subscripts::{Equality, Linear, Subscripts};
+use super::subscripts::Subscripts;
 use super::{Obstacle, Temporary};
-
-/// A variable that is written in more different ways than this is taken to carry a dependence, which bounds the number
-/// of pairs to compare.
-const MOST_WRITES: usize = 64;
-
-struct Access<'a> {
-    op: Op<'a>,
-    action: Action,
-    reference: Reference<'a>,
-}
 
 /// What the body of a loop does to the variables that all its iterations share.
 pub(super) struct Body<'a> {
@@ -46,7 +37,7 @@ impl<'a> Body<'a> {
                 if !is_own || leads_outside {
                     let position = *positions.entry(reference.root).or_insert(body.variables.len());
                     body.variables.resize_with(body.variables.len().max(position + 1), Vec::new);
-                    body.variables[position].push(Access { op, action, reference });
+                    body.variables[position].push(Access { op, action, address, reference });
                 }
             }
         }
@@ -74,13 +65,22 @@ impl<'a> Body<'a> {
         written.find(|variable| !variable.is_plain_scalar(unit) && is_private(variable)).map(Reference::name)
     }
 
-    /// The variables of the `do` loops inside that are not `acc.loop`s, which are private all the same. flang writes them
-    /// with `fir.store`, and everything else with `hlfir.assign`.
+    /// The addresses of the scalars that the loop assigns, and that the rest of its construct or routine may read.
+    pub(super) fn scalar_results(&self, scalars: &Scalars) -> impl Iterator<Item = ValueId> {
+        let results = self.written_variables().filter(|(variable, accesses)| {
+            variable.is_plain_scalar(self.acc_loop.unit())
+                && !is_do_variable(accesses)
+                && scalars.is_read_on_device_after(*self.acc_loop, variable)
+        });
+        let accesses = results.flat_map(|(_, accesses)| accesses);
+        accesses.filter(|access| access.action == Action::Assign).map(|access| access.address)
+    }
+
+    /// The variables of the `do` loops inside that are not `acc.loop`s, which are private all the same.
     pub(super) fn do_variables(&self) -> Vec<Temporary> {
-        let counts = |accesses: &[Access<'_>]| accesses.iter().any(|access| is_stepping(access.op));
         let unit = self.acc_loop.unit();
         let counters = self.written_variables().filter(|(variable, accesses)| {
-            variable.is_plain_scalar(unit) && variable.symbol.is_some() && counts(accesses)
+            variable.is_plain_scalar(unit) && variable.symbol.is_some() && is_do_variable(accesses)
         });
         counters
             .map(|(variable, _)| Temporary { variable: variable.root, copies_in: true, copies_out: false })
@@ -96,19 +96,37 @@ impl<'a> Body<'a> {
                 (flow.exposed.contains(&variable.root), flow.assigned.contains(&variable.root));
             let is_live = scalars.is_live_after(*self.acc_loop, variable);
             let all_are = |actions: &[Action]| accesses.iter().all(|access| actions.contains(&access.action));
+            // The threads share a flag that some iterations set, an argument that callees may only read, and atomics.
             let is_flag = all_are(&[Action::Assign]) && !is_assigned;
             let is_argument = all_are(&[Action::Read, Action::Lend]) && is_live;
             if is_marked && (is_flag || is_argument || accesses.iter().any(|access| is_atomic(access.op))) {
                 continue;
             } else if is_exposed && (is_live || !is_marked) {
                 return Err(Obstacle::CarriedScalar(variable.name()));
-            } else if is_live && !is_assigned && !is_marked {
+            } else if is_live && !is_assigned && !(is_marked && self.is_assigned_by_inner_loops(accesses)) {
                 return Err(Obstacle::LastValue(variable.name()));
             }
             let copies_in = is_exposed || is_live && !is_assigned;
             temporaries.push(Temporary { variable: variable.root, copies_in, copies_out: is_live });
         }
         Ok(temporaries)
+    }
+
+    /// Whether every iteration assigns the variable unless a loop inside it is empty, or it only counts such a loop.
+    fn is_assigned_by_inner_loops(&self, accesses: &[Access<'_>]) -> bool {
+        let unit = self.acc_loop.unit();
+        let starts_loop_body = |op: Op<'_>| {
+            let parent = op.parent().filter(|parent| parent.is::<acc::Loop>() || parent.has(Traits::LOOP));
+            parent.is_some_and(|parent| parent.regions().iter().any(|&body| unit.entry_block(body) == op.block()))
+        };
+        let is_unconditional = |op: Op<'_>| {
+            std::iter::once(op)
+                .chain(op.ancestors())
+                .take_while(|op| op.id() != self.acc_loop.id())
+                .all(starts_loop_body)
+        };
+        is_do_variable(accesses)
+            || accesses.iter().any(|access| access.action != Action::Read && is_unconditional(access.op))
     }
 
     /// Shows that no iteration touches what another writes, plain scalars apart.
@@ -130,10 +148,12 @@ impl<'a> Body<'a> {
         carrier.map_or(Ok(()), |(variable, _)| Err(Obstacle::CarriedArray(variable.name())))
     }
 
+    /// Shows that nothing that the loop writes overlaps another variable that it uses.
     fn check_aliases(&self) -> Result<(), Obstacle> {
         let having = |test: fn(&Reference<'_>) -> bool| -> Vec<&Reference<'a>> {
             let found =
                 self.variables.iter().filter_map(|all| all.iter().map(|access| &access.reference).find(|r| test(r)));
+            // Of two variables, one at least is not the written one.
             found.take(2).collect()
         };
         let (any, wild, indirect) = (having(|_| true), having(|r| r.is_wild), having(|r| r.is_indirect));
@@ -160,10 +180,11 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Whether `op` stores the next value of a `do` variable.
-fn is_stepping(op: Op<'_>) -> bool {
-    let source = op.cast::<fir::Store>().map(|store| op.unit().defining_op(store.value()));
-    source.is_some_and(|source| source.is_none_or(|source| source.kind() == arith::Overflowing::ADDI))
+/// Whether one of the accesses stores the next value of a `do` variable. flang writes those with `fir.store`, and
+/// everything else with `hlfir.assign`.
+fn is_do_variable(accesses: &[Access<'_>]) -> bool {
+    let mut stores = accesses.iter().filter_map(|access| access.op.cast::<fir::Store>());
+    stores.any(|store| store.unit().defining_op(store.value()).is_none_or(|op| op.kind() == arith::Overflowing::ADDI))
 }
 
 fn is_atomic(op: Op<'_>) -> bool {
@@ -179,85 +200,4 @@ fn is_hidden_from_callees(acc_loop: acc::Loop<'_>, variable: &Reference<'_>) -> 
         .and_then(|declare| declare.flags())
         .is_some_and(|flags| flags.contains(fir::VariableFlags::INTERNAL_ASSOC));
     (variable.is_local(unit) || is_dummy) && !(is_inherited || variable.is_indirect || variable.is_target)
-}
-
-/// A [`Step`] that can be compared.
-#[derive(PartialEq, Eq, Hash)]
-enum Part<'a> {
-    Component(&'a str),
-    Subscripts(Vec<Option<Linear>>),
-    Allocation,
-    Target,
-    Unknown,
-}
-
-/// The memory that an access reaches, as a function of the iteration.
-#[derive(PartialEq, Eq, Hash)]
-struct Footprint<'a> {
-    path: Vec<Part<'a>>,
-    /// Whether it is a descriptor without its data.
-    is_descriptor: bool,
-    is_written: bool,
-}
-
-impl<'a> Footprint<'a> {
-    fn of(access: &Access<'a>, subscripts: &Subscripts<'_>) -> Self {
-        let mut path = Vec::new();
-        for &step in &access.reference.path {
-            path.push(match step {
-                Step::Component(name) => Part::Component(name),
-                Step::Subscripts(part) => Part::Subscripts(subscripts.of(part)),
-                Step::Allocation => Part::Allocation,
-                Step::Target => Part::Target,
-                Step::Unknown => Part::Unknown,
-            });
-            // The subscripts of a section count from its own start.
-            path.extend(
-                matches!(step, Step::Subscripts(part) if part.is_triplet().contains(&1)).then_some(Part::Unknown),
-            );
-        }
-        let op = access.op;
-        let is_descriptor = op.is::<fir::Load>() && fir::is_box(op.cx(), op.ty(op.result()));
-        Self { path, is_descriptor, is_written: access.action != Action::Read }
-    }
-
-    /// Whether the two overlap only when all `depth` induction variables are the same.
-    fn meets_only_within_iteration(&self, other: &Self, depth: usize) -> bool {
-        if other.is_descriptor && self.path.len() > other.path.len() {
-            return true;
-        }
-        // Two pointers may have one target, so what tells the pointers apart proves nothing.
-        let through_pointer =
-            |path: &[Part<'_>]| path.iter().rposition(|part| *part == Part::Target).map_or(0, |last| last + 1);
-        let start = through_pointer(&self.path).max(through_pointer(&other.path));
-        let is_fixed = |part: &Part<'_>| !matches!(part, Part::Subscripts(_) | Part::Unknown);
-        if self.path.get(..start) != other.path.get(..start) || !self.path[..start].iter().all(is_fixed) {
-            return false;
-        }
-        let mut pinned = vec![false; depth];
-        for pair in self.path[start..].iter().zip(&other.path[start..]) {
-            match pair {
-                (Part::Component(first), Part::Component(second)) if first != second => return true,
-                (Part::Component(_), Part::Component(_)) | (Part::Allocation, Part::Allocation) => {}
-                (Part::Subscripts(first), Part::Subscripts(second)) => {
-                    for (first, second) in first.iter().zip(second) {
-                        match first.as_ref().zip(second.as_ref()).map(|(first, second)| first.equality(second)) {
-                            Some(Equality::Never) => return true,
-                            Some(Equality::SameIndex(index)) => pinned[index] = true,
-                            Some(Equality::Unknown) | None => {}
-                        }
-                    }
-                }
-                _ => break,
-            }
-        }
-        !pinned.contains(&false)
-    }
-}
-
-fn are_independent(accesses: &[Access<'_>], subscripts: &Subscripts<'_>, depth: usize) -> bool {
-    let footprints: HashSet<_> = accesses.iter().map(|access| Footprint::of(access, subscripts)).collect();
-    let writes: Vec<_> = footprints.iter().filter(|footprint| footprint.is_written).collect();
-    writes.len() <= MOST_WRITES
-        && writes.iter().all(|write| footprints.iter().all(|other| write.meets_only_within_iteration(other, depth)))
 }

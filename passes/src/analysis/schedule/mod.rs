@@ -7,6 +7,7 @@
 //! Expects flang's faults to be repaired, and data clauses not to be lowered yet.
 
 mod dependence;
+mod footprints;
 mod references;
 mod scalars;
 mod subscripts;
@@ -56,6 +57,11 @@ impl Schedule {
 /// The variable that `address` is a part of: its first declaration, or the clause that made it private.
 pub(crate) fn variable_of(unit: &Unit, address: ValueId) -> ValueId {
     Reference::of(unit, address).root
+}
+
+/// The memory that the variable of `address` is declared on.
+pub(crate) fn memory_of(unit: &Unit, address: ValueId) -> ValueId {
+    Reference::of(unit, address).memory
 }
 
 /// The `routine` directives that apply to a function.
@@ -132,13 +138,14 @@ impl<'a> Planner<'a, '_> {
 
     fn analyse(&self, acc_loop: acc::Loop<'a>, launch: Launch, is_marked: bool) -> Result<Vec<Temporary>, Obstacle> {
         let (unit, body) = (acc_loop.unit(), Body::of(acc_loop));
+        let scalars = self.scalars.get_or_init(|| Scalars::of(self.function));
         if launch == Launch::Team {
-            check_gang_privates(acc_loop, &body)?;
+            check_gang_privates(acc_loop, &body, scalars)?;
             if is_marked {
                 return Ok(body.do_variables());
             }
         }
-        let temporaries = body.temporaries(self.scalars.get_or_init(|| Scalars::of(self.function)), is_marked);
+        let temporaries = body.temporaries(scalars, is_marked);
         if !is_marked {
             body.check_memory(self.symbols)?;
         }
@@ -171,7 +178,7 @@ impl<'a> Planner<'a, '_> {
 }
 
 /// A loop that is not for gangs may be shared among them only if no gang then misses a result.
-fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>) -> Result<(), Obstacle> {
+fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>, scalars: &Scalars) -> Result<(), Obstacle> {
     let (unit, construct) = (acc_loop.unit(), Compute::enclosing(*acc_loop));
     let is_private = |variable: &Reference<'_>| {
         let is_inside = |construct: Compute<'_>| {
@@ -188,9 +195,9 @@ fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>) -> Result<(), O
         let mut users = unit.users(var).filter(|user| user.is_inside(construct.id()));
         Reference::of(unit, var).is_plain_scalar(unit) && !users.all(is_private_clause)
     };
-    let mut reduced = clauses.map(acc::DataEntry::var);
-    let reduced = reduced.find(|&var| is_private(&Reference::of(unit, var)) || is_implicitly_private(var));
-    let name = reduced.map(|var| Reference::of(unit, var).name()).or_else(|| body.written_gang_private(is_private));
+    let mut results = clauses.map(acc::DataEntry::var).chain(body.scalar_results(scalars));
+    let result = results.find(|&var| is_private(&Reference::of(unit, var)) || is_implicitly_private(var));
+    let name = result.map(|var| Reference::of(unit, var).name()).or_else(|| body.written_gang_private(is_private));
     name.map_or(Ok(()), |name| Err(Obstacle::GangPrivate(name)))
 }
 

@@ -3,8 +3,11 @@
 use accolade_dialects::fir::{self, FirType, ProcedureFlags, VariableFlags};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::schema::{Call, Effect};
-use accolade_ir_core::{Op, Symbols, Unit, ValueId};
+use accolade_ir_core::{Context, Op, Symbols, Type, Unit, ValueId};
+use foldhash::HashSet;
 use smallvec::SmallVec;
+
+use crate::flang::is_variable;
 
 /// One step from a variable towards a part of it.
 #[derive(Clone, Copy)]
@@ -15,6 +18,8 @@ pub(super) enum Step<'a> {
     Allocation,
     /// From a pointer to its target.
     Target,
+    /// From an element to the rest of its array, as when it is the argument for a dummy array.
+    Sequence,
     /// Any other view, after which subscripts say nothing.
     Unknown,
 }
@@ -24,6 +29,8 @@ pub(super) enum Step<'a> {
 pub(super) struct Reference<'a> {
     /// The variable: its first declaration, or the clause that made it private.
     pub(super) root: ValueId,
+    /// The memory that the variable is declared on.
+    pub(super) memory: ValueId,
     pub(super) path: SmallVec<[Step<'a>; 2]>,
     /// The mangled name, if it was declared.
     pub(super) symbol: Option<&'a str>,
@@ -36,22 +43,34 @@ pub(super) struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub(super) fn of(unit: &'a Unit, address: ValueId) -> Self {
-        let (path, symbol) = (SmallVec::new(), None);
-        let mut reference = Self { root: address, path, symbol, is_indirect: false, is_target: false, is_wild: false };
-        let mut declared = None;
-        while let Some(op) = unit.defining_op(reference.root) {
+        let mut reference = Self {
+            root: address,
+            memory: address,
+            path: SmallVec::new(),
+            symbol: None,
+            is_indirect: false,
+            is_target: false,
+            is_wild: false,
+        };
+        let (mut declared, mut steps_left) = (None, acc::LONGEST_DERIVATION);
+        while let Some(op) = unit.defining_op(reference.root).filter(|_| steps_left > 0) {
             let Some(source) = reference.step_back(op) else { break };
+            steps_left -= 1;
             if op.is::<hlfir::Declare>() {
                 declared = Some((op.result(), reference.path.len()));
             }
             reference.root = source;
         }
-        let origin = unit.defining_op(reference.root);
+        reference.memory = reference.root;
+        reference.is_wild |= steps_left == 0;
+        let origin = unit.defining_op(reference.memory);
         match declared {
             _ if origin.is_some_and(is_private_clause) => {}
             Some((root, steps)) => {
                 reference.root = root;
                 reference.path.truncate(steps);
+                // The result of `merge`, for one, is declared on the memory of one of its arguments.
+                reference.is_wild |= reference.is_temporary() && !origin.is_some_and(is_fresh_memory);
             }
             None => reference.is_wild |= !origin.is_some_and(is_fresh_memory),
         }
@@ -76,10 +95,14 @@ impl<'a> Reference<'a> {
             return (!is_private_clause(op)).then_some(source);
         } else if op.is::<fir::Convert>() || op.is::<fir::BoxAddr>() {
             let keeps_layout = fir::data_type(cx, op.ty(source)) == fir::data_type(cx, op.ty(op.result()));
-            self.path.extend((!keeps_layout).then_some(Step::Unknown));
+            let is_element = fir::rank(cx, op.ty(source)) == Some(0) && fir::rank(cx, op.ty(op.result())) != Some(0);
+            self.path.extend((!keeps_layout).then_some(if is_element { Step::Sequence } else { Step::Unknown }));
+        } else if op.is::<fir::EmboxChar>() {
+            // The type does not say whether the callee takes one string or an array of them.
+            self.path.push(Step::Sequence);
         } else if op.is::<fir::Embox>() || op.is::<fir::Rebox>() || op.is::<hlfir::ParentComponent>() {
             self.path.push(Step::Unknown);
-        } else {
+        } else if !op.is::<fir::UnboxChar>() {
             return None;
         }
         Some(source)
@@ -95,9 +118,15 @@ impl<'a> Reference<'a> {
         self.is_wild |= flags.contains(VariableFlags::CRAY_POINTEE);
     }
 
+    /// Whether flang declared it for its own use.
+    fn is_temporary(&self) -> bool {
+        self.symbol.is_some_and(|symbol| symbol.starts_with('.'))
+    }
+
     /// The variable's name in the source.
     pub(super) fn name(&self) -> String {
-        let name = self.symbol.and_then(|symbol| symbol.rsplit(|c: char| c.is_ascii_uppercase()).next());
+        let symbol = self.symbol.filter(|_| !self.is_temporary());
+        let name = symbol.and_then(|symbol| symbol.rsplit(|c: char| c.is_ascii_uppercase()).next());
         name.map_or_else(|| "a temporary".to_owned(), |name| format!("`{name}`"))
     }
 
@@ -142,10 +171,17 @@ pub(super) enum Action {
     Lend,
 }
 
+/// One action of an op on a part of a variable.
+pub(super) struct Access<'a> {
+    pub(super) op: Op<'a>,
+    pub(super) action: Action,
+    pub(super) address: ValueId,
+    pub(super) reference: Reference<'a>,
+}
+
 /// The actions of `op` itself, without those of the ops that it holds.
 pub(super) fn actions(op: Op<'_>) -> SmallVec<[(Action, ValueId); 2]> {
-    let cx = op.cx();
-    let is_address = |&value: &ValueId| fir::pointee(cx, op.ty(value)).is_some() || fir::is_box(cx, op.ty(value));
+    let is_address = |&value: &ValueId| is_variable(op.cx(), op.ty(value));
     let on_all = |action| op.operands().iter().copied().filter(is_address).map(|value| (action, value)).collect();
     if let Some(entry) = op.cast::<acc::DataEntry>() {
         let action = match op.kind() {
@@ -201,12 +237,32 @@ pub(super) fn side_effects(op: Op<'_>, symbols: &Symbols<'_>) -> SideEffects {
     {
         SideEffects::None
     } else if is_pure_call(op) {
-        SideEffects::Reads
+        // A pure subroutine may write the targets of the pointers in its arguments.
+        let lends_pointer = |&value: &ValueId| may_hold_pointer(op.cx(), op.ty(value));
+        if op.results().is_empty() && op.operands().iter().any(lends_pointer) {
+            SideEffects::Any
+        } else {
+            SideEffects::Reads
+        }
     } else if op.effects().is_some_and(|mut effects| effects.all(|effect| effect != (Effect::Write, None))) {
         SideEffects::None
     } else {
         SideEffects::Any
     }
+}
+
+/// Whether a variable of this type is a pointer, or may have one among its components at any depth.
+fn may_hold_pointer(cx: &Context, ty: Type) -> bool {
+    let (mut pending, mut seen) = (vec![ty], HashSet::default());
+    while let Some(ty) = pending.pop() {
+        if fir::is_pointer(cx, ty) || fir::is_polymorphic(cx, ty) {
+            return true;
+        }
+        if let Some(record) = fir::as_record(cx, fir::scalar_type(cx, ty)).filter(|_| seen.insert(ty)) {
+            pending.extend(record.components().iter().map(|component| component.ty));
+        }
+    }
+    false
 }
 
 /// Whether `op` calls the library for an intrinsic function of numbers.

@@ -1,5 +1,7 @@
 //! How values flow through the scalar variables that loops write: into an iteration, and out of the loop.
 
+use std::iter::once;
+
 use accolade_dialects::{acc, fir};
 use accolade_ir_core::{BlockId, Dominance, Op, OpId, RegionId, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
@@ -20,8 +22,9 @@ pub(super) struct Flow {
 pub(super) struct Scalars {
     ops: HashMap<OpId, Flow>,
     regions: HashMap<RegionId, Flow>,
-    /// How many of the ops directly in a region may read a variable's earlier value.
-    readers: HashMap<(RegionId, ValueId), usize>,
+    /// How many of the ops directly in the regions of an op may read a variable's earlier value. All its regions count
+    /// together, since a loop around the op may run any of them next.
+    readers: HashMap<(OpId, ValueId), usize>,
 }
 
 impl Scalars {
@@ -52,19 +55,26 @@ impl Scalars {
 
     /// Whether the value that `op` leaves in a variable may be read.
     pub(super) fn is_live_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
-        let unit = op.unit();
-        let is_read_beside = |op: Op<'_>| {
-            let region = op.block().and_then(|block| unit.block_region(block));
-            let readers = region.and_then(|region| self.readers.get(&(region, variable.root))).copied().unwrap_or(0);
-            readers > usize::from(self.ops.get(&op.id()).is_some_and(|flow| flow.exposed.contains(&variable.root)))
-        };
-        !variable.is_local(unit) || is_read_beside(op) || op.ancestors().any(is_read_beside)
+        !variable.is_local(op.unit()) || once(op).chain(op.ancestors()).any(|op| self.is_read_beside(op, variable))
+    }
+
+    /// Whether the rest of the compute construct or routine around `op` may read the value that it leaves in a variable.
+    pub(super) fn is_read_on_device_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
+        let mut inside = once(op).chain(op.ancestors()).take_while(|&op| acc::Compute::of(op).is_none());
+        inside.any(|op| self.is_read_beside(op, variable))
+    }
+
+    /// Whether another op with the same parent may read the variable's earlier value.
+    fn is_read_beside(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
+        let readers = op.parent().and_then(|parent| self.readers.get(&(parent.id(), variable.root)));
+        let is_reader = self.ops.get(&op.id()).is_some_and(|flow| flow.exposed.contains(&variable.root));
+        readers.is_some_and(|&readers| readers > usize::from(is_reader))
     }
 
     fn nested_flow(&mut self, op: Op<'_>, dominance: &Dominance) -> Flow {
         let mut flow = Flow::default();
         for &region in op.regions() {
-            let inner = self.region_flow(op.unit(), region, dominance);
+            let inner = self.region_flow(op, region, dominance);
             flow.exposed.extend(&inner.exposed);
             self.regions.insert(region, inner);
         }
@@ -74,14 +84,15 @@ impl Scalars {
         flow
     }
 
-    fn region_flow(&mut self, unit: &Unit, region: RegionId, dominance: &Dominance) -> Flow {
+    fn region_flow(&mut self, parent: Op<'_>, region: RegionId, dominance: &Dominance) -> Flow {
+        let unit = parent.unit();
         let order = unit.reverse_postorder(region);
         let mut on_entry = entries_of_tangled_loops(unit, &order, dominance);
         let (mut exposed, mut on_exit) = (HashSet::default(), None);
         for block in order {
             let mut assigned = on_entry.remove(&block).unwrap_or_default();
             for flow in unit.ops(block).filter_map(|op| self.ops.get(&op.id())) {
-                flow.exposed.iter().for_each(|&root| *self.readers.entry((region, root)).or_default() += 1);
+                flow.exposed.iter().for_each(|&root| *self.readers.entry((parent.id(), root)).or_default() += 1);
                 exposed.extend(flow.exposed.difference(&assigned));
                 assigned.extend(&flow.assigned);
             }

@@ -132,7 +132,9 @@ impl<'a> Subscripts<'a> {
     fn loaded(&self, address: ValueId) -> Option<Linear> {
         let unit = self.acc_loop.unit();
         let variable = Some(Reference::of(unit, address)).filter(|variable| variable.is_plain_scalar(unit))?;
-        let invariant = (!self.written.contains(&variable.root)).then_some(Term::Invariant(variable.root));
+        // An `associate` name gets its value before it is declared, so it is not among the written variables.
+        let varies = self.written.contains(&variable.root) || unit.is_defined_inside(variable.root, self.acc_loop.id());
+        let invariant = (!varies).then_some(Term::Invariant(variable.root));
         self.indices.get(&variable.root).map(|&depth| Term::Index(depth)).or(invariant).map(Linear::term)
     }
 }

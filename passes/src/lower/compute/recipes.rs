@@ -8,7 +8,7 @@ use accolade_dialects::omp;
 use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Traits};
 
 use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
-use crate::analysis::schedule::variable_of;
+use crate::analysis::schedule::memory_of;
 use crate::inline_recipe::{PRIVATE_GROUPS, PrivateCopy, exits, private_clauses};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
@@ -44,7 +44,7 @@ fn is_contended(holder: Op<'_>) -> bool {
     let team = holder.ancestors().find(|&op| op.is::<omp::Parallel>() || is_marked(op, TEAM));
     let is_parallel = is_marked(holder, TEAM) || is_marked(holder, SHARED);
     private_clauses(holder).filter(|clause| clause.kind() == DataEntry::REDUCTION).any(|clause| {
-        is_parallel || team.is_some_and(|team| !unit.is_defined_inside(variable_of(unit, clause.var()), team.id()))
+        is_parallel || team.is_some_and(|team| !unit.is_defined_inside(memory_of(unit, clause.var()), team.id()))
     })
 }
 

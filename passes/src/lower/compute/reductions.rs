@@ -51,5 +51,6 @@ fn accumulation(load: Op<'_>, kinds: &[OpKind]) -> Vec<(OpId, FastMath)> {
     let next =
         |value: ValueId| load.unit().users(value).find(|user| kinds.contains(&user.kind()))?.cast::<FloatBinary>();
     let chain = std::iter::successors(next(load.result()), |step| next(step.results()[0]));
-    chain.map(|step| (step.id(), step.fastmath())).collect()
+    // The limit ends a cycle, which unreachable code may hold.
+    chain.take(load.unit().op_count()).map(|step| (step.id(), step.fastmath())).collect()
 }

@@ -1,7 +1,7 @@
 //! Calls of the `openacc` module's routines, which need two things that Fortran cannot pass.
 
-use accolade_dialects::arith;
 use accolade_dialects::fir::{self, build};
+use accolade_dialects::{acc, arith};
 use accolade_ir_core::{Builder, Op, OpId, Result, Type, Unit, ValueId};
 
 use super::clause::{ATTACH, Clause, DETACH, DYNAMIC, FINALIZE};
@@ -48,11 +48,12 @@ fn pointer_clause(call: Op<'_>) -> Option<Clause> {
 
 /// The allocatable or pointer whose descriptor `descriptor` is a copy of.
 fn loaded_from(unit: &Unit, mut descriptor: ValueId) -> Option<ValueId> {
-    loop {
+    for _ in 0..acc::LONGEST_DERIVATION {
         let op = unit.defining_op(descriptor)?;
         descriptor = *op.operands().first()?;
         if !op.is::<fir::Convert>() && !op.is::<fir::Rebox>() {
             return (op.is::<fir::Load>() && fir::is_box_address(unit.cx(), unit.ty(descriptor))).then_some(descriptor);
         }
     }
+    None
 }

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::clause::Clause;
 use super::variable;
+use crate::flang::is_variable;
 use crate::lower::DEVICE_TYPE;
 use crate::lower::runtime::{self, Runtime};
 
@@ -166,7 +167,7 @@ fn is_unnamed_variable(user: Op<'_>, value: ValueId, construct: OpId) -> bool {
     let unit = user.unit();
     let is_own =
         |op: Op<'_>| op.is::<fir::Alloca>() || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == construct);
-    variable::is_variable(unit.cx(), unit.ty(value))
+    is_variable(unit.cx(), unit.ty(value))
         && user.kind() != DataEntry::PRIVATE
         && !unit.is_defined_inside(value, construct)
         && !unit.defining_op(value).is_some_and(is_own)

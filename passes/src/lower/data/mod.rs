@@ -13,7 +13,7 @@ mod variable;
 
 use accolade_dialects::fir;
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit};
-pub(super) use variable::{describe, is_variable};
+pub(super) use variable::describe;
 
 use super::runtime::Runtime;
 use super::{MODE_OPTION, Mode};

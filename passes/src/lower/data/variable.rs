@@ -2,23 +2,15 @@
 
 use accolade_dialects::fir::{self, FirType, build};
 use accolade_dialects::{acc, arith, hlfir};
-use accolade_ir_core::{Builder, Context, OpState, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, OpState, Type, Unit, ValueId};
 
+use crate::flang::is_boxchar;
 use crate::lower::runtime::{self, Runtime};
-
-/// Whether values of the type are variables, or lead to data.
-pub(in crate::lower) fn is_variable(cx: &Context, ty: Type) -> bool {
-    fir::pointee(cx, ty).is_some() || fir::is_box(cx, ty) || is_boxchar(cx, ty)
-}
-
-fn is_boxchar(cx: &Context, ty: Type) -> bool {
-    matches!(FirType::of(cx, ty), Some(FirType::BoxChar { .. }))
-}
 
 /// A descriptor of a variable that is no allocatable or pointer, unless its shape or length cannot be found.
 pub(in crate::lower) fn describe(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> {
     let (cx, mut sized) = (b.cx(), variable);
-    loop {
+    for _ in 0..acc::LONGEST_DERIVATION {
         let ty = b.ty(sized);
         if fir::is_box(cx, ty) {
             return Some(sized);
@@ -47,6 +39,7 @@ pub(in crate::lower) fn describe(b: &mut Builder<'_>, variable: ValueId) -> Opti
         }
         sized = better_described(b, sized)?;
     }
+    None
 }
 
 /// Another value for the same storage, nearer to where its shape is known.

@@ -11,8 +11,9 @@ use accolade_ir_core::{Builder, Module, Op, OpId, Point, Unit, ValueId};
 use foldhash::HashMap;
 use origin::{Origin, origin};
 
-use super::data::{callee, describe, is_variable};
+use super::data::{callee, describe};
 use super::runtime::{self, Runtime};
+use crate::flang::is_variable;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const INFO: PassInfo =

@@ -3,7 +3,7 @@
 use accolade_dialects::{arith, fir, hlfir};
 use accolade_ir_core::{Op, Unit, ValueId};
 
-use crate::lower::data::is_variable;
+use crate::flang::is_variable;
 
 /// Chains are this long only in generated code, and cutting them keeps the pass linear.
 const MAX_STEPS: usize = 64;
