@@ -1,12 +1,34 @@
 //! Small edits and queries that several passes share.
 
-use accolade_ir_core::{Mapping, Module, Op, OpId, Unit, ValueId};
+use accolade_dialects::func;
+use accolade_ir_core::{BlockId, Mapping, Module, Op, OpId, Result, Type, Unit};
 use foldhash::HashMap;
 use rayon::prelude::*;
+
+use crate::{Placement, Task};
+
+/// Whether `op` is of the `acc` dialect.
+pub(crate) fn is_acc(op: Op<'_>) -> bool {
+    op.name().starts_with("acc.")
+}
 
 /// Whether anything uses a result of `op`.
 pub(crate) fn has_uses(op: Op<'_>) -> bool {
     op.results().iter().any(|&result| op.unit().is_used(result))
+}
+
+/// The first block of the innermost region around `op` whose owner `is_scope`.
+pub(crate) fn enclosing_entry_block(op: Op<'_>, is_scope: impl Fn(Op<'_>) -> bool) -> Option<BlockId> {
+    let outermost = std::iter::once(op).chain(op.ancestors()).find(|op| op.parent().is_some_and(&is_scope))?;
+    op.unit().entry_block(op.unit().block_region(outermost.block()?)?)
+}
+
+/// Declares a function that `user` is to call, unless the module has a symbol of that name.
+pub(crate) fn declare_function(task: &mut Task<'_>, name: &str, ty: Type, user: OpId) -> Result<()> {
+    task.require_symbol(name, Placement::End, task.unit.op(user).loc(), |b, _| {
+        func::declare(b, name, ty);
+        Ok(())
+    })
 }
 
 /// The ops that `op` holds at any depth, each after those that it holds itself, and `op` last.
@@ -21,20 +43,15 @@ pub(crate) fn postorder(op: Op<'_>) -> Vec<OpId> {
     order
 }
 
-/// Gives each operand of the ops inside `op` the value that `replacement` returns for it, if any. This costs the size
-/// of `op`, however many uses the values have elsewhere.
-pub(crate) fn replace_inside(unit: &mut Unit, op: OpId, replacement: impl Fn(&Unit, ValueId) -> Option<ValueId>) {
+/// Makes the ops inside `op` use the values that `mapping` gives for their operands. This costs the size of `op`,
+/// however many uses the values have elsewhere.
+pub(crate) fn remap_inside(unit: &mut Unit, op: OpId, mapping: &Mapping) {
     let mut changes = Vec::new();
     for user in unit.op(op).walk().skip(1) {
         let operands = user.operands().iter().enumerate();
-        changes.extend(operands.filter_map(|(index, &old)| Some((user.id(), index, replacement(unit, old)?))));
+        changes.extend(operands.filter_map(|(index, &old)| Some((user.id(), index, mapping.get(old)?))));
     }
     changes.into_iter().for_each(|(user, index, new)| unit.set_operand(user, index, new));
-}
-
-/// Like [`replace_inside`], with the values of a mapping.
-pub(crate) fn remap_inside(unit: &mut Unit, op: OpId, mapping: &Mapping) {
-    replace_inside(unit, op, |_, value| mapping.get(value));
 }
 
 /// `ops` in their order, except that each comes after those of them whose results it uses.

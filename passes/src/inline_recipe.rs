@@ -1,17 +1,10 @@
 //! Turning a `private`, `firstprivate` or `reduction` clause into the code of its recipe, for any dialect.
 
 use accolade_dialects::acc::{self, DataEntry};
-use accolade_dialects::{arith, scf};
-use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, RegionId, Result, Symbols, Type, Unit, ValueId};
+use accolade_dialects::arith;
+use accolade_ir_core::{Builder, Mapping, Op, OpId, RegionId, Result, Symbols, Type, Unit, ValueId};
 
-/// The operand groups of a construct or loop that hold private copies.
-pub(crate) const PRIVATE_GROUPS: [&str; 3] = ["private_operands", "firstprivate_operands", "reduction_operands"];
-
-/// The `private`, `firstprivate` and `reduction` clauses of a compute construct or loop.
-pub(crate) fn private_clauses(holder: Op<'_>) -> impl Iterator<Item = DataEntry<'_>> {
-    let copies = PRIVATE_GROUPS.into_iter().flat_map(move |group| holder.operand_group(group));
-    copies.filter_map(move |&copy| DataEntry::defining(holder.unit(), copy))
-}
+use crate::regions::splice;
 
 /// The copy that one clause makes of a variable.
 pub(crate) struct PrivateCopy<'a> {
@@ -91,45 +84,5 @@ impl<'a> PrivateCopy<'a> {
             triples.extend([lower, upper, one]);
         }
         triples
-    }
-}
-
-/// The `acc.yield`s and `acc.terminator`s that leave a region.
-pub(crate) fn exits(unit: &Unit, region: RegionId) -> Vec<OpId> {
-    let terminators = unit.blocks(region).filter_map(|block| unit.terminator(block));
-    terminators.filter(|op| op.is::<acc::Yield>() || op.is::<acc::Terminator>()).map(Op::id).collect()
-}
-
-/// Moves the code of an `acc` op's region, whose arguments are gone, to the builder, and returns what it yields. Several
-/// blocks go into an `scf.execute_region`.
-pub(crate) fn splice(b: &mut Builder<'_>, region: RegionId) -> Vec<ValueId> {
-    let exits = exits(b, region);
-    let yielded = exits.first().map_or_else(Vec::new, |&exit| b.op(exit).operands().to_vec());
-    match (b.entry_block(region), b.only_block(region), &exits[..]) {
-        (None, ..) => yielded,
-        (_, Some(block), &[exit]) => {
-            let point = b.point();
-            b.erase(exit);
-            b.move_ops(block, point);
-            yielded
-        }
-        _ => {
-            replace_exits(b, region, |values| {
-                OpState::new(scf::Yield::KIND).operands("values", values.iter().copied())
-            });
-            let (body, types) = (b.new_region(), yielded.iter().map(|&value| b.ty(value)).collect::<Vec<_>>());
-            b.move_blocks(region, body, None);
-            let op = b.insert(OpState::new(scf::ExecuteRegion::KIND).results(types).region("body", body));
-            b.op(op).results().to_vec()
-        }
-    }
-}
-
-/// Replaces each of the [`exits`] by the terminator that `terminator` makes of its operands.
-pub(crate) fn replace_exits(unit: &mut Unit, region: RegionId, terminator: impl Fn(&[ValueId]) -> OpState) {
-    for exit in exits(unit, region) {
-        let state = terminator(unit.op(exit).operands()).loc(unit.op(exit).loc());
-        unit.insert(Point::Before(exit), state);
-        unit.erase(exit);
     }
 }

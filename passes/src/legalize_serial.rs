@@ -1,5 +1,5 @@
-//! `acc-legalize-serial`: a serial construct is a parallel one with one gang, one worker and one vector lane (OpenACC 3.3,
-//! section 2.5.2).
+//! `acc-legalize-serial`: a serial construct is a parallel one with one gang, one worker and one vector lane (OpenACC
+//! 3.3, section 2.5.2).
 
 use accolade_dialects::acc::{Compute, DeviceType, Serial};
 use accolade_dialects::arith;

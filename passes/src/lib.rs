@@ -52,6 +52,8 @@ mod manager;
 mod offload;
 mod pairing;
 mod paths;
+mod private_clauses;
+mod regions;
 mod specialize;
 mod standard;
 mod support;

@@ -1,5 +1,5 @@
-//! `acc-loop-tiling`: splits each loop of a nest with a `tile` clause in two, one over the tiles and one over the elements of
-//! a tile (OpenACC 3.3, section 2.9.8).
+//! `acc-loop-tiling`: splits each loop of a nest with a `tile` clause in two, one over the tiles and one over the
+//! elements of a tile (OpenACC 3.3, section 2.9.8).
 //!
 //! `gang` stays on the outermost tile loop. `vector` moves to the outermost element loop, or else `worker` does.
 

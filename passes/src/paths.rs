@@ -1,7 +1,7 @@
 //! The paths through one function, as a graph in which nested regions are spelled out.
 //!
-//! A node is a run of ops that control passes straight through. The graph serves analyses that count what lies on a path,
-//! so a cleanup region stands before the region that it guards: that puts it on every way out, without copies.
+//! A node is a run of ops that control passes straight through. The graph serves analyses that count what lies on a
+//! path, so a cleanup region stands before the region that it guards: that puts it on every way out, without copies.
 
 use std::ops::Range;
 
@@ -19,12 +19,14 @@ struct Node {
 }
 
 /// Only the paths that return are kept.
+#[derive(Default)]
 pub(crate) struct Paths {
     nodes: Vec<Node>,
     steps: Vec<OpId>,
     /// Sorted by source. Those that leave a branch are in the order of its successors.
     edges: Vec<(NodeId, NodeId)>,
     edge_starts: Vec<usize>,
+    /// Whether each node leads to [`Self::RETURN`].
     returns: Vec<bool>,
 }
 
@@ -32,8 +34,8 @@ impl Paths {
     pub(crate) const ENTRY: NodeId = 0;
     pub(crate) const RETURN: NodeId = 1;
 
-    /// Calls `visit` with the graph of each body in `unit` that has a step, and the op that holds the body. The bodies are
-    /// the top level and each region of a function or another isolated op, but not those of nested modules.
+    /// Calls `visit` with the graph of each body in `unit` that has a step, and the op that holds the body. The bodies
+    /// are the top level and each region of a function or another isolated op, but not those of nested modules.
     pub(crate) fn for_each(
         unit: &Unit,
         is_step: impl Fn(Op<'_>) -> bool,
@@ -41,13 +43,7 @@ impl Paths {
     ) {
         let mut bodies = vec![None];
         while let Some(body) = bodies.pop() {
-            let paths = Self {
-                nodes: Vec::new(),
-                steps: Vec::new(),
-                edges: Vec::new(),
-                edge_starts: Vec::new(),
-                returns: Vec::new(),
-            };
+            let paths = Self::default();
             let mut builder =
                 GraphBuilder { unit, paths, pending: Vec::new(), block_nodes: HashMap::default(), inner: Vec::new() };
             builder.add_body(body, &is_step);

@@ -9,7 +9,8 @@ use accolade_dialects::{arith, fir, func};
 use accolade_ir_core::schema::SIGNLESS_OR_INDEX;
 use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, Result, Type, ValueId};
 
-use crate::{Failed, Pass, PassContext, PassInfo, Placement, Task};
+use crate::edit::declare_function;
+use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const INFO: PassInfo =
     PassInfo::new("omp-lower-target-memory", "Turn OpenMP's device allocations into runtime calls", |_| {
@@ -129,12 +130,9 @@ impl Callee {
         inputs: [Type; 2],
         results: &[Type],
     ) -> Result<Self> {
-        let (user, ty) = (task.unit.op(user), task.cx.function_type(&inputs, results));
-        let declared = task.symbols.get(name).map_or(Ok(ty), |symbol| declared_type(user, symbol))?;
-        task.require_symbol(name, Placement::End, user.loc(), |b, _| {
-            func::declare(b, name, ty);
-            Ok(())
-        })?;
+        let ty = task.cx.function_type(&inputs, results);
+        let declared = task.symbols.get(name).map_or(Ok(ty), |symbol| declared_type(task.unit.op(user), symbol))?;
+        declare_function(task, name, ty, user)?;
         Ok(Self { name, ty, declared })
     }
 

@@ -1,7 +1,7 @@
 //! `cse`: replaces an op by an equal one that dominates it, and erases ops that are dead.
 //!
-//! Ops that read memory are merged only within a block, and only when nothing in between may write. Ops with regions are
-//! never merged.
+//! Ops that read memory are merged only within a block, and only when nothing in between may write. Ops with regions
+//! are never merged.
 
 use std::hash::BuildHasher;
 

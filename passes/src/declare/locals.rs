@@ -1,7 +1,7 @@
 //! Ends each open local `declare` on every way out of its scope.
 //!
-//! The scope is the code that the `declare_enter` dominates. A way out is a return, the end of the region, or a branch to
-//! code that can also be reached with the `declare` not started or already ended.
+//! The scope is the code that the `declare_enter` dominates. A way out is a return, the end of the region, or a branch
+//! to code that can also be reached with the `declare` not started or already ended.
 
 use accolade_dialects::acc::{DataEntry, DeclareEnter, DeclareExit, declare};
 use accolade_dialects::cf;

@@ -1,7 +1,7 @@
 //! `acc-lower-declare`: completes the `declare` directives of a module (OpenACC 3.3, section 2.13).
 //!
-//! It adds what is missing and leaves the rest alone, so running it twice changes nothing: the constructor and destructor
-//! of each declared global, the exits of each local `declare_enter`, and the hooks of declared allocatables.
+//! It adds what is missing and leaves the rest alone, so running it twice changes nothing: the constructor and
+//! destructor of each declared global, the exits of each local `declare_enter`, and the hooks of declared allocatables.
 
 mod globals;
 mod locals;

@@ -5,35 +5,24 @@
 //! [`DefaultInit`] has no plan for.
 
 use accolade_dialects::fir::{self, DefaultInit};
-use accolade_ir_core::{Builder, Module, Op, OpId, Point, Traits, Unit, ValueId};
+use accolade_ir_core::{Builder, Op, OpId, Point, Result, Traits, Unit, ValueId};
 use foldhash::HashMap;
 
 use crate::edit::has_uses;
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
 
 pub(crate) const INFO: PassInfo = PassInfo::new(
     "fir-inline-default-init",
     "Replace calls to _FortranAInitialize by stores where the type allows it",
-    |_| Ok(Box::new(InlineDefaultInit)),
+    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<fir::Call>(), edit })),
 );
 
 const INITIALIZE: &str = "_FortranAInitialize";
 /// flang converts a descriptor once or twice. The limit ends a cycle, which unreachable code may hold.
 const MOST_CONVERSIONS: usize = 8;
 
-struct InlineDefaultInit;
-
-impl Pass for InlineDefaultInit {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let edit = |task: &mut Task<'_>| {
-            inline_calls(task);
-            Ok(())
-        };
-        context.edit_units(module, |unit| unit.may_hold::<fir::Call>(), edit).map(drop)
-    }
-}
-
-fn inline_calls(task: &mut Task<'_>) {
+fn edit(task: &mut Task<'_>) -> Result<()> {
     let calls: Vec<_> = task.walk().filter_map(|op| Some((op.id(), initialized_variable(op)?))).collect();
     let (cx, mut plans) = (task.cx, HashMap::default());
     for (call, variable) in calls {
@@ -43,6 +32,7 @@ fn inline_calls(task: &mut Task<'_>) {
             erase_with_dead_operands(task.unit, call);
         }
     }
+    Ok(())
 }
 
 /// The variable that `op` has the runtime initialise, if its type and rank are known.

@@ -8,6 +8,7 @@ use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Poi
 use foldhash::HashSet;
 
 use crate::analysis::schedule::variable_of;
+use crate::private_clauses::private_clauses;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -190,6 +191,6 @@ fn hoistable(acc_loop: acc::Loop<'_>, entry: BlockId, end: OpId, control: [Value
         }
     }
     hoisted.reverse();
-    let needs_copy = crate::inline_recipe::private_clauses(*acc_loop).any(|clause| needed.contains(&clause.acc_var()));
+    let needs_copy = private_clauses(*acc_loop).any(|clause| needed.contains(&clause.acc_var()));
     (!needs_copy).then_some(hoisted)
 }

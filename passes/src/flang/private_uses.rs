@@ -9,7 +9,7 @@ use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, Unit,
 use foldhash::HashMap;
 
 use crate::analysis::schedule::variable_of;
-use crate::inline_recipe::private_clauses;
+use crate::private_clauses::{is_holder, private_clauses};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -20,7 +20,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let holders = task.walk().filter(|&op| op.is::<acc::Loop>() || acc::Compute::of(op).is_some());
+    let holders = task.walk().filter(|&op| is_holder(op));
     for holder in holders.map(Op::id).collect::<Vec<_>>() {
         let mut declarations = HashMap::default();
         for (clause, Use { op, index }) in stray_uses(task.unit.op(holder))? {

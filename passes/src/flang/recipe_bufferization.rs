@@ -1,10 +1,11 @@
-//! `fir-acc-recipe-bufferization`: makes the recipes of descriptors, and the clauses that use them, work on descriptors in
-//! memory: `!fir.box<T>` becomes `!fir.ref<!fir.box<T>>`.
+//! `fir-acc-recipe-bufferization`: makes the recipes of descriptors, and the clauses that use them, work on descriptors
+//! in memory: `!fir.box<T>` becomes `!fir.ref<!fir.box<T>>`.
 
-use accolade_dialects::acc::{Compute, DataEntry, Loop, Recipe, Yield};
+use accolade_dialects::acc::{DataEntry, Recipe, Yield};
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Context, Def, Op, OpId, Point, Result, Type, Unit, ValueId};
 
+use crate::private_clauses::is_holder;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -87,7 +88,7 @@ fn bufferize_clause(cx: &Context, unit: &mut Unit, id: OpId) {
     b.set_type(private, reference);
 
     let mut uses: Vec<_> = b.uses(private).collect();
-    uses.retain(|old| !b.op(old.op).is::<Loop>() && Compute::of(b.op(old.op)).is_none());
+    uses.retain(|old| !is_holder(b.op(old.op)));
     for old in uses {
         let value = build::load(&mut b.at(Point::Before(old.op)), private);
         b.set_operand(old.op, old.index, value);

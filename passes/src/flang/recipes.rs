@@ -7,7 +7,7 @@ use accolade_dialects::acc::{self, DataEntry, Purpose, RecipeSpec, Recipes};
 use accolade_dialects::fir::FortranSupport;
 use accolade_ir_core::{Module, OpId, Result, Symbols};
 
-use crate::analysis::schedule::is_private_clause;
+use crate::private_clauses::is_private_clause;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(

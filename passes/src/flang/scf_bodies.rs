@@ -1,7 +1,7 @@
 //! Lets flang's back end compile FIR that is inside `scf.for` and `scf.if`.
 //!
-//! The back end turns FIR's loops and conditionals into branches before it does so for `scf`, whose regions may have only one
-//! block. An `scf.execute_region` may have many, and `no_inline` keeps it there until then.
+//! The back end turns FIR's loops and conditionals into branches before it does so for `scf`, whose regions may have
+//! only one block. An `scf.execute_region` may have many, and `no_inline` keeps it there until then.
 
 use accolade_dialects::scf::{self, ExecuteRegion};
 use accolade_ir_core::{BlockId, Builder, Op, OpState, Point, Result};

@@ -36,7 +36,12 @@ pub(crate) const MULTICORE: PipelineInfo = PipelineInfo::new(
 pub(crate) const DISCRETE: PipelineInfo = PipelineInfo::new(
     "acc-lower-discrete",
     "Lower flang's OpenACC to threads with separate device memory",
-    lowering!("discrete", before_data: "acc-schedule-loops,acc-relax-reductions,acc-implicit-routine,", threads: true, last: "acc-mark-device-threads,"),
+    lowering!(
+        "discrete",
+        before_data: "acc-schedule-loops,acc-relax-reductions,acc-implicit-routine,",
+        threads: true,
+        last: "acc-mark-device-threads,"
+    ),
 );
 
 pub(crate) const SERIAL: PipelineInfo = PipelineInfo::new(
@@ -48,5 +53,10 @@ pub(crate) const SERIAL: PipelineInfo = PipelineInfo::new(
 pub(crate) const SANITIZE: PipelineInfo = PipelineInfo::new(
     "acc-lower-sanitize",
     "Lower flang's OpenACC to one thread with separate device memory, and check every access",
-    lowering!("sanitize", before_data: "acc-implicit-routine,", threads: false, last: "acc-mark-device-threads,acc-sanitize,"),
+    lowering!(
+        "sanitize",
+        before_data: "acc-implicit-routine,",
+        threads: false,
+        last: "acc-mark-device-threads,acc-sanitize,"
+    ),
 );

@@ -1,7 +1,8 @@
 //! `acc-implicit-declare`: makes the globals that device code names reachable from the device.
 //!
 //! In a compute construct, the address of a variable is taken before the construct instead, where `acc-implicit-data`
-//! maps it like any other. Every other global that device code needs is marked `declare copyin` (OpenACC 3.3, section 2.13).
+//! maps it like any other. Every other global that device code needs is marked `declare copyin` (OpenACC 3.3, section
+//! 2.13).
 
 use accolade_dialects::acc::{
     Compute, DataClause, DataEntry, DeclareAttr, OffloadOps, Recipe, RoutineInfo, SpecializedRoutine,

@@ -1,36 +1,30 @@
-//! `offload-livein-value-canonicalization`: makes each compute construct compute for itself the values that need not, or
-//! cannot, be passed to it: constants, shapes, bounds, and the addresses of globals that the device has.
+//! `offload-livein-value-canonicalization`: makes each compute construct compute for itself the values that need not,
+//! or cannot, be passed to it: constants, shapes, bounds, and the addresses of globals that the device has.
 //!
 //! An op whose results only the construct uses is moved into it, and any other is copied.
 
 use accolade_dialects::acc::{Bounds, Compute, DataEntry, OffloadOps};
 use accolade_ir_core::schema::ViewLike;
-use accolade_ir_core::{Mapping, Module, Op, OpId, Point, Symbols, Traits, Unit};
+use accolade_ir_core::{Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit};
 use foldhash::{HashMap, HashSet};
 
 use super::{addressed_symbol, is_constant, is_on_device};
 use crate::edit::{definitions_first, postorder, remap_inside};
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::unit_pass::UnitPass;
+use crate::{PassInfo, Task};
 
 pub(crate) const INFO: PassInfo = PassInfo::new(
     "offload-livein-value-canonicalization",
     "Move or copy constants, shapes and bounds into the compute constructs that use them",
-    |_| Ok(Box::new(LiveIns)),
+    |_| Ok(Box::new(UnitPass { selects: Compute::may_be_in, edit })),
 );
 
-struct LiveIns;
-
-impl Pass for LiveIns {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(module, Compute::may_be_in, |task| {
-            let mut constructs: Vec<_> = task.roots().flat_map(postorder).collect();
-            constructs.retain(|&op| Compute::of(task.unit.op(op)).is_some());
-            let mut judge = Judge { symbols: task.symbols, verdicts: HashMap::default() };
-            constructs.into_iter().for_each(|construct| localize(task.unit, construct, &mut judge));
-            Ok(())
-        })?;
-        Ok(())
-    }
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    let mut constructs: Vec<_> = task.roots().flat_map(postorder).collect();
+    constructs.retain(|&op| Compute::of(task.unit.op(op)).is_some());
+    let mut judge = Judge { symbols: task.symbols, verdicts: HashMap::default() };
+    constructs.into_iter().for_each(|construct| localize(task.unit, construct, &mut judge));
+    Ok(())
 }
 
 fn localize(unit: &mut Unit, construct: OpId, judge: &mut Judge<'_>) {

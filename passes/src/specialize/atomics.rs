@@ -5,8 +5,7 @@ use accolade_dialects::acc::{
 };
 use accolade_ir_core::{Builder, OpId, RegionId, Result, Type, ValueId};
 
-use super::unwrap_body;
-use crate::inline_recipe::splice;
+use crate::regions::{splice, unwrap_body};
 
 /// Converts the op at the builder if it is atomic.
 pub(super) fn convert(b: &mut Builder<'_>, id: OpId) -> Result<()> {

@@ -1,5 +1,5 @@
-//! `acc-specialize-for-device`: takes the host's directives out of device code, which is the bodies of compute constructs
-//! and of specialised routines. Loops, atomics and private copies stay.
+//! `acc-specialize-for-device`: takes the host's directives out of device code, which is the bodies of compute
+//! constructs and of specialised routines. Loops, atomics and private copies stay.
 
 use accolade_dialects::acc::{Compute, SpecializedRoutine};
 use accolade_ir_core::{Builder, Op, Point, Result};

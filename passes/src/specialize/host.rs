@@ -7,7 +7,9 @@ use accolade_dialects::acc::{Compute, Loop, SpecializedRoutine};
 use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Result, Unit};
 
 use super::privates::Privatizer;
-use super::{atomics, directs_device, is_acc, is_function, is_local_clause, loops, strip};
+use super::{atomics, directs_device, is_function, is_local_clause, loops, strip};
+use crate::edit::is_acc;
+use crate::private_clauses::is_holder;
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError, Placement, Task};
 
 pub(crate) const INFO: PassInfo =
@@ -64,7 +66,7 @@ impl<'a> HostCode<'a> {
     /// Converts `ops`, which are in the order of the text.
     pub(super) fn convert(&mut self, unit: &mut Unit, ops: &[OpId]) -> Result<()> {
         for &op in ops {
-            if unit.op(op).is::<Loop>() || Compute::of(unit.op(op)).is_some() {
+            if is_holder(unit.op(op)) {
                 self.privatizer.make_copies(&mut Builder::new(self.cx, unit, Point::Before(op)), op)?;
             }
         }

@@ -1,5 +1,5 @@
-//! `acc-if-clause-lowering`: a compute construct with an `if` clause becomes an `scf.if` between the construct, with its
-//! data clauses, and a copy of its body for the host (OpenACC 3.3, section 2.5.6).
+//! `acc-if-clause-lowering`: a compute construct with an `if` clause becomes an `scf.if` between the construct, with
+//! its data clauses, and a copy of its body for the host (OpenACC 3.3, section 2.5.6).
 //!
 //! A construct that cannot be split is left as it is, which is still right, with a warning.
 
@@ -9,9 +9,9 @@ use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, Result, Sever
 use foldhash::HashSet;
 
 use super::host::HostCode;
-use super::{host_variable, is_acc};
-use crate::edit::{definitions_first, postorder};
-use crate::inline_recipe::private_clauses;
+use super::host_variable;
+use crate::edit::{definitions_first, is_acc, postorder};
+use crate::private_clauses::private_clauses;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -77,7 +77,8 @@ fn split(
     Ok(())
 }
 
-/// Has `op` name the host's variables, whether the construct's own clauses map them or those of a data region around it.
+/// Has `op` name the host's variables, whether the construct's own clauses map them or those of a data region around
+/// it.
 fn use_host_variables(unit: &mut Unit, op: OpId) {
     for index in 0..unit.op(op).operands().len() {
         let operand = unit.op(op).operands()[index];
@@ -88,7 +89,8 @@ fn use_host_variables(unit: &mut Unit, op: OpId) {
     }
 }
 
-/// What runs only if the condition holds, in order: the construct's own clauses, itself, and the exits of those clauses.
+/// What runs only if the condition holds, in order: the construct's own clauses, itself, and the exits of those
+/// clauses.
 fn device_ops(construct: Op<'_>, declared: &HashSet<ValueId>) -> Result<Vec<OpId>> {
     let unit = construct.unit();
     // The condition has no say in what a `declare`, or a data region around the construct, maps.

@@ -5,8 +5,7 @@ use accolade_dialects::arith::{self, IntPredicate, Overflow, Overflowing, consta
 use accolade_dialects::scf;
 use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type, ValueId};
 
-use super::unwrap_body;
-use crate::inline_recipe::{exits, splice};
+use crate::regions::{exits, splice, unwrap_body};
 
 /// Converts the loop at the builder, whose private copies must have been made.
 pub(super) fn convert(b: &mut Builder<'_>, id: OpId) -> Result<()> {

@@ -14,19 +14,16 @@ use accolade_dialects::acc::{
 use accolade_ir_core::{Builder, Op, OpId, Result, Traits, Unit, ValueId};
 
 use crate::edit::has_uses;
-use crate::inline_recipe::splice;
+use crate::private_clauses::is_private_clause;
+use crate::regions::unwrap_body;
 
 fn is_function(unit: &Unit) -> bool {
     unit.top_ops().any(|op| op.has(Traits::FUNCTION))
 }
 
-fn is_acc(op: Op<'_>) -> bool {
-    op.name().starts_with("acc.")
-}
-
 /// Whether `op` is a `private`, `firstprivate`, `reduction` or `cache` clause: one that moves nothing between memories.
 fn is_local_clause(op: Op<'_>) -> bool {
-    [DataEntry::PRIVATE, DataEntry::FIRSTPRIVATE, DataEntry::REDUCTION, DataEntry::CACHE].contains(&op.kind())
+    is_private_clause(op) || op.kind() == DataEntry::CACHE
 }
 
 /// Whether `op` is how the host directs the device.
@@ -72,21 +69,6 @@ fn strip(b: &mut Builder<'_>, id: OpId) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Replaces the op at the builder by the code of its region, if it has one.
-pub(crate) fn unwrap_body(b: &mut Builder<'_>, op: OpId) {
-    let mut results = Vec::new();
-    if let Some(&body) = b.op(op).regions().first() {
-        match b.only_block(body).filter(|&block| b.terminator(block).is_none_or(Op::is_unknown)) {
-            Some(block) => {
-                let point = b.point();
-                b.move_ops(block, point);
-            }
-            None => results = splice(b, body),
-        }
-    }
-    if b.op(op).results().len() == results.len() { b.replace_op(op, &results) } else { b.erase(op) }
 }
 
 /// The variable that `value` stands for, through any data clauses that name the device's copy of it.

@@ -1,22 +1,25 @@
 //! The private copies of a construct or loop that the host runs on one thread.
 //!
-//! What the body does to a `private` or `firstprivate` variable must not reach the original, so each gets a copy from its
-//! recipe. A reduction needs none: one thread can work on the original.
+//! What the body does to a `private` or `firstprivate` variable must not reach the original, so each gets a copy from
+//! its recipe. A reduction needs none: one thread can work on the original.
 
 use accolade_dialects::acc::{
-    self, Allocation, Compute, DataEntry, Generated, Loop, MappableType, Purpose, Recipe, RecipeScope, TypeCategory,
+    self, Allocation, DataEntry, Generated, MappableType, Purpose, Recipe, RecipeScope, TypeCategory,
 };
 use accolade_dialects::scf;
 use accolade_ir_core::schema::{Effect, ViewLike};
 use accolade_ir_core::{BlockId, Builder, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use crate::edit::remap_inside;
-use crate::inline_recipe::{PRIVATE_GROUPS, PrivateCopy, exits, private_clauses};
+use crate::edit::{enclosing_entry_block, remap_inside};
+use crate::inline_recipe::PrivateCopy;
+use crate::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
+use crate::regions::exits;
 
 pub(super) struct Privatizer<'a> {
     symbols: &'a Symbols<'a>,
-    /// The allocations that can serve as their own private copies, as a loop's index usually can: nothing ever reads them.
+    /// The allocations that can serve as their own private copies, as a loop's index usually can: nothing ever reads
+    /// them.
     spare: HashSet<ValueId>,
     /// The functions that the copies call, which the module may lack.
     pub(super) declarations: Vec<Unit>,
@@ -156,7 +159,8 @@ fn only_effect_is(op: Op<'_>, effect: Effect, value: ValueId) -> bool {
     op.effects().is_some_and(|effects| effects.eq([(effect, Some(value))]))
 }
 
-/// Whether `storage` is a local scalar whose value no one could miss: it is only written, or named in plain `private` clauses.
+/// Whether `storage` is a local scalar whose value no one could miss: it is only written, or named in plain `private`
+/// clauses.
 fn is_spare(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> bool {
     let Some(allocation) = unit.defining_op(storage).filter(|&op| only_effect_is(op, Effect::Allocate, storage)) else {
         return false;
@@ -180,10 +184,6 @@ fn is_spare(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> bool {
     holders.iter().all(|&holder| unit.op(holder).ancestors().all(|outer| !holders.contains(&outer.id())))
 }
 
-fn is_holder(op: Op<'_>) -> bool {
-    op.is::<Loop>() || Compute::of(op).is_some()
-}
-
 /// Whether `clause` asks for a scalar that its recipe neither fills nor frees.
 fn makes_bare_scalar(clause: DataEntry<'_>, symbols: &Symbols<'_>) -> bool {
     let leaves_undefined = |op: Op<'_>| {
@@ -202,11 +202,11 @@ fn stack_frame(op: Op<'_>) -> Option<BlockId> {
         let is_sequential = is_holder(parent) || parent.is::<scf::For>();
         parent.has(Traits::ALLOCATION_SCOPE) && !is_sequential || parent.has(Traits::ISOLATED) || parent.is_unknown()
     };
-    let outermost = std::iter::once(op).chain(op.ancestors()).find(|op| op.parent().is_some_and(is_frame))?;
-    op.unit().entry_block(op.unit().block_region(outermost.block()?)?)
+    enclosing_entry_block(op, is_frame)
 }
 
-/// Takes the fixed-size stack memory that recipes put between `start` and `holder` out of any loops, where it would pile up.
+/// Takes the fixed-size stack memory that recipes put between `start` and `holder` out of any loops, where it would
+/// pile up.
 fn hoist_stack_memory(unit: &mut Unit, start: Option<OpId>, holder: OpId) {
     let Some(frame) = stack_frame(unit.op(holder)) else { return };
     let inserted = std::iter::successors(unit.op(holder).previous(), |op| op.previous());

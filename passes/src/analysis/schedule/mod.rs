@@ -20,9 +20,9 @@ use accolade_ir_core::schema::Call;
 use accolade_ir_core::{Op, OpId, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 
+use crate::private_clauses::is_private_clause;
 use dependence::Body;
 use references::Reference;
-pub(crate) use references::is_private_clause;
 use scalars::Scalars;
 pub(crate) use verdict::{Obstacle, Temporary, Verdict};
 
@@ -66,8 +66,7 @@ pub(crate) fn memory_of(unit: &Unit, address: ValueId) -> ValueId {
 
 /// The `routine` directives that apply to a function.
 pub(crate) fn routines<'a>(function: Op<'_>, symbols: &Symbols<'a>) -> Vec<acc::Routine<'a>> {
-    let info = function.attr("acc.routine_info").and_then(|info| function.cx().attr_as::<acc::RoutineInfo>(info));
-    let routines = info.into_iter().flat_map(|info| &info.0);
+    let routines = acc::RoutineInfo::of(function).into_iter().flat_map(|info| &info.0);
     routines.filter_map(|&routine| symbols.resolve(function.cx(), routine)?.cast()).collect()
 }
 

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use crate::flang::is_variable;
+use crate::private_clauses::{is_holder, is_private_clause};
 
 /// One step from a variable towards a part of it.
 #[derive(Clone, Copy)]
@@ -150,11 +151,6 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// Whether `op` stands for a `private`, `firstprivate` or `reduction` clause.
-pub(crate) fn is_private_clause(op: Op<'_>) -> bool {
-    [acc::DataEntry::PRIVATE, acc::DataEntry::FIRSTPRIVATE, acc::DataEntry::REDUCTION].contains(&op.kind())
-}
-
 fn is_fresh_memory(op: Op<'_>) -> bool {
     op.is::<fir::Alloca>() || op.is::<fir::AllocMem>() || op.is::<hlfir::Associate>()
 }
@@ -191,7 +187,7 @@ pub(super) fn actions(op: Op<'_>) -> SmallVec<[(Action, ValueId); 2]> {
         };
         return action.map(|action| (action, entry.var())).into_iter().collect();
     }
-    if op.is::<acc::Loop>() || acc::Compute::of(op).is_some() {
+    if is_holder(op) {
         return SmallVec::new();
     }
     let Some(effects) = op.effects() else {

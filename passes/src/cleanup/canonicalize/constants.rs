@@ -4,6 +4,8 @@ use accolade_dialects::arith::Constant;
 use accolade_ir_core::{BlockId, Op, OpId, Point, Traits, Unit};
 use foldhash::{HashMap, HashSet};
 
+use crate::edit::enclosing_entry_block;
+
 pub(super) fn gather(unit: &mut Unit, root: OpId) {
     let constants: Vec<_> = unit.op(root).walk().filter(|op| op.is::<Constant>()).map(Op::id).collect();
     let (mut by_value, mut gathered) = (HashMap::default(), HashSet::default());
@@ -27,6 +29,5 @@ pub(super) fn gather(unit: &mut Unit, root: OpId) {
 /// The first block of the innermost region around `op` that may not use values from outside.
 fn home(op: Op<'_>) -> Option<BlockId> {
     let is_barrier = |parent: Op<'_>| parent.has(Traits::ISOLATED) || parent.is_unknown() || parent.parent().is_none();
-    let outermost = std::iter::once(op).chain(op.ancestors()).find(|op| op.parent().is_some_and(is_barrier))?;
-    op.unit().entry_block(op.unit().block_region(outermost.block()?)?)
+    enclosing_entry_block(op, is_barrier)
 }

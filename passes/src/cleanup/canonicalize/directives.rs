@@ -8,7 +8,7 @@ use accolade_dialects::arith::{constant, constant_attr, constant_int};
 use accolade_ir_core::{Builder, Op, OpId, OpState, ValueId};
 
 use crate::cleanup::effects::{Impact, own_impact};
-use crate::specialize::unwrap_body;
+use crate::regions::unwrap_body;
 
 /// Simplifies `op` if it can, and says whether it did.
 pub(super) fn simplify(b: &mut Builder<'_>, id: OpId) -> bool {
@@ -78,7 +78,8 @@ fn simplify_atomic_update(b: &mut Builder<'_>, id: OpId) -> bool {
     true
 }
 
-/// All that an environment with no body does is wait, which a plain `acc.wait` can do if no device type or number is named.
+/// All that an environment with no body does is wait, which a plain `acc.wait` can do if no device type or number is
+/// named.
 fn erase_empty_environment(b: &mut Builder<'_>, id: OpId) -> bool {
     let Some(environment) = b.op(id).cast::<KernelEnvironment>() else { return false };
     let wait = acc::wait_clause(*environment, DeviceType::None);

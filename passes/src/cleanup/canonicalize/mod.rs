@@ -1,6 +1,7 @@
 //! `canonicalize`: simplifies `acc` ops, folds the integer arithmetic that decides them, and erases dead code.
 //!
-//! It makes one sweep, in which each op sees its operands already simplified, instead of rewriting until nothing changes.
+//! It makes one sweep, in which each op sees its operands already simplified, instead of rewriting until nothing
+//! changes.
 
 mod branches;
 mod constants;

@@ -6,7 +6,7 @@ use accolade_dialects::{arith, omp};
 use accolade_ir_core::{Builder, Context, Module, Op, OpId, OpState, Point, Result, Type, TypeData, Unit, ValueId};
 
 use super::{find, threads};
-use crate::inline_recipe::{replace_exits, splice};
+use crate::regions::{replace_exits, splice};
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo =

@@ -7,8 +7,9 @@ use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Symbols, Type}
 
 use super::threads::is_offloaded;
 use crate::analysis::schedule::{DEVICE_TYPE, callee, routines};
+use crate::edit::declare_function;
 use crate::unit_pass::UnitPass;
-use crate::{PassInfo, Placement, Task};
+use crate::{PassInfo, Task};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-bind-calls", "Make calls in compute constructs use the names in `bind` clauses", |_| {
@@ -25,10 +26,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         task.unit
             .op(call)
             .ensure(agrees, format_args!("calls a routine that is bound to `{name}`, which has another signature"))?;
-        task.require_symbol(name, Placement::End, task.unit.op(call).loc(), |b, _| {
-            func::declare(b, name, ty);
-            Ok(())
-        })?;
+        declare_function(task, name, ty, call)?;
         redirect(&mut Builder::new(task.cx, task.unit, Point::Before(call)), call, construct, name);
     }
     Ok(())

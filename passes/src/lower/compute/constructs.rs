@@ -5,7 +5,8 @@ use accolade_dialects::omp;
 use accolade_ir_core::{Builder, OpState, Point, Result};
 
 use super::{FORKS, TEAM, find, is_marked, threads};
-use crate::inline_recipe::{replace_exits, splice};
+use crate::private_clauses::PRIVATE_GROUPS;
+use crate::regions::{replace_exits, splice};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -39,9 +40,8 @@ fn lower_constructs(task: &mut Task<'_>) -> Result<()> {
     for op in find(task, |op| Compute::of(op).is_some()) {
         let construct = Compute::of(task.unit.op(op)).expect("it was found as one");
         let (body, is_team) = (construct.body(), is_marked(*construct, TEAM));
-        let has_clauses = ["data_operands", "private_operands", "firstprivate_operands", "reduction_operands"]
-            .iter()
-            .any(|group| !construct.operand_group(group).is_empty());
+        let has_clauses =
+            PRIVATE_GROUPS.into_iter().chain(["data_operands"]).any(|group| !construct.operand_group(group).is_empty());
         construct.ensure(!has_clauses, "must have its data and private clauses lowered first")?;
         construct.ensure(task.unit.region_arguments(body).is_empty(), "cannot be lowered with block arguments")?;
         if is_team {

@@ -1,10 +1,11 @@
 //! Removes what is left of OpenACC once it is lowered, and refuses any op that still has work to do.
 
-use accolade_dialects::acc::{self, DataEntry};
+use accolade_dialects::acc::{self, DataEntry, RoutineInfo};
 use accolade_ir_core::{Module, Op, Result, Unit};
 
 use super::find;
-use crate::analysis::schedule::is_private_clause;
+use crate::edit::is_acc;
+use crate::private_clauses::is_private_clause;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -13,26 +14,21 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     |_| Ok(Box::new(Finish)),
 );
 
-const ROUTINE_INFO: &str = "acc.routine_info";
-
 struct Finish;
 
 impl Pass for Finish {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let is_definition = |op: Op<'_>| acc::Recipe::of(op).is_some() || op.is::<acc::Routine>();
         module.units_mut().retain(|unit| !unit.top_ops().all(is_definition));
-        let selects = |unit: &Unit| unit.walk().any(is_acc) || unit.top_ops().any(|op| op.attr(ROUTINE_INFO).is_some());
+        let selects =
+            |unit: &Unit| unit.walk().any(is_acc) || unit.top_ops().any(|op| op.attr(RoutineInfo::NAME).is_some());
         context.edit_units(module, selects, edit).map(drop)
     }
 }
 
-fn is_acc(op: Op<'_>) -> bool {
-    op.name().starts_with("acc.")
-}
-
 fn edit(task: &mut Task<'_>) -> Result<()> {
     for function in task.roots().map(Op::id).collect::<Vec<_>>() {
-        task.unit.remove_attr(function, ROUTINE_INFO);
+        task.unit.remove_attr(function, RoutineInfo::NAME);
     }
     for id in find(task, is_acc).into_iter().rev() {
         let op = task.unit.op(id);

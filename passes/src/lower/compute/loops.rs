@@ -11,7 +11,8 @@ use accolade_ir_core::{BlockId, Builder, OpId, OpState, Point, Result, Type, Val
 
 use super::recipes::ends_team;
 use super::{SHARED, is_marked, threads};
-use crate::inline_recipe::{private_clauses, splice};
+use crate::private_clauses::private_clauses;
+use crate::regions::splice;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 

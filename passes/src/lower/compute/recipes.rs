@@ -9,7 +9,9 @@ use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Traits};
 
 use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
 use crate::analysis::schedule::memory_of;
-use crate::inline_recipe::{PRIVATE_GROUPS, PrivateCopy, exits, private_clauses};
+use crate::inline_recipe::PrivateCopy;
+use crate::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
+use crate::regions::exits;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -22,7 +24,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 const LOCK: &str = "accolade_reduction";
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    for holder in find(task, |op| op.is::<acc::Loop>() || Compute::of(op).is_some()) {
+    for holder in find(task, is_holder) {
         let op = task.unit.op(holder);
         let is_contended = is_contended(op);
         let in_place =

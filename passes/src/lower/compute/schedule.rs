@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
 use crate::analysis::schedule::{Obstacle, Schedule, Temporary, Verdict, is_gang_loop, variable_of};
-use crate::inline_recipe::exits;
+use crate::regions::exits;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 

@@ -1,10 +1,11 @@
 //! Building the `omp` ops that the passes share.
 
 use accolade_dialects::acc::Compute;
-use accolade_dialects::{arith, fir, func, omp};
+use accolade_dialects::{arith, fir, omp};
 use accolade_ir_core::{Builder, OpId, OpState, RegionId, Result, Type, ValueId};
 
 use crate::analysis::schedule::DEVICE_TYPE;
+use crate::edit::declare_function;
 use crate::{Placement, Task};
 
 /// The runtime's number of threads for a team.
@@ -14,11 +15,7 @@ pub(super) const TEAM_SIZE: &str = "omp_get_num_threads";
 
 /// Declares one of the functions that count threads.
 pub(super) fn declare_counter(task: &mut Task<'_>, name: &str, user: OpId) -> Result<()> {
-    let (ty, loc) = (task.cx.function_type(&[], &[Type::I32]), task.unit.op(user).loc());
-    task.require_symbol(name, Placement::End, loc, |b, _| {
-        func::declare(b, name, ty);
-        Ok(())
-    })
+    declare_function(task, name, task.cx.function_type(&[], &[Type::I32]), user)
 }
 
 pub(super) fn count_threads(b: &mut Builder<'_>, counter: &str) -> ValueId {

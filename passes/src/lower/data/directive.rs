@@ -1,8 +1,8 @@
 //! One directive or construct as calls of the runtime: begin, waits, clauses, and end.
 
 use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
-use accolade_dialects::{arith, fir, scf};
-use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Type, ValueId};
+use accolade_dialects::{arith, fir};
+use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use super::clause::Clause;
@@ -10,6 +10,7 @@ use super::variable;
 use crate::flang::is_variable;
 use crate::lower::DEVICE_TYPE;
 use crate::lower::runtime::{self, Runtime};
+use crate::regions::unwrap_body;
 
 const ASYNC_NOVAL: i64 = -1;
 pub(super) const ASYNC_SYNC: i64 = -2;
@@ -78,7 +79,7 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, shares
         LOWERED_OPERANDS.iter().for_each(|group| b.set_operand_group(op, group, &[]));
         LOWERED_ATTRS.iter().for_each(|name| _ = b.remove_attr(op, name));
     } else {
-        dissolve(b, op);
+        unwrap_body(b, op);
     }
     entries.into_iter().for_each(|entry| erase_clause(b, entry));
     Ok(())
@@ -171,28 +172,6 @@ fn is_unnamed_variable(user: Op<'_>, value: ValueId, construct: OpId) -> bool {
         && user.kind() != DataEntry::PRIVATE
         && !unit.is_defined_inside(value, construct)
         && !unit.defining_op(value).is_some_and(is_own)
-}
-
-/// Erases a directive, and leaves its body, if it has one, in its place.
-fn dissolve(b: &mut Builder<'_>, op: OpId) {
-    if let Some(&body) = b.op(op).regions().first() {
-        let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.is::<acc::Terminator>());
-        let exits: Vec<OpId> = exits.map(Op::id).collect();
-        let is_straight = |block| !exits.is_empty() || b.terminator(block).is_none();
-        if let Some(block) = b.only_block(body).filter(|&block| is_straight(block)) {
-            exits.into_iter().for_each(|exit| b.erase(exit));
-            b.move_ops(block, Point::Before(op));
-        } else if b.entry_block(body).is_some() {
-            for exit in exits {
-                b.at(Point::Before(exit)).insert(OpState::new(scf::Yield::KIND));
-                b.erase(exit);
-            }
-            let region = b.new_region();
-            b.move_blocks(body, region, None);
-            b.insert(OpState::new(scf::ExecuteRegion::KIND).region("body", region));
-        }
-    }
-    b.erase(op);
 }
 
 /// Erases a clause's entry op, exit ops and bounds. What still uses its result gets the host's variable.

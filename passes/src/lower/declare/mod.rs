@@ -7,7 +7,7 @@ mod start;
 
 use accolade_dialects::acc::{self, Compute, DeclareAction};
 use accolade_dialects::fir::{self, build};
-use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit};
+use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
 
 use super::runtime::{self, Runtime};
 use super::{MODE_OPTION, Mode};
@@ -20,9 +20,10 @@ pub(crate) const INFO: PassInfo = PassInfo::new(
 )
 .with_options(&[MODE_OPTION]);
 
-const ACTION: &str = "acc.declare_action";
+const ACTION: &str = DeclareAction::NAME;
 
-/// flang's hooks exist only in the file that declares a variable, and not all of them even there. The runtime has its own.
+/// flang's hooks exist only in the file that declares a variable, and not all of them even there. The runtime has its
+/// own.
 const HOOKS: [&str; 3] = ["_acc_declare_post_alloc", "_acc_declare_pre_dealloc", "_acc_declare_post_dealloc"];
 
 struct DeclareToRuntime {
@@ -61,7 +62,7 @@ fn is_generated(op: Op<'_>) -> bool {
 }
 
 fn is_routine(op: Op<'_>) -> bool {
-    op.attr("acc.routine_info").is_some()
+    acc::RoutineInfo::of(op).is_some()
 }
 
 fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: bool) -> Result<()> {
@@ -81,7 +82,7 @@ fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: b
 }
 
 /// The descriptor's address in a store of it, a call of flang's library, or a `fir.box_addr` of its value.
-fn allocatable(op: Op<'_>) -> Result<accolade_ir_core::ValueId> {
+fn allocatable(op: Op<'_>) -> Result<ValueId> {
     let unit = op.unit();
     let loaded = op.operands().iter().filter_map(|&value| unit.defining_op(value)?.cast::<fir::Load>());
     let mut candidates = op.operands().iter().copied().chain(loaded.map(fir::Load::address));

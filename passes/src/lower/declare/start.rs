@@ -7,6 +7,7 @@ use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, P
 use crate::Task;
 use crate::lower::Mode;
 use crate::lower::runtime::{self, Runtime};
+use crate::regions::replace_exits;
 
 pub(super) const NAME: &str = "_QQaccXstart";
 
@@ -28,11 +29,7 @@ fn copy_to_function(b: &mut Builder<'_>, constructor: OpId) -> String {
     let name = b.op(constructor).symbol_name().unwrap_or_default().to_owned();
     let body = b.new_region();
     b.move_blocks(old, body, None);
-    let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.is::<acc::Terminator>());
-    for exit in exits.map(Op::id).collect::<Vec<_>>() {
-        b.at(Point::Before(exit)).insert(OpState::new(func::Return::KIND));
-        b.erase(exit);
-    }
+    replace_exits(b, body, |_| OpState::new(func::Return::KIND));
     let function = runtime::private_function(cx, &name, cx.function_type(&[], &[]));
     b.insert(function.attr("llvm.linkage", attr(cx, "#llvm.linkage<internal>")).region("body", body));
     name
