@@ -15,6 +15,17 @@ contains
     to = from
   end subroutine copy_text
 
+  subroutine push_all(a, n)
+    integer, intent(in) :: n
+    integer, intent(inout) :: a(n)
+    integer :: i
+    !$acc kernels
+    do i = 1, n - 1
+      call push(a(i))
+    end do
+    !$acc end kernels
+  end subroutine push_all
+
   subroutine spread_first(words)
     character(*), intent(inout) :: words(:)
     integer :: i
@@ -35,11 +46,7 @@ program kernels_hidden_dependences
 
   ! An element stands for the rest of its array.
   a = 1
-  !$acc kernels
-  do i = 1, n - 1
-    call push(a(i))
-  end do
-  !$acc end kernels
+  call push_all(a, n)
   if (a(n) /= n) error stop 1
 
   ! An associate name changes with the iteration.
