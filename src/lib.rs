@@ -8,6 +8,7 @@ mod cli;
 mod explain;
 mod fc;
 mod opt;
+mod outline;
 mod output;
 mod report;
 mod temporary;

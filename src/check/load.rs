@@ -1,7 +1,8 @@
 //! Takes each input through flang's front end, if it needs it, and reads its MLIR.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 
@@ -10,7 +11,8 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::inputs::{Input, joined};
-use super::order::{self, Modules};
+use super::order;
+use crate::outline::Outline;
 use crate::report::{self, file_error};
 use crate::toolchain::{self, Error, Toolchain};
 
@@ -45,9 +47,7 @@ pub(super) fn digest_all<T: Send>(
 ) -> Option<Vec<T>> {
     let needs_flang = inputs.iter().any(|input| input.options.is_some());
     let front_end = needs_flang.then(FrontEnd::new).transpose().map_err(|error| error.report()).ok()?;
-    let modules =
-        |input: &Input| input.options.as_ref().and_then(|_| Some(Modules::scan(&fs::read(&input.path).ok()?)));
-    let modules: Vec<_> = inputs.iter().map(|input| modules(input).unwrap_or_default()).collect();
+    let outlines: Vec<_> = inputs.iter().map(outline).collect();
     let registry = accolade_dialects::registry();
     let load = |index: usize| {
         let input = &inputs[index];
@@ -60,7 +60,7 @@ pub(super) fn digest_all<T: Send>(
         Module::read(&registry, source).and_then(&digest).map_err(Failure::Ours)
     };
     let mut digests = Vec::new();
-    for wave in order::waves(&modules) {
+    for wave in order::waves(&outlines) {
         let results: Vec<_> = pool.install(|| wave.par_iter().with_max_len(1).map(|&index| load(index)).collect());
         // The files of later waves would only complain of the modules that these did not write.
         if results.iter().filter_map(|result| result.as_ref().err()).map(Failure::report).count() > 0 {
@@ -73,6 +73,12 @@ pub(super) fn digest_all<T: Send>(
     }
     digests.sort_by_key(|(index, _)| *index);
     Some(digests.into_iter().map(|(_, digest)| digest).collect())
+}
+
+fn outline(input: &Input) -> Outline {
+    let Some(options) = &input.options else { return Outline::default() };
+    let folders = options.iter().filter_map(|option| option.as_bytes().strip_prefix(b"-I"));
+    Outline::of_file(&input.path, &folders.map(|folder| OsStr::from_bytes(folder).into()).collect::<Vec<_>>())
 }
 
 /// flang, writing only to a temporary folder. Each source has its own part of that, as two may define one module.

@@ -2,42 +2,10 @@
 
 use std::collections::HashMap;
 
-/// The modules and submodules that a source defines and needs, in lower case.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Modules {
-    defined: Vec<String>,
-    used: Vec<String>,
-}
-
-impl Modules {
-    /// Finds them without preprocessing, so it lists those of every conditional branch.
-    pub(super) fn scan(text: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(text).to_ascii_lowercase();
-        let lines =
-            text.lines().map(|line| line.trim_start().trim_start_matches("!$ ").split('!').next().unwrap_or_default());
-        let code: String = lines
-            .map(|line| line.trim_end().strip_suffix('&').map_or(format!("{line};"), |it| format!("{it} ")))
-            .collect();
-        let mut modules = Self::default();
-        for statement in code.split(';') {
-            let words =
-                statement.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-            match words.take(5).collect::<Vec<_>>()[..] {
-                ["module", name] => modules.defined.push(name.into()),
-                ["use", "non_intrinsic", name, ..] | ["use", name, ..] => modules.used.push(name.into()),
-                ["submodule", root, ref parent @ .., name] => {
-                    modules.defined.push(format!("{root}:{name}"));
-                    modules.used.push(parent.first().map_or(root.into(), |parent| format!("{root}:{parent}")));
-                }
-                _ => {}
-            }
-        }
-        modules
-    }
-}
+use crate::outline::Outline;
 
 /// Groups the indices of `sources` into waves, each of which needs only the waves before it.
-pub(super) fn waves(sources: &[Modules]) -> Vec<Vec<usize>> {
+pub(super) fn waves(sources: &[Outline]) -> Vec<Vec<usize>> {
     let mut definers = HashMap::new();
     for (index, source) in sources.iter().enumerate() {
         for name in &source.defined {
@@ -76,7 +44,7 @@ mod tests {
     use super::*;
 
     fn order(texts: &[&str]) -> Vec<Vec<usize>> {
-        waves(&texts.iter().map(|text| Modules::scan(text.as_bytes())).collect::<Vec<_>>())
+        waves(&texts.iter().map(|text| Outline::of(text.as_bytes())).collect::<Vec<_>>())
     }
 
     #[test]

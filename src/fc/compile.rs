@@ -1,11 +1,11 @@
 //! Compiling one Fortran source.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::options::{Mode, Options};
-use super::scan::{self, Summary};
+use super::options::Options;
+use super::triage::needs_lowering;
 use super::{Runner, lower, masks};
 use crate::toolchain::{self, Error, Job, Result, Toolchain};
 
@@ -39,18 +39,6 @@ pub(super) fn with_c_header(job: &Job, toolchain: &Toolchain) -> Command {
     command
 }
 
-/// The detour through MLIR text can cost more than the compilation, so files that do not need it are spared it.
-/// In doubt the answer is yes, and then the front end reports whatever is wrong.
-fn needs_lowering(job: &Job, mode: Mode) -> bool {
-    if mode == Mode::Sanitize || !job.input().is_file() {
-        return true;
-    }
-    let defines_directive = job.values("-D").any(|text| Summary::of(text.as_encoded_bytes()).uses_openacc);
-    let folders = search_folders(job);
-    let Some(summary) = Summary::of_file(job.input(), &folders).filter(|_| !defines_directive) else { return true };
-    summary.uses_openacc || mode == Mode::Discrete && scan::reaches_declare(summary.modules, &folders)
-}
-
 /// The source with its macros and `#include` files in place.
 fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
     let output = toolchain.scratch.path().join("expanded");
@@ -60,13 +48,6 @@ fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
         .args(toolchain.support.search_options())
         .stderr(Stdio::null());
     toolchain::run(&mut command).ok().and_then(|()| fs::read(output).ok())
-}
-
-fn search_folders(job: &Job) -> Vec<PathBuf> {
-    let given =
-        ["-module-dir", "-J", "-I", "-fintrinsic-modules-path"].into_iter().flat_map(|option| job.values(option));
-    let implied = [Path::new("."), job.input().parent().unwrap_or(Path::new("."))];
-    given.map(Path::new).chain(implied).map(Path::to_owned).collect()
 }
 
 fn compile_through_mlir(

@@ -7,7 +7,7 @@ mod link;
 mod lower;
 mod masks;
 mod options;
-mod scan;
+mod triage;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

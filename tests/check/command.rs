@@ -7,12 +7,23 @@ use crate::{Project, with_flang};
 
 const LEAK: &str = "program p\n  real :: a(8)\n  !$acc enter data create(a)\nend\n";
 const MAIN: &str = "program p\n  use grid\n#include \"size.h\"\n  call drop()\nend\n";
-const GRID: &str = "module grid\n  real :: a(8)\ncontains\n  subroutine drop()\n#ifdef GPU\n    !$acc exit data delete(a)\n#endif\n  end\nend\n";
+const GRID: &str = "\
+module grid
+  real :: a(8)
+contains
+  subroutine drop()
+#ifdef GPU
+    !$acc exit data delete(a)
+#endif
+  end
+end
+";
 
 pub(crate) fn trials() -> Vec<Trial> {
     vec![
         with_flang("command::a_folder_is_one_program", a_folder_is_one_program),
         with_flang("command::a_database_gives_each_file_its_options", a_database_gives_each_file_its_options),
+        with_flang("command::an_included_use_orders_the_sources", an_included_use_orders_the_sources),
         with_flang("command::main_programs_are_kept_apart", main_programs_are_kept_apart),
         with_flang("command::machine_formats", machine_formats),
         with_flang("command::flags_and_comments_set_levels", flags_and_comments_set_levels),
@@ -53,6 +64,13 @@ fn a_database_gives_each_file_its_options() -> Outcome {
         [("a.F90", MAIN), ("z.F90", GRID), ("inc/size.h", ""), ("build/compile_commands.json", &database.to_string())];
     let run = Project::with(&files)?.run(&["check", "--format=short", "build/compile_commands.json"])?;
     assert!(run.stdout.starts_with("z.F90:6:28: error[exit-without-enter]"), "{}{}", run.stdout, run.stderr);
+    Ok(())
+}
+
+fn an_included_use_orders_the_sources() -> Outcome {
+    let files = [("a.f90", "include 'uses.h'\nend\n"), ("inc/uses.h", "use grid\n"), ("z.F90", GRID)];
+    let run = Project::with(&files)?.run(&["check", "-Iinc", "."])?;
+    assert_eq!((run.status, &*run.stderr), (Some(0), ""));
     Ok(())
 }
 
