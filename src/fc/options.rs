@@ -77,6 +77,8 @@ impl Options {
                 _ if text == "--acc-save-temps" => options.save_temps = true,
                 // OpenACC is always on, and each compilation is told so where it matters.
                 _ if text == "-fopenacc" => {}
+                // The next argument is for the front end, even if it is spelled like one of ours.
+                _ if text == "-Xflang" => options.flang.extend([argument].into_iter().chain(arguments.next()).cloned()),
                 _ if text == "--" => options.flang.extend(arguments.by_ref().map(|file| path_argument(file.as_ref()))),
                 _ if is_file_like_an_option(argument.as_ref()) => options.flang.push(path_argument(argument.as_ref())),
                 _ => options.flang.push(argument.clone()),
@@ -113,6 +115,11 @@ mod tests {
         let options = parse("-O2 -fopenacc a.f90 --acc=serial -o a -- -b.f90").unwrap();
         assert_eq!(options.mode, Some(Mode::Serial));
         assert_eq!(options.flang, ["-O2", "a.f90", "-o", "a", "./-b.f90"]);
+    }
+
+    #[test]
+    fn an_option_for_the_front_end_keeps_its_value() {
+        assert_eq!(parse("-Xflang -fopenacc -c").unwrap().flang, ["-Xflang", "-fopenacc", "-c"]);
     }
 
     #[test]
