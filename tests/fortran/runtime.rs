@@ -9,6 +9,8 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_fault_names_the_variable_and_prints_the_table,
         trace_and_profile,
         declare_reaches_across_files,
+        the_gaps_of_a_subarray_are_not_present,
+        the_sanitizer_tells_neighbours_in_a_pool_apart,
         the_c_api
     ]
 }
@@ -62,6 +64,42 @@ end
 ";
     let files = [("state.f90", state), ("setup.f90", setup), ("total.f90", total), ("main.f90", main)];
     Project::new(&files).is_ok("accolade run --acc=discrete state.f90 setup.f90 total.f90 main.f90");
+}
+
+fn the_gaps_of_a_subarray_are_not_present() {
+    let main = "\
+use openacc
+use iso_c_binding
+real :: a(4, 4)
+!$acc data create(a(1:1, :))
+if (acc_is_present(a(2, 1)) .or. c_associated(acc_deviceptr(a(2, 1)))) error stop
+if (acc_is_present(a(1:1, :)) .and. acc_is_present(a(1, 2))) print *, 'ok'
+!$acc end data
+end
+";
+    Project::new(&[("gaps.f90", main)]).is_ok("accolade run --acc=discrete gaps.f90");
+}
+
+fn the_sanitizer_tells_neighbours_in_a_pool_apart() {
+    let main = "\
+use openacc
+use iso_c_binding
+real :: a(8), b(8)
+type(c_ptr) :: pool
+pool = acc_malloc(64_c_size_t)
+call acc_map_data(a, pool, 32_c_size_t)
+call acc_map_data(b, transfer(transfer(pool, 0_c_intptr_t) + 32, pool), 32_c_size_t)
+!$acc serial present(a, b)
+a = 1
+b = 2
+!$acc end serial
+!$acc update self(a, b)
+call acc_unmap_data(a)
+call acc_unmap_data(b)
+if (all(a == 1) .and. all(b == 2)) print *, 'ok'
+end
+";
+    Project::new(&[("pool.f90", main)]).is_ok("accolade run --sanitize pool.f90");
 }
 
 fn the_c_api() {

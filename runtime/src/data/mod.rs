@@ -197,8 +197,7 @@ impl Environment {
     fn look_up(&self, scope: &Scope, clause: Clause, variable: &Variable) -> Result<Option<Key>, Finding> {
         let span = variable.section.span();
         let Some((key, mapping)) = self.table.find(&span) else { return Ok(None) };
-        let is_mapped = |section| mapping.sparse.as_ref().is_none_or(|mapped| mapped.covers(section));
-        if clause.has(Clause::ANY_PART) || mapping.contains(&span) && is_mapped(&variable.section) {
+        if clause.has(Clause::ANY_PART) || mapping.covers(&variable.section) {
             return Ok(Some(key));
         }
         let message = format!("`{}` ({} bytes) is only partly present on the device", variable.name, span.len());

@@ -52,6 +52,11 @@ impl Mapping {
         self.host.start <= span.start && span.end <= self.host.end
     }
 
+    /// Whether every element of `section` was mapped. The gaps of a sparse mapping were not.
+    pub(crate) fn covers(&self, section: &Section) -> bool {
+        self.contains(&section.span()) && self.sparse.as_ref().is_none_or(|mapped| mapped.covers(section))
+    }
+
     pub(crate) fn is_unused(&self) -> bool {
         self.structured == 0 && self.dynamic == 0 && !self.borrowed
     }

@@ -129,7 +129,8 @@ fn is_present(variable: Variable) -> i32 {
     let is_mapped = || {
         with_environment(|environment| {
             environment.follow_allocations()?;
-            Ok(environment.table.containing(&variable.section.span()).is_some())
+            let found = environment.table.find(&variable.section.span());
+            Ok(found.is_some_and(|(_, mapping)| mapping.covers(&variable.section)))
         })
     };
     (current_device().shares_memory() || is_mapped()).into()

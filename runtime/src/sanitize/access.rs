@@ -95,8 +95,11 @@ impl Sanitizer {
 
     /// For device memory in a mapping or its margins: the start of the shadow, and the matching host addresses.
     fn device_shadow_near(&self, span: &Span) -> Option<(usize, Span)> {
-        let (&device, &start) = self.by_device.range(..=span.start.saturating_add(MARGIN)).next_back()?;
-        let host = start.wrapping_add(span.start.wrapping_sub(device));
-        (span.start < device + self.shadows.get(&start)?.host.len() + MARGIN).then(|| (start, host..host + span.len()))
+        let candidates = self.by_device.range(..=span.start.saturating_add(MARGIN)).rev();
+        let (device, shadow) = candidates
+            .filter_map(|(&device, start)| Some((device, self.shadows.get(start)?)))
+            .find(|(device, shadow)| device - shadow.margin <= span.start)?;
+        let host = shadow.host.start.wrapping_add(span.start.wrapping_sub(device));
+        (span.start < device + shadow.host.len() + shadow.margin).then(|| (shadow.host.start, host..host + span.len()))
     }
 }

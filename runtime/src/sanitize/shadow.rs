@@ -6,7 +6,7 @@
 //! intrinsic, is still seen, and a read that would give the same value from either copy is never reported.
 
 use crate::data::{Mapping, Side};
-use crate::device::POISON;
+use crate::device::{MARGIN, POISON};
 use crate::memory::{self, Span};
 use crate::site::{Mention, Site};
 
@@ -34,6 +34,8 @@ pub(super) enum DeviceCopy {
 pub(super) struct Shadow {
     pub(super) host: Span,
     pub(super) device: DeviceCopy,
+    /// The unused bytes on either side of the device copy. Memory that `acc_map_data` was given has none.
+    pub(super) margin: usize,
     pub(super) origin: Mention,
     /// The `enter data` clauses that are still open, each with how often it ran.
     pub(super) entries: Vec<(Mention, u64)>,
@@ -49,6 +51,7 @@ impl Shadow {
         Shadow {
             host: mapping.host.clone(),
             device: DeviceCopy::Live(mapping.device),
+            margin: if mapping.borrowed { 0 } else { MARGIN },
             origin: mapping.origin,
             entries: Vec::new(),
             superseded: memory::bytes(older, mapping.host.len()).to_vec(),
