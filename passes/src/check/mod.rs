@@ -6,9 +6,9 @@
 //!
 //! let text = r#"
 //!     func.func @_QQmain() {
-//!       %a = fir.alloca !fir.array<8xi32>
-//!       %0 = acc.copyin varPtr(%a : !fir.ref<!fir.array<8xi32>>) -> !fir.ref<!fir.array<8xi32>> {name = "a", structured = false}
-//!       acc.enter_data dataOperands(%0 : !fir.ref<!fir.array<8xi32>>)
+//!       %a = fir.alloca i32
+//!       %0 = acc.copyin varPtr(%a : !fir.ref<i32>) -> !fir.ref<i32> {name = "a", structured = false}
+//!       acc.enter_data dataOperands(%0 : !fir.ref<i32>)
 //!       return
 //!     }"#;
 //! let mut module = Module::read(&accolade_dialects::registry(), Source::new("leak.mlir", text)).unwrap();
@@ -18,7 +18,8 @@
 //!
 //! Each function is first reduced, in parallel, to a summary of its effects and control flow (`summarize`). A symbolic
 //! machine (`machine`) then runs the summaries from the main program down, and from each procedure that it does not
-//! reach. Whatever it cannot know makes it silent (`verdicts`). Its work is rationed in proportion to the program's size.
+//! reach. Whatever it cannot know makes it silent (`verdicts`). Its work is rationed in proportion to the program's
+//! size.
 
 mod facts;
 mod fault;

@@ -1,9 +1,9 @@
 //! The summaries of all files, linked by symbol.
 
+use accolade_ir_core::Place;
 use foldhash::HashMap;
 
 use super::summary::{Action, Call, Callee, Effect, Event, Finalizer, Global, Procedure, Spot, for_each_event};
-use accolade_ir_core::Place;
 
 /// What the checker needs of one module. It does not borrow from the module, which can be freed.
 #[derive(Debug, Default)]

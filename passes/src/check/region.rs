@@ -196,6 +196,7 @@ impl Region {
 
 #[cfg(test)]
 mod tests {
+    use proptest::array::uniform2;
     use proptest::prelude::*;
 
     use super::*;
@@ -211,7 +212,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn constant_regions_behave_as_sets(boxes in [[(0..5i64, 0..4i64), (0..5i64, 0..4i64)], [(0..5i64, 0..4i64), (0..5i64, 0..4i64)]]) {
+        fn constant_regions_behave_as_sets(boxes in uniform2(uniform2((0..5i64, 0..4i64)))) {
             let terms = &mut Terms::new();
             let [a, b] = boxes.map(|spans| region(&spans));
             let (rest, common) = (a.without(terms, &b), a.intersection(terms, &b));

@@ -230,8 +230,8 @@ impl Terms {
         }
     }
 
-    /// The first loop index in `term`: the index, its weight, and its range.
-    fn first_index(&mut self, term: Term, least: Variation) -> Option<(Term, i64, Term, Term)> {
+    /// The loop index in `term` that was made last, of those that vary at `least` so much, with its weight and range.
+    fn newest_index(&mut self, term: Term, least: Variation) -> Option<(Term, i64, Term, Term)> {
         let (atom, weight, low, high, variation) =
             self.parts(term).iter().rev().find_map(|&(atom, weight)| match self.atoms.rows[atom as usize] {
                 (Atom::Index { low, high, .. }, variation) if variation >= least => {
@@ -245,7 +245,7 @@ impl Terms {
     /// The greatest or least value that `term` takes as its loop indices run.
     fn extreme(&mut self, mut term: Term, greatest: bool) -> Term {
         for _ in 0..MOST_SUBSTITUTIONS {
-            let Some((index, weight, low, high)) = self.first_index(term, Variation::Sampled) else { break };
+            let Some((index, weight, low, high)) = self.newest_index(term, Variation::Sampled) else { break };
             let change = self.subtract(if (weight > 0) == greatest { high } else { low }, index);
             term = self.add_multiple(term, weight, change);
         }
@@ -254,7 +254,7 @@ impl Terms {
 
     /// The first and last value of a term that runs through consecutive values with one index of at least `variation`.
     pub(super) fn consecutive_values(&mut self, term: Term, variation: Variation) -> Option<(Term, Term)> {
-        let (index, weight @ (1 | -1), low, high) = self.first_index(term, variation)? else { return None };
+        let (index, weight @ (1 | -1), low, high) = self.newest_index(term, variation)? else { return None };
         let rest = self.add_multiple(term, -weight, index);
         let ends = [low, high].map(|end| self.add_multiple(rest, weight, end));
         let is_fixed = ends.iter().all(|&end| self.variation(end) < variation);

@@ -79,3 +79,40 @@ program p
   end do
   !$acc end data
 end
+! --- the_first_default_queue_again
+program p
+  use openacc
+  real :: a(8)
+  !$acc data copyout(a)
+  !$acc kernels async
+  a = 1
+  !$acc end kernels
+  call acc_set_default_async(1)
+  call acc_set_default_async(acc_async_default) ! mend
+  !$acc wait(acc_async_noval)
+  !$acc end data ! expect: missing-wait
+end
+! --- conditional_default_queue
+program p
+  real :: a(8)
+  logical :: second = .false.
+  second = .true. ! fault
+  !$acc data copyout(a)
+  !$acc set default_async(1)
+  !$acc set default_async(2) if(second)
+  !$acc kernels async
+  a = 1
+  !$acc end kernels
+  !$acc wait(1)
+  !$acc end data ! expect: missing-wait
+end
+! --- wait_for_any_device_type
+program p
+  real :: a(8)
+  !$acc data create(a)
+  !$acc kernels async(1)
+  a = 1
+  !$acc end kernels
+  !$acc update self(a) device_type(*) wait(1)
+  !$acc end data
+end

@@ -174,3 +174,27 @@ program p
   real :: a(8)
   call release(a, 'host')
 end
+! --- values_from_a_namelist
+module settings
+  logical :: on_device = .false.
+  namelist /shared/ on_device
+end
+program p
+  use settings, only: shared
+  real :: a(8)
+  integer :: n
+  namelist /own/ n
+  n = 0
+  read (*, own)
+  !$acc enter data create(a) if(n > 0)
+  !$acc exit data delete(a)
+  read (*, shared)
+  call work()
+end
+subroutine work()
+  use settings
+  real :: b(8)
+  !$acc data create(b) if(on_device)
+  !$acc update device(b)
+  !$acc end data
+end

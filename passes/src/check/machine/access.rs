@@ -42,7 +42,7 @@ impl Machine<'_> {
             Effect::Initialize { path, ref like } => self.initialize(state, path, like),
             Effect::EndOfScope { variable, spot } => self.end_scope(state, variable, self.site(spot)),
             Effect::EarlyReturn(spot) => self.mark_skipped_holds(state, self.site(spot)),
-            Effect::SetDefaultQueue(queue) => state.default_queue = Some(self.evaluate(state, queue)),
+            Effect::SetDefaultQueue(queue) => self.set_default_queue(state, queue),
             Effect::SwitchDevice => self.switch_device(state),
         }
     }

@@ -15,6 +15,7 @@ mod loops;
 mod observe;
 mod queues;
 mod sweep;
+mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

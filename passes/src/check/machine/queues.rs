@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::check::state::State;
-use crate::check::summary::Queue;
+use crate::check::summary::{ExprId, Queue};
 use crate::check::term::Term;
 
 /// `acc_async_noval`, `acc_async_sync` and `acc_async_default`.
@@ -23,6 +23,15 @@ impl Machine<'_> {
                 Some(state.default_queue.unwrap_or(DEFAULT_QUEUE)).filter(|&it| it != NO_QUEUE)
             }
             number => Some(number),
+        }
+    }
+
+    pub(super) fn set_default_queue(&mut self, state: &mut State, number: ExprId) {
+        let number = self.evaluate(state, number);
+        match state.facts.simplify(&mut self.terms, number) {
+            DEFAULT_QUEUE => {}
+            INITIAL_QUEUE => state.default_queue = None,
+            number => state.default_queue = Some(number),
         }
     }
 

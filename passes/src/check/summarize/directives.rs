@@ -12,6 +12,9 @@ use crate::check::summary::{
     Subscript, Waits, Written,
 };
 
+/// The device is not known, so of the clauses after a `device_type` only those for `*` apply.
+const ANY_DEVICE: DeviceType = DeviceType::Star;
+
 /// The keyword of a clause, and what its entry does about absent data.
 fn meaning(clause: DataClause) -> Option<(&'static str, Fill)> {
     Some(match clause {
@@ -54,8 +57,7 @@ impl<'a> Summarizer<'a> {
             let clauses = self.closing_clauses(op, &entries);
             self.events.push(Event::Directive(Directive { clauses, ..Directive::default() }));
         } else if let Some(set) = op.cast::<acc::Set>() {
-            let effect = set.default_async().map_or(Effect::SwitchDevice, |it| Effect::SetDefaultQueue(self.expr(it)));
-            self.emit(effect);
+            self.set(set);
         } else if op.is::<acc::InitOrShutdown>() {
             self.emit(Effect::SwitchDevice);
         } else {
@@ -69,6 +71,16 @@ impl<'a> Summarizer<'a> {
             Some(condition) => Event::If { condition, then: vec![event], otherwise: Vec::new() },
             None => event,
         });
+    }
+
+    fn set(&mut self, set: acc::Set<'a>) {
+        let condition = set.if_cond().map(|it| self.expr(it));
+        if set.device_num().is_some() || set.device_type().is_some() {
+            self.emit_if(condition, Event::Effect(Effect::SwitchDevice));
+        }
+        if let Some(queue) = set.default_async().map(|it| self.expr(it)) {
+            self.emit_if(condition, Event::Effect(Effect::SetDefaultQueue(queue)));
+        }
     }
 
     fn capture(&mut self, entry: DataEntry<'a>) {
@@ -109,12 +121,12 @@ impl<'a> Summarizer<'a> {
     }
 
     fn opening(&mut self, op: Op<'a>, is_structured: bool) -> Directive {
-        let queue = match acc::async_clause(op, DeviceType::None) {
+        let queue = match acc::async_clause(op, ANY_DEVICE) {
             Some(clause) => clause.value.map_or(Queue::Default, |value| Queue::Numbered(self.expr(value))),
             None => Queue::Synchronous,
         };
         let awaited = op.cast::<acc::Wait>().map(acc::Wait::wait_operands);
-        let waits = match awaited.or_else(|| Some(acc::wait_clause(op, DeviceType::None)?.queues)) {
+        let waits = match awaited.or_else(|| Some(acc::wait_clause(op, ANY_DEVICE)?.queues)) {
             Some([]) => Waits::All,
             Some(queues) => Waits::Queues(queues.iter().map(|&queue| self.expr(queue)).collect()),
             None => Waits::None,

@@ -5,7 +5,7 @@ use accolade_ir_core::schema::{AddressOf, Effect as OpEffect};
 use accolade_ir_core::{Op, Type, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{Allocation, Effect, Expr, ExprId, Home, Link, Path, PathId, Pointee, Written};
+use crate::check::summary::{Allocation, Effect, Expr, ExprId, Home, Link, PathId, Pointee, Written};
 
 impl<'a> Summarizer<'a> {
     pub(super) fn memory(&mut self, op: Op<'a>) -> bool {
@@ -186,7 +186,7 @@ impl<'a> Summarizer<'a> {
     pub(super) fn free(&mut self, op: Op<'a>, address: ValueId) {
         let Some(descriptor) = self.path(address) else { return };
         // flang places the deallocations that end a scope at its first line, as it does those of `intent(out)`.
-        let is_local = matches!(self.procedure.path(descriptor), &Path::Variable(it) if self.procedure.variable(it).home == Home::Local);
+        let is_local = self.as_variable(descriptor).is_some_and(|it| self.procedure.variable(it).home == Home::Local);
         let scopes = self.blocks.last().copied().into_iter().chain([(self.function, self.end)]);
         let end = scopes.filter(|_| is_local).find(|(start, _)| start.place() == op.place()).map(|(_, end)| end);
         let spot = self.spot(end.unwrap_or(op));

@@ -1,10 +1,12 @@
 //! Turns flang's IR into summaries. This is the only part of the checker that knows dialects.
 
+mod api;
 mod calls;
 mod control;
 mod directives;
 mod exprs;
 mod globals;
+mod library;
 mod memory;
 mod paths;
 
@@ -57,7 +59,7 @@ fn summarize_unit(unit: &Unit) -> Summary {
 }
 
 /// The name in the source of what flang calls `symbol`: `_QMgridFstepEdt` is `dt`.
-pub(crate) fn source_name(symbol: &str) -> &str {
+pub(super) fn source_name(symbol: &str) -> &str {
     match symbol.strip_prefix("_Q") {
         Some(mangled) => mangled.rsplit(|c: char| c.is_ascii_uppercase()).next().unwrap_or(mangled),
         None => symbol,
