@@ -85,7 +85,6 @@ fn sarif(findings: &[Diagnostic]) -> Value {
 }
 
 fn sarif_result(finding: &Diagnostic) -> Value {
-    let related = |(id, (place, note)): (usize, &(Place, String))| json!({ "id": id, "physicalLocation": sarif_location(place), "message": { "text": note } });
     let text =
         finding.help().map_or_else(|| finding.message().to_owned(), |help| format!("{}; {help}", finding.message()));
     json!({
@@ -93,8 +92,12 @@ fn sarif_result(finding: &Diagnostic) -> Value {
         "level": if finding.severity() == Severity::Error { "error" } else { "warning" },
         "message": { "text": text },
         "locations": [{ "physicalLocation": sarif_location(finding.place()) }],
-        "relatedLocations": finding.notes().iter().enumerate().map(related).collect::<Value>(),
+        "relatedLocations": finding.notes().iter().enumerate().map(sarif_related).collect::<Value>(),
     })
+}
+
+fn sarif_related((id, (place, note)): (usize, &(Place, String))) -> Value {
+    json!({ "id": id, "physicalLocation": sarif_location(place), "message": { "text": note } })
 }
 
 fn sarif_location(place: &Place) -> Value {

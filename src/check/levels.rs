@@ -1,10 +1,11 @@
 //! Which findings are errors, which are warnings, and which are left out.
 
 use std::collections::HashMap;
-use std::fs;
 
 use accolade_ir_core::{Diagnostic, Severity};
 use clap::builder::{PossibleValue, PossibleValuesParser};
+
+use crate::report::lines_of;
 
 const EVERY_KIND: &str = "all";
 const COMMENT_TAG: &str = "accolade:";
@@ -70,13 +71,6 @@ impl Levels {
             list.iter().map(String::as_str).collect()
         })
     }
-}
-
-/// The lines of a source. A location may name anything, so only a regular file is read.
-pub(crate) fn lines_of(file: &str) -> Vec<String> {
-    let is_regular = fs::metadata(file).is_ok_and(|metadata| metadata.is_file());
-    let text = is_regular.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
-    String::from_utf8_lossy(&text).lines().map(str::to_owned).collect()
 }
 
 #[cfg(test)]

@@ -12,15 +12,14 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use accolade_ir_core::{Diagnostic, Module, Place, Severity};
+use accolade_ir_core::{Diagnostic, Module, Severity};
 use accolade_passes::check::{self, Kind, Summary};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use self::formats::Format;
 pub(crate) use self::inputs::Inputs;
 use self::levels::Levels;
-pub(crate) use self::levels::lines_of;
-use crate::report;
+use crate::report::{print, shorten};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -85,30 +84,9 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     print(&arguments.format.render(&findings), ExitCode::from(u8::from(has_errors)))
 }
 
-/// `place`, relative to the working folder if it lies below it. flang makes every path absolute.
-pub(crate) fn shorten(place: &Place) -> Place {
-    let folder = std::env::current_dir().unwrap_or_default();
-    let mut place = place.clone();
-    if let Ok(relative) = std::path::Path::new(&place.file).strip_prefix(folder) {
-        place.file = relative.display().to_string();
-    }
-    place
-}
-
 fn with_short_paths(finding: &Diagnostic) -> Diagnostic {
     let mut short = Diagnostic::error(shorten(finding.place()), finding.message());
     short = finding.notes().iter().fold(short, |short, (place, note)| short.with_note(shorten(place), note));
     short = finding.code().into_iter().fold(short, Diagnostic::with_code);
     finding.help().into_iter().fold(short, Diagnostic::with_help)
-}
-
-/// Writes `text` to standard output, and gives `status` unless that fails.
-pub(crate) fn print(text: &str, status: ExitCode) -> ExitCode {
-    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            report::write(&[report::file_error("<stdout>", "write", &error)], &mut io::stderr());
-            ExitCode::FAILURE
-        }
-        _ => status,
-    }
 }

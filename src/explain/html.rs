@@ -6,7 +6,8 @@ use std::fmt::{self, Display, Write};
 use accolade_ir_core::Place;
 use accolade_passes::explain::{Explanation, Lifetime, Note, Transfer};
 
-use crate::check::{lines_of, shorten};
+use super::NOTHING_TO_SAY;
+use crate::report::{lines_of, shorten};
 
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
@@ -82,8 +83,10 @@ pub(super) fn page(explanation: &Explanation) -> String {
     for section in sections.values().filter(|_| sections.len() > 1) {
         _ = write!(page, r##"<a href="#f{}">{}</a> "##, section.index, Escaped(&section.name));
     }
-    page +=
-        if sections.is_empty() { "</nav>\n<p>Nothing here moves data or runs on a device.</p>\n" } else { "</nav>\n" };
+    page += "</nav>\n";
+    if sections.is_empty() {
+        _ = writeln!(page, "<p>{NOTHING_TO_SAY}</p>");
+    }
     for (file, section) in &sections {
         _ = section.write(&mut page, &lines_of(file));
     }
@@ -150,11 +153,8 @@ impl Section<'_> {
 
     fn write_lane(&self, page: &mut String, lane: &Lane, x: impl Fn(u32) -> f64) -> fmt::Result {
         let mut link = |class: &str, line: u32, style: String, title: String, label: &str| {
-            let (index, left, title) = (self.index, x(line), Escaped(&title));
-            write!(
-                page,
-                r##"<a class="{class}" href="#f{index}-{line}" style="left:{left:.2}%{style}" title="{title}">{label}</a>"##
-            )
+            write!(page, r##"<a class="{class}" href="#f{}-{line}" "##, self.index)?;
+            write!(page, r#"style="left:{:.2}%{style}" title="{}">{label}</a>"#, x(line), Escaped(&title))
         };
         for lifetime in &lane.lifetimes {
             let begin = lifetime.begin.line;

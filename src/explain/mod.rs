@@ -10,14 +10,18 @@ use std::process::ExitCode;
 use accolade_ir_core::Module;
 use accolade_passes::explain::{Digest, Explanation};
 
-use crate::check::{self, Inputs, lines_of, shorten};
+use crate::check::Inputs;
 use crate::output::Output;
-use crate::report;
+use crate::report::{self, lines_of, shorten};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
   accolade explain jacobi.f90
   accolade explain --html report.html src/";
+
+const NOTHING_TO_SAY: &str = "Nothing here moves data or runs on a device.";
+/// A line of source is cut after this many characters.
+const LONGEST_LINE: usize = 200;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -31,7 +35,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     let digest = |mut module: Module| Digest::of(&mut module);
     let Some(explanation) = arguments.inputs.process(digest, Explanation::of) else { return ExitCode::FAILURE };
-    let Some(path) = &arguments.html else { return check::print(&text(&explanation), ExitCode::SUCCESS) };
+    let Some(path) = &arguments.html else { return report::print(&text(&explanation), ExitCode::SUCCESS) };
     match write_file(path, &html::page(&explanation)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -54,12 +58,12 @@ fn text(explanation: &Explanation) -> String {
         for notes in notes.chunk_by(|a, b| a.place.line == b.place.line) {
             let number = notes[0].place.line;
             let line = lines.get((number as usize).wrapping_sub(1)).map_or("", |line| line.trim());
-            let line: String = line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(200).collect();
+            let line: String = line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_LINE).collect();
             _ = writeln!(text, "{file}:{number}: {line}");
             for note in notes {
                 _ = writeln!(text, "    {:<9} {}", note.topic.name(), note.text);
             }
         }
     }
-    if text.is_empty() { "Nothing here moves data or runs on a device.\n".into() } else { text }
+    if text.is_empty() { format!("{NOTHING_TO_SAY}\n") } else { text }
 }

@@ -121,8 +121,10 @@ mod tests {
 
     #[test]
     fn continued_lines_are_wrapped_again() {
-        let source = "      rows: do concurrent(integer :: j = 1:size(a, dim=2), i = 1:5, mod(&\n     &i, 2) == 0 .and. s /= ',)')\n      end do\n";
-        let expected = "      rows: do concurrent(integer :: j = 1:size(a, dim=2), i = 1:5);if(.&\n     &not.(mod(i, 2) == 0 .and. s /= ',)'))cycle\n      end do\n";
+        let source = "      rows: do concurrent(integer :: j = 1:size(a, dim=2), i = 1:5, mod(&
+     &i, 2) == 0 .and. s /= ',)')\n      end do\n";
+        let expected = "      rows: do concurrent(integer :: j = 1:size(a, dim=2), i = 1:5);if(.&
+     &not.(mod(i, 2) == 0 .and. s /= ',)'))cycle\n      end do\n";
         assert_eq!(moved(source).unwrap(), expected);
     }
 

@@ -1,14 +1,17 @@
 //! Shows diagnostics to a person: `FILE:LINE:COLUMN: SEVERITY: message`, then the line that it is about.
 
 mod quote;
+mod source;
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 
 use accolade_ir_core::{Diagnostic, Place, Severity};
 use clap::builder::styling::{AnsiColor, Style};
 
 use quote::Sources;
+pub(crate) use source::{lines_of, shorten};
 
 const MESSAGE: Style = Style::new().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
@@ -90,4 +93,15 @@ pub(crate) fn file_error(name: impl Display, action: &str, error: &io::Error) ->
     let reason = error.to_string();
     let reason = reason.split(" (os error").next().unwrap_or_default();
     Diagnostic::error(Place::new(name.to_string(), 0, 0), format_args!("cannot {action}: {reason}"))
+}
+
+/// Writes `text` to standard output, and gives `status` unless that fails.
+pub(crate) fn print(text: &str, status: ExitCode) -> ExitCode {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            write(&[file_error("<stdout>", "write", &error)], &mut io::stderr());
+            ExitCode::FAILURE
+        }
+        _ => status,
+    }
 }

@@ -1,14 +1,11 @@
 //! Finds the line that a place is on, and makes it fit to show.
 
 use std::collections::HashMap;
-use std::fs;
 
 use accolade_ir_core::Place;
 
 /// A quotation keeps this many characters on each side of the caret.
 const CONTEXT: usize = 120;
-/// A location may name any file. A larger one than this is not read for the sake of one line.
-const MAX_QUOTED_FILE_BYTES: u64 = 128 << 20;
 
 /// One line of a file, and the white space that puts a caret under its column.
 pub(super) struct Quote {
@@ -59,8 +56,7 @@ struct Lines {
 
 impl Lines {
     fn read(path: &str) -> Option<Self> {
-        fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_QUOTED_FILE_BYTES)?;
-        let text = fs::read(path).ok()?;
+        let text = super::source::read(path)?;
         let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', &text).map(|end| end + 1)).collect();
         Some(Self { text, starts })
     }

@@ -15,7 +15,7 @@ use crate::report;
 use crate::temporary::{self, Temporary};
 
 /// The release of LLVM whose MLIR we read and write.
-pub(crate) const LLVM_VERSION: &str = "22";
+const LLVM_VERSION: &str = "22";
 pub(crate) const INSTALL_HINT: &str = "on Debian and Ubuntu, `apt install flang-22 libomp-22-dev`";
 const OVERRIDE: &str = "ACCOLADE_FLANG";
 const NAMES: [&str; 4] = ["flang-22", "flang", "flang-new", "/usr/lib/llvm-22/bin/flang"];
@@ -61,7 +61,7 @@ impl fmt::Display for Error {
 pub(crate) struct Flang(PathBuf);
 
 impl Flang {
-    pub(crate) fn find() -> Result<Flang> {
+    fn find() -> Result<Flang> {
         let chosen = env::var_os(OVERRIDE).filter(|name| !name.is_empty());
         let names = chosen.clone().map_or_else(|| NAMES.map(OsString::from).to_vec(), |name| vec![name]);
         let mut reason = chosen.map(|name| format!("{OVERRIDE} is `{}`, which is not a program", name.display()));

@@ -57,7 +57,9 @@ fn examples_hold(kind: Kind) -> Outcome {
 }
 
 fn kinds_are_in_the_manual() -> Outcome {
-    let mut page = "# Kinds of finding\n\nWhat [`accolade check`](check.md) reports. `accolade check --explain KIND` prints one section of this page.\n".to_owned();
+    let mut page = "# Kinds of finding\n\nWhat [`accolade check`](check.md) reports. \
+                    `accolade check --explain KIND` prints one section of this page.\n"
+        .to_owned();
     for kind in Kind::ALL {
         page += "\n";
         page += &Project::with(&[])?.run(&["check", "--explain", kind.name()])?.stdout;

@@ -114,7 +114,8 @@ fn plain_sources_go_straight_to_flang() {
 
 fn fixed_form_and_included_directives() {
     let body = "C$ACC SERIAL COPYOUT(AWAY)\n      AWAY = ACC_ON_DEVICE(ACC_DEVICE_NOT_HOST)\nC$ACC END SERIAL\n";
-    let main = "      INCLUDE 'head.h'\n      LOGICAL AWAY\n      INCLUDE 'body.h'\n      IF (AWAY) PRINT *, 'ok'\n      END\n";
+    let main = "      INCLUDE 'head.h'\n      LOGICAL AWAY\n      INCLUDE 'body.h'
+      IF (AWAY) PRINT *, 'ok'\n      END\n";
     let files = [("head.h", "      INCLUDE 'openacc_lib.h'\n"), ("body.h", body), ("old.f", main)];
     Project::new(&files).is_ok("accolade run --acc=discrete old.f");
 }
