@@ -11,8 +11,8 @@ const RECENT_SLOTS: usize = 4096;
 const SHARDS: usize = 32;
 
 thread_local! {
-    /// The row last found for each hash, in whichever table, with more of the hash. An entry is only a guess that is checked against the row
-    /// itself, so tables and contexts can share the cache and nothing has to clear it.
+    /// The row last found for each hash, in whichever table, with more of the hash. An entry is only a guess that is
+    /// checked against the row itself, so tables and contexts can share the cache and nothing has to clear it.
     static RECENT: [Cell<(u32, u32)>; RECENT_SLOTS] = const { [const { Cell::new((0, 0)) }; RECENT_SLOTS] };
 }
 

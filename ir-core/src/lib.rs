@@ -48,6 +48,7 @@ mod limits;
 mod location;
 mod memo;
 mod module;
+mod padded;
 mod prefetch;
 mod read;
 pub mod schema;

@@ -1,97 +1,111 @@
-//! A cache of bounded size, for remembering ops that were read or written before.
+//! An index of bounded size, for finding ops that were read or written before.
 
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 
 /// More than this would crowd the rest of a thread's data out of its cache.
-const MOST_BYTES: usize = 1 << 20;
+pub(crate) const MOST_BYTES: usize = 1 << 20;
 const FIRST_SLOTS: usize = 256;
-/// A slot has a record's position in its low bits, and the high bits of the key's hash. It is zero if it is free.
-const POSITION: u32 = 2 * MOST_BYTES as u32 - 1;
+const FIELD_BITS: u32 = MOST_BYTES.ilog2() + 1;
 
-/// Records of bytes under keys of bytes.
+/// Numbers up to [`MOST_BYTES`] under keys of bytes.
 ///
-/// A look-up is mostly spent waiting for memory, so a record follows its key: a general hash table of vectors would
-/// wait four times in a row, where this waits twice.
+/// A look-up is mostly spent waiting for memory. One word leads both to the key and, through the number, to whatever the
+/// caller keeps for it, so those two waits overlap.
 #[derive(Default)]
 pub(crate) struct Memo {
     /// Open addressing, at most half full.
-    slots: Vec<u32>,
-    /// The position of each record, and the hash of its key, for moving to more slots.
-    entries: Vec<(u32, u64)>,
-    /// For each entry, the key, two bytes of its length, and the record.
-    bytes: Vec<u8>,
+    slots: Vec<Slot>,
+    len: usize,
+    /// Each key, followed by two bytes of its length.
+    keys: Vec<u8>,
+}
+
+/// From the top: part of the key's hash, the number, and where the key's length ends. Zero if it is free.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Slot(u64);
+
+impl Slot {
+    #[inline(always)]
+    fn hash(self) -> usize {
+        (self.0 >> (2 * FIELD_BITS)) as usize
+    }
+
+    #[inline(always)]
+    fn number(self) -> usize {
+        (self.0 >> FIELD_BITS) as usize % (1 << FIELD_BITS)
+    }
+
+    #[inline(always)]
+    fn key_end(self) -> usize {
+        self.0 as usize % (1 << FIELD_BITS)
+    }
 }
 
 #[inline(always)]
-fn hash(key: &[u8]) -> u64 {
+fn hash(key: &[u8]) -> usize {
     let mut hasher = FixedState::default().build_hasher();
     hasher.write(key);
-    hasher.finish()
+    Slot(hasher.finish()).hash()
+}
+
+/// Makes room for `len` more items in a store of at most [`MOST_BYTES`], or says that it is full. It grows in few steps,
+/// since each leaves a hole in the heap.
+pub(crate) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
+    let steps = [MOST_BYTES / 32, MOST_BYTES].map(|bytes| bytes / size_of::<T>());
+    let room = steps.into_iter().find(|&room| store.len() + len <= room);
+    room.inspect(|room| store.reserve_exact(room - store.len())).is_some()
 }
 
 impl Memo {
-    /// The position of the record for `key`.
     #[inline(always)]
-    pub(crate) fn find(&self, key: &[u8]) -> Option<u32> {
+    pub(crate) fn find(&self, key: &[u8]) -> Option<usize> {
         let (hash, mask) = (hash(key), self.slots.len().checked_sub(1)?);
-        let mut index = (hash >> 32) as usize;
+        let mut index = hash;
         loop {
-            let slot = Some(self.slots[index & mask]).filter(|&slot| slot != 0)?;
-            if (slot ^ hash as u32) & !POSITION == 0 {
-                let (known, len) = self.bytes[..(slot & POSITION) as usize].split_last_chunk()?;
+            let slot = Some(self.slots[index & mask]).filter(|&slot| slot != Slot::default())?;
+            if slot.hash() == hash {
+                let (known, len) = self.keys[..slot.key_end()].split_last_chunk()?;
                 if usize::from(u16::from_le_bytes(*len)) == key.len() && known.ends_with(key) {
-                    return Some(slot & POSITION);
+                    return Some(slot.number());
                 }
             }
             index += 1;
         }
     }
 
-    /// The record at `position`, and whatever follows it.
-    #[inline(always)]
-    pub(crate) fn record(&self, position: u32) -> &[u8] {
-        &self.bytes[position as usize..]
+    /// Whether there is room for `key`, which [`Memo::insert`] needs.
+    pub(crate) fn reserve(&mut self, key: &[u8]) -> bool {
+        key.len() <= u16::MAX.into() && reserve(&mut self.keys, key.len() + 2)
     }
 
-    /// Forgets everything if there is no room for one more entry of `len` bytes, and says whether it did.
-    pub(crate) fn make_room(&mut self, len: usize) -> bool {
-        let is_full = self.bytes.len() + len + 2 > MOST_BYTES;
-        if is_full {
-            self.slots.fill(0);
-            self.entries.clear();
-            self.bytes.clear();
-        }
-        is_full
+    pub(crate) fn clear(&mut self) {
+        self.slots.fill(Slot::default());
+        self.keys.clear();
+        self.len = 0;
     }
 
-    /// Adds a key that is not there yet, and returns the position of its record; `None` if there is no room.
-    pub(crate) fn insert(&mut self, key: &[u8], record: &[u8]) -> Option<u32> {
-        let (len, end) = (u16::try_from(key.len()).ok()?, self.bytes.len() + key.len() + 2 + record.len());
-        if end > self.bytes.capacity() {
-            // Few steps, since each leaves a hole in the heap.
-            let room = [MOST_BYTES / 16, MOST_BYTES].into_iter().find(|&room| end <= room)?;
-            self.bytes.reserve_exact(room - self.bytes.len());
+    /// Adds a key that is not there yet.
+    pub(crate) fn insert(&mut self, key: &[u8], number: usize) {
+        self.keys.extend_from_slice(key);
+        self.keys.extend_from_slice(&(key.len() as u16).to_le_bytes());
+        assert!(self.keys.len().max(number) <= MOST_BYTES);
+        self.len += 1;
+        if 2 * self.len > self.slots.len() {
+            let more = vec![Slot::default(); (4 * self.slots.len()).max(FIRST_SLOTS)];
+            let taken = std::mem::replace(&mut self.slots, more).into_iter().filter(|&slot| slot != Slot::default());
+            taken.for_each(|slot| self.place(slot));
         }
-        self.bytes.extend_from_slice(key);
-        self.bytes.extend_from_slice(&len.to_le_bytes());
-        let position = self.bytes.len() as u32;
-        self.bytes.extend_from_slice(record);
-        self.entries.push((position, hash(key)));
+        self.place(Slot(((hash(key) as u64) << FIELD_BITS | number as u64) << FIELD_BITS | self.keys.len() as u64));
+    }
 
-        let mut unplaced = self.entries.len() - 1;
-        if 2 * self.entries.len() > self.slots.len() {
-            (self.slots, unplaced) = (vec![0; (4 * self.slots.len()).max(FIRST_SLOTS)], 0);
+    fn place(&mut self, slot: Slot) {
+        let (mask, mut index) = (self.slots.len() - 1, slot.hash());
+        while self.slots[index & mask] != Slot::default() {
+            index += 1;
         }
-        for &(position, hash) in &self.entries[unplaced..] {
-            let (mask, mut index) = (self.slots.len() - 1, (hash >> 32) as usize);
-            while self.slots[index & mask] != 0 {
-                index += 1;
-            }
-            self.slots[index & mask] = hash as u32 & !POSITION | position;
-        }
-        Some(position)
+        self.slots[index & mask] = slot;
     }
 }
 
@@ -106,18 +120,18 @@ mod tests {
 
     #[test]
     fn finds_exactly_what_was_inserted_since_it_was_last_full() {
-        let (mut memo, key) = (Memo::default(), |number: u32| "7".repeat(number as usize % 99) + &format!(":{number}"));
+        let (mut memo, key) = (Memo::default(), |number: usize| "7".repeat(number % 99) + &format!(":{number}"));
         let (count, mut first_kept) = (30_000, 0);
         for number in 0..count {
-            if memo.make_room(key(number).len() + 4) {
+            if !memo.reserve(key(number).as_bytes()) {
+                memo.clear();
                 first_kept = number;
             }
-            assert!(memo.insert(key(number).as_bytes(), &number.to_le_bytes()).is_some());
+            memo.insert(key(number).as_bytes(), number);
         }
         assert_ne!(first_kept, 0);
         for number in 0..count + 100 {
-            let found = memo.find(key(number).as_bytes()).and_then(|position| memo.record(position).first_chunk());
-            assert_eq!(found, (first_kept..count).contains(&number).then_some(&number.to_le_bytes()));
+            assert_eq!(memo.find(key(number).as_bytes()), (first_kept..count).contains(&number).then_some(number));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Enough units that a glance at each makes a task worth its while.
-pub(crate) const UNITS_PER_TASK: usize = 128;
+pub(crate) const GLANCED_PER_TASK: usize = 128;
 
 /// The outermost `builtin.module`: its attributes, and its top-level ops as an ordered list of [`Unit`]s.
 #[derive(Clone)]

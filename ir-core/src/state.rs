@@ -131,7 +131,7 @@ impl OpState {
     /// Like [`OpState::operands`].
     #[inline]
     pub fn add_operands(&mut self, group: &str, values: impl IntoIterator<Item = ValueId>) {
-        let group = self.kind.field(self.kind.spec().operands, group) as u8;
+        let group = self.kind.operand_slot(group) as u8;
         values.into_iter().for_each(|value| self.operands.push((group, value)));
     }
 
@@ -170,7 +170,7 @@ impl OpState {
 
     /// The operands that a group has so far.
     pub fn get_operands(&self, group: &str) -> impl Iterator<Item = ValueId> + use<'_> {
-        let group = self.kind.field(self.kind.spec().operands, group) as u8;
+        let group = self.kind.operand_slot(group) as u8;
         self.operands.iter().filter(move |&&(other, _)| other == group).map(|&(_, value)| value)
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::module::UNITS_PER_TASK;
+use crate::module::GLANCED_PER_TASK;
 use crate::{Attr, AttrData, Op, Traits, Unit};
 
 /// The symbols of one module.
@@ -26,7 +26,7 @@ impl<'a> Symbols<'a> {
     pub fn of_units(units: &'a [impl Borrow<Unit> + Sync]) -> Self {
         // Reaching a name takes a chain of cache misses, so that part runs on all threads.
         let of_chunk = |units: &'a [_]| named(units.iter().map(Borrow::borrow).flat_map(Unit::top_ops)).collect();
-        let named: Vec<Vec<_>> = units.par_chunks(UNITS_PER_TASK).map(of_chunk).collect();
+        let named: Vec<Vec<_>> = units.par_chunks(GLANCED_PER_TASK).map(of_chunk).collect();
         Self::from_named(named.iter().map(Vec::len).sum(), named.into_iter().flatten())
     }
 

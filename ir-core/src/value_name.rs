@@ -2,8 +2,20 @@
 
 use foldhash::HashMap;
 
+use crate::padded::push_first;
+
 const LONGEST_SHORT: usize = 15;
 const LONG: u8 = u8::MAX;
+
+/// The worth of each byte of a name. A look-up and a product are quicker than shifting two words.
+static PLACES: [u128; LONGEST_SHORT + 1] = {
+    let (mut places, mut byte) = ([1; _], 1);
+    while byte < places.len() {
+        places[byte] = 1 << (8 * byte);
+        byte += 1;
+    }
+    places
+};
 
 /// Up to fifteen bytes, zeros, and their number; or the position of a longer name among [`ValueNames`], and [`LONG`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,8 +34,7 @@ impl ValueName {
     /// The first `len` bytes of `padded`, unless they are too many.
     #[inline(always)]
     pub(crate) fn short(padded: &[u8; 16], len: usize) -> Option<Self> {
-        (len <= LONGEST_SHORT)
-            .then(|| Self(u128::from_le_bytes(*padded) & ((1 << (8 * len)) - 1) | (len as u128) << 120))
+        Some(Self(u128::from_le_bytes(*padded) & (PLACES.get(len)? - 1) | (len as u128) << 120))
     }
 
     #[inline(always)]
@@ -66,7 +77,7 @@ impl ValueNames {
         if head.len() + tail.len() > LONGEST_SHORT {
             return self.join_long(head, tail);
         }
-        let text = (tail.0 << 8 >> 8) << (8 * head.len());
+        let text = (tail.0 << 8 >> 8) * PLACES[head.len()];
         ValueName(head.0 + text + ((tail.len() as u128) << 120))
     }
 
@@ -83,9 +94,7 @@ impl ValueNames {
         if name.len() > LONGEST_SHORT {
             return out.extend_from_slice(&self.long[name.0 as usize]);
         }
-        let end = out.len() + name.len();
-        out.extend_from_slice(&name.0.to_le_bytes());
-        out.truncate(end);
+        push_first(out, &name.0.to_le_bytes(), name.len());
     }
 }
 

@@ -4,8 +4,9 @@
 use accolade_dialects::acc::{self, Compute, Data, DataEntry, Declare, DeclareEnter, HostData, Loop};
 use accolade_ir_core::{Context, Module, Op, OpId, Unit, Use, ValueId};
 use bumpalo::Bump;
-use foldhash::{HashMap, HashMapExt};
-use smallvec::SmallVec;
+use bumpalo::collections::Vec as BumpVec;
+use foldhash::HashMap;
+use slotmap::SecondaryMap;
 
 use crate::lifetimes::Lifetime;
 use crate::{Failed, Pass, PassContext, PassInfo};
@@ -35,8 +36,8 @@ impl Pass for LegalizeData {
             if unit.may_hold::<DeclareEnter>() {
                 apply(&self.follow_directives(unit, roots, scratch), unit);
             }
-            let (rules, edits) = (HashMap::with_capacity(28), Edits::new_in(scratch));
-            let mut scopes = Scopes { pass: *self, rules, open_rules: 0, edits };
+            let rules = Rules { open: BumpVec::new_in(scratch), innermost: SecondaryMap::new() };
+            let mut scopes = Scopes { pass: *self, rules, edits: Edits::new_in(scratch) };
             roots.iter().for_each(|&root| scopes.visit(unit.op(root), false));
             apply(&scopes.edits, unit);
             Ok(())
@@ -45,7 +46,7 @@ impl Pass for LegalizeData {
     }
 }
 
-type Edits<'a> = bumpalo::collections::Vec<'a, (Use, ValueId)>;
+type Edits<'a> = BumpVec<'a, (Use, ValueId)>;
 
 fn apply(edits: &Edits<'_>, unit: &mut Unit) {
     edits.iter().for_each(|&(used, value)| unit.set_operand(used.op, used.index, value));
@@ -108,25 +109,59 @@ fn holds_host_code(op: Op<'_>) -> bool {
 
 /// What one clause of an enclosing construct does to the uses of a value.
 struct Rule {
-    /// Its position among all open rules. Higher ones apply first, and lower ones may then replace their results.
-    rank: usize,
+    value: ValueId,
     replacement: ValueId,
     only_on_device: bool,
+    /// The position of the rule for the same value that was innermost before this one.
+    outer: Option<usize>,
+}
+
+struct Rules<'a> {
+    /// Later ones apply first, and earlier ones may then replace their results.
+    open: BumpVec<'a, Rule>,
+    innermost: SecondaryMap<ValueId, usize>,
+}
+
+impl Rules<'_> {
+    fn push(&mut self, (value, replacement): (ValueId, ValueId), only_on_device: bool) {
+        let outer = self.innermost.insert(value, self.open.len());
+        self.open.push(Rule { value, replacement, only_on_device, outer });
+    }
+
+    fn truncate(&mut self, len: usize) {
+        for rule in self.open.drain(len..).rev() {
+            match rule.outer {
+                Some(outer) => self.innermost.insert(rule.value, outer),
+                None => self.innermost.remove(rule.value),
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn replacement(&self, mut value: ValueId, on_device: bool) -> ValueId {
+        let mut limit = usize::MAX;
+        while let Some(&innermost) = self.innermost.get(value) {
+            let mut positions = std::iter::successors(Some(innermost), |&position| self.open[position].outer);
+            let applies = |&position: &usize| position < limit && (on_device || !self.open[position].only_on_device);
+            let Some(position) = positions.find(applies) else { break };
+            (value, limit) = (self.open[position].replacement, position);
+        }
+        value
+    }
 }
 
 /// One walk that knows the clauses of the constructs around it.
 struct Scopes<'a> {
     pass: LegalizeData,
-    rules: HashMap<ValueId, SmallVec<[Rule; 2]>>,
-    open_rules: usize,
+    rules: Rules<'a>,
     edits: Edits<'a>,
 }
 
 impl Scopes<'_> {
     #[inline(always)]
     fn visit(&mut self, op: Op<'_>, on_device: bool) {
-        if self.open_rules > 0 {
-            note_edits(op, &mut self.edits, |value| replacement(&self.rules, value, on_device));
+        if !self.rules.open.is_empty() {
+            note_edits(op, &mut self.edits, |value| self.rules.replacement(value, on_device));
         }
         if !op.regions().is_empty() {
             self.visit_regions(op, on_device);
@@ -134,30 +169,16 @@ impl Scopes<'_> {
     }
 
     fn visit_regions(&mut self, op: Op<'_>, on_device: bool) {
-        let (unit, pass) = (op.unit(), self.pass);
-        let clauses = pass.clause_groups(op).iter().flat_map(|group| op.operand_group(group));
-        let pairs: SmallVec<[_; 8]> = clauses.filter_map(|&clause| pass.pair(unit, clause)).collect();
-        for &(from, replacement) in pairs.iter().rev() {
-            let rule = Rule { rank: self.open_rules, replacement, only_on_device: holds_host_code(op) };
-            self.rules.entry(from).or_default().push(rule);
-            self.open_rules += 1;
+        let (unit, outer_rules) = (op.unit(), self.rules.open.len());
+        for group in self.pass.clause_groups(op).iter().rev() {
+            for pair in op.operand_group(group).iter().rev().filter_map(|&clause| self.pass.pair(unit, clause)) {
+                self.rules.push(pair, holds_host_code(op));
+            }
         }
         let on_device = on_device || Compute::of(op).is_some();
         for block in op.regions().iter().flat_map(|&region| unit.blocks(region)) {
             unit.ops(block).for_each(|inner| self.visit(inner, on_device));
         }
-        for (from, _) in pairs {
-            self.rules.get_mut(&from).and_then(SmallVec::pop);
-            self.open_rules -= 1;
-        }
+        self.rules.truncate(outer_rules);
     }
-}
-
-fn replacement(rules: &HashMap<ValueId, SmallVec<[Rule; 2]>>, mut value: ValueId, on_device: bool) -> ValueId {
-    let mut limit = usize::MAX;
-    let applies = |rule: &Rule, limit| rule.rank < limit && (on_device || !rule.only_on_device);
-    while let Some(rule) = rules.get(&value).and_then(|rules| rules.iter().rfind(|rule| applies(rule, limit))) {
-        (value, limit) = (rule.replacement, rule.rank);
-    }
-    value
 }

@@ -5,11 +5,11 @@ mod attrs;
 mod cuts;
 mod dialects;
 mod format;
+mod line;
 mod locations;
 mod module;
 mod numbers;
 mod ops;
-mod record;
 mod regions;
 mod repeats;
 mod scope;
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
             aliases: Arc::default(),
             type_spellings: spellings::Spellings::default(),
             attr_spellings: spellings::Spellings::default(),
-            repeats: repeats::Repeats::default(),
+            repeats: repeats::Repeats::new(),
             depth: 0,
             deepest: 0,
             expansion: 0,

@@ -70,7 +70,7 @@ impl Reader<'_> {
             && ["module", "builtin.module", "\"builtin.module\""].iter().any(|name| self.at(name))
         {
             self.body.is_next = true;
-            self.op(self.unit.top_block())?;
+            self.op(self.unit.top_block(), None)?;
             self.definitions()?;
             if !self.at_end() {
                 return Ok(None);
@@ -147,7 +147,7 @@ impl Reader<'_> {
     fn read_units(&mut self, end: usize) -> Result<()> {
         let mut kept = self.position;
         while self.position < end && !self.at_end() && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!') {
-            self.op(self.unit.top_block())?;
+            self.op(self.unit.top_block(), None)?;
             if self.has_no_names() {
                 self.finish_unit();
             }

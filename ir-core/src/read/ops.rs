@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::locations::LocOwner;
-use super::repeats::{Line, Recalled};
+use super::repeats::NewLine;
 use super::scope::Key;
 use super::tokens::ascii;
 use crate::schema::{AttrKind, DenseArray, varying_length};
@@ -24,37 +24,31 @@ struct ResultName {
 impl Reader<'_> {
     /// Reads the ops up to the next label or the end of the region onto the end of `block`.
     pub(super) fn block_ops(&mut self, block: BlockId) -> Result<()> {
-        while !matches!(self.peek(), b'^' | b'}') {
-            let only = self.usual_result_name();
-            if only.is_none() && self.peek() == b'%' {
-                self.op(block)?;
-                continue;
+        loop {
+            let line = self.recall_ops(block)?;
+            if matches!(self.peek(), b'^' | b'}') {
+                return Ok(());
             }
-            let start = self.position;
-            let op = match self.recall_op(block) {
-                Recalled::Op(op) if self.peek() != b'l' => op,
-                Recalled::Op(op) => self.locate(op, start).map(|()| op)?,
-                Recalled::New(line) => self.new_op(block, Some(line))?,
-                Recalled::Unsuitable => self.new_op(block, None)?,
-            };
-            if let Some(only) = only.filter(|only| !self.try_define(only.key, only.count, op)) {
-                self.define_results(&[only], op)?;
-            }
+            self.op(block, line)?;
         }
-        Ok(())
     }
 
-    /// Reads one op onto the end of `block`, without the short cuts of [`Reader::block_ops`].
-    #[inline(never)]
-    pub(super) fn op(&mut self, block: BlockId) -> Result<()> {
-        let names = if self.peek() == b'%' { self.result_names()? } else { Vec::new() };
-        let op = self.new_op(block, None)?;
+    /// Reads one op onto the end of `block` the long way, and remembers it if it is on a new `line`.
+    pub(super) fn op(&mut self, block: BlockId, line: Option<NewLine>) -> Result<()> {
+        let mut names = SmallVec::<[_; 2]>::new();
+        if self.peek() == b'%' {
+            names.push(self.result_name()?);
+            while self.eat(",") {
+                names.push(self.result_name()?);
+            }
+            self.expect("=")?;
+        }
+        let op = self.new_op(block, line)?;
         if names.is_empty() { Ok(()) } else { self.define_results(&names, op) }
     }
 
     /// Reads an op from its name to its location.
-    #[inline(never)]
-    fn new_op(&mut self, block: BlockId, line: Option<Line>) -> Result<OpId> {
+    fn new_op(&mut self, block: BlockId, line: Option<NewLine>) -> Result<OpId> {
         let start = self.position;
         let mut state = OpState::new(OpKind::UNKNOWN).loc(Loc::at_offset(start));
         let outer = (self.default_dialect, self.implicit_terminator.take());
@@ -62,24 +56,26 @@ impl Reader<'_> {
         if self.peek() == b'"' { self.generic_op(&mut state) } else { self.custom_op(&mut state) }?;
         (self.default_dialect, self.implicit_terminator) = outer;
 
+        if state.kind.has(Traits::ISOLATED) && self.scope.mark() != 0 {
+            self.unit.doubt_dominance();
+        }
         let (op, end) = (self.unit.create(&mut state), self.position);
         self.unit.append(op, block);
         self.locate(op, start)?;
         check_shape(self.unit.op(op))?;
-        if let Some(form) = line.and_then(|line| self.remember_op(&line, start, end, &state)) {
+        if let Some(form) = line.and_then(|line| self.remember_op(line, (start, end), &state)) {
             self.unit.set_form(op, form);
         }
         Ok(op)
     }
 
-    fn locate(&mut self, op: OpId, start: usize) -> Result<()> {
+    pub(super) fn locate(&mut self, op: OpId, start: usize) -> Result<()> {
         let read = self.trailing_loc(start)?;
         *self.unit.loc_mut(op) = read.loc;
         self.body.await_alias(read, LocOwner::Op(op));
         Ok(())
     }
 
-    #[inline(never)]
     fn define_results(&mut self, names: &[ResultName], op: OpId) -> Result<()> {
         let mut results = &mut SmallVec::<[ValueId; 4]>::from_slice(self.unit.op(op).results())[..];
         let (named, made) = (names.iter().map(|name| name.count).sum::<usize>(), results.len());
@@ -95,36 +91,23 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Takes `%name = ` or `%name:digit = `, if it is next and spaced just so.
-    #[inline(always)]
-    fn usual_result_name(&mut self) -> Option<ResultName> {
-        let position = Some(self.position).filter(|_| self.peek() == b'%')?;
-        let (key, end) = self.scope.key_at(self.text, position)?;
-        let (count, len) = match *self.text.get(end..)?.first_chunk::<6>()? {
-            [b' ', b'=', b' ', b'a'..=b'z' | b'"', ..] => (1, 3),
-            [b':', digit @ b'1'..=b'9', b' ', b'=', b' ', b'a'..=b'z' | b'"'] => (usize::from(digit - b'0'), 5),
-            _ => return None,
-        };
-        (self.token_end, self.position) = (end + len - 1, end + len);
-        Some(ResultName { key, position, count })
-    }
-
-    fn result_names(&mut self) -> Result<Vec<ResultName>> {
-        let names = self.separated(|r| {
-            let (position, key) = (r.position, r.value_name("a result name")?);
-            let count = if r.eat(":") { r.integer::<u32>()? as usize } else { 1 };
-            if count == 0 {
-                return Err(r.error_at(position, "a name must stand for at least one result"));
-            }
-            Ok(ResultName { key, position, count })
-        })?;
-        self.expect("=").map(|()| names)
+    fn result_name(&mut self) -> Result<ResultName> {
+        let (position, key) = (self.position, self.value_name("a result name")?);
+        let count = if self.eat(":") { self.integer::<u32>()? as usize } else { 1 };
+        if count == 0 {
+            return Err(self.error_at(position, "a name must stand for at least one result"));
+        }
+        Ok(ResultName { key, position, count })
     }
 
     #[inline]
     fn custom_op(&mut self, state: &mut OpState) -> Result<()> {
         let (name, registry) = (self.peek_name(), self.cx.registry());
-        let prefixed = |dialect: &str| registry.op([dialect.as_bytes(), b".", name].concat());
+        let prefixed = |dialect: &str| {
+            let mut whole = SmallVec::<[u8; 32]>::new();
+            [dialect.as_bytes(), b".", name].into_iter().for_each(|part| whole.extend_from_slice(part));
+            registry.op(whole)
+        };
         let kind = registry.op(name).or_else(|| prefixed(self.default_dialect)).or_else(|| prefixed("builtin"));
         let Some((kind, format)) = kind.and_then(|kind| Some((kind, kind.format()?))) else {
             return Err(self.no_custom_form(name));

@@ -111,16 +111,6 @@ impl<'a> Reader<'a> {
         self.position = position;
     }
 
-    /// Like [`Reader::advance_to`], and quicker where a line ends.
-    #[inline(always)]
-    pub(super) fn advance_to_next_line(&mut self, end: usize) {
-        self.token_end = end;
-        self.position = if self.byte(end) == b'\n' { end + 1 + self.spaces_at(end + 1) } else { end };
-        if self.peek() <= b' ' || self.peek() == b'/' {
-            self.skip_blanks();
-        }
-    }
-
     /// Counts up to sixteen spaces at once, since indentation varies too much for a loop's branch to be predicted.
     #[inline(always)]
     fn spaces_at(&self, position: usize) -> usize {

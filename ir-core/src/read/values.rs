@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::scope::Key;
 use super::tokens::{ascii, suffix_at};
-use crate::{Diagnostic, OpId, Result, Type, ValueId};
+use crate::{Diagnostic, Result, Type, ValueId};
 
 /// The values that were used before their definitions.
 #[derive(Default)]
@@ -17,6 +17,14 @@ pub(super) struct Early {
     values: HashMap<(Key, u32), (ValueId, usize)>,
     /// Those whose type nothing has spelled yet.
     untyped: HashSet<ValueId>,
+}
+
+impl Early {
+    /// Whether one of the first `count` results of a name has been used.
+    #[inline(always)]
+    pub(super) fn awaits(&self, key: Key, count: u8) -> bool {
+        !self.values.is_empty() && (0..count).any(|number| self.values.contains_key(&(key, number.into())))
+    }
 }
 
 impl Reader<'_> {
@@ -154,14 +162,11 @@ impl Reader<'_> {
         if !self.early.values.is_empty() {
             self.adopt_early_values(key, values)?;
         }
-        if self.scope.define(key, values) { Ok(()) } else { Err(self.name_error(sign, "is defined twice")) }
-    }
-
-    /// Like [`Reader::define`] for all results of `op`, if they are `count` and nothing more needs doing.
-    #[inline(always)]
-    pub(super) fn try_define(&mut self, key: Key, count: usize, op: OpId) -> bool {
-        let results = self.unit.op(op).results();
-        results.len() == count && self.early.values.is_empty() && self.scope.define(key, results)
+        if self.scope.contains(key) {
+            return Err(self.name_error(sign, "is defined twice"));
+        }
+        self.scope.define(key, values);
+        Ok(())
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::{Attr, AttrData, Context, Reader, Result, Type, Writer};
+use crate::{Attr, AttrData, Context, Op, Reader, Result, Type, Writer};
 
 /// A kind of attribute value: what it accepts, what a view returns for it, and its short form in an op's syntax.
 pub trait AttrKind: 'static {
@@ -15,6 +15,12 @@ pub trait AttrKind: 'static {
 
     /// The value, if `attr` is of this kind.
     fn get(cx: &Context, attr: Attr) -> Option<Self::Value<'_>>;
+
+    #[doc(hidden)]
+    #[inline]
+    fn get_at(op: Op<'_>, slot: usize) -> Option<Self::Value<'_>> {
+        Self::get(op.cx(), op.attr_at(slot)?)
+    }
 
     /// Whether the short form is next, for an optional part of a format that starts with the attribute.
     fn starts(r: &Reader<'_>) -> bool {
@@ -43,7 +49,7 @@ pub trait Presence {
     #[doc(hidden)]
     const FLAG: bool = false;
     #[doc(hidden)]
-    fn get(cx: &Context, attr: Option<Attr>) -> Self::Value<'_>;
+    fn get(op: Op<'_>, slot: usize) -> Self::Value<'_>;
 }
 
 /// Always there. If it has a default, ops that are made without it get the default.
@@ -58,8 +64,8 @@ impl<K: AttrKind> Presence for Required<K> {
     type Value<'a> = K::Value<'a>;
     const REQUIRED: bool = true;
     #[inline]
-    fn get(cx: &Context, attr: Option<Attr>) -> K::Value<'_> {
-        attr.and_then(|attr| K::get(cx, attr)).expect("a required attribute is missing or of the wrong kind")
+    fn get(op: Op<'_>, slot: usize) -> K::Value<'_> {
+        K::get_at(op, slot).expect("a required attribute is missing or of the wrong kind")
     }
 }
 
@@ -67,8 +73,8 @@ impl<K: AttrKind> Presence for Optional<K> {
     type Kind = K;
     type Value<'a> = Option<K::Value<'a>>;
     #[inline]
-    fn get(cx: &Context, attr: Option<Attr>) -> Option<K::Value<'_>> {
-        K::get(cx, attr?)
+    fn get(op: Op<'_>, slot: usize) -> Option<K::Value<'_>> {
+        K::get_at(op, slot)
     }
 }
 
@@ -77,8 +83,8 @@ impl Presence for Flag {
     type Value<'a> = bool;
     const FLAG: bool = true;
     #[inline]
-    fn get(_: &Context, attr: Option<Attr>) -> bool {
-        attr.is_some()
+    fn get(op: Op<'_>, slot: usize) -> bool {
+        op.attr_at(slot).is_some()
     }
 }
 
@@ -217,6 +223,10 @@ impl AttrKind for Label {
     type Value<'a> = &'a str;
     const DESCRIPTION: &'static str = Str::DESCRIPTION;
     const IS_LABEL: bool = true;
+    #[inline]
+    fn get_at(op: Op<'_>, slot: usize) -> Option<&str> {
+        op.plain_label_at(slot).map_or_else(|| op.cx().as_str(op.attr_at(slot)?), |text| str::from_utf8(text).ok())
+    }
     #[inline]
     fn get(cx: &Context, attr: Attr) -> Option<&str> {
         cx.as_str(attr)

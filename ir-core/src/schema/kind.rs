@@ -6,10 +6,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::format::Format;
+use super::slots::Slots;
 use super::{Count, Field, OpSpec, Traits};
 use crate::Op;
 
 /// A declared op, as [`ops!`](crate::ops) stores it.
+#[repr(C, align(64))]
 pub struct OpDef {
     spec: OpSpec,
     derived: OnceLock<Derived>,
@@ -31,6 +33,8 @@ pub(crate) struct Derived {
     /// Masks of the operand groups and attribute slots that must not be empty.
     pub(crate) required_operands: u64,
     pub(crate) required_attrs: u64,
+    operand_slots: Slots,
+    attr_slots: Slots,
 }
 
 /// Which op an op is. Views name theirs: `Load::KIND`, or `DataEntry::COPYIN` in a family.
@@ -93,20 +97,33 @@ impl OpKind {
                 has_defaults: (0..spec.attrs.len()).any(|slot| spec.default_text(slot).is_some()),
                 required_operands: mask(spec.operands.iter().map(|field| field.count == Count::One)),
                 required_attrs: mask(spec.attrs.iter().map(|field| field.required)),
+                operand_slots: Slots::new(spec.operands.iter().map(|field| field.name)),
+                attr_slots: Slots::new(spec.attrs.iter().map(|field| field.name)),
             }
         })
     }
 
     #[inline]
     pub(crate) fn attr_slot(self, name: &str) -> Option<usize> {
-        self.spec().attrs.iter().position(|field| field.name == name)
+        self.derived().attr_slots.find(name, |slot| self.spec().attrs[slot].name)
     }
 
-    /// The position of the field `name`, which the caller's code, not the input, supplies.
+    /// The position of the operand group `name`, which the caller's code, not the input, supplies.
+    #[inline]
+    pub(crate) fn operand_slot(self, name: &str) -> usize {
+        let slot = self.derived().operand_slots.find(name, |slot| self.spec().operands[slot].name);
+        slot.unwrap_or_else(|| self.no_field(name))
+    }
+
+    /// Like [`OpKind::operand_slot`], for any other group.
     #[inline]
     pub(crate) fn field(self, fields: &[Field], name: &str) -> usize {
-        let position = fields.iter().position(|field| field.name == name);
-        position.unwrap_or_else(|| panic!("`{}` declares no `{name}` there", self.name()))
+        fields.iter().position(|field| field.name == name).unwrap_or_else(|| self.no_field(name))
+    }
+
+    #[cold]
+    fn no_field(self, name: &str) -> ! {
+        panic!("`{}` declares no `{name}` there", self.name())
     }
 }
 

@@ -125,7 +125,7 @@ macro_rules! declare_op {
                     #[doc = concat!("The attribute `", stringify!($attr), "`" $(, ", named `", $attr_name, "` in MLIR")?, ".")]
                     #[inline]
                     pub fn $attr(self) -> <$presence as __Presence>::Value<'a> {
-                        <$presence as __Presence>::get(self.0.cx(), self.0.attr_at(__Attrs::$attr as usize))
+                        <$presence as __Presence>::get(self.0, __Attrs::$attr as usize)
                     }
                 )*)?
                 $($(

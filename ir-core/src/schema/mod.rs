@@ -33,6 +33,7 @@ mod keywords;
 mod kind;
 mod macros;
 mod registry;
+mod slots;
 mod spec;
 
 pub use attr_kinds::*;

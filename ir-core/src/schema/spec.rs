@@ -72,25 +72,27 @@ pub(crate) type NameResults = fn(Op<'_>, &mut dyn FnMut(ValueId, &str));
 
 /// The declaration of an op. [`ops!`](crate::ops) fills in the fields and then applies the methods that follow them.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct OpSpec {
+    // What the verifier and the writer ask of every op comes first, in one cache line.
+    pub(crate) traits: Traits,
+    pub(crate) verify: Option<Verify>,
+    pub(crate) parents: &'static [&'static str],
+    pub(crate) name_results: Option<NameResults>,
     pub(crate) name: &'static str,
     pub(crate) operands: &'static [Field],
     pub(crate) results: &'static [Field],
     pub(crate) attrs: &'static [AttrField],
     pub(crate) regions: &'static [Field],
     pub(crate) successors: &'static [Field],
-    pub(crate) traits: Traits,
     pub(crate) effects: Option<&'static [(Effect, &'static str)]>,
     pub(crate) is_volatile: Option<fn(Op<'_>) -> bool>,
     pub(crate) format: Option<&'static str>,
     pub(crate) customs: &'static [Custom],
     pub(crate) infer: Option<Infer>,
     pub(crate) verify_parts: Option<fn(Op<'_>) -> Result<()>>,
-    pub(crate) verify: Option<Verify>,
-    pub(crate) name_results: Option<NameResults>,
     pub(crate) name_arguments: Option<NameResults>,
     pub(crate) interfaces: &'static [&'static (dyn Any + Sync)],
-    pub(crate) parents: &'static [&'static str],
     pub(crate) implicit_terminator: Option<&'static str>,
     pub(crate) default_dialect: &'static str,
     own_default: Option<(&'static str, &'static str)>,

@@ -1,7 +1,7 @@
 //! The attributes of ops.
 
 use super::keys::{Link, put};
-use super::tables::{AttrKey, AttrRowId};
+use super::tables::{AttrKey, AttrRowId, Held};
 use super::{Op, OpId, Unit};
 use crate::Attr;
 
@@ -11,11 +11,32 @@ impl Unit {
         std::iter::successors(self.ops.holdings[op.row()].first_attr, |link| self.attrs.next[link.row()])
     }
 
+    /// The text of a label in the pool.
+    #[inline(always)]
+    fn held_label(&self, held: Held) -> Option<&[u8]> {
+        let (&len, text) = self.pools.labels[held.label_position()?..].split_first()?;
+        text.get(..len.into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn held_value(&self, held: Held) -> Attr {
+        held.as_interned().unwrap_or_else(|| self.intern_label(held))
+    }
+
+    #[inline(never)]
+    fn intern_label(&self, held: Held) -> Attr {
+        self.cx.bytes_attr(self.held_label(held).unwrap_or_default())
+    }
+
     /// Makes a row in front of the list that starts at `next`.
     #[inline(always)]
-    pub(super) fn new_attr_row(&mut self, entry: (AttrKey, Attr), next: Option<Link<AttrRowId>>) -> Link<AttrRowId> {
+    pub(super) fn new_attr_row(
+        &mut self,
+        (key, value): (AttrKey, Attr),
+        next: Option<Link<AttrRowId>>,
+    ) -> Link<AttrRowId> {
         let link = self.attrs.keys.insert();
-        put(&mut self.attrs.entries, link.row(), entry);
+        put(&mut self.attrs.entries, link.row(), (key, Held::interned(value)));
         put(&mut self.attrs.next, link.row(), next);
         link
     }
@@ -26,7 +47,7 @@ impl Unit {
         let key = slot.map_or_else(|| AttrKey::named(self.cx.string_attr(name)), AttrKey::declared);
         let known = self.attr_list(op).find(|link| self.attrs.entries[link.row()].0 == key);
         match known {
-            Some(link) => self.attrs.entries[link.row()].1 = value,
+            Some(link) => self.attrs.entries[link.row()].1 = Held::interned(value),
             None => {
                 let first = self.new_attr_row((key, value), self.ops.holdings[op.row()].first_attr);
                 self.ops.holdings[op.row()].first_attr = Some(first);
@@ -52,7 +73,7 @@ impl Unit {
         }
         self.attrs.keys.remove(self.attrs.keys.key(link));
         self.note_new_form(op);
-        Some(self.attrs.entries[link.row()].1)
+        Some(self.held_value(self.attrs.entries[link.row()].1))
     }
 
     pub(super) fn free_attr_rows(&mut self, op: OpId) {
@@ -67,8 +88,59 @@ impl Unit {
 impl<'a> Op<'a> {
     /// The op's rows, in no particular order.
     #[inline]
-    pub(crate) fn attr_rows(self) -> impl Iterator<Item = (AttrKey, Attr)> + use<'a> {
+    pub(crate) fn held_rows(self) -> impl Iterator<Item = (AttrKey, Held)> + use<'a> {
         let unit = self.unit();
         unit.attr_list(self.link()).map(|link| unit.attrs.entries[link.row()])
+    }
+
+    /// Like [`Op::held_rows`], with every value interned.
+    #[inline]
+    pub(crate) fn attr_rows(self) -> impl Iterator<Item = (AttrKey, Attr)> + use<'a> {
+        self.held_rows().map(move |(key, held)| (key, self.unit().held_value(held)))
+    }
+
+    #[inline(always)]
+    fn held(self, key: AttrKey) -> Option<Held> {
+        self.held_rows().find(|&(other, _)| other == key).map(|(_, held)| held)
+    }
+
+    #[inline]
+    pub(super) fn attr_by_key(self, key: AttrKey) -> Option<Attr> {
+        self.held(key).map(|held| self.unit().held_value(held))
+    }
+
+    /// The text of the label in `slot`, if it is in the pool and so needs no escapes.
+    #[inline(always)]
+    pub(crate) fn plain_label_at(self, slot: usize) -> Option<&'a [u8]> {
+        self.unit().held_label(self.held(AttrKey::declared(slot))?)
+    }
+
+    /// An attribute, declared or not, by its MLIR name.
+    #[inline]
+    pub fn attr(self, name: &str) -> Option<Attr> {
+        self.kind().attr_slot(name).map_or_else(|| self.undeclared_attr(name), |slot| self.attr_at(slot))
+    }
+
+    fn undeclared_attr(self, name: &str) -> Option<Attr> {
+        let is_named = |key: AttrKey| key.slot().is_none() && key.text(self.cx(), self.kind()) == Some(name);
+        self.held_rows().find(|&(key, _)| is_named(key))?.1.as_interned()
+    }
+
+    /// All attributes, declared or not, in no particular order.
+    #[inline]
+    pub fn attrs(self) -> impl Iterator<Item = (&'a str, Attr)> {
+        let kind = self.kind();
+        self.attr_rows().filter_map(move |(key, value)| Some((key.text(self.cx(), kind)?, value)))
+    }
+
+    /// The `<{...}>` of an unknown op.
+    pub fn properties(self) -> Option<Attr> {
+        self.attr_by_key(AttrKey::PROPERTIES)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn attr_at(self, slot: usize) -> Option<Attr> {
+        self.attr_by_key(AttrKey::declared(slot))
     }
 }

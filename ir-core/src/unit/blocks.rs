@@ -142,6 +142,9 @@ impl Unit {
         self.detach_block(block);
         let row = self.regions.keys.row(region);
         let ends = self.regions.ends[row];
+        if ends.is_some() {
+            self.doubt_dominance();
+        }
         let previous = before.map_or(ends.map(|(_, last)| last), |next| self.block_place(next).previous);
         *self.block_place_mut(block) = BlockPlace { region: Some(region), previous, next: before };
         let (mut first, mut last) = ends.unwrap_or((block, block));
@@ -182,6 +185,7 @@ impl Unit {
         let BlockPlace { region: Some(region), previous, next } = std::mem::take(self.block_place_mut(block)) else {
             return;
         };
+        self.doubt_dominance();
         if let Some(previous) = previous {
             self.block_place_mut(previous).next = next;
         }

@@ -24,6 +24,12 @@ impl<K: Key> Link<K> {
         Self(NonZeroU32::MIN.saturating_add(row as u32), PhantomData)
     }
 
+    /// The link to the row before `row`, if there is one.
+    #[inline(always)]
+    pub(super) fn before(row: usize) -> Option<Self> {
+        NonZeroU32::new(row as u32).map(|slot| Self(slot, PhantomData))
+    }
+
     #[inline]
     pub(super) fn row(self) -> usize {
         self.0.get() as usize - 1
@@ -64,6 +70,26 @@ impl<K: Key> Keys<K> {
             .map_or_else(|| self.insert_slot(), |last| Link(last, PhantomData))
     }
 
+    /// Whether no row has ever been freed.
+    #[inline(always)]
+    pub(super) fn is_dense(&self) -> bool {
+        self.slots.is_none()
+    }
+
+    /// Adds `count` rows to a dense table, and returns the first.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, count: usize) -> Link<K> {
+        debug_assert!(self.is_dense());
+        self.len += count as u32;
+        Link::at(self.len as usize - count)
+    }
+
+    /// The key that a row has until it is freed.
+    #[inline(always)]
+    pub(super) fn first_key(&self, row: usize) -> K {
+        self.salted(FIRST_VERSION << 32 | u64::from(row as u32 + 1))
+    }
+
     #[inline(never)]
     fn insert_slot(&mut self) -> Link<K> {
         let bits = self.slots().live.insert(()).data().as_ffi();
@@ -88,7 +114,7 @@ impl<K: Key> Keys<K> {
     #[inline(always)]
     pub(super) fn key(&self, link: Link<K>) -> K {
         let reissued = self.slots.as_ref().and_then(|slots| *slots.reissued.get(link.row())?);
-        reissued.unwrap_or_else(|| self.salted(FIRST_VERSION << 32 | u64::from(link.0.get())))
+        reissued.unwrap_or_else(|| self.first_key(link.row()))
     }
 
     #[inline]

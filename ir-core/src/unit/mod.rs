@@ -7,6 +7,7 @@ mod clone;
 mod keys;
 mod ops;
 mod order;
+mod stamp;
 mod tables;
 mod use_lists;
 mod values;
@@ -19,8 +20,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub use analyses::Analysis;
 pub use clone::Mapping;
 pub(crate) use keys::row_of;
-pub(crate) use ops::Parts;
 pub use order::Point;
+pub(crate) use stamp::{Picks, Stamp};
 pub(crate) use tables::AttrKey;
 pub use tables::{BlockId, Def, OpId, RegionId, ValueId};
 pub use values::Use;
@@ -54,6 +55,8 @@ pub struct Unit {
     revision: u64,
     /// A bit for each row of an op that has been made, moved or changed since the unit was read.
     edited_ops: Vec<u64>,
+    /// Whether any op but those may use a value that it cannot see.
+    doubts_dominance: bool,
     cache: analyses::Cache,
 }
 
@@ -82,6 +85,7 @@ impl Unit {
             pools: Pools::new(salt),
             revision: 0,
             edited_ops: Vec::new(),
+            doubts_dominance: false,
             cache: analyses::Cache::default(),
         };
         unit.top = unit.new_block();
@@ -90,6 +94,7 @@ impl Unit {
 
     /// Moves what was read into tables that fit it, and keeps the capacity here for the next unit.
     pub(crate) fn take_fitted(&mut self) -> Self {
+        let has_built_uses = self.edited_ops().any(|op| !op.operands().is_empty());
         let salt = fresh_salt();
         let fitted = Self {
             cx: self.cx.clone(),
@@ -104,6 +109,7 @@ impl Unit {
             pools: self.pools.take_fitted(salt),
             revision: 0,
             edited_ops: Vec::new(),
+            doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
             cache: analyses::Cache::default(),
         };
         self.edited_ops.clear();
@@ -181,6 +187,19 @@ impl Unit {
     fn note_new_form(&mut self, op: Link<OpId>) {
         self.ops.holdings[op.row()].form = None;
         self.note_edit(op);
+    }
+
+    /// Makes the verifier check the operands of all ops, and not only of those that were edited.
+    ///
+    /// Names can only be read where they are in scope, which proves that each definition dominates its uses unless one
+    /// is used early, a region has several blocks, or an isolated op could see it. Adding and erasing ops keeps that
+    /// true of the others; moving ops or blocks may not.
+    pub(crate) fn doubt_dominance(&mut self) {
+        self.doubts_dominance = true;
+    }
+
+    pub(crate) fn doubts_dominance(&self) -> bool {
+        self.doubts_dominance
     }
 
     /// The ops of which [`Op::is_edited`] holds, in no particular order.

@@ -1,20 +1,10 @@
 //! Making and erasing ops.
 
-use super::keys::{Link, Span, push, put, row_of};
+use super::keys::{Link, Span, push, put};
 use super::tables::{AttrKey, Definer, Holdings, Nested, Place};
 use super::{BlockId, Op, OpId, Point, Unit, ValueId};
 use crate::form::Form;
-use crate::{Attr, Loc, OpKind, OpState, Type};
-
-/// An op's complete lists, sorted by group.
-pub(crate) struct Parts<O, R, A> {
-    pub(crate) kind: OpKind,
-    pub(crate) operands: O,
-    pub(crate) results: R,
-    pub(crate) attrs: A,
-    pub(crate) loc: Loc,
-    pub(crate) form: Option<Form>,
-}
+use crate::{Loc, OpState};
 
 impl Unit {
     /// A view of an op.
@@ -45,43 +35,22 @@ impl Unit {
     /// Makes a detached op.
     pub(crate) fn create(&mut self, state: &mut OpState) -> OpId {
         state.complete(self);
-        let OpState { kind, ref operands, ref results, ref attrs, loc, .. } = *state;
-        let (operands, results, attrs) =
-            (operands.iter().copied(), results.iter().map(|&(_, ty)| ty), attrs.iter().copied());
-        let parts = Parts { kind, operands, results, attrs, loc: loc.unwrap_or(Loc::UNKNOWN), form: None };
-        let op = self.create_flat(parts, None).id();
-        if !(state.regions.is_empty() && state.successors.is_empty()) {
-            self.ops.holdings[row_of(op)].nested = self.new_nested(op, state);
-        }
-        op
-    }
-
-    /// Makes an op with no regions or successors, at the end of `block` or else detached.
-    #[inline(always)]
-    pub(crate) fn create_flat<O, R, A>(&mut self, parts: Parts<O, R, A>, block: Option<BlockId>) -> Op<'_>
-    where
-        O: Iterator<Item = (u8, ValueId)>,
-        R: ExactSizeIterator<Item = Type>,
-        A: Iterator<Item = (AttrKey, Attr)>,
-    {
         let op = self.ops.keys.insert();
-        let operands = self.new_operands(op, parts.operands);
-        let results = Span::new(self.pools.results.len(), parts.results.len());
-        for ty in parts.results {
+        let operands = self.new_operands(op, &state.operands);
+        let results = Span::new(self.pools.results.len(), state.results.len());
+        for &(_, ty) in &state.results {
             let value = self.new_value(ty, Definer::Op(op));
             push(&mut self.pools.results, value);
         }
-        let mut first_attr = None;
-        for entry in parts.attrs {
-            first_attr = Some(self.new_attr_row(entry, first_attr));
-        }
-        let place = block.map_or_else(Place::default, |block| self.place_at_end(op, block));
-        let holdings = Holdings { operands, results, first_attr, nested: 0, form: parts.form, next: None };
-        put(&mut self.ops.kinds, op.row(), parts.kind);
-        put(&mut self.ops.places, op.row(), place);
-        put(&mut self.ops.holdings, op.row(), holdings);
-        put(&mut self.ops.locs, op.row(), parts.loc);
-        self.linked_op(op)
+        let first_attr = state.attrs.iter().fold(None, |next, &entry| Some(self.new_attr_row(entry, next)));
+        let (row, op) = (op.row(), self.ops.keys.key(op));
+        let is_flat = state.regions.is_empty() && state.successors.is_empty();
+        let nested = if is_flat { 0 } else { self.new_nested(op, state) };
+        put(&mut self.ops.kinds, row, state.kind);
+        put(&mut self.ops.places, row, Place::default());
+        put(&mut self.ops.holdings, row, Holdings { operands, results, first_attr, nested, form: None, next: None });
+        put(&mut self.ops.locs, row, state.loc.unwrap_or(Loc::UNKNOWN));
+        op
     }
 
     pub(crate) fn set_form(&mut self, op: OpId, form: Form) {
@@ -133,7 +102,7 @@ impl Unit {
     /// If another op still uses one of their values.
     pub fn erase(&mut self, op: OpId) {
         let doomed: smallvec::SmallVec<[_; 4]> = self.op(op).walk().map(Op::id).collect();
-        self.detach(op);
+        self.unlink(op);
         self.free_ops(&doomed);
     }
 

@@ -78,6 +78,11 @@ impl Unit {
 
     /// Takes `op` out of its block. It keeps its operands and uses, and must be moved or erased later.
     pub fn detach(&mut self, op: OpId) {
+        self.doubt_dominance();
+        self.unlink(op);
+    }
+
+    pub(super) fn unlink(&mut self, op: OpId) {
         let op = self.ops.keys.link(op);
         let Place { block: Some(block), previous, .. } = std::mem::take(self.place_mut(op)) else { return };
         let next = self.ops.holdings[op.row()].next.take();

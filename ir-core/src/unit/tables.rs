@@ -1,5 +1,7 @@
 //! The columns of a unit. Every column of a table has one entry for each slot of its keys, live or not.
 
+use std::num::NonZeroU32;
+
 use smallvec::SmallVec;
 
 use super::keys::{Keys, Link, Span, take_fitted};
@@ -131,8 +133,40 @@ pub enum Def {
 table! {
     /// The attributes of ops, each op's in a list.
     AttrTable keyed by AttrRowId {
-        entries: (AttrKey, Attr),
+        entries: (AttrKey, Held),
         next: Option<Link<AttrRowId>>,
+    }
+}
+
+/// The value of an op's attribute: an interned one, or the negated position of a label in the unit's own pool.
+///
+/// Labels are many and few are alike, so the reader does not intern those of repeated lines. That is left until someone
+/// asks for one as an [`Attr`].
+#[derive(Clone, Copy)]
+pub(crate) struct Held(i32);
+
+impl Held {
+    pub(super) const MOST_LABEL_BYTES: usize = 1 << 30;
+
+    #[inline(always)]
+    pub(super) fn interned(value: Attr) -> Self {
+        Self(value.0.get().cast_signed())
+    }
+
+    #[inline(always)]
+    pub(super) fn label(position: usize) -> Self {
+        Self(-(position as i32))
+    }
+
+    /// The value, unless it is a label in the pool.
+    #[inline(always)]
+    pub(crate) fn as_interned(self) -> Option<Attr> {
+        NonZeroU32::new(self.0.cast_unsigned()).filter(|_| self.0 > 0).map(Attr)
+    }
+
+    #[inline(always)]
+    pub(super) fn label_position(self) -> Option<usize> {
+        (self.0 <= 0).then_some(self.0.unsigned_abs() as usize)
     }
 }
 
@@ -154,11 +188,6 @@ impl AttrKey {
     #[inline]
     pub(crate) fn named(name: Attr) -> Self {
         Self(Self::PROPERTIES.0 + name.0.get())
-    }
-
-    #[inline]
-    pub(crate) fn from_bits(bits: u32) -> Self {
-        Self(bits)
     }
 
     #[inline]
@@ -219,6 +248,8 @@ table! {
     Pools {
         results: ValueId,
         nested: Nested,
+        /// Each is a byte of length, and printable ASCII that needs no escapes.
+        labels: u8,
     }
 }
 

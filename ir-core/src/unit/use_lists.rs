@@ -46,6 +46,13 @@ impl UseLists {
         put(&mut self.firsts, row, NO_USE);
     }
 
+    /// Takes in the values up to `value_rows`, and the end of the use pool, which `user` has just added.
+    #[inline(never)]
+    pub(super) fn catch_up(&mut self, value_rows: usize, pool: &[ValueId], user: Link<OpId>) {
+        (self.firsts.len()..value_rows).for_each(|row| self.add_value(row));
+        (self.links.len()..pool.len()).for_each(|position| self.link(position, pool[position], user));
+    }
+
     #[inline]
     pub(super) fn first(&self, value: ValueId) -> Option<usize> {
         listed(self.firsts[row_of(value)])

@@ -1,5 +1,7 @@
 //! Values, operands and use lists.
 
+use smallvec::SmallVec;
+
 use super::keys::{Link, Span, push, put};
 use super::tables::Definer;
 use super::use_lists::UseLists;
@@ -55,6 +57,16 @@ impl Unit {
         match self.values.defs[self.values.keys.row(value)].unpack() {
             Definer::Op(op) => self.linked_op(op).block(),
             Definer::Block(block) => Some(self.blocks.keys.key(block)),
+            Definer::Pending => None,
+        }
+    }
+
+    /// The row of [`Unit::defining_block`], and the [`Op::order`] of the definition, or zero for an argument.
+    #[inline(always)]
+    pub(crate) fn definition_place(&self, value: ValueId) -> Option<(usize, u64)> {
+        match self.values.defs[self.values.keys.row(value)].unpack() {
+            Definer::Op(op) => self.ops.places[op.row()].block.map(|block| (block.row(), self.linked_op(op).order())),
+            Definer::Block(block) => Some((block.row(), 0)),
             Definer::Pending => None,
         }
     }
@@ -116,11 +128,11 @@ impl Unit {
 
     /// Replaces the operand group `name` of `op`, with any number of values.
     pub fn set_operand_group(&mut self, op: OpId, name: &str, values: &[ValueId]) {
-        let kind = self.op(op).kind();
-        let group = kind.field(kind.spec().operands, name) as u8;
-        let kept = self.op(op).grouped_operands().filter(|&(other, _)| other != group);
-        let mut operands: Vec<_> = kept.chain(values.iter().map(|&value| (group, value))).collect();
-        operands.sort_by_key(|&(group, _)| group);
+        let group = self.op(op).kind().operand_slot(name) as u8;
+        let mut operands = SmallVec::<[_; 16]>::new();
+        operands.extend(self.op(op).grouped_operands().filter(|&(other, _)| other < group));
+        operands.extend(values.iter().map(|&value| (group, value)));
+        operands.extend(self.op(op).grouped_operands().filter(|&(other, _)| other > group));
         self.replace_operands(op, &operands);
     }
 
@@ -148,6 +160,7 @@ impl Unit {
 
     /// Makes a value for a use that the reader meets before its definition.
     pub(crate) fn new_early_value(&mut self) -> ValueId {
+        self.doubt_dominance();
         self.new_value(Type::NONE, Definer::Pending)
     }
 
@@ -163,7 +176,8 @@ impl Unit {
         self.values.keys.key(link)
     }
 
-    /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses.
+    /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses. The row of that
+    /// one is not freed, so that the reader [can stamp](Unit::can_stamp) further ops.
     pub(crate) fn adopt_value(&mut self, early: ValueId, defined: ValueId) {
         let siblings = match self.def(defined) {
             Def::Result(op) => &mut self.pools.results[self.ops.holdings[self.ops.keys.row(op)].results.range()],
@@ -172,7 +186,6 @@ impl Unit {
         siblings.iter_mut().filter(|value| **value == defined).for_each(|value| *value = early);
         self.set_type(early, self.ty(defined));
         self.values.defs[self.values.keys.row(early)] = self.values.defs[self.values.keys.row(defined)];
-        self.values.keys.remove(defined);
     }
 
     pub(super) fn free_value(&mut self, value: ValueId) {
@@ -184,15 +197,15 @@ impl Unit {
 
     /// Appends a run of operands, which must be sorted by group.
     #[inline(always)]
-    pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: impl Iterator<Item = (u8, ValueId)>) -> Span {
+    pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: &[(u8, ValueId)]) -> Span {
         let start = self.uses.values.len();
-        for (group, value) in operands {
+        for &(group, value) in operands {
             debug_assert!(self.values.keys.contains(value), "{value:?} was erased or belongs to another unit");
             push(&mut self.uses.values, value);
             push(&mut self.uses.groups, group);
         }
         if let Some(lists) = self.use_lists.get_mut() {
-            (start..).zip(&self.uses.values[start..]).for_each(|(position, &value)| lists.link(position, value, user));
+            lists.catch_up(self.values.types.len(), &self.uses.values, user);
         }
         Span::new(start, self.uses.values.len() - start)
     }
@@ -203,7 +216,7 @@ impl Unit {
             former.for_each(|position| lists.unlink(position, self.uses.values[position]));
         }
         let op = self.ops.keys.link(op);
-        self.ops.holdings[op.row()].operands = self.new_operands(op, operands.iter().copied());
+        self.ops.holdings[op.row()].operands = self.new_operands(op, operands);
         self.note_new_form(op);
     }
 

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use wide::u8x16;
+
 use super::keys::Link;
 use super::tables::{AttrKey, Holdings, Nested};
 use super::{BlockId, OpId, RegionId, Unit, ValueId};
 use crate::form::Form;
 use crate::schema::{Effect, View, group_range};
-use crate::{Attr, Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
+use crate::{Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
 
 /// A view of an op. It borrows the unit, so take its [`id`](Op::id) before editing.
 #[derive(Clone, Copy)]
@@ -165,21 +167,25 @@ impl<'a> Op<'a> {
     /// The operands of the declared group `name`.
     #[inline]
     pub fn operand_group(self, name: &str) -> &'a [ValueId] {
-        self.operand_group_at(self.kind().field(self.kind().spec().operands, name))
+        self.operand_group_at(self.kind().operand_slot(name))
     }
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     pub fn operand_group_at(self, group: usize) -> &'a [ValueId] {
-        let range = self.holdings().operands.range();
-        let groups = &self.unit.uses.groups[range.clone()];
-        let start = if groups.len() > 4 {
-            groups.partition_point(|&other| usize::from(other) < group)
-        } else {
-            groups.iter().take_while(|&&other| usize::from(other) < group).count()
+        let (range, groups) = (self.holdings().operands.range(), &self.unit.uses.groups);
+        let (start, end) = match groups[range.start..].first_chunk().filter(|_| range.len() <= 16) {
+            // Groups are sorted, so those of one op that come before a group or are it are runs from the start.
+            Some(&padded) => {
+                let (groups, group) = (u8x16::from_array(padded), u8x16::splat(group as u8));
+                let is_later_or_same = groups.max(group).simd_eq(groups).to_bitmask();
+                let is_later = !groups.min(group).simd_eq(groups).to_bitmask();
+                let run = |stops: u32| (stops | 1 << range.len()).trailing_zeros() as usize;
+                (run(is_later_or_same), run(is_later))
+            }
+            None => group_bounds(&groups[range.clone()], group),
         };
-        let len = groups[start..].iter().take_while(|&&other| usize::from(other) == group).count();
-        &self.unit.uses.values[range.start + start..][..len]
+        &self.unit.uses.values[range.start + start..range.start + end]
     }
 
     #[inline]
@@ -214,40 +220,6 @@ impl<'a> Op<'a> {
         self.unit.ty(value)
     }
 
-    /// An attribute, declared or not, by its MLIR name.
-    #[inline]
-    pub fn attr(self, name: &str) -> Option<Attr> {
-        let declared = self.kind().spec().attrs;
-        let is_named = |key: AttrKey| match key.slot() {
-            Some(slot) => declared[slot].name == name,
-            None => key.text(self.cx(), self.kind()) == Some(name),
-        };
-        self.attr_rows().find(|&(key, _)| is_named(key)).map(|(_, value)| value)
-    }
-
-    /// All attributes, declared or not, in no particular order.
-    #[inline]
-    pub fn attrs(self) -> impl Iterator<Item = (&'a str, Attr)> {
-        let kind = self.kind();
-        self.attr_rows().filter_map(move |(key, value)| Some((key.text(self.cx(), kind)?, value)))
-    }
-
-    /// The `<{...}>` of an unknown op.
-    pub fn properties(self) -> Option<Attr> {
-        self.attr_by_key(AttrKey::PROPERTIES)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn attr_at(self, slot: usize) -> Option<Attr> {
-        self.attr_by_key(AttrKey::declared(slot))
-    }
-
-    #[inline]
-    fn attr_by_key(self, key: AttrKey) -> Option<Attr> {
-        self.attr_rows().find(|&(other, _)| other == key).map(|(_, value)| value)
-    }
-
     /// The name of the symbol that the op defines.
     pub fn symbol_name(self) -> Option<&'a str> {
         let unknown = || self.cx().as_dictionary(self.properties()?)?.find(|&(name, _)| name == "sym_name");
@@ -256,7 +228,7 @@ impl<'a> Op<'a> {
 
     #[inline]
     fn nested(self) -> Option<&'a Nested> {
-        self.unit.pools.nested.get((self.holdings().nested as usize).wrapping_sub(1))
+        self.unit.pools.nested.get(self.holdings().nested.checked_sub(1)? as usize)
     }
 
     /// All regions.
@@ -289,6 +261,12 @@ impl<'a> Op<'a> {
         self.unit.ops.places[self.row()].block.map(|block| self.unit.blocks.keys.key(block))
     }
 
+    /// Grows along each block, from more than zero.
+    #[inline(always)]
+    pub(crate) fn order(self) -> u64 {
+        self.unit.ops.places[self.row()].order
+    }
+
     /// The op before this one in its block.
     #[inline]
     pub fn previous(self) -> Option<Self> {
@@ -317,6 +295,12 @@ impl<'a> Op<'a> {
     pub fn is_inside(self, other: OpId) -> bool {
         self.ancestors().any(|ancestor| ancestor.id() == other)
     }
+}
+
+#[inline(never)]
+fn group_bounds(groups: &[u8], group: usize) -> (usize, usize) {
+    let before = |group| groups.partition_point(|&other| usize::from(other) < group);
+    (before(group), before(group + 1))
 }
 
 impl PartialEq for Op<'_> {

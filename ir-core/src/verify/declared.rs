@@ -21,9 +21,9 @@ pub(crate) fn check_shape(op: Op<'_>) -> Result<()> {
     }
 
     let mut slots = 0u64;
-    for (slot, value) in op.attr_rows().filter_map(|(key, value)| Some((key.slot()?, value))) {
+    for (slot, value) in op.held_rows().filter_map(|(key, value)| Some((key.slot()?, value))) {
         let field = &spec.attrs[slot];
-        if !(field.accepts)(op.cx(), value) {
+        if value.as_interned().is_some_and(|value| !(field.accepts)(op.cx(), value)) {
             return Err(op.error(format_args!("attribute `{}` must be {}", field.name, field.description)));
         }
         slots |= 1 << slot;

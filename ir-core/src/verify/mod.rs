@@ -20,29 +20,31 @@ use self::structure::{Trust, Verifier};
 use crate::{Diagnostic, Module, Symbols, Unit};
 
 /// Few enough units to balance the threads, and enough to make a task worth its while.
-const UNITS_PER_TASK: usize = 16;
+const VERIFIED_PER_TASK: usize = 16;
 
 pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnostic> {
     // The reader checks shapes. Those of edited ops come first here, as any op's rules may use their typed views.
     let edited: Vec<_> = module.units().iter().filter(|unit| unit.revision() != 0).collect();
     let shapes = edited
         .par_iter()
-        .with_min_len(UNITS_PER_TASK)
+        .with_min_len(VERIFIED_PER_TASK)
         .filter_map(|unit| unit.edited_ops().filter(|op| op.form().is_none()).try_for_each(check_shape).err());
     let mut faults: Vec<_> = shapes.collect();
     if !faults.is_empty() {
         return faults;
     }
     let symbols = module.symbols();
-    let passed: Vec<_> = (0..module.cx().form_count()).map(|_| AtomicBool::new(false)).collect();
+    let forms = if only_edited { 0 } else { module.cx().form_count() };
+    let passed: Vec<_> = (0..forms).map(|_| AtomicBool::new(false)).collect();
     let trust = if only_edited { Trust::Unedited } else { Trust::Forms(&passed) };
-    let shell =
-        check_shape(module.op()).and_then(|()| Verifier::new(Trust::Forms(&passed)).unit(&module.shell, &symbols));
+    // The module op holds a region, and so has no form.
+    let shell = check_shape(module.op()).and_then(|()| Verifier::new(Trust::Forms(&[])).unit(&module.shell, &symbols));
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
     let verify = |verifier: &mut Verifier<'_>, unit: &&Unit| verifier.unit(unit, &symbols).err();
-    faults
-        .par_extend(units.par_iter().with_min_len(UNITS_PER_TASK).map_init(|| Verifier::new(trust), verify).flatten());
+    faults.par_extend(
+        units.par_iter().with_min_len(VERIFIED_PER_TASK).map_init(|| Verifier::new(trust), verify).flatten(),
+    );
     faults
 }
 

@@ -1,7 +1,7 @@
 //! Blocks, branches and dominance, in one walk.
 //!
-//! Blocks are visited down their dominator tree, and a value is visible from its definition to the end of that block's
-//! subtree, so checking an operand is one look-up.
+//! Blocks are visited down their dominator tree, and each is open until the end of its subtree. A value is visible if its
+//! block is open and has got past it, so checking an operand takes constant time.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -22,70 +22,96 @@ pub(super) enum Trust<'f> {
     Unedited,
 }
 
+/// Which values of a block are visible.
+#[derive(Clone, Copy, Default)]
+struct Sight {
+    /// The level of isolation at which the block was opened; zero if it is closed.
+    level: u32,
+    /// Those that are defined before this [`Op::order`].
+    before: u64,
+}
+
+/// Whether the ops of a block can use only the results of earlier ones.
+#[derive(Clone, Copy, PartialEq)]
+enum Flow {
+    Sequence,
+    Graph,
+}
+
 pub(super) struct Verifier<'f> {
     trust: Trust<'f>,
-    /// For each value that is visible, the level of isolation at which it was defined; zero for the others.
-    levels: Vec<u32>,
-    /// The rows of the visible values, in order of definition.
-    visible: Vec<u32>,
+    /// By the row of each block.
+    sights: Vec<Sight>,
+    /// The rows of the open blocks, in the order in which they were opened.
+    open: Vec<usize>,
     level: u32,
 }
 
 impl<'f> Verifier<'f> {
     pub(super) fn new(trust: Trust<'f>) -> Self {
-        Self { trust, levels: Vec::new(), visible: Vec::new(), level: 0 }
+        Self { trust, sights: Vec::new(), open: Vec::new(), level: 0 }
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
-        unit.prefetch_contents();
-        self.levels.clear();
-        self.levels.resize(unit.value_rows(), 0);
-        self.visible.clear();
+        unit.prefetch();
+        self.sights.clear();
+        self.sights.resize(unit.block_rows(), Sight::default());
+        self.open.clear();
         self.level = 1;
-        self.define_all(unit, unit.top_block());
-        self.block(unit, unit.top_block(), symbols)
+        self.block(unit, unit.top_block(), Flow::Graph, symbols)
     }
 
-    #[inline(always)]
-    fn define(&mut self, values: &[ValueId]) {
-        for &value in values {
-            if std::mem::replace(&mut self.levels[row_of(value)], self.level) == 0 {
-                self.visible.push(row_of(value) as u32);
-            }
-        }
+    fn open(&mut self, block: BlockId) {
+        self.sights[row_of(block)] = Sight { level: self.level, before: u64::MAX };
+        self.open.push(row_of(block));
     }
 
-    fn define_all(&mut self, unit: &Unit, block: BlockId) {
-        self.define(unit.arguments(block));
-        unit.ops(block).for_each(|op| self.define(op.results()));
+    fn close_after(&mut self, mark: usize) {
+        self.open.drain(mark..).for_each(|row| self.sights[row].level = 0);
     }
 
-    fn forget_after(&mut self, mark: usize) {
-        self.visible.drain(mark..).for_each(|row| self.levels[row as usize] = 0);
-    }
-
-    fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
-        self.define(unit.arguments(block));
+    fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
+        self.open(block);
         for op in unit.ops(block) {
-            if let Some(index) = op.operands().iter().position(|&value| self.levels[row_of(value)] != self.level) {
-                return Err(self.invisible_operand(op, index));
+            let is_edited = op.is_edited();
+            let is_doubted = is_edited || unit.doubts_dominance();
+            if flow == Flow::Sequence && (is_doubted || !op.is_flat() || cfg!(debug_assertions)) {
+                self.sights[row_of(block)].before = op.order();
+            }
+            if is_doubted {
+                self.operands(op)?;
+            } else {
+                debug_assert!(self.operands(op).is_ok(), "the dominance of {op:?} should have been doubted");
             }
             let spec = op.kind().spec();
             let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
-            let is_new = self.parts(op)?;
-            if shapes_flow || ((spec.verify.is_some() || !spec.parents.is_empty()) && (is_new || op.next().is_none())) {
+            let is_new = self.parts(op, is_edited)?;
+            if shapes_flow || ((is_new || op.next().is_none()) && (spec.verify.is_some() || !spec.parents.is_empty())) {
                 self.surroundings(op, block, symbols)?;
             }
-            self.define(op.results());
         }
+        self.sights[row_of(block)].before = u64::MAX;
         Ok(())
+    }
+
+    /// The level of isolation at which `value` is visible, or zero.
+    #[inline(always)]
+    fn level_of(&self, unit: &Unit, value: ValueId) -> u32 {
+        let sight = unit.definition_place(value).map(|(block, order)| (self.sights[block], order));
+        sight.filter(|&(sight, order)| order < sight.before).map_or(0, |(sight, _)| sight.level)
+    }
+
+    #[inline(always)]
+    fn operands(&self, op: Op<'_>) -> Result<()> {
+        let invisible = op.operands().iter().position(|&value| self.level_of(op.unit(), value) != self.level);
+        invisible.map_or(Ok(()), |index| Err(self.invisible_operand(op, index)))
     }
 
     /// Checks the op's parts unless they are trusted, and says whether its other rules may be unchecked.
     #[inline(always)]
-    fn parts(&self, op: Op<'_>) -> Result<bool> {
+    fn parts(&self, op: Op<'_>, is_edited: bool) -> Result<bool> {
         match (self.trust, op.form()) {
-            (Trust::Unedited, _) if !op.is_edited() => return Ok(false),
+            (Trust::Unedited, _) if !is_edited => return Ok(false),
             (Trust::Unedited, Some(_)) => {}
             (Trust::Forms(passed), Some(form)) if passed[form.index()].load(Relaxed) => {
                 debug_assert!(check_parts(op).is_ok(), "the `verify_parts` of {op:?} looks at more than its parts");
@@ -113,7 +139,7 @@ impl<'f> Verifier<'f> {
     #[cold]
     fn invisible_operand(&self, op: Op<'_>, index: usize) -> Diagnostic {
         let value = op.operands()[index];
-        let problem = match self.levels[row_of(value)] {
+        let problem = match self.level_of(op.unit(), value) {
             0 => "is not dominated by its definition",
             _ => "is defined outside an op whose regions are isolated",
         };
@@ -131,9 +157,9 @@ impl<'f> Verifier<'f> {
         self.level += isolation;
         for &region in op.regions() {
             check_blocks(op, region)?;
-            let mark = self.visible.len();
+            let mark = self.open.len();
             self.region(op, region, own.as_ref().unwrap_or(symbols))?;
-            self.forget_after(mark);
+            self.close_after(mark);
         }
         self.level -= isolation;
         Ok(())
@@ -142,28 +168,26 @@ impl<'f> Verifier<'f> {
     fn region<'a>(&mut self, op: Op<'a>, region: RegionId, symbols: &Symbols<'a>) -> Result<()> {
         let unit = op.unit();
         if let Some(block) = unit.only_block(region) {
-            if op.has(Traits::GRAPH_REGIONS) || op.is_unknown() {
-                self.define_all(unit, block);
-            }
-            return self.block(unit, block, symbols);
+            let is_graph = op.has(Traits::GRAPH_REGIONS) || op.is_unknown();
+            return self.block(unit, block, if is_graph { Flow::Graph } else { Flow::Sequence }, symbols);
         }
         let tree = dominator_tree(unit, region);
-        let mut marks = vec![self.visible.len()];
+        let mut marks = vec![self.open.len()];
         for &(block, depth) in &tree {
             marks.truncate(depth + 1);
-            self.forget_after(marks[depth]);
-            self.block(unit, block, symbols)?;
-            marks.push(self.visible.len());
+            self.close_after(marks[depth]);
+            self.block(unit, block, Flow::Sequence, symbols)?;
+            marks.push(self.open.len());
         }
         if tree.len() == unit.blocks(region).count() {
             return Ok(());
         }
         // Code that never runs may use any value of its region.
         let reachable: foldhash::HashSet<_> = tree.iter().map(|&(block, _)| block).collect();
-        unit.blocks(region).for_each(|block| self.define_all(unit, block));
+        unit.blocks(region).for_each(|block| self.open(block));
         unit.blocks(region)
             .filter(|block| !reachable.contains(block))
-            .try_for_each(|block| self.block(unit, block, symbols))
+            .try_for_each(|block| self.block(unit, block, Flow::Graph, symbols))
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) use module::write_module;
 pub use regions::RegionStyle;
 
 use crate::limits::with_stack;
+use crate::padded::push_first;
 use crate::read::is_bare_name;
 use crate::{Attr, Context, MAX_NESTING, MAX_SPELLING_BYTES, Type, Unit};
 use aliases::{Item, Visit};
@@ -212,13 +213,9 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn margin(&mut self, extra: usize) -> &mut Self {
-        // A copy of fixed length needs no call, and is nearly always enough.
-        let end = self.out.len() + self.indent + extra;
-        self.out.extend_from_slice(&[b' '; 32]);
-        if end <= self.out.len() {
-            self.out.truncate(end)
-        } else {
-            self.out.resize(end, b' ')
+        match self.indent + extra {
+            len @ ..=32 => push_first(&mut self.out, &[b' '; 32], len),
+            len => self.out.resize(self.out.len() + len, b' '),
         }
         self
     }

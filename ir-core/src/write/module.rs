@@ -11,7 +11,7 @@ use super::blocks::Blocks;
 use super::names::{Counters, Name, Names, count_generic};
 use super::ordered::write_in_order;
 use super::{Shared, WriteOptions, Writer};
-use crate::module::UNITS_PER_TASK;
+use crate::module::GLANCED_PER_TASK;
 use crate::{MAX_SPELLING_BYTES, Module, Unit};
 
 /// About 80 kB of ordinary code.
@@ -31,7 +31,7 @@ impl Numbering {
     fn new(module: &Module, generic: bool) -> Self {
         let mut outer = Names::default();
         let has_results = |unit: &Unit| unit.top_ops().any(|op| !op.results().is_empty());
-        let any_results = module.units().par_iter().with_min_len(UNITS_PER_TASK).any(has_results);
+        let any_results = module.units().par_iter().with_min_len(GLANCED_PER_TASK).any(has_results);
         let name = |unit| if any_results { outer.name_top_level(unit, generic) } else { Vec::new() };
         let tops: Vec<_> = module.units().iter().map(name).collect();
         let mut units: Vec<_> = tops.into_iter().map(|top| (top, outer.counters)).collect();

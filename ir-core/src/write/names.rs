@@ -41,8 +41,8 @@ pub(super) struct Names {
     positions: HashMap<ValueName, usize>,
     /// The regions still to name, each with the counters and the number of taken names that it starts from.
     pending: Vec<(RegionId, Counters, usize)>,
-    /// The digits of the first numbers.
-    numbers: Vec<ValueName>,
+    /// The first numbers: their digits, and those after a `%`.
+    numbers: Vec<[ValueName; 2]>,
     /// By form: the name that its constants suggest.
     suggestions: Vec<ValueName>,
 }
@@ -176,8 +176,16 @@ impl Names {
         } else {
             self.values[row_of(first)] = self.next_number();
         }
-        if results.len() > 1 {
-            self.name_groups(results);
+        match *results {
+            [_] => {}
+            // A pair is by far the commonest group: flang declares each variable with one.
+            [_, second] if self.get(second).is_empty() => {
+                let name = self.get(first);
+                self.values[row_of(first)] = self.texts.join(name, const { ValueName::of("#0") });
+                self.values[row_of(second)] = self.texts.join(name, const { ValueName::of("#1") });
+                (self.group_sizes[row_of(first)], self.group_sizes[row_of(second)]) = (2, 0);
+            }
+            _ => self.name_groups(results),
         }
     }
 
@@ -231,21 +239,30 @@ impl Names {
 
     #[inline(always)]
     fn numbered(&mut self, prefix: ValueName, number: usize) -> ValueName {
-        let digits = self.numbers.get(number).copied().unwrap_or_else(|| self.new_digits(number));
+        let [digits, _] = self.spelled(number);
         self.texts.join(prefix, digits)
     }
 
+    #[inline(always)]
+    fn spelled(&mut self, number: usize) -> [ValueName; 2] {
+        self.numbers.get(number).copied().unwrap_or_else(|| self.spell(number))
+    }
+
     #[inline(never)]
-    fn new_digits(&mut self, number: usize) -> ValueName {
-        let mut digits = |number: usize| self.texts.name(itoa::Buffer::new().format(number).as_bytes());
-        self.numbers.extend((self.numbers.len()..SPELLED_NUMBERS.min(number + 1)).map(&mut digits));
-        digits(number)
+    fn spell(&mut self, number: usize) -> [ValueName; 2] {
+        let mut spell = |number: usize| {
+            let digits = self.texts.name(itoa::Buffer::new().format(number).as_bytes());
+            [digits, self.texts.join(const { ValueName::of("%") }, digits)]
+        };
+        self.numbers.extend((self.numbers.len()..SPELLED_NUMBERS.min(number + 1)).map(&mut spell));
+        spell(number)
     }
 
     #[inline(always)]
     fn next_number(&mut self) -> ValueName {
         self.counters.values += 1;
-        self.numbered(const { ValueName::of("%") }, self.counters.values - 1)
+        let [_, name] = self.spelled(self.counters.values - 1);
+        name
     }
 
     /// The suggested name, with a number after it if it is taken.

@@ -57,7 +57,7 @@ impl<'a> Writer<'a> {
     /// Writes the attributes that are not in the mask of `spelled` slots.
     #[inline]
     pub(super) fn remaining_attrs(&mut self, op: Op<'_>, prefix: &str, spelled: u64) {
-        if op.attr_rows().any(|(key, _)| key.slot().is_none_or(|slot| spelled & (1 << slot) == 0)) {
+        if op.held_rows().any(|(key, _)| key.slot().is_none_or(|slot| spelled & (1 << slot) == 0)) {
             self.sorted_dictionary(prefix, &mut unspelled_attrs(op, spelled));
         }
     }
@@ -69,8 +69,8 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     pub(super) fn op(&mut self, op: Op<'a>) -> &mut Self {
-        let options = self.options();
-        if options.locations {
+        let has_locations = self.options().locations;
+        if has_locations {
             self.visit_op_loc(op.loc());
         }
         self.result_names(op.results());
@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
         } else {
             self.new_op(op)
         }
-        if options.locations {
+        if has_locations {
             self.op_loc(op.loc());
         }
         self

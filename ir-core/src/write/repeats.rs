@@ -8,9 +8,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Writer;
-use crate::memo::{Memo, only_position};
+use crate::form::Form;
+use crate::memo::{Memo, only_position, reserve};
+use crate::padded::push_bytes;
 use crate::unit::AttrKey;
-use crate::{Attr, Op, ValueId};
+use crate::{Attr, Op, OpKind, ValueId};
 
 /// Longer text is mostly types, whose spellings are remembered anyway.
 const LONGEST_TEXT: usize = 512;
@@ -25,13 +27,15 @@ type Gaps = SmallVec<[(Range<usize>, u16); 8]>;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    /// The template for each set of parts. It is a row of pieces: two bytes of length, two for the gap that follows, and
-    /// the text.
-    templates: Memo,
-    /// Where those are, by form: first with the dialect in the op's name, and then without.
+    /// For each set of parts, where its template starts.
+    known: Memo,
+    /// Each is a row of pieces: two bytes of length, two for the gap that follows, and the text.
+    templates: Vec<u8>,
+    /// Where those start, by form, for the ops whose names are the same in every region so far.
     by_form: Vec<u32>,
+    /// The dialects, other than `builtin`, that some region so far has left out of the names of its ops.
+    dropped_dialects: Vec<&'static str>,
     key: Vec<u8>,
-    draft: Vec<u8>,
     /// While a template is being learned: where in the output each value and string went.
     written: Vec<(Range<usize>, Filler)>,
     is_learning: bool,
@@ -51,6 +55,19 @@ impl Repeats {
         }
     }
 
+    /// To be called before the ops of a region whose default dialect this is.
+    #[inline]
+    pub(super) fn note_default_dialect(&mut self, dialect: &'static str) {
+        if !dialect.is_empty() && !self.dropped_dialects.contains(&dialect) {
+            self.dropped_dialects.push(dialect);
+            self.by_form.clear();
+        }
+    }
+
+    fn has_one_name(&self, kind: OpKind) -> bool {
+        !self.dropped_dialects.iter().chain(&["builtin"]).any(|dialect| kind.name().starts_with(dialect))
+    }
+
     fn set_key(&mut self, op: Op<'_>, drops_dialect: bool) {
         let key = &mut self.key;
         let mut push =
@@ -59,8 +76,9 @@ impl Repeats {
         push(op.operands().len() as u32, op.results().len() as u32);
         op.grouped_operands().for_each(|(group, value)| push(group.into(), op.ty(value).0.get()));
         op.results().iter().for_each(|&value| push(0, op.ty(value).0.get()));
-        for (name, value) in op.attr_rows() {
-            push(name.bits(), if label_slot(op, name).is_some() { 0 } else { value.0.get() });
+        for (name, value) in op.held_rows() {
+            let value = value.as_interned().filter(|_| label_slot(op, name).is_none());
+            push(name.bits(), value.map_or(0, |value| value.0.get()));
         }
     }
 
@@ -89,18 +107,21 @@ impl Repeats {
             return None;
         }
         let gaps = self.gaps(op)?;
-        let mut copied = start;
-        self.draft.clear();
+        if !(self.known.reserve(&self.key) && reserve(&mut self.templates, LONGEST_TEXT + 4 * (gaps.len() + 1))) {
+            self.known.clear();
+            self.templates.clear();
+            self.by_form.clear();
+            return None;
+        }
+        let (template, mut copied) = (self.templates.len(), start);
         for (place, gap) in gaps.into_iter().chain([(out.len()..out.len(), END)]) {
             let text = &out[copied..place.start];
-            self.draft.extend_from_slice(&(text.len() as u32 | u32::from(gap) << 16).to_le_bytes());
-            self.draft.extend_from_slice(text);
+            self.templates.extend_from_slice(&(text.len() as u32 | u32::from(gap) << 16).to_le_bytes());
+            self.templates.extend_from_slice(text);
             copied = place.end;
         }
-        if self.templates.make_room(self.key.len() + self.draft.len()) {
-            self.by_form.clear();
-        }
-        self.templates.insert(&self.key, &self.draft)
+        self.known.insert(&self.key, template);
+        Some(template as u32)
     }
 }
 
@@ -118,19 +139,17 @@ impl<'a> Writer<'a> {
     /// Writes the text of an op with no regions or successors, from its name on.
     #[inline(always)]
     pub(super) fn flat_op(&mut self, op: Op<'a>) {
-        let drops_dialect = self.short_name(op.kind()).is_some();
-        let form = op.form().map(|form| 2 * form.index() + usize::from(drops_dialect));
-        match form.and_then(|form| self.repeats.by_form.get(form)) {
+        match op.form().and_then(|form| self.repeats.by_form.get(form.index())) {
             Some(&template) if template != UNKNOWN => self.fill(template, op),
-            _ => self.flat_op_by_parts(op, drops_dialect, form),
+            _ => self.flat_op_by_parts(op),
         }
     }
 
     #[inline(never)]
-    fn flat_op_by_parts(&mut self, op: Op<'a>, drops_dialect: bool, form: Option<usize>) {
+    fn flat_op_by_parts(&mut self, op: Op<'a>) {
         self.repeats.key.clear();
-        self.repeats.set_key(op, drops_dialect);
-        let mut template = self.repeats.templates.find(&self.repeats.key);
+        self.repeats.set_key(op, self.short_name(op.kind()).is_some());
+        let mut template = self.repeats.known.find(&self.repeats.key).map(|template| template as u32);
         match template {
             Some(template) => self.fill(template, op),
             None => {
@@ -143,27 +162,20 @@ impl<'a> Writer<'a> {
                 }
             }
         }
+        let form = op.form().filter(|_| self.repeats.has_one_name(op.kind())).map(Form::index);
         if let Some((form, template)) = form.zip(template) {
             let by_form = &mut self.repeats.by_form;
-            by_form.resize(by_form.len().max(form + 1), UNKNOWN);
+            by_form.resize(by_form.len().max((form + 1).next_multiple_of(256)), UNKNOWN);
             by_form[form] = template;
         }
     }
 
     #[inline(always)]
     fn fill(&mut self, template: u32, op: Op<'a>) {
-        let (mut rest, operands) = (self.repeats.templates.record(template), op.operands());
+        let (mut rest, operands) = (&self.repeats.templates[template as usize..], op.operands());
         while let Some((&[a, b, c, d], text)) = rest.split_first_chunk() {
             let (len, gap) = (usize::from(u16::from_le_bytes([a, b])), u16::from_le_bytes([c, d]));
-            // A copy of fixed length needs no call.
-            match text.first_chunk::<64>().filter(|_| len <= 64) {
-                Some(padded) => {
-                    let end = self.out.len() + len;
-                    self.out.extend_from_slice(padded);
-                    self.out.truncate(end);
-                }
-                None => self.out.extend_from_slice(&text[..len]),
-            }
+            push_bytes::<64>(&mut self.out, text, len);
             match gap {
                 END => break,
                 LABEL.. => write_label(op, usize::from(gap - LABEL), &mut self.out),
@@ -176,5 +188,14 @@ impl<'a> Writer<'a> {
 
 #[inline(never)]
 fn write_label(op: Op<'_>, slot: usize, out: &mut Vec<u8>) {
-    super::write_string(op.attr_at(slot).and_then(|label| op.cx().as_bytes(label)).unwrap_or_default(), out);
+    match op.plain_label_at(slot) {
+        Some(text) => {
+            out.push(b'"');
+            out.extend_from_slice(text);
+            out.push(b'"');
+        }
+        None => {
+            super::write_string(op.attr_at(slot).and_then(|label| op.cx().as_bytes(label)).unwrap_or_default(), out)
+        }
+    }
 }

@@ -19,12 +19,11 @@ use accolade_dialects::acc::{
     TypeCategory, Unsupported,
 };
 use accolade_ir_core::{Attr, Builder, Module, Op, OpId, OpKind, Point, Result, Unit, ValueId};
-use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::captures::{Capture, captures};
+use self::captures::{Capture, Search};
 use self::order::ClauseOrder;
 use self::visible::VisibleClauses;
 use crate::{Failed, Pass, PassContext, PassInfo};
@@ -52,8 +51,8 @@ impl Pass for ImplicitData {
         let firstprivates = context.edit_roots(module, Compute::may_be_in, |cx, unit, roots, scratch| {
             let mut constructs = BumpVec::new_in(scratch);
             roots.iter().for_each(|&root| collect_constructs(unit.op(root), &mut constructs));
-            let visible = VisibleClauses::new(unit, &*support);
-            let mut mapper = Mapper { pass: *self, support: &*support, scratch, visible, firstprivates: Vec::new() };
+            let (search, visible) = (Search::new(scratch), VisibleClauses::new(unit, &*support));
+            let mut mapper = Mapper { pass: *self, support: &*support, search, visible, firstprivates: Vec::new() };
             for construct in constructs {
                 mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct)), construct)?;
             }
@@ -88,7 +87,7 @@ fn visible_default(construct: Op<'_>) -> Option<DefaultClause> {
 struct Mapper<'a> {
     pass: ImplicitData,
     support: &'a dyn OpenAccSupport,
-    scratch: &'a Bump,
+    search: Search<'a>,
     visible: VisibleClauses<'a>,
     /// The results of the new ops that still need a recipe.
     firstprivates: Vec<ValueId>,
@@ -109,7 +108,7 @@ impl Mapper<'_> {
         if construct.default == Some(DefaultClause::None) {
             return Ok(());
         }
-        let captures = captures(op, self.scratch);
+        let captures = self.search.captures(op);
         if captures.is_empty() {
             return Ok(());
         }
