@@ -1,5 +1,6 @@
 //! An index of bounded size, for finding ops that were read or written before.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
@@ -7,6 +8,7 @@ use foldhash::fast::FixedState;
 /// More than this would crowd the rest of a thread's data out of its cache.
 pub(crate) const MOST_BYTES: usize = 1 << 20;
 const FIRST_SLOTS: usize = 256;
+const RECENT_SLOTS: usize = 1024;
 const FIELD_BITS: u32 = MOST_BYTES.ilog2() + 1;
 
 /// Numbers up to [`MOST_BYTES`] under keys of bytes.
@@ -18,6 +20,8 @@ pub(crate) struct Memo {
     /// Open addressing, at most half full.
     slots: Vec<Slot>,
     len: usize,
+    /// Copies of the slots that were found last. Those lie thinly in the table, and would keep leaving the cache.
+    recent: Vec<Cell<Slot>>,
     /// Each key, followed by two bytes of its length.
     keys: Vec<u8>,
 }
@@ -61,18 +65,21 @@ pub(crate) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
 impl Memo {
     #[inline(always)]
     pub(crate) fn find(&self, key: &[u8]) -> Option<usize> {
-        let (hash, mask) = (hash(key), self.slots.len().checked_sub(1)?);
-        let mut index = hash;
-        loop {
-            let slot = Some(self.slots[index & mask]).filter(|&slot| slot != Slot::default())?;
-            if slot.hash() == hash {
-                let (known, len) = self.keys[..slot.key_end()].split_last_chunk()?;
-                if usize::from(u16::from_le_bytes(*len)) == key.len() && known.ends_with(key) {
-                    return Some(slot.number());
-                }
-            }
+        let hash = hash(key);
+        let recent = self.recent.get(hash % RECENT_SLOTS)?;
+        let (mut slot, mut index) = (recent.get(), hash);
+        while slot.hash() != hash || self.key_of(slot) != Some(key) {
+            slot = Some(self.slots[index & (self.slots.len() - 1)]).filter(|&slot| slot != Slot::default())?;
             index += 1;
         }
+        recent.set(slot);
+        Some(slot.number())
+    }
+
+    #[inline(always)]
+    fn key_of(&self, slot: Slot) -> Option<&[u8]> {
+        let (keys, &len) = self.keys[..slot.key_end()].split_last_chunk()?;
+        keys.get(keys.len().checked_sub(u16::from_le_bytes(len).into())?..)
     }
 
     /// Whether there is room for `key`, which [`Memo::insert`] needs.
@@ -82,6 +89,7 @@ impl Memo {
 
     pub(crate) fn clear(&mut self) {
         self.slots.fill(Slot::default());
+        self.recent.fill(Cell::default());
         self.keys.clear();
         self.len = 0;
     }
@@ -93,6 +101,7 @@ impl Memo {
         assert!(self.keys.len().max(number) <= MOST_BYTES);
         self.len += 1;
         if 2 * self.len > self.slots.len() {
+            self.recent.resize(RECENT_SLOTS, Cell::default());
             let more = vec![Slot::default(); (4 * self.slots.len()).max(FIRST_SLOTS)];
             let taken = std::mem::replace(&mut self.slots, more).into_iter().filter(|&slot| slot != Slot::default());
             taken.for_each(|slot| self.place(slot));

@@ -6,13 +6,14 @@ use std::alloc::{GlobalAlloc, Layout, System};
 
 use libmimalloc_sys::{mi_free, mi_malloc, mi_realloc, mi_zalloc};
 
+pub(crate) use self::pages::HUGE_PAGE_BYTES;
 use self::pages::prepared;
 
-/// mimalloc keeps larger blocks in pages of up to 4 MiB for each size, and huge pages would make all of those resident:
-/// with it alone, the large benchmark module peaks 40 MB higher.
-const LARGEST_SMALL_BLOCK: usize = 8 << 10;
+/// mimalloc sorts blocks by size, which would scatter the columns of a unit. glibc puts one after another, in the order
+/// in which every pass reads them, and wastes less between them.
+const LARGEST_SMALL_BLOCK: usize = 128;
 
-/// mimalloc for the many small blocks, and the system's allocator for the few large ones.
+/// mimalloc for the many small blocks, and the system's allocator for the larger ones.
 pub(crate) struct BySize;
 
 /// Makes glibc's allocator keep what it has. By default it maps and unmaps each large block and grows its heaps page by
@@ -38,15 +39,16 @@ unsafe impl GlobalAlloc for BySize {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: see the `impl`.
-        unsafe { if is_small(layout) { prepared(mi_malloc(layout.size()).cast()) } else { System.alloc(layout) } }
+        let block = unsafe { if is_small(layout) { mi_malloc(layout.size()).cast() } else { System.alloc(layout) } };
+        prepared(block, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: see the `impl`.
-        unsafe {
-            if is_small(layout) { prepared(mi_zalloc(layout.size()).cast()) } else { System.alloc_zeroed(layout) }
-        }
+        let block =
+            unsafe { if is_small(layout) { mi_zalloc(layout.size()).cast() } else { System.alloc_zeroed(layout) } };
+        prepared(block, layout.size())
     }
 
     #[inline]
@@ -60,8 +62,8 @@ unsafe impl GlobalAlloc for BySize {
         unsafe {
             let resized = Layout::from_size_align_unchecked(size, layout.align());
             match (is_small(layout), is_small(resized)) {
-                (true, true) => prepared(mi_realloc(block.cast(), size).cast()),
-                (false, false) => System.realloc(block, layout, size),
+                (true, true) => prepared(mi_realloc(block.cast(), size).cast(), size),
+                (false, false) => prepared(System.realloc(block, layout, size), size),
                 _ => {
                     let moved = self.alloc(resized);
                     if !moved.is_null() {

@@ -6,28 +6,30 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-/// mimalloc fills one such run with blocks of one size, and takes the runs in the order of their addresses.
+/// Both allocators fill one such run after another, in the order of their addresses.
 const RUN_BYTES: usize = 64 << 10;
-const HUGE_PAGE_BYTES: usize = 2 << 20;
+pub(crate) const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Most of the first runs are for a size or a thread that needs only a few blocks.
-const UNPREPARED_RUNS: usize = 96;
+const UNPREPARED_RUNS: usize = 32;
 /// The runs after those, which show what small pages cost.
 const SAMPLED_RUNS: usize = 16;
 
-/// Whether a block has been seen in each run. Runs that are a gigabyte apart share a flag, which costs only speed.
+/// Whether a block has been seen in each run. Runs that are far apart can share a flag, which costs only speed.
 static SEEN: [AtomicBool; 1 << 14] = [const { AtomicBool::new(false) }; 1 << 14];
 static RUNS: AtomicUsize = AtomicUsize::new(0);
 /// The nanoseconds that the [`SAMPLED_RUNS`] took.
 static SAMPLED_TIME: AtomicU64 = AtomicU64::new(0);
 static HUGE_PAGES_WIN: AtomicBool = AtomicBool::new(true);
 
-/// Returns `block`, after making the memory around it resident if it is the first there.
+/// Returns `block`, after making the memory around its end resident if it is the first to get there. A block of more
+/// than one run is left alone, since it may never be filled.
 #[inline]
-pub(super) fn prepared(block: *mut u8) -> *mut u8 {
-    let seen = &SEEN[block.addr() / RUN_BYTES % SEEN.len()];
-    if !seen.load(Relaxed) {
+pub(super) fn prepared(block: *mut u8, bytes: usize) -> *mut u8 {
+    let run = (block.addr() + bytes) / RUN_BYTES;
+    let seen = &SEEN[(run ^ (run / SEEN.len())) % SEEN.len()];
+    if !seen.load(Relaxed) && bytes <= RUN_BYTES {
         seen.store(true, Relaxed);
-        prepare(block.addr() - block.addr() % RUN_BYTES);
+        prepare(run * RUN_BYTES);
     }
     block
 }
@@ -39,7 +41,7 @@ fn prepare(run: usize) {
     if count < SAMPLED_RUNS {
         SAMPLED_TIME.fetch_add(time, Relaxed);
     } else if run.is_multiple_of(HUGE_PAGE_BYTES) && HUGE_PAGES_WIN.load(Relaxed) {
-        // mimalloc has already written to this one, so it is too late for it.
+        // The allocator has already written to this one, so it is too late for it.
         let next = run + HUGE_PAGE_BYTES;
         advise(next, HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
         let with_small_pages = SAMPLED_TIME.load(Relaxed) * (HUGE_PAGE_BYTES / RUN_BYTES / SAMPLED_RUNS) as u64;

@@ -12,7 +12,7 @@ use accolade_ir_core::PagedText;
 use libc::{c_int, c_void, siginfo_t};
 use memmap2::{Mmap, UncheckedAdvice};
 
-const HUGE_PAGE_BYTES: usize = 2 << 20;
+use crate::allocator::HUGE_PAGE_BYTES;
 
 /// A mapping that the signal handler knows of. It is free while `len` is zero.
 struct Watch {

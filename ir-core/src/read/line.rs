@@ -21,8 +21,8 @@ pub(super) type Window = [u8; LONGEST_LINE + 64];
 
 /// The line that was scanned last.
 pub(super) struct Line {
-    /// The number of named results; the text with its type after the `%` of each value and a line break in the place of
-    /// each label; and what follows the line.
+    /// The number of the default dialect, and that of the named results; the text, with its type after the `%` of each
+    /// value and a line break in the place of each label; and what follows the line.
     key: Window,
     key_len: usize,
     values: Picks,
@@ -102,14 +102,19 @@ impl Line {
         &self.labels[..self.label_count]
     }
 
+    /// Starts the keys of the next lines. A name with no dialect means different ops in different regions.
+    pub(super) fn set_default_dialect(&mut self, number: u8) {
+        self.key[0] = number;
+    }
+
     /// Takes in the line after `head`, and returns where it ends, less any short location. `None` if it is long, opens a
     /// region, or names a value that is not defined yet.
     #[inline(always)]
     pub(super) fn scan(&mut self, window: &Window, head: Head, scope: &mut Scope, unit: &Unit) -> Option<usize> {
-        self.key[0] = head.results.map_or(0, |(_, count)| count);
+        self.key[1] = head.results.map_or(0, |(_, count)| count);
         (self.value_count, self.label_count) = (0, 0);
         // The text from `verbatim` to `at` is the end of the key.
-        let (mut at, mut verbatim, mut len) = (head.len, head.len, 1);
+        let (mut at, mut verbatim, mut len) = (head.len, head.len, 2);
         loop {
             let chunk = chunk_at(window, at).filter(|_| len < LONGEST_LINE - LONGEST_KEYWORD)?;
             *self.key[len..].first_chunk_mut()? = chunk.to_array();

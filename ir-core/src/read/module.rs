@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::Reader;
 use super::cuts::Cuts;
 use super::locations::{LateLoc, LocOwner, ReadLoc};
+use crate::module::GLANCED_PER_TASK;
 use crate::{
     AttrData, Context, Diagnostic, Loc, Location, MAX_SOURCE_BYTES, Module, Place, RegionId, Registry, Result, Source,
     Unit,
@@ -75,7 +76,7 @@ impl Reader<'_> {
             if !self.at_end() {
                 return Ok(None);
             }
-            let mut shell = self.unit.take_fitted();
+            let mut shell = self.unit.take_fitted(0);
             std::mem::take(&mut self.body.late_locs).into_iter().try_for_each(|late| self.resolve(late, &mut shell))?;
             Module { shell, units: Vec::new() }
         } else {
@@ -86,12 +87,13 @@ impl Reader<'_> {
             let start = Location::File { name: self.cx.string_attr(self.source.name()), line: 0, column: 0, end: None };
             Module::implicit(self.cx, Loc::from_attr(self.cx.intern_attr(AttrData::Location(start))), Vec::new())
         };
+        let mut units = std::mem::take(&mut self.body.units);
         // With room for a few recipes, a pass that adds some does not copy all.
-        module.units.reserve_exact(self.body.units.len() + self.body.units.len() / 16);
-        for (mut unit, late_locs) in std::mem::take(&mut self.body.units) {
-            late_locs.into_iter().try_for_each(|late| self.resolve(late, &mut unit))?;
-            module.units.push(*unit);
+        module.units.reserve_exact(units.len() + units.len() / 16);
+        for (unit, late_locs) in &mut units {
+            late_locs.drain(..).try_for_each(|late| self.resolve(late, unit))?;
         }
+        module.units.par_extend(units.into_par_iter().with_min_len(GLANCED_PER_TASK).map(|(unit, _)| *unit));
         Ok(Some(module))
     }
 
@@ -126,7 +128,7 @@ impl Reader<'_> {
         if self.body.may_cut {
             self.read_in_pieces()?;
         }
-        let mark = self.scope.mark();
+        let (mark, first) = (self.scope.mark(), self.position);
         loop {
             self.read_units(usize::MAX)?;
             let start = self.position;
@@ -139,7 +141,7 @@ impl Reader<'_> {
         }
         self.check_all_defined()?;
         self.scope.leave(mark);
-        self.finish_unit();
+        self.finish_unit(first);
         Ok(())
     }
 
@@ -147,9 +149,10 @@ impl Reader<'_> {
     fn read_units(&mut self, end: usize) -> Result<()> {
         let mut kept = self.position;
         while self.position < end && !self.at_end() && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!') {
+            let start = self.position;
             self.op(self.unit.top_block(), None)?;
             if self.has_no_names() {
-                self.finish_unit();
+                self.finish_unit(start);
             }
             if self.position - kept > RELEASED_AT_ONCE {
                 self.source.release(std::mem::replace(&mut kept, self.position)..self.position);
@@ -159,10 +162,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn finish_unit(&mut self) {
+    fn finish_unit(&mut self, start: usize) {
         self.scope.end_unit();
         if self.unit.op_count() > 0 {
-            self.body.units.push((Box::new(self.unit.take_fitted()), std::mem::take(&mut self.body.late_locs)));
+            let unit = self.unit.take_fitted(self.position - start);
+            self.body.units.push((Box::new(unit), std::mem::take(&mut self.body.late_locs)));
         }
     }
 

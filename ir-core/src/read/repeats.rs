@@ -1,8 +1,8 @@
 //! Reading an op from memory when its text has been read before.
 //!
 //! Compilers repeat themselves: once the names of values and the text of labels are blanked out, most of a file's lines
-//! are copies of earlier ones. What an op's text means depends only on that text, on the types of its operands, and on
-//! the token after it, at which its syntax ended. When all three are the same again, so is the op's [`Form`].
+//! are copies of earlier ones. What an op's text means depends only on that text, the default dialect, the types of its
+//! operands, and the token at which its syntax ended. When those are the same again, so is the op's [`Form`].
 
 use smallvec::SmallVec;
 
@@ -10,7 +10,7 @@ use super::Reader;
 use super::line::{Head, Line, Window, next_head};
 use crate::form::Form;
 use crate::memo::{Memo, only_position, reserve};
-use crate::prefetch::prefetch_all;
+use crate::prefetch;
 use crate::unit::{AttrKey, Stamp};
 use crate::{BlockId, Loc, OpState, Result, ValueId};
 
@@ -21,6 +21,8 @@ pub(super) struct Repeats {
     /// For the key of each line, the position of its first stamp.
     known: Memo,
     stamps: Vec<Stamp>,
+    /// The default dialects so far, by the numbers that keys give them.
+    dialects: Vec<&'static str>,
     line: Line,
     /// Where each label ended that the syntax of the last new op really read.
     pub(super) labels_read: Vec<(usize, AttrKey)>,
@@ -28,7 +30,16 @@ pub(super) struct Repeats {
 
 impl Repeats {
     pub(super) fn new() -> Self {
-        Self { known: Memo::default(), stamps: Vec::new(), line: Line::new(), labels_read: Vec::new() }
+        let (known, stamps, dialects, labels_read) = Default::default();
+        Self { known, stamps, dialects, line: Line::new(), labels_read }
+    }
+
+    fn dialect_number(&mut self, dialect: &'static str) -> Option<u8> {
+        let number = self.dialects.iter().position(|&known| std::ptr::eq(known, dialect)).unwrap_or_else(|| {
+            self.dialects.push(dialect);
+            self.dialects.len() - 1
+        });
+        number.try_into().ok()
     }
 }
 
@@ -49,6 +60,8 @@ impl Reader<'_> {
     /// Puts ops at the end of `block` as long as their lines are known. The next may be remembered if this returns it.
     #[inline(never)]
     pub(super) fn recall_ops(&mut self, block: BlockId) -> Result<Option<NewLine>> {
+        let Some(dialect) = self.repeats.dialect_number(self.default_dialect) else { return Ok(None) };
+        self.repeats.line.set_default_dialect(dialect);
         while self.unit.can_stamp() {
             let (start, rest) = (self.position, self.text.get(self.position..).unwrap_or_default());
             let padded;
@@ -60,7 +73,7 @@ impl Reader<'_> {
                 }
             };
             if let Some(ahead) = rest.get(LOOK_AHEAD..).and_then(<[u8]>::first_chunk::<128>) {
-                prefetch_all(ahead);
+                prefetch::hint(ahead);
             }
             let Some(head) = self.scan_line(window) else {
                 self.rewind(start);
@@ -117,13 +130,11 @@ impl Reader<'_> {
     /// Remembers a well-formed op that was read from `new`, if it is all of the line. `op` is where it really started,
     /// and where the token after it did.
     pub(super) fn remember_op(&mut self, new: NewLine, op: (usize, usize), state: &OpState) -> Option<Form> {
-        let Repeats { known, stamps, line, labels_read } = &mut self.repeats;
+        let Repeats { known, stamps, line, labels_read, .. } = &mut self.repeats;
         let is_flat = state.regions.is_empty() && state.successors.is_empty();
-        // A name with no dialect means different ops in different regions.
-        let has_dialect = self.text[op.0] == b'"' || self.text[op.0..].starts_with(state.kind.name().as_bytes());
         let uses_all = state.operands.len() == line.values().len()
             && line.values().iter().all(|&value| state.operands.iter().any(|&(_, operand)| operand == value));
-        if new.op != op || !is_flat || !has_dialect || !uses_all {
+        if new.op != op || !is_flat || !uses_all {
             return None;
         }
         let picked = |&(group, value): &(u8, ValueId)| Some((group, only_position(line.values(), &value)? as u8));

@@ -14,6 +14,8 @@ use crate::Op;
 #[repr(C, align(64))]
 pub struct OpDef {
     spec: OpSpec,
+    /// Of the operand groups, and of the attributes.
+    slots: OnceLock<Box<[Slots; 2]>>,
     derived: OnceLock<Derived>,
     format: OnceLock<Option<Format>>,
 }
@@ -21,7 +23,7 @@ pub struct OpDef {
 impl OpDef {
     #[doc(hidden)]
     pub const fn new(spec: OpSpec) -> Self {
-        Self { spec, derived: OnceLock::new(), format: OnceLock::new() }
+        Self { spec, slots: OnceLock::new(), derived: OnceLock::new(), format: OnceLock::new() }
     }
 }
 
@@ -33,8 +35,6 @@ pub(crate) struct Derived {
     /// Masks of the operand groups and attribute slots that must not be empty.
     pub(crate) required_operands: u64,
     pub(crate) required_attrs: u64,
-    operand_slots: Slots,
-    attr_slots: Slots,
 }
 
 /// Which op an op is. Views name theirs: `Load::KIND`, or `DataEntry::COPYIN` in a family.
@@ -97,21 +97,29 @@ impl OpKind {
                 has_defaults: (0..spec.attrs.len()).any(|slot| spec.default_text(slot).is_some()),
                 required_operands: mask(spec.operands.iter().map(|field| field.count == Count::One)),
                 required_attrs: mask(spec.attrs.iter().map(|field| field.required)),
-                operand_slots: Slots::new(spec.operands.iter().map(|field| field.name)),
-                attr_slots: Slots::new(spec.attrs.iter().map(|field| field.name)),
             }
         })
     }
 
     #[inline]
+    fn slots(self) -> &'static [Slots; 2] {
+        self.0.slots.get_or_init(|| {
+            let (operands, attrs) = (self.spec().operands.iter(), self.spec().attrs.iter());
+            Box::new([Slots::new(operands.map(|field| field.name)), Slots::new(attrs.map(|field| field.name))])
+        })
+    }
+
+    #[inline]
     pub(crate) fn attr_slot(self, name: &str) -> Option<usize> {
-        self.derived().attr_slots.find(name, |slot| self.spec().attrs[slot].name)
+        let [_, attrs] = self.slots();
+        attrs.find(name, |slot| self.spec().attrs[slot].name)
     }
 
     /// The position of the operand group `name`, which the caller's code, not the input, supplies.
     #[inline]
     pub(crate) fn operand_slot(self, name: &str) -> usize {
-        let slot = self.derived().operand_slots.find(name, |slot| self.spec().operands[slot].name);
+        let [operands, _] = self.slots();
+        let slot = operands.find(name, |slot| self.spec().operands[slot].name);
         slot.unwrap_or_else(|| self.no_field(name))
     }
 

@@ -6,7 +6,7 @@ const FREE: u8 = u8::MAX;
 
 /// The positions of fields, by open addressing on their names. Most names that are looked up are literals, whose hash
 /// the compiler works out.
-pub(super) struct Slots(Box<[u8; ENTRIES]>);
+pub(super) struct Slots([u8; ENTRIES]);
 
 #[inline(always)]
 fn hash(name: &str) -> usize {
@@ -16,7 +16,7 @@ fn hash(name: &str) -> usize {
 
 impl Slots {
     pub(super) fn new(names: impl Iterator<Item = &'static str>) -> Self {
-        let mut entries = Box::new([FREE; ENTRIES]);
+        let mut entries = [FREE; ENTRIES];
         for (slot, name) in (0..).zip(names) {
             let mut index = hash(name);
             while entries[index % ENTRIES] != FREE {

@@ -29,7 +29,7 @@ pub use view::Op;
 pub use walk::Walk;
 
 use crate::Context;
-use crate::prefetch::prefetch_all;
+use crate::prefetch::load;
 use keys::Link;
 use tables::{AttrTable, BlockTable, OpTable, Pools, RegionTable, UsePool, ValueTable};
 use use_lists::UseLists;
@@ -57,11 +57,14 @@ pub struct Unit {
     edited_ops: Vec<u64>,
     /// Whether any op but those may use a value that it cannot see.
     doubts_dominance: bool,
+    /// The length of the text that it was read from, if any.
+    text_len: u32,
     cache: analyses::Cache,
 }
 
 /// The columns of a larger unit would not stay in the cache until they are used.
 const MOST_PREFETCHED_OPS: usize = 4096;
+const LEAST_BYTES_PER_OP: usize = 64;
 
 fn fresh_salt() -> u32 {
     static UNITS: AtomicU32 = AtomicU32::new(0);
@@ -86,14 +89,15 @@ impl Unit {
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: false,
+            text_len: 0,
             cache: analyses::Cache::default(),
         };
         unit.top = unit.new_block();
         unit
     }
 
-    /// Moves what was read into tables that fit it, and keeps the capacity here for the next unit.
-    pub(crate) fn take_fitted(&mut self) -> Self {
+    /// Moves what was read from `text_len` bytes into tables that fit it, and keeps the capacity here for the next unit.
+    pub(crate) fn take_fitted(&mut self, text_len: usize) -> Self {
         let has_built_uses = self.edited_ops().any(|op| !op.operands().is_empty());
         let salt = fresh_salt();
         let fitted = Self {
@@ -110,6 +114,7 @@ impl Unit {
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
+            text_len: text_len as u32,
             cache: analyses::Cache::default(),
         };
         self.edited_ops.clear();
@@ -141,36 +146,43 @@ impl Unit {
         self.ops.keys.len()
     }
 
+    /// A guess at the length of its text.
+    pub(crate) fn likely_text_len(&self) -> usize {
+        (self.op_count() * LEAST_BYTES_PER_OP).max(self.text_len as usize)
+    }
+
     /// A number that changes with every edit. It is zero while the unit is as it was read.
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
-    /// Starts to bring the tables into the cache, for a pass that is about to visit most ops. The columns are too short
+    /// Brings the tables into the cache, for a pass that is about to visit most ops. The columns are too short
     /// for the processor to see each coming, and a walk would wait for one line at a time, where these loads overlap.
     pub fn prefetch(&self) {
         self.prefetch_contents();
         if self.op_count() <= MOST_PREFETCHED_OPS {
-            prefetch_all(&self.ops.places);
-            prefetch_all(&self.values.defs);
+            load(&self.ops.places, |place| place.block);
+            load(&self.values.defs, Clone::clone);
         }
     }
 
     /// Like [`Unit::prefetch`], for a walk that does not ask where things stand.
     pub(crate) fn prefetch_contents(&self) {
         if self.op_count() <= MOST_PREFETCHED_OPS {
-            prefetch_all(&self.blocks.ends);
-            prefetch_all(&self.blocks.places);
-            prefetch_all(&self.regions.ends);
-            prefetch_all(&self.ops.holdings);
-            prefetch_all(&self.ops.kinds);
-            prefetch_all(&self.pools.results);
-            prefetch_all(&self.uses.values);
-            prefetch_all(&self.uses.groups);
-            prefetch_all(&self.values.types);
-            prefetch_all(&self.attrs.entries);
-            prefetch_all(&self.attrs.next);
+            load(&self.blocks.ends, Clone::clone);
+            load(&self.blocks.places, |place| place.next);
+            load(&self.blocks.arguments, |arguments| arguments.len());
+            load(&self.regions.ends, Clone::clone);
+            load(&self.pools.nested, |nested| nested.regions.len());
+            load(&self.ops.kinds, Clone::clone);
+            load(&self.ops.holdings, |holdings| holdings.next);
+            load(&self.values.types, Clone::clone);
+            load(&self.attrs.entries, |entry| entry.0);
+            load(&self.attrs.next, Clone::clone);
+            load(&self.uses.values, Clone::clone);
+            load(&self.uses.groups, Clone::clone);
+            load(&self.pools.results, Clone::clone);
         }
     }
 

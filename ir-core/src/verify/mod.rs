@@ -42,9 +42,10 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
     let verify = |verifier: &mut Verifier<'_>, unit: &&Unit| verifier.unit(unit, &symbols).err();
-    faults.par_extend(
-        units.par_iter().with_min_len(VERIFIED_PER_TASK).map_init(|| Verifier::new(trust), verify).flatten(),
-    );
+    // Backwards, since the units that were read or edited last are still in the cache, and the first are needed next.
+    let units = units.par_iter().rev().with_min_len(VERIFIED_PER_TASK);
+    let found: Vec<_> = units.map_init(|| Verifier::new(trust), verify).flatten_iter().collect();
+    faults.extend(found.into_iter().rev());
     faults
 }
 

@@ -53,7 +53,11 @@ impl<'f> Verifier<'f> {
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
-        unit.prefetch();
+        if may_doubt(unit) {
+            unit.prefetch()
+        } else {
+            unit.prefetch_contents()
+        }
         self.sights.clear();
         self.sights.resize(unit.block_rows(), Sight::default());
         self.open.clear();
@@ -72,10 +76,11 @@ impl<'f> Verifier<'f> {
 
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
         self.open(block);
+        let keeps_order = flow == Flow::Sequence && may_doubt(unit);
         for op in unit.ops(block) {
             let is_edited = op.is_edited();
             let is_doubted = is_edited || unit.doubts_dominance();
-            if flow == Flow::Sequence && (is_doubted || !op.is_flat() || cfg!(debug_assertions)) {
+            if keeps_order && (is_doubted || !op.is_flat() || cfg!(debug_assertions)) {
                 self.sights[row_of(block)].before = op.order();
             }
             if is_doubted {
@@ -189,6 +194,11 @@ impl<'f> Verifier<'f> {
             .filter(|block| !reachable.contains(block))
             .try_for_each(|block| self.block(unit, block, Flow::Graph, symbols))
     }
+}
+
+/// Whether the operands of any op of `unit` will be checked. Debug builds check all.
+fn may_doubt(unit: &Unit) -> bool {
+    unit.revision() != 0 || unit.doubts_dominance() || cfg!(debug_assertions)
 }
 
 fn check_blocks(op: Op<'_>, region: RegionId) -> Result<()> {

@@ -14,10 +14,8 @@ use super::{Shared, WriteOptions, Writer};
 use crate::module::GLANCED_PER_TASK;
 use crate::{MAX_SPELLING_BYTES, Module, Unit};
 
-/// About 80 kB of ordinary code.
-const OPS_PER_PIECE: usize = 768;
-/// The least that a unit counts for. A type descriptor has few ops, but they can spell tens of kilobytes.
-const LEAST_OPS_PER_UNIT: usize = 96;
+/// Few enough for a piece to stay in the cache until it goes out.
+const BYTES_PER_PIECE: usize = 64 << 10;
 
 /// How the names of the units fit together.
 struct Numbering {
@@ -50,12 +48,12 @@ impl Numbering {
 
 /// Runs of units that are each written as one piece.
 fn pieces(module: &Module) -> Vec<Range<usize>> {
-    let (mut pieces, mut start, mut ops) = (Vec::new(), 0, 0);
+    let (mut pieces, mut start, mut bytes) = (Vec::new(), 0, 0);
     for (index, unit) in module.units().iter().enumerate() {
-        ops += unit.op_count().max(LEAST_OPS_PER_UNIT);
-        if ops >= OPS_PER_PIECE || index + 1 == module.units().len() {
+        bytes += unit.likely_text_len();
+        if bytes >= BYTES_PER_PIECE || index + 1 == module.units().len() {
             pieces.push(start..index + 1);
-            (start, ops) = (index + 1, 0);
+            (start, bytes) = (index + 1, 0);
         }
     }
     pieces

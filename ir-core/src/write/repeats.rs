@@ -12,7 +12,7 @@ use crate::form::Form;
 use crate::memo::{Memo, only_position, reserve};
 use crate::padded::push_bytes;
 use crate::unit::AttrKey;
-use crate::{Attr, Op, OpKind, ValueId};
+use crate::{Attr, Op, OpKind, Traits, ValueId};
 
 /// Longer text is mostly types, whose spellings are remembered anyway.
 const LONGEST_TEXT: usize = 512;
@@ -20,7 +20,9 @@ const LONGEST_TEXT: usize = 512;
 const LABEL: u16 = 1 << 15;
 /// The gap that ends a template.
 const END: u16 = u16::MAX;
+/// In the place of a form's template: none has been looked for, or one op has been written without.
 const UNKNOWN: u32 = u32::MAX;
+const MET_ONCE: u32 = UNKNOWN - 1;
 
 /// Each with its place in the output.
 type Gaps = SmallVec<[(Range<usize>, u16); 8]>;
@@ -140,34 +142,41 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub(super) fn flat_op(&mut self, op: Op<'a>) {
         match op.form().and_then(|form| self.repeats.by_form.get(form.index())) {
-            Some(&template) if template != UNKNOWN => self.fill(template, op),
-            _ => self.flat_op_by_parts(op),
+            Some(&template) if template < MET_ONCE => self.fill(template, op),
+            known => self.flat_op_of_new_form(op, known == Some(&MET_ONCE)),
         }
     }
 
     #[inline(never)]
-    fn flat_op_by_parts(&mut self, op: Op<'a>) {
-        self.repeats.key.clear();
-        self.repeats.set_key(op, self.short_name(op.kind()).is_some());
-        let mut template = self.repeats.known.find(&self.repeats.key).map(|template| template as u32);
-        match template {
-            Some(template) => self.fill(template, op),
-            None => {
-                let start = self.out.len();
-                self.repeats.written.clear();
-                self.repeats.is_learning = true;
-                self.new_op(op);
-                if std::mem::take(&mut self.repeats.is_learning) {
-                    template = self.repeats.learn(op, &self.out, start);
-                }
-            }
-        }
+    fn flat_op_of_new_form(&mut self, op: Op<'a>, was_met: bool) {
         let form = op.form().filter(|_| self.repeats.has_one_name(op.kind())).map(Form::index);
+        // Many a constant stands only once in a file.
+        let template = if form.is_some() && op.has(Traits::CONSTANT) && !was_met {
+            self.new_op(op);
+            Some(MET_ONCE)
+        } else {
+            self.flat_op_by_parts(op)
+        };
         if let Some((form, template)) = form.zip(template) {
             let by_form = &mut self.repeats.by_form;
             by_form.resize(by_form.len().max((form + 1).next_multiple_of(256)), UNKNOWN);
             by_form[form] = template;
         }
+    }
+
+    /// Returns the op's template, if it can have one.
+    fn flat_op_by_parts(&mut self, op: Op<'a>) -> Option<u32> {
+        self.repeats.key.clear();
+        self.repeats.set_key(op, self.short_name(op.kind()).is_some());
+        if let Some(template) = self.repeats.known.find(&self.repeats.key) {
+            self.fill(template as u32, op);
+            return Some(template as u32);
+        }
+        let start = self.out.len();
+        self.repeats.written.clear();
+        self.repeats.is_learning = true;
+        self.new_op(op);
+        std::mem::take(&mut self.repeats.is_learning).then(|| self.repeats.learn(op, &self.out, start))?
     }
 
     #[inline(always)]
