@@ -6,7 +6,7 @@ use crate::{Attr, AttrData, Context, Place};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Loc {
     /// Turned into a line and column only on demand, so that reading never counts lines.
-    offset: u32,
+    pub(crate) offset: u32,
     pub(crate) written: Option<Attr>,
 }
 

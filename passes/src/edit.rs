@@ -1,7 +1,7 @@
 //! Small edits and queries that several passes share.
 
 use accolade_dialects::func;
-use accolade_ir_core::{BlockId, Mapping, Module, Op, OpId, Result, Type, Unit};
+use accolade_ir_core::{BlockId, Mapping, Module, Op, OpId, Result, Type, Unit, ValueId};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -91,4 +91,9 @@ pub(crate) fn top_symbols(module: &Module) -> HashMap<&str, TopOp<'_>> {
     let tops = units.flat_map_iter(|(position, unit)| unit.top_ops().map(move |op| TopOp { position, op }));
     symbols.extend(tops.filter_map(|top| Some((top.op.symbol_name()?, top))).collect::<Vec<_>>());
     symbols
+}
+
+/// An empty side table with room for about all values of `unit`.
+pub(crate) fn value_table<T>(unit: &Unit) -> slotmap::SecondaryMap<ValueId, T> {
+    slotmap::SecondaryMap::with_capacity(unit.op_count() + unit.op_count() / 2)
 }

@@ -8,6 +8,7 @@ use bumpalo::collections::Vec as BumpVec;
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
+use crate::edit::value_table;
 use crate::lifetimes::Lifetime;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
@@ -36,7 +37,7 @@ impl Pass for LegalizeData {
             if unit.may_hold::<DeclareEnter>() {
                 apply(&self.follow_directives(unit, roots, scratch), unit);
             }
-            let rules = Rules { open: BumpVec::new_in(scratch), innermost: SecondaryMap::new() };
+            let rules = Rules { open: BumpVec::new_in(scratch), innermost: value_table(unit) };
             let mut scopes = Scopes { pass: *self, rules, edits: Edits::new_in(scratch) };
             roots.iter().for_each(|&root| scopes.visit(unit.op(root), false));
             apply(&scopes.edits, unit);

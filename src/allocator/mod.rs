@@ -11,7 +11,7 @@ use self::pages::prepared;
 
 /// mimalloc sorts blocks by size, which would scatter the columns of a unit. glibc puts one after another, in the order
 /// in which every pass reads them, and wastes less between them.
-const LARGEST_SMALL_BLOCK: usize = 128;
+const LARGEST_SMALL_BLOCK: usize = 256;
 
 /// mimalloc for the many small blocks, and the system's allocator for the larger ones.
 pub(crate) struct BySize;

@@ -47,11 +47,11 @@ impl Reader<'_> {
     /// Fills in a location that waited for its alias.
     pub(super) fn resolve(&mut self, late: LateLoc, unit: &mut Unit) -> Result<()> {
         self.rewind(late.position);
-        let loc = match late.owner {
-            LocOwner::Op(op) => unit.loc_mut(op),
-            LocOwner::Argument(block, index) => unit.argument_loc_mut(block, index as usize),
-        };
-        loc.written = Some(self.location()?);
+        let written = Some(self.location()?);
+        match late.owner {
+            LocOwner::Op(op) => unit.set_written_loc(op, written),
+            LocOwner::Argument(block, index) => unit.argument_loc_mut(block, index as usize).written = written,
+        }
         Ok(())
     }
 

@@ -50,7 +50,7 @@ impl Reader<'_> {
     /// Reads an op from its name to its location.
     fn new_op(&mut self, block: BlockId, line: Option<NewLine>) -> Result<OpId> {
         let start = self.position;
-        let mut state = OpState::new(OpKind::UNKNOWN).loc(Loc::at_offset(start));
+        let mut state = OpState::new(OpKind::UNKNOWN);
         let outer = (self.default_dialect, self.implicit_terminator.take());
         self.repeats.labels_read.clear();
         if self.peek() == b'"' { self.generic_op(&mut state) } else { self.custom_op(&mut state) }?;
@@ -59,6 +59,7 @@ impl Reader<'_> {
         if state.kind.has(Traits::ISOLATED) && self.scope.mark() != 0 {
             self.unit.doubt_dominance();
         }
+        state.loc = Some(Loc::at_offset(start));
         let (op, end) = (self.unit.create(&mut state), self.position);
         self.unit.append(op, block);
         self.locate(op, start)?;
@@ -71,7 +72,7 @@ impl Reader<'_> {
 
     pub(super) fn locate(&mut self, op: OpId, start: usize) -> Result<()> {
         let read = self.trailing_loc(start)?;
-        *self.unit.loc_mut(op) = read.loc;
+        self.unit.set_written_loc(op, read.loc.written);
         self.body.await_alias(read, LocOwner::Op(op));
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::form::Form;
 use crate::memo::{Memo, only_position, reserve};
 use crate::prefetch;
 use crate::unit::{AttrKey, Stamp};
-use crate::{BlockId, Loc, OpState, Result, ValueId};
+use crate::{BlockId, OpState, Result, ValueId};
 
 /// How far ahead of the line to ask for the text, since the processor does not look beyond a page.
 const LOOK_AHEAD: usize = 1024;
@@ -84,7 +84,7 @@ impl Reader<'_> {
                 let end = std::mem::replace(&mut self.position, start);
                 return Ok(Some(NewLine { window: start, op: (start + head.len, end) }));
             };
-            let op = self.unit.stamp(&stamps[found..], line.picks(), Loc::at_offset(start + head.len), block);
+            let op = self.unit.stamp(&stamps[found..], line.picks(), start + head.len, block);
             if let Some((key, _)) = head.results {
                 self.scope.define(key, op.results());
             }

@@ -7,6 +7,7 @@ mod clone;
 mod keys;
 mod ops;
 mod order;
+mod sequence;
 mod stamp;
 mod tables;
 mod use_lists;
@@ -31,6 +32,7 @@ pub use walk::Walk;
 use crate::Context;
 use crate::prefetch::load;
 use keys::Link;
+use sequence::Sequence;
 use tables::{AttrTable, BlockTable, OpTable, Pools, RegionTable, UsePool, ValueTable};
 use use_lists::UseLists;
 
@@ -50,6 +52,7 @@ pub struct Unit {
     regions: RegionTable,
     uses: UsePool,
     use_lists: OnceLock<UseLists>,
+    sequence: OnceLock<Sequence>,
     pools: Pools,
     /// Counts edits.
     revision: u64,
@@ -85,6 +88,7 @@ impl Unit {
             regions: RegionTable::new(salt),
             uses: UsePool::new(salt),
             use_lists: OnceLock::new(),
+            sequence: OnceLock::new(),
             pools: Pools::new(salt),
             revision: 0,
             edited_ops: Vec::new(),
@@ -110,6 +114,7 @@ impl Unit {
             regions: self.regions.take_fitted(salt),
             uses: self.uses.take_fitted(salt),
             use_lists: OnceLock::new(),
+            sequence: OnceLock::new(),
             pools: self.pools.take_fitted(salt),
             revision: 0,
             edited_ops: Vec::new(),
@@ -119,6 +124,7 @@ impl Unit {
         };
         self.edited_ops.clear();
         self.use_lists.take();
+        self.sequence.take();
         self.top = self.new_block();
         fitted
     }
@@ -221,6 +227,11 @@ impl Unit {
             rests.take_while(|&rest| rest != 0).map(move |rest| word * 64 + rest.trailing_zeros() as usize)
         });
         rows.map(|row| self.linked_op(Link::at(row))).filter(|op| self.contains(op.id()))
+    }
+
+    /// One more than the greatest row of any op.
+    pub(crate) fn op_rows(&self) -> usize {
+        self.ops.kinds.len()
     }
 
     /// One more than the greatest row of any value.

@@ -4,7 +4,7 @@ use super::keys::{Link, Span, push, put};
 use super::tables::{AttrKey, Definer, Holdings, Nested, Place};
 use super::{BlockId, Op, OpId, Point, Unit, ValueId};
 use crate::form::Form;
-use crate::{Loc, OpState};
+use crate::{Attr, Loc, OpState};
 
 impl Unit {
     /// A view of an op.
@@ -49,7 +49,9 @@ impl Unit {
         put(&mut self.ops.kinds, row, state.kind);
         put(&mut self.ops.places, row, Place::default());
         put(&mut self.ops.holdings, row, Holdings { operands, results, first_attr, nested, form: None, next: None });
-        put(&mut self.ops.locs, row, state.loc.unwrap_or(Loc::UNKNOWN));
+        let loc = state.loc.unwrap_or(Loc::UNKNOWN);
+        put(&mut self.ops.offsets, row, loc.offset);
+        self.set_written_loc(op, loc.written);
         op
     }
 
@@ -71,12 +73,18 @@ impl Unit {
 
     /// Changes where an op comes from.
     pub fn set_loc(&mut self, op: OpId, loc: Loc) {
-        *self.loc_mut(op) = loc;
+        self.ops.offsets[self.ops.keys.row(op)] = loc.offset;
+        self.set_written_loc(op, loc.written);
         self.revision += 1;
     }
 
-    pub(crate) fn loc_mut(&mut self, op: OpId) -> &mut Loc {
-        &mut self.ops.locs[self.ops.keys.row(op)]
+    #[inline]
+    pub(crate) fn set_written_loc(&mut self, op: OpId, written: Option<Attr>) {
+        let (row, column) = (self.ops.keys.row(op), &mut self.pools.written_locs);
+        if written.is_some() || row < column.len() {
+            (column.len()..row).for_each(|_| push(column, None));
+            put(column, row, written);
+        }
     }
 
     /// Changes one of the blocks that an op branches to.
@@ -142,6 +150,7 @@ impl Unit {
     fn free_block(&mut self, block: BlockId) {
         let arguments = std::mem::take(&mut self.blocks.arguments[self.blocks.keys.row(block)]);
         arguments.into_iter().for_each(|argument| self.free_value(argument));
+        self.blocks.ends[self.blocks.keys.row(block)] = None;
         self.blocks.keys.remove(block);
     }
 }

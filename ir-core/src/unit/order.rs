@@ -4,10 +4,6 @@ use super::keys::Link;
 use super::tables::Place;
 use super::{BlockId, Op, OpId, Unit};
 
-/// The gap between appended ops. It leaves room for 2^31 of them, and for 2^20 insertions in a row in each gap.
-const APPEND_GAP: u64 = 1 << 32;
-const INSERT_GAP: u64 = 1 << 12;
-
 /// A position between ops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Point {
@@ -33,18 +29,6 @@ impl Unit {
     #[inline]
     pub fn ops(&self, block: BlockId) -> impl DoubleEndedIterator<Item = Op<'_>> + Clone {
         BlockOps { unit: self, ends: self.blocks.ends[self.blocks.keys.row(block)] }
-    }
-
-    #[inline]
-    fn order(&self, op: OpLink) -> u64 {
-        self.ops.places[op.row()].order
-    }
-
-    /// Whether `first` comes before `second`, which must be in the same block. Takes constant time.
-    #[inline]
-    pub fn is_before(&self, first: OpId, second: OpId) -> bool {
-        debug_assert_eq!(self.op(first).block(), self.op(second).block());
-        self.order(Link::to(first)) < self.order(Link::to(second))
     }
 
     /// The block of a point, and the ops on either side of it.
@@ -84,7 +68,7 @@ impl Unit {
 
     pub(super) fn unlink(&mut self, op: OpId) {
         let op = self.ops.keys.link(op);
-        let Place { block: Some(block), previous, .. } = std::mem::take(self.place_mut(op)) else { return };
+        let Place { block: Some(block), previous } = std::mem::take(self.place_mut(op)) else { return };
         let next = self.ops.holdings[op.row()].next.take();
         if let Some(previous) = previous {
             self.ops.holdings[previous.row()].next = next;
@@ -104,6 +88,7 @@ impl Unit {
     pub(crate) fn append(&mut self, op: OpId, block: BlockId) {
         let op = self.ops.keys.link(op);
         *self.place_mut(op) = self.place_at_end(op, block);
+        self.note_place(op);
     }
 
     /// Makes `op` the last of `block`, and returns the place that it must be given.
@@ -114,11 +99,18 @@ impl Unit {
             Some((_, last)) => Some(std::mem::replace(last, op)),
             empty => empty.replace((op, op)).and(None),
         };
-        let low = previous.map_or(0, |previous| {
+        if let Some(previous) = previous {
             self.ops.holdings[previous.row()].next = Some(op);
-            self.order(previous)
-        });
-        Place { block: Some(Link::at(row)), previous, order: low + APPEND_GAP }
+        }
+        Place { block: Some(Link::at(row)), previous }
+    }
+
+    /// To be called when an op has been given a place.
+    #[inline(always)]
+    pub(super) fn note_place(&mut self, op: OpLink) {
+        if let Some(sequence) = self.sequence.get_mut() {
+            sequence.insert(&self.ops, op);
+        }
     }
 
     pub(super) fn attach(&mut self, op: OpId, point: Point) {
@@ -126,35 +118,14 @@ impl Unit {
         let (block, previous, next) = self.around(point);
         let Some(next) = next.map(Link::to) else { return self.append(op, block) };
         let (op, block, previous) = (Link::to(op), Link::to(block), previous.map(Link::to));
-        *self.place_mut(op) = Place { block: Some(block), previous, order: 0 };
+        *self.place_mut(op) = Place { block: Some(block), previous };
         self.ops.holdings[op.row()].next = Some(next);
         self.place_mut(next).previous = Some(op);
         match previous {
             Some(previous) => self.ops.holdings[previous.row()].next = Some(op),
             None => self.blocks.ends[block.row()].iter_mut().for_each(|(first, _)| *first = op),
         }
-        let low = previous.map_or(0, |previous| self.order(previous));
-        match ((self.order(next) - low) / 2).min(INSERT_GAP) {
-            0 => self.spread_from(op, low),
-            gap => self.ops.places[op.row()].order = low + gap,
-        }
-    }
-
-    /// Renumbers the shortest run from `first` whose range exceeds the square of its length, which keeps insertion
-    /// logarithmic on average (Dietz and Sleator's order maintenance).
-    #[cold]
-    fn spread_from(&mut self, first: OpLink, low: u64) {
-        let (mut count, mut end) = (1, self.ops.holdings[first.row()].next);
-        while let Some(op) = end.filter(|&op| self.order(op) - low <= (count + 1) * (count + 1)) {
-            (count, end) = (count + 1, self.ops.holdings[op.row()].next);
-        }
-        let gap = end.map_or(APPEND_GAP, |end| (self.order(end) - low) / (count + 1));
-        let (mut next, mut order) = (Some(first), low);
-        while let Some(op) = next.filter(|_| next != end) {
-            order += gap;
-            self.ops.places[op.row()].order = order;
-            next = self.ops.holdings[op.row()].next;
-        }
+        self.note_place(op);
     }
 }
 

@@ -5,7 +5,7 @@ use super::tables::{AttrKey, Definer, Held, Holdings};
 use super::{BlockId, Op, Unit, ValueId};
 use crate::form::Form;
 use crate::padded::{push_bytes, push_first};
-use crate::{Attr, Loc, OpKind, Type};
+use crate::{Attr, OpKind, Type};
 
 /// The values that a stamp picks its operands from.
 pub(crate) type Picks = [ValueId; 32];
@@ -72,9 +72,9 @@ impl Unit {
         is_dense & (self.pools.labels.len() < Held::MOST_LABEL_BYTES)
     }
 
-    /// Makes the op that `stamps` start with, at the end of `block`.
+    /// Makes the op that `stamps` start with, at the end of `block`. It stands at `offset` in the text.
     #[inline(always)]
-    pub(crate) fn stamp(&mut self, stamps: &[Stamp], picks: &Picks, loc: Loc, block: BlockId) -> Op<'_> {
+    pub(crate) fn stamp(&mut self, stamps: &[Stamp], picks: &Picks, offset: usize, block: BlockId) -> Op<'_> {
         let (op, Stamp { kind, form, .. }) = (self.ops.keys.extend(1), stamps[0]);
         let (first_use, first_result, mut first_attr) = (self.uses.values.len(), self.pools.results.len(), None);
         for stamp in stamps {
@@ -107,7 +107,8 @@ impl Unit {
             &mut self.ops.holdings,
             Holdings { operands, results, first_attr, nested: 0, form: Some(form), next: None },
         );
-        push(&mut self.ops.locs, loc);
+        push(&mut self.ops.offsets, offset as u32);
+        self.note_place(op);
         if let Some(lists) = self.use_lists.get_mut() {
             lists.catch_up(self.values.types.len(), &self.uses.values, op);
         }

@@ -52,7 +52,8 @@ table! {
         kinds: OpKind,
         places: Place,
         holdings: Holdings,
-        locs: Loc,
+        /// The [`Loc::offset`] of each.
+        offsets: u32,
     }
 }
 
@@ -75,8 +76,6 @@ pub(super) struct Holdings {
 pub(super) struct Place {
     pub(super) block: Option<Link<BlockId>>,
     pub(super) previous: Option<Link<OpId>>,
-    /// Grows along each block, with gaps for insertions.
-    pub(super) order: u64,
 }
 
 table! {
@@ -248,6 +247,8 @@ table! {
     Pools {
         results: ValueId,
         nested: Nested,
+        /// By the row of an op, up to the last that has one: its [`Loc::written`].
+        written_locs: Option<Attr>,
         /// Each is a byte of length, and printable ASCII that needs no escapes.
         labels: u8,
     }

@@ -61,12 +61,12 @@ impl Unit {
         }
     }
 
-    /// The row of [`Unit::defining_block`], and the [`Op::order`] of the definition, or zero for an argument.
+    /// The rows of [`Unit::defining_block`] and of [`Unit::defining_op`].
     #[inline(always)]
-    pub(crate) fn definition_place(&self, value: ValueId) -> Option<(usize, u64)> {
+    pub(crate) fn defining_rows(&self, value: ValueId) -> Option<(usize, Option<usize>)> {
         match self.values.defs[self.values.keys.row(value)].unpack() {
-            Definer::Op(op) => self.ops.places[op.row()].block.map(|block| (block.row(), self.linked_op(op).order())),
-            Definer::Block(block) => Some((block.row(), 0)),
+            Definer::Op(op) => self.ops.places[op.row()].block.map(|block| (block.row(), Some(op.row()))),
+            Definer::Block(block) => Some((block.row(), None)),
             Definer::Pending => None,
         }
     }

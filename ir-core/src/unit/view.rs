@@ -30,7 +30,7 @@ impl<'a> Op<'a> {
     }
 
     #[inline(always)]
-    fn row(self) -> usize {
+    pub(crate) fn row(self) -> usize {
         self.link.row()
     }
 
@@ -138,7 +138,8 @@ impl<'a> Op<'a> {
     /// Where the op comes from.
     #[inline]
     pub fn loc(self) -> Loc {
-        self.unit.ops.locs[self.row()]
+        let written = self.unit.pools.written_locs.get(self.row()).copied().flatten();
+        Loc { offset: self.unit.ops.offsets[self.row()], written }
     }
 
     /// Where to report something about the op.
@@ -259,12 +260,6 @@ impl<'a> Op<'a> {
     #[inline]
     pub fn block(self) -> Option<BlockId> {
         self.unit.ops.places[self.row()].block.map(|block| self.unit.blocks.keys.key(block))
-    }
-
-    /// Grows along each block, from more than zero.
-    #[inline(always)]
-    pub(crate) fn order(self) -> u64 {
-        self.unit.ops.places[self.row()].order
     }
 
     /// The op before this one in its block.

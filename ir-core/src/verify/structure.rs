@@ -27,13 +27,13 @@ pub(super) enum Trust<'f> {
 struct Sight {
     /// The level of isolation at which the block was opened; zero if it is closed.
     level: u32,
-    /// Those that are defined before this [`Op::order`].
-    before: u64,
+    flow: Flow,
 }
 
 /// Whether the ops of a block can use only the results of earlier ones.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Flow {
+    #[default]
     Sequence,
     Graph,
 }
@@ -45,28 +45,32 @@ pub(super) struct Verifier<'f> {
     /// The rows of the open blocks, in the order in which they were opened.
     open: Vec<usize>,
     level: u32,
+    /// By row, whether each op has been left behind.
+    is_behind: Vec<bool>,
 }
 
 impl<'f> Verifier<'f> {
     pub(super) fn new(trust: Trust<'f>) -> Self {
-        Self { trust, sights: Vec::new(), open: Vec::new(), level: 0 }
+        Self { trust, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
-        if may_doubt(unit) {
+        if unit.revision() != 0 || unit.doubts_dominance() {
             unit.prefetch()
         } else {
             unit.prefetch_contents()
         }
         self.sights.clear();
         self.sights.resize(unit.block_rows(), Sight::default());
+        self.is_behind.clear();
+        self.is_behind.resize(unit.op_rows(), false);
         self.open.clear();
         self.level = 1;
         self.block(unit, unit.top_block(), Flow::Graph, symbols)
     }
 
-    fn open(&mut self, block: BlockId) {
-        self.sights[row_of(block)] = Sight { level: self.level, before: u64::MAX };
+    fn open(&mut self, block: BlockId, flow: Flow) {
+        self.sights[row_of(block)] = Sight { level: self.level, flow };
         self.open.push(row_of(block));
     }
 
@@ -75,15 +79,10 @@ impl<'f> Verifier<'f> {
     }
 
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
-        self.open(block);
-        let keeps_order = flow == Flow::Sequence && may_doubt(unit);
+        self.open(block, flow);
         for op in unit.ops(block) {
             let is_edited = op.is_edited();
-            let is_doubted = is_edited || unit.doubts_dominance();
-            if keeps_order && (is_doubted || !op.is_flat() || cfg!(debug_assertions)) {
-                self.sights[row_of(block)].before = op.order();
-            }
-            if is_doubted {
+            if is_edited || unit.doubts_dominance() {
                 self.operands(op)?;
             } else {
                 debug_assert!(self.operands(op).is_ok(), "the dominance of {op:?} should have been doubted");
@@ -94,16 +93,17 @@ impl<'f> Verifier<'f> {
             if shapes_flow || ((is_new || op.next().is_none()) && (spec.verify.is_some() || !spec.parents.is_empty())) {
                 self.surroundings(op, block, symbols)?;
             }
+            self.is_behind[op.row()] = true;
         }
-        self.sights[row_of(block)].before = u64::MAX;
         Ok(())
     }
 
     /// The level of isolation at which `value` is visible, or zero.
     #[inline(always)]
     fn level_of(&self, unit: &Unit, value: ValueId) -> u32 {
-        let sight = unit.definition_place(value).map(|(block, order)| (self.sights[block], order));
-        sight.filter(|&(sight, order)| order < sight.before).map_or(0, |(sight, _)| sight.level)
+        let Some((block, op)) = unit.defining_rows(value) else { return 0 };
+        let Sight { level, flow } = self.sights[block];
+        if op.is_none_or(|op| self.is_behind[op]) || flow == Flow::Graph { level } else { 0 }
     }
 
     #[inline(always)]
@@ -189,16 +189,11 @@ impl<'f> Verifier<'f> {
         }
         // Code that never runs may use any value of its region.
         let reachable: foldhash::HashSet<_> = tree.iter().map(|&(block, _)| block).collect();
-        unit.blocks(region).for_each(|block| self.open(block));
+        unit.blocks(region).for_each(|block| self.open(block, Flow::Graph));
         unit.blocks(region)
             .filter(|block| !reachable.contains(block))
             .try_for_each(|block| self.block(unit, block, Flow::Graph, symbols))
     }
-}
-
-/// Whether the operands of any op of `unit` will be checked. Debug builds check all.
-fn may_doubt(unit: &Unit) -> bool {
-    unit.revision() != 0 || unit.doubts_dominance() || cfg!(debug_assertions)
 }
 
 fn check_blocks(op: Op<'_>, region: RegionId) -> Result<()> {

@@ -81,12 +81,14 @@ pub(crate) fn write_module(
 
     let numbering = &Numbering::new(module, options.generic);
     let mut out = Blocks::new(out);
-    out.write(&frame.out[..body])?;
+    let tail = frame.text("\n").out.split_off(body);
+    out.write(frame.out)?;
     write_in_order(pieces.len(), &mut out, || {
         let (mut w, pieces) = (Writer::new(cx, &shared), &pieces);
         w.names = numbering.outer.clone();
         move |piece: usize, buffer: &mut Vec<u8>| {
             std::mem::swap(&mut w.out, buffer);
+            w.out.reserve(BYTES_PER_PIECE);
             for index in pieces[piece].clone() {
                 let (unit, (top, start)) = (&module.units()[index], &numbering.units[index]);
                 unit.prefetch_contents();
@@ -98,8 +100,7 @@ pub(crate) fn write_module(
             w.check_limits()
         }
     })?;
-    out.write(&frame.out[body..])?;
-    out.write(b"\n")?;
+    out.write(tail)?;
     out.finish()
 }
 

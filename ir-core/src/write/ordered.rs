@@ -70,16 +70,17 @@ impl<W: io::Write> Output<'_, W> {
         queue.waiting.insert(index, piece);
         while queue.error.is_none() && queue.out.is_some() {
             let next = queue.next;
-            let Some(mut piece) = queue.waiting.remove(&next) else { break };
+            let Some(piece) = queue.waiting.remove(&next) else { break };
             let out = queue.out.take()?;
             drop(queue);
-            let written = out.write(&piece);
-            piece.clear();
+            let written = out.write(piece);
             queue = self.lock();
             queue.out = Some(out);
             queue.next += 1;
-            queue.spare.push(piece);
-            queue.error = queue.error.take().or(written.err());
+            match written {
+                Ok(spare) => queue.spare.push(spare),
+                Err(error) => _ = queue.error.get_or_insert(error),
+            }
             self.progress.notify_all();
         }
         let is_behind = |queue: &mut Queue<'_, W>| queue.error.is_none() && queue.waiting.len() > self.most_waiting;

@@ -6,6 +6,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use slotmap::SecondaryMap;
 
+use crate::edit::value_table;
+
 /// A host variable and its uses in one construct.
 pub(super) struct Capture<'a> {
     pub(super) var: ValueId,
@@ -27,9 +29,9 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(scratch: &'a Bump) -> Self {
-        let (construct, inner_blocks, seen) = Default::default();
-        Self { construct, inner_blocks, seen, captures: BumpVec::new_in(scratch) }
+    pub(super) fn new(unit: &Unit, scratch: &'a Bump) -> Self {
+        let (construct, inner_blocks) = (OpId::default(), SecondaryMap::with_capacity(15));
+        Self { construct, inner_blocks, seen: value_table(unit), captures: BumpVec::new_in(scratch) }
     }
 
     /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its regions.

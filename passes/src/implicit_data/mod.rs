@@ -51,7 +51,7 @@ impl Pass for ImplicitData {
         let firstprivates = context.edit_roots(module, Compute::may_be_in, |cx, unit, roots, scratch| {
             let mut constructs = BumpVec::new_in(scratch);
             roots.iter().for_each(|&root| collect_constructs(unit.op(root), &mut constructs));
-            let (search, visible) = (Search::new(scratch), VisibleClauses::new(unit, &*support));
+            let (search, visible) = (Search::new(unit, scratch), VisibleClauses::new(unit, &*support));
             let mut mapper = Mapper { pass: *self, support: &*support, search, visible, firstprivates: Vec::new() };
             for construct in constructs {
                 mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct)), construct)?;
