@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Output, Stdio};
 
@@ -184,6 +184,14 @@ fn a_file_is_replaced_whole_or_not_at_all() {
     assert_eq!(fs::metadata(folder.path("out")).unwrap().permissions().mode() & 0o777, 0o640);
     assert!(folder.path("link").is_symlink());
     assert_eq!(folder.list("."), ["a.mlir", "bad.mlir", "link", "out"]);
+}
+
+#[test]
+fn a_file_keeps_no_more_room_than_it_fills() {
+    let folder = Folder::with(&[("long.mlir", &format!("// {}\n{GOOD}", "x".repeat(4 << 20)))]);
+    folder.opt(&["long.mlir", "-o", "short.mlir"]).prints("");
+    assert_eq!(folder.read("short.mlir"), GOOD_WRITTEN);
+    assert!(fs::metadata(folder.path("short.mlir")).unwrap().blocks() < 1024);
 }
 
 #[test]

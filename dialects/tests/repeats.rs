@@ -8,12 +8,10 @@ fn read(text: &str) -> Result<Module, String> {
     module.map_err(|errors| errors[0].to_string())
 }
 
-/// The padding keeps the last line far enough from the end of the text to be recalled.
 fn function(lines: &[&str]) -> String {
     let body: String = lines.iter().map(|line| format!("    {line}\n")).collect();
     let arguments = "%arg0: !fir.ref<i32>, %arg1: !fir.ref<i32>, %arg2: !fir.ref<f32>, %arg3: i1";
-    let padding = "  func.func private @a_function_whose_name_pads_the_text()";
-    format!("module {{\n  func.func @f({arguments}) {{\n{body}    func.return\n  }}\n{padding}\n}}\n\n")
+    format!("module {{\n  func.func @f({arguments}) {{\n{body}    func.return\n  }}\n}}\n\n")
 }
 
 #[track_caller]
@@ -32,6 +30,43 @@ fn each_op_keeps_its_own_labels() {
         r#"%4 = fir.alloca i32 {bindc_name = "\22\0A", uniq_name = "back\\slash"}"#,
         r#"%5 = fir.alloca i32 {bindc_name = "same", uniq_name = "same"}"#,
     ]);
+}
+
+#[test]
+fn a_recalled_label_is_an_attribute_like_any_other() {
+    let line = |number, name| format!(r#"%{number} = fir.alloca i32 {{uniq_name = "{name}"}}"#);
+    let mut module = read(&function(&[&line(0, "a"), &line(1, "b"), &line(2, "a"), &line(3, "c")])).unwrap();
+    let unit = &mut module.units_mut()[0];
+    let allocas = unit.find_all::<fir::Alloca>();
+    let labels: Vec<_> = allocas.iter().filter_map(|&op| unit.op(op).attr("uniq_name")).collect();
+    assert_eq!(labels, ["a", "b", "a", "c"].map(|name| unit.cx().string_attr(name)));
+
+    assert_eq!(unit.remove_attr(allocas[1], "uniq_name"), Some(labels[1]));
+    unit.set_attr(allocas[2], "uniq_name", labels[3]);
+    let expected = function(&[&line(0, "a"), "%1 = fir.alloca i32", &line(2, "c"), &line(3, "c")]);
+    assert_eq!(module.to_string(), expected.replace("func.return", "return"));
+}
+
+#[test]
+fn a_short_name_is_recalled_only_where_its_dialect_is_the_default() {
+    let two = "func.func @f() {\n  return\n}\nfunc.func @g() {\n  return\n}\n";
+    assert_eq!(read(two).unwrap().to_string().matches("    return\n").count(), 2);
+    let error = read(&format!("{two}fir.global @h : i32 {{\n  return\n}}\n")).unwrap_err();
+    assert!(error.starts_with("in.mlir:8:") && error.contains("`return` is not known"), "{error}");
+}
+
+#[test]
+fn a_recalled_op_may_use_only_what_it_can_see() {
+    let [first, second] = ["%1 = fir.convert %0 : (i32) -> i64", "%2 = fir.convert %0 : (i32) -> i64"];
+    let define = "%0 = fir.undefined i32";
+    for (lines, problem) in [
+        (&[define, first, "func.func @inner() {", second, "func.return", "}"][..], "regions are isolated"),
+        (&[first, second, define], "is not dominated"),
+        (&["cf.cond_br %arg3, ^a, ^b", "^a:", define, first, "cf.br ^b", "^b:", second], "is not dominated"),
+    ] {
+        let error = read(&function(lines)).unwrap_err();
+        assert!(error.contains(problem), "{error}");
+    }
 }
 
 #[test]

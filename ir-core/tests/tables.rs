@@ -255,9 +255,13 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn edits_agree_with_a_naive_tree(edits in edits()) {
+    fn edits_agree_with_a_naive_tree(edits in edits(), unchecked in 0..20_usize) {
+        // The first check makes the use lists and the sequence numbers, and later edits must keep them.
         let mut twins = Twins::new();
-        for edit in &edits {
+        let (first, rest) = edits.split_at(unchecked.min(edits.len()));
+        first.iter().for_each(|edit| twins.apply(edit));
+        twins.check();
+        for edit in rest {
             twins.apply(edit);
             twins.check();
         }
@@ -268,6 +272,8 @@ proptest! {
 fn order_survives_crowding_one_spot() {
     let mut twins = Twins::new();
     twins.insert(0, Side::End, Vec::new());
+    twins.insert(0, Side::End, Vec::new());
+    twins.check();
     for step in 0..300 {
         twins.insert(
             if step % 3 == 0 { 0 } else { 1 },
