@@ -24,6 +24,7 @@ unsafe extern "C" {
 static MODE: OnceLock<&'static str> = OnceLock::new();
 static HAS_DISCRETE: AtomicBool = AtomicBool::new(false);
 static SANITIZING: AtomicBool = AtomicBool::new(false);
+static HOST_IS_DEFAULT: AtomicBool = AtomicBool::new(false);
 static HOST_SELECTED: AtomicBool = AtomicBool::new(false);
 static ENVIRONMENT: RwLock<Environment> = RwLock::new(Environment::new(&DISCRETE));
 
@@ -81,7 +82,9 @@ fn initialise(mode: &str) {
     // Count the cores now, before libomp binds this thread to one of them.
     settings();
     HAS_DISCRETE.store(matches!(mode, "discrete" | "sanitize"), Relaxed);
-    HOST_SELECTED.store(env::var("ACC_DEVICE_TYPE").is_ok_and(|name| name.eq_ignore_ascii_case("host")), Relaxed);
+    let wants_host = env::var("ACC_DEVICE_TYPE").is_ok_and(|name| name.eq_ignore_ascii_case("host"));
+    HOST_IS_DEFAULT.store(wants_host, Relaxed);
+    HOST_SELECTED.store(wants_host, Relaxed);
     if mode == "sanitize" {
         with_environment(|environment| {
             environment.sanitizer = Some(Box::default());
@@ -121,6 +124,7 @@ pub(crate) fn device_of_kind(kind: i32) -> Option<&'static dyn Device> {
     let has_discrete = HAS_DISCRETE.load(Relaxed);
     match kind {
         kind::CURRENT => Some(current_device()),
+        kind::DEFAULT if HOST_IS_DEFAULT.load(Relaxed) => Some(&HOST),
         kind::DEFAULT | kind::NOT_HOST | kind::DISCRETE if has_discrete => Some(&DISCRETE),
         kind::DEFAULT | kind::HOST => Some(&HOST),
         _ => None,

@@ -62,16 +62,33 @@ impl Section {
         if (self.first, self.element_len, &self.dimensions) == (other.first, other.element_len, &other.dimensions) {
             return true;
         }
-        let mut runs = Vec::new();
-        self.for_each_run(|run| runs.push(run));
-        runs.sort_unstable_by_key(|run| run.start);
-        runs.dedup_by(|next, run| (run.end == next.start).then(|| run.end = next.end).is_some());
-        let mut covered = true;
+        let (runs, mut covered) = (self.sorted_runs(), true);
         other.for_each_run(|run| {
             covered &=
                 runs[..runs.partition_point(|own| own.start <= run.start)].last().is_some_and(|own| run.end <= own.end);
         });
         covered
+    }
+
+    /// Whether some element of `other` overlaps one of these.
+    pub(crate) fn meets(&self, other: &Section) -> bool {
+        if !other.has_gaps() && other.span().contains(&self.first) {
+            return true;
+        }
+        let (runs, mut meets) = (self.sorted_runs(), false);
+        other.for_each_run(|run| {
+            meets |=
+                runs[..runs.partition_point(|own| own.start < run.end)].last().is_some_and(|own| run.start < own.end);
+        });
+        meets
+    }
+
+    fn sorted_runs(&self) -> Vec<Span> {
+        let mut runs = Vec::new();
+        self.for_each_run(|run| runs.push(run));
+        runs.sort_unstable_by_key(|run| run.start);
+        runs.dedup_by(|next, run| (run.end == next.start).then(|| run.end = next.end).is_some());
+        runs
     }
 
     /// Visits the elements, as many at a time as lie side by side.

@@ -141,6 +141,8 @@ impl Environment {
             None if clause.action() == Clause::PRESENT || variable.section.size_unknown => {
                 return Err(not_present(mention, &variable.section));
             }
+            // It is interleaved with another variable. The region uses the host's memory, to the effect of `copy`.
+            None if self.table.find(&variable.section.span()).is_some() => return Ok(None),
             None => {
                 let key = self.create(variable.section.span(), mention, clause.has(Clause::ZERO))?;
                 self.mapping(key).sparse = variable.section.has_gaps().then(|| variable.section.clone());
@@ -197,10 +199,23 @@ impl Environment {
     fn look_up(&self, scope: &Scope, clause: Clause, variable: &Variable) -> Result<Option<Key>, Finding> {
         let span = variable.section.span();
         let Some((key, mapping)) = self.table.find(&span) else { return Ok(None) };
-        if clause.has(Clause::ANY_PART) || mapping.covers(&variable.section) {
+        if mapping.covers(&variable.section) {
             return Ok(Some(key));
         }
-        let message = format!("`{}` ({} bytes) is only partly present on the device", variable.name, span.len());
+        let mut problem = "is only partly present on the device";
+        if clause.has(Clause::ANY_PART) {
+            // Nobody chose the part that an implicit clause mapped, so the region may well use the rest.
+            let is_accident = scope.created.contains(&key)
+                && scope.held.iter().find(|hold| hold.key == key).is_some_and(|hold| hold.clause.has(Clause::ANY_PART));
+            if self.table.misses(&variable.section) {
+                return Ok(None);
+            } else if self.table.is_scattered(&variable.section) {
+                problem = "is on the device in separate pieces, but needs one address there";
+            } else if !is_accident {
+                return Ok(Some(key));
+            }
+        }
+        let message = format!("`{}` ({} bytes) {problem}", variable.name, span.len());
         let note = format!("`{}` ({} bytes) was mapped here", mapping.origin.name, mapping.host.len());
         Err(Finding::new(Kind::PartiallyPresent, scope.site, message).note(mapping.origin.site, note))
     }

@@ -102,6 +102,26 @@ impl PresentTable {
         Some((*key, mapping))
     }
 
+    /// The mappings that share a byte with `span`, in address order.
+    fn overlapping(&self, span: Span) -> impl Iterator<Item = &Mapping> {
+        let start = self.find(&span).map_or(span.end, |(key, _)| key.start);
+        self.by_host.range(start..span.end).map(|(_, (_, mapping))| mapping)
+    }
+
+    /// Whether no element of `section` was mapped, even if mapped elements lie between its own.
+    pub(crate) fn misses(&self, section: &Section) -> bool {
+        !self.overlapping(section.span()).any(|mapping| match &mapping.sparse {
+            Some(mapped) => mapped.meets(section),
+            None => !section.has_gaps() || Section::bytes(mapping.host.start, mapping.host.len()).meets(section),
+        })
+    }
+
+    /// Whether parts of `section` have device copies that do not lie together as the parts do.
+    pub(crate) fn is_scattered(&self, section: &Section) -> bool {
+        let mut bases = self.overlapping(section.span()).map(|mapping| mapping.translate(section.base));
+        bases.next().is_some_and(|first| bases.any(|base| base != first))
+    }
+
     /// The mapping that holds all of `span`.
     pub(crate) fn containing(&self, span: &Span) -> Option<(Key, &Mapping)> {
         self.find(span).filter(|(_, mapping)| mapping.contains(span))

@@ -40,6 +40,13 @@ pub(super) struct Clause {
     pub(super) bounds: Vec<ValueId>,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Array<'a> {
+    Variable(ValueId),
+    /// By its spelling, since flang finds its address anew for each clause.
+    Component(&'a str),
+}
+
 impl Clause {
     /// What `entry` asks of the runtime as an operand of `directive`; nothing for `deviceptr` and a plain `link`.
     pub(super) fn read(entry: DataEntry<'_>, directive: Op<'_>) -> Option<Clause> {
@@ -59,7 +66,11 @@ impl Clause {
             | flag(directive.attr("finalize").is_some(), FINALIZE)
             | flag(directive.attr("ifPresent").is_some(), IF_PRESENT);
         let name = entry.var_name().filter(|name| !name.is_empty()).unwrap_or("a variable").to_owned();
-        Some(Clause { variable: entry.var(), name, code, bounds: entry.bounds().to_vec() })
+        // It has the bounds of one clause of a `data` construct, but the region may use the subarray of any.
+        let is_ambiguous =
+            entry.implicit() && entry.kind() == DataEntry::PRESENT && is_in_pieces(entry.var(), directive);
+        let bounds = if is_ambiguous { Vec::new() } else { entry.bounds().to_vec() };
+        Some(Clause { variable: entry.var(), name, code, bounds })
     }
 
     pub(super) fn look_up(variable: ValueId) -> Clause {
@@ -72,8 +83,58 @@ impl Clause {
         (matches!(self.code & 0xff, ATTACH | ADDRESS), self.name.matches('%').count(), self.code & ANY_PART != 0)
     }
 
+    /// What is equal for the clauses that name subarrays of one array.
+    pub(super) fn array(&self) -> Array<'_> {
+        let mut depth = 0;
+        let subscripts = self.name.rfind(|letter| {
+            depth += i32::from(letter == ')') - i32::from(letter == '(');
+            depth == 0
+        });
+        let name = &self.name[..subscripts.filter(|_| self.name.ends_with(')')).unwrap_or(0)];
+        if name.contains('%') { Array::Component(name) } else { Array::Variable(self.variable) }
+    }
+
     /// Calls the runtime, which gives the device address or null.
     pub(super) fn emit(&self, b: &mut Builder<'_>, runtime: &mut Runtime, directive: ValueId) -> Result<ValueId> {
+        let ranges = self.ranges(b)?;
+        self.emit_for(b, runtime, directive, &ranges)
+    }
+
+    /// A compute region has one address for an array. So if several clauses name subarrays of it, this first maps
+    /// the smallest subarray that holds them all, and moves no data.
+    pub(super) fn emit_hull(
+        b: &mut Builder<'_>,
+        runtime: &mut Runtime,
+        directive: ValueId,
+        parts: &[&Clause],
+    ) -> Result<()> {
+        let [first, _, ..] = parts else { return Ok(()) };
+        let is_subarray = |part: &&Clause| {
+            let is_held = matches!(part.code & 0xff, MAP | PRESENT) && part.code & (IF_PRESENT | ZERO) == 0;
+            is_held && !part.bounds.is_empty() && part.bounds.len() == first.bounds.len()
+        };
+        if !parts.iter().all(is_subarray) {
+            return Ok(());
+        }
+        let mut hull = first.ranges(b)?;
+        for part in &parts[1..] {
+            for (whole, (lower, upper)) in hull.iter_mut().zip(part.ranges(b)?) {
+                *whole = (arith::min(b, whole.0, lower), arith::max(b, whole.1, upper));
+            }
+        }
+        let code = if parts.iter().all(|part| part.code & 0xff == MAP) { MAP } else { PRESENT };
+        let name = parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join(", ");
+        let whole = Clause { variable: first.variable, name, code, bounds: Vec::new() };
+        whole.emit_for(b, runtime, directive, &hull).map(drop)
+    }
+
+    fn emit_for(
+        &self,
+        b: &mut Builder<'_>,
+        runtime: &mut Runtime,
+        directive: ValueId,
+        ranges: &[(ValueId, ValueId)],
+    ) -> Result<ValueId> {
         let (cx, mut code) = (b.cx(), self.code);
         let (data, pointer) = if fir::is_box_address(cx, b.ty(self.variable)) {
             (build::absent(b, runtime::descriptor_type(cx)), self.variable)
@@ -91,12 +152,15 @@ impl Clause {
             };
             (data, build::zero_bits(b, runtime::address_type(cx)))
         };
-        for &bounds in &self.bounds {
-            let (lower, upper) = self.range(b, bounds)?;
+        for &(lower, upper) in ranges {
             runtime.call(b, runtime::BOUNDS, &[directive, lower, upper]);
         }
         let (code, name) = (arith::int(b, code, Type::I32), runtime.text(b, &self.name));
         Ok(runtime.value(b, runtime::CLAUSE, &[directive, code, name, data, pointer]))
+    }
+
+    fn ranges(&self, b: &mut Builder<'_>) -> Result<Vec<(ValueId, ValueId)>> {
+        self.bounds.iter().map(|&bounds| self.range(b, bounds)).collect()
     }
 
     /// The strides of `acc.bounds` are not used: flang's can be wrong, and the descriptor has the right ones.
@@ -138,6 +202,14 @@ fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<u32> {
         _ if has_exit(DataExit::DETACH) => DETACH,
         _ if entry.exits().next().is_some() => UNMAP | copy_back,
         _ => LOOK_UP,
+    })
+}
+
+/// Whether a `data` construct around `directive` names the variable more than once.
+fn is_in_pieces(variable: ValueId, directive: Op<'_>) -> bool {
+    directive.ancestors().filter(|op| op.is::<acc::Data>()).any(|data| {
+        let entries = acc::data_operands(data).iter().filter_map(|&clause| DataEntry::defining(data.unit(), clause));
+        entries.filter(|entry| entry.var() == variable).count() > 1
     })
 }
 

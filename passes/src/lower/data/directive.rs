@@ -135,11 +135,16 @@ fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, en
         }
     }
     clauses.sort_by_key(|(_, clause)| clause.rank());
-    for (result, clause) in clauses {
+    let mut arrays = HashMap::<_, Vec<_>>::default();
+    clauses.iter().filter(|_| is_compute).for_each(|(_, part)| arrays.entry(part.array()).or_default().push(part));
+    for (result, clause) in &clauses {
+        if let Some(parts) = arrays.remove(&clause.array()) {
+            Clause::emit_hull(b, runtime, handle, &parts)?;
+        }
         let address = clause.emit(b, runtime, handle)?;
         if redirects {
             let moved = variable::relocate(b, runtime, clause.variable, address);
-            on_device.insert(result, moved);
+            on_device.insert(*result, moved);
             on_device.entry(clause.variable).or_insert(moved);
         }
     }
