@@ -65,7 +65,7 @@ impl<'a> Body<'a> {
         written.find(|variable| !variable.is_plain_scalar(unit) && is_private(variable)).map(Reference::name)
     }
 
-    /// The addresses of the scalars that the loop assigns, and that the rest of its construct or routine may read.
+    /// The addresses of the scalars that the loop writes, and that later code on the device may read.
     pub(super) fn scalar_results(&self, scalars: &Scalars) -> impl Iterator<Item = ValueId> {
         let results = self.written_variables().filter(|(variable, accesses)| {
             variable.is_plain_scalar(self.acc_loop.unit())
@@ -73,7 +73,7 @@ impl<'a> Body<'a> {
                 && scalars.is_read_on_device_after(*self.acc_loop, variable)
         });
         let accesses = results.flat_map(|(_, accesses)| accesses);
-        accesses.filter(|access| access.action == Action::Assign).map(|access| access.address)
+        accesses.filter(|access| access.action != Action::Read).map(|access| access.address)
     }
 
     /// The variables of the `do` loops inside that are not `acc.loop`s, which are private all the same.
@@ -195,9 +195,9 @@ fn is_atomic(op: Op<'_>) -> bool {
 fn is_hidden_from_callees(acc_loop: acc::Loop<'_>, variable: &Reference<'_>) -> bool {
     let unit = acc_loop.unit();
     let declare = unit.defining_op(variable.root).and_then(|op| op.cast::<hlfir::Declare>());
-    let is_dummy = declare.is_some_and(|declare| declare.dummy_scope().is_some());
     let is_inherited = declare
         .and_then(|declare| declare.flags())
         .is_some_and(|flags| flags.contains(fir::VariableFlags::INTERNAL_ASSOC));
-    (variable.is_local(unit) || is_dummy) && !(is_inherited || variable.is_indirect || variable.is_target)
+    (variable.is_local(unit) || variable.is_dummy(unit))
+        && !(is_inherited || variable.is_indirect || variable.is_target)
 }

@@ -183,7 +183,11 @@ fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>, scalars: &Scala
         let is_inside = |construct: Compute<'_>| {
             construct.operands().contains(&variable.root) || unit.is_defined_inside(variable.root, construct.id())
         };
-        variable.is_local(unit) && construct.is_none_or(is_inside)
+        match construct {
+            Some(construct) => variable.is_local(unit) && is_inside(construct),
+            // The caller may pass a gang's own variable, unless the routine offers the loop to the gangs.
+            None => variable.is_local(unit) || variable.is_dummy(unit) && !allows_gangs(acc_loop),
+        }
     };
     let clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| acc::DataEntry::defining(unit, copy));
     // A scalar in no clause is first-private, unless only reductions name it.
@@ -202,9 +206,12 @@ fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>, scalars: &Scala
 
 /// Whether the loop is independent and has a `gang` clause, written or implied.
 pub(crate) fn is_gang_loop(acc_loop: acc::Loop<'_>) -> bool {
+    allows_gangs(acc_loop) && acc_loop.mode(DEVICE_TYPE) == LoopMode::Independent
+}
+
+fn allows_gangs(acc_loop: acc::Loop<'_>) -> bool {
     let is_lower_level = acc_loop.worker(DEVICE_TYPE).is_some() || acc_loop.vector(DEVICE_TYPE).is_some();
-    let has_gang = acc_loop.gang(DEVICE_TYPE).is_some() || acc_loop.combined().is_some() || !is_lower_level;
-    has_gang && acc_loop.mode(DEVICE_TYPE) == LoopMode::Independent
+    acc_loop.gang(DEVICE_TYPE).is_some() || acc_loop.combined().is_some() || !is_lower_level
 }
 
 fn is_counted(acc_loop: acc::Loop<'_>) -> bool {

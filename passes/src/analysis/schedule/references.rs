@@ -143,6 +143,11 @@ impl<'a> Reference<'a> {
         unit.defining_op(self.root).is_some_and(Op::is::<hlfir::Declare>) && !self.is_local(unit)
     }
 
+    pub(super) fn is_dummy(&self, unit: &Unit) -> bool {
+        let declare = unit.defining_op(self.root).and_then(Op::cast::<hlfir::Declare>);
+        declare.is_some_and(|declare| declare.dummy_scope().is_some())
+    }
+
     /// Whether it lives on the stack of the function, and so ends with it.
     pub(super) fn is_local(&self, unit: &Unit) -> bool {
         let Some(origin) = unit.defining_op(self.root) else { return false };
@@ -240,6 +245,8 @@ pub(super) fn side_effects(op: Op<'_>, symbols: &Symbols<'_>) -> SideEffects {
         } else {
             SideEffects::Reads
         }
+    } else if op.cast::<hlfir::Assign>().is_some_and(|assign| may_call_procedures(assign, symbols)) {
+        SideEffects::Any
     } else if op.effects().is_some_and(|mut effects| effects.all(|effect| effect != (Effect::Write, None))) {
         SideEffects::None
     } else {
@@ -249,16 +256,34 @@ pub(super) fn side_effects(op: Op<'_>, symbols: &Symbols<'_>) -> SideEffects {
 
 /// Whether a variable of this type is a pointer, or may have one among its components at any depth.
 fn may_hold_pointer(cx: &Context, ty: Type) -> bool {
-    let (mut pending, mut seen) = (vec![ty], HashSet::default());
-    while let Some(ty) = pending.pop() {
-        if fir::is_pointer(cx, ty) || fir::is_polymorphic(cx, ty) {
-            return true;
+    parts(cx, ty).into_iter().any(|part| fir::is_pointer(cx, part) || fir::is_polymorphic(cx, part))
+}
+
+/// Whether an assignment may run a final procedure, or the defined assignment of a component.
+fn may_call_procedures(assign: hlfir::Assign<'_>, symbols: &Symbols<'_>) -> bool {
+    let cx = assign.cx();
+    // flang lists both kinds of procedure in a global that is named like the type's descriptor.
+    let has_special_bindings = |ty| {
+        let descriptor = fir::as_record(cx, fir::scalar_type(cx, ty)).and_then(fir::Record::descriptor_name);
+        descriptor.is_some_and(|name| symbols.get(&name.replacen(".dt.", ".s.", 1)).is_some())
+    };
+    let mut assigned = parts(cx, assign.ty(assign.lhs())).into_iter().enumerate();
+    assigned.any(|(position, part)| {
+        (position == 0 || !fir::is_pointer(cx, part)) && (fir::is_polymorphic(cx, part) || has_special_bindings(part))
+    })
+}
+
+/// A type, and then those of its components at any depth, not counting the components of what they point to.
+fn parts(cx: &Context, whole: Type) -> Vec<Type> {
+    let (mut parts, mut seen, mut next) = (vec![whole], HashSet::default(), 0);
+    while let Some(&ty) = parts.get(next) {
+        let is_held = next == 0 || !fir::is_pointer(cx, ty);
+        if let Some(record) = fir::as_record(cx, fir::scalar_type(cx, ty)).filter(|_| is_held && seen.insert(ty)) {
+            parts.extend(record.components().iter().map(|component| component.ty));
         }
-        if let Some(record) = fir::as_record(cx, fir::scalar_type(cx, ty)).filter(|_| seen.insert(ty)) {
-            pending.extend(record.components().iter().map(|component| component.ty));
-        }
+        next += 1;
     }
-    false
+    parts
 }
 
 /// Whether `op` calls the library for an intrinsic function of numbers.

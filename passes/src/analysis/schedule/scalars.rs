@@ -58,9 +58,12 @@ impl Scalars {
         !variable.is_local(op.unit()) || once(op).chain(op.ancestors()).any(|op| self.is_read_beside(op, variable))
     }
 
-    /// Whether the rest of the compute construct or routine around `op` may read the value that it leaves in a
-    /// variable.
+    /// Whether the rest of the compute construct around `op`, or of its routine and the callers, may read the value
+    /// that it leaves in a variable.
     pub(super) fn is_read_on_device_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
+        if acc::Compute::enclosing(op).is_none() {
+            return self.is_live_after(op, variable);
+        }
         let mut inside = once(op).chain(op.ancestors()).take_while(|&op| acc::Compute::of(op).is_none());
         inside.any(|op| self.is_read_beside(op, variable))
     }
