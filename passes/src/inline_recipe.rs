@@ -12,17 +12,31 @@ pub(crate) struct PrivateCopy<'a> {
     clause: OpId,
     pub(crate) original: ValueId,
     pub(crate) copy: ValueId,
+    /// Whether it made the copy, and so is to free it.
+    is_owner: bool,
 }
 
 impl<'a> PrivateCopy<'a> {
     /// Inserts the code that makes the copy and gives it its first value. The recipe must have its regions.
     pub(crate) fn make(b: &mut Builder<'_>, symbols: &Symbols<'a>, clause: OpId) -> Result<Self> {
+        Self::make_or_join(b, symbols, clause, None)
+    }
+
+    /// Like [`Self::make`], but uses `existing` if it is given: the copy for another section of the same variable.
+    pub(crate) fn make_or_join(
+        b: &mut Builder<'_>,
+        symbols: &Symbols<'a>,
+        clause: OpId,
+        existing: Option<ValueId>,
+    ) -> Result<Self> {
         let entry = b.op(clause).cast::<DataEntry>().expect("a clause is an entry op");
         let recipe = entry.recipe().and_then(|name| acc::Recipe::of(symbols.get(name)?));
         let recipe = recipe.ok_or_else(|| entry.error("needs a recipe"))?;
         let (original, ty) = (entry.var(), entry.ty(entry.acc_var()));
-        let mut private = Self { recipe, clause, original, copy: original };
-        let made = private.inline(b, recipe.init(), &[original])?.first().copied().filter(|&copy| b.ty(copy) == ty);
+        let mut private = Self { recipe, clause, original, copy: original, is_owner: existing.is_none() };
+        let made =
+            if private.is_owner { private.inline(b, recipe.init(), &[original])?.first().copied() } else { existing };
+        let made = made.filter(|&copy| b.ty(copy) == ty);
         private.copy = made.ok_or_else(|| b.op(clause).error("has a recipe that yields no variable of its type"))?;
         if let Some(recipe) = recipe.cast::<acc::FirstprivateRecipe>() {
             private.inline(b, recipe.copy(), &[original, private.copy])?;
@@ -38,7 +52,10 @@ impl<'a> PrivateCopy<'a> {
 
     /// Inserts the code that frees the copy.
     pub(crate) fn destroy(&self, b: &mut Builder<'_>) -> Result<()> {
-        self.recipe.destroy().map_or(Ok(()), |region| self.inline(b, region, &[self.original, self.copy]).map(drop))
+        self.recipe
+            .destroy()
+            .filter(|_| self.is_owner)
+            .map_or(Ok(()), |region| self.inline(b, region, &[self.original, self.copy]).map(drop))
     }
 
     /// Inserts a copy of one of the recipe's regions, and returns what it yields.

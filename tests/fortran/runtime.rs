@@ -10,7 +10,10 @@ pub(crate) fn trials() -> Vec<Trial> {
         trace_and_profile,
         declare_reaches_across_files,
         the_gaps_of_a_subarray_are_not_present,
+        a_region_needs_one_address_for_a_variable,
+        the_environment_names_the_default_device,
         the_sanitizer_tells_neighbours_in_a_pool_apart,
+        sections_that_cannot_share_a_copy_are_refused,
         the_c_api
     ]
 }
@@ -78,6 +81,58 @@ if (acc_is_present(a(1:1, :)) .and. acc_is_present(a(1, 2))) print *, 'ok'
 end
 ";
     Project::new(&[("gaps.f90", main)]).is_ok("accolade run --acc=discrete gaps.f90");
+}
+
+fn a_region_needs_one_address_for_a_variable() {
+    let pieces = "\
+real :: a(4, 2)
+!$acc data create(a(:, 1), a(:, 2))
+!$acc serial
+a = 1
+!$acc end serial
+!$acc end data
+end
+";
+    let overlap = "\
+real :: a(8), tail(4)
+equivalence (a(5), tail)
+!$acc serial
+tail(1) = 1
+a(1) = 2
+!$acc end serial
+end
+";
+    let project = Project::new(&[("pieces.f90", pieces), ("overlap.f90", overlap)]);
+    let fault = "error[partially-present]: `a` (32 bytes)";
+    project.prints(1, "accolade run --acc=discrete pieces.f90", &["pieces.f90:3:", fault, "separate pieces"]);
+    project.prints(1, "accolade run --acc=discrete overlap.f90", &["overlap.f90:3:", fault, "`tail`"]);
+}
+
+fn the_environment_names_the_default_device() {
+    let main = "\
+use openacc
+call acc_set_device_type(acc_device_not_host)
+if (acc_get_device_type() == acc_device_host) error stop
+call acc_init(acc_device_default)
+if (acc_get_device_type() == acc_device_host) print *, 'ok'
+end
+";
+    Project::new(&[("host.f90", main)]).is_ok("ACC_DEVICE_TYPE=host accolade run --acc=discrete host.f90");
+}
+
+fn sections_that_cannot_share_a_copy_are_refused() {
+    let text = "\
+subroutine count(a)
+integer :: a(EXTENT)
+!$acc parallel loop reduction(+:a(1)) reduction(OPERATOR:a(9))
+do i = 1, 4
+  a(1) = a(1) + 1
+end do
+end
+";
+    let project = Project::new(&[("count.F90", text)]);
+    project.prints(1, "accolade fc -c -DEXTENT=9 -DOPERATOR=max count.F90", &["count.F90:3:", "another kind"]);
+    project.prints(1, "accolade fc -c '-DEXTENT=*' -DOPERATOR=+ count.F90", &["count.F90:3:", "assumed-size"]);
 }
 
 fn the_sanitizer_tells_neighbours_in_a_pool_apart() {

@@ -2,12 +2,14 @@
 //!
 //! Under `collapse(force:n)` flang puts an inner loop both in the control and in the body, so that it repeats. When the
 //! body branches, flang leaves the control out and spells the whole loop as branches, which cannot be divided.
+//! And a `do` loop in a construct never gives its variable the value that Fortran leaves in it.
 
 use accolade_dialects::{acc, arith, cf, fir, hlfir};
 use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Point, Result, Type, Unit, ValueId};
 use foldhash::HashSet;
 
-use crate::analysis::schedule::variable_of;
+use crate::analysis::schedule::{DEVICE_TYPE, variable_of};
+use crate::lower::compute::loops::trips_from;
 use crate::private_clauses::private_clauses;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
@@ -27,9 +29,35 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
             shape.restructure(task.cx, task.unit, op);
         } else {
             repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.cx, task.unit, op, depth));
+            leave_final_value(task.cx, task.unit, op);
         }
     }
     Ok(())
+}
+
+/// The variable of a single loop that is not independent, if other code in its construct may read it.
+fn variable_read_elsewhere(acc_loop: acc::Loop<'_>) -> Option<ValueId> {
+    let (unit, construct) = (acc_loop.unit(), acc::Compute::enclosing(*acc_loop)?);
+    let &[index] = acc_loop.induction_vars() else { return None };
+    let clause = acc::DataEntry::defining(unit, counter(unit, index)?).filter(|clause| clause.implicit())?;
+    let mut users = unit.users(clause.var()).filter(|user| user.is_inside(construct.id()));
+    let may_read = |user: Op<'_>| user.kind() != acc::DataEntry::PRIVATE && !user.is::<fir::Store>();
+    (acc_loop.mode(DEVICE_TYPE) != acc::LoopMode::Independent && users.any(may_read)).then(|| clause.var())
+}
+
+/// The variable of a `do` loop is private to the thread, and not to the loop (OpenACC 3.3, section 2.6.1).
+fn leave_final_value(cx: &Context, unit: &mut Unit, op: OpId) {
+    let Some(variable) = unit.op(op).cast().and_then(variable_read_elsewhere) else { return };
+    let b = &mut Builder::new(cx, unit, Point::After(op));
+    let ty = fir::unwrap_ref(cx, b.ty(variable));
+    let [first, step] = ["lower_bounds", "steps"].map(|group| b.op(op).operand_group(group)[0]);
+    let trips = trips_from(b, op, 0, first);
+    let [first, step, trips] = [first, step, trips].map(|value| fir::build::convert(b, value, ty));
+    let distance = arith::mul(b, trips, step);
+    // The schedule knows a `do` variable by the store of a sum, so this one must not be folded.
+    let last =
+        b.value(OpState::new(arith::Overflowing::ADDI).operand("lhs", first).operand("rhs", distance).result(ty));
+    fir::build::store(b, last, variable);
 }
 
 /// The depths whose variable a loop in the body counts with again.

@@ -8,8 +8,8 @@ use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, Unit, Use, ValueId};
 use foldhash::HashMap;
 
-use crate::analysis::schedule::variable_of;
-use crate::private_clauses::{is_holder, private_clauses};
+use crate::analysis::schedule::{memory_of, variable_of};
+use crate::private_clauses::{is_holder, is_private_clause, private_clauses};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -34,7 +34,18 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         }
         share_unassigned(task.unit, holder);
     }
+    task.find_all::<hlfir::Declare>().into_iter().for_each(|declare| disown_dummy(task.unit, declare));
     Ok(())
+}
+
+/// The copy of a dummy argument must not be declared as one. flang would tell LLVM that it cannot overlap the memory
+/// that its recipe allocates, fills and combines.
+fn disown_dummy(unit: &mut Unit, declare: OpId) {
+    let is_copy = || unit.defining_op(memory_of(unit, unit.op(declare).results()[0])).is_some_and(is_private_clause);
+    if !unit.op(declare).operand_group("dummy_scope").is_empty() && is_copy() {
+        unit.set_operand_group(declare, "dummy_scope", &[]);
+        unit.remove_attr(declare, "dummy_arg_no");
+    }
 }
 
 /// Drops the `private` clauses of a loop whose copies it only reads. Such a copy has no defined value, but programs
@@ -65,12 +76,21 @@ fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
     unit.defining_op(value)?.cast()
 }
 
+fn is_assumed_size(declare: hlfir::Declare<'_>) -> bool {
+    let unit = declare.unit();
+    let last_extent = || unit.defining_op(*unit.defining_op(declare.shape()?)?.operands().last()?);
+    last_extent().is_some_and(Op::is::<fir::AssumedSizeExtent>)
+}
+
 /// Each use in `holder` of a variable that one of its clauses makes private, with that clause.
 fn stray_uses(holder: Op<'_>) -> Result<Vec<(OpId, Use)>> {
     let (unit, mut clauses) = (holder.unit(), HashMap::default());
     for clause in private_clauses(holder) {
         if let Some(original) = declare_of(unit, clause.var()) {
-            clauses.entry(original.uniq_name()).or_insert(clause);
+            let first = clauses.entry(original.uniq_name()).or_insert(clause);
+            // The copy of such an array ends where the first section does.
+            let fits = first.id() == clause.id() || !is_assumed_size(original);
+            clause.ensure(fits, "names a second section of an assumed-size array; name one that holds both")?;
         } else if unit.defining_op(clause.var()).is_some_and(Op::is::<hlfir::Designate>) {
             let is_used = unit.users(clause.acc_var()).any(|user| user != holder);
             clause.ensure(is_used, "names a section of a component, which cannot be made private")?;

@@ -1,13 +1,13 @@
 //! Replaces flang's recipes by ones made from the variables' types.
 //!
 //! flang's start a real `max` reduction at about zero, lose the lower bounds of arrays, read absent and unallocated
-//! variables, and free whatever a private pointer points to last.
+//! variables, and free whatever a private pointer points to last. Ours copy a whole array where flang's copy a section.
 
 use accolade_dialects::acc::{self, DataEntry, Purpose, RecipeSpec, Recipes};
-use accolade_dialects::fir::FortranSupport;
-use accolade_ir_core::{Module, OpId, Result, Symbols};
+use accolade_dialects::fir::{self, FortranSupport};
+use accolade_ir_core::{Module, OpId, Result, Symbols, Unit};
 
-use crate::private_clauses::is_private_clause;
+use crate::private_clauses::{is_holder, is_private_clause};
 use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -27,10 +27,20 @@ impl Pass for RepairRecipes {
         let mut recipes = Recipes::new(&cx, &FortranSupport);
         for (unit, clause, recipe) in provide(module, &mut recipes)? {
             module.units_mut()[unit].set_attr(clause, "recipe", cx.symbol_attr(&recipe));
+            give_whole_type(&mut module.units_mut()[unit], clause);
         }
         module.units_mut().retain(|unit| !unit.top_ops().all(|op| acc::Recipe::of(op).is_some()));
         recipes.add_to(module);
         Ok(())
+    }
+}
+
+/// flang gives the copy of a section of constant size the type of the section. Only a conversion leads from it to
+/// the body, which `flang-repair-private-uses` made.
+fn give_whole_type(unit: &mut Unit, clause: OpId) {
+    let (whole, copy) = (unit.ty(unit.op(clause).operands()[0]), unit.op(clause).result());
+    if unit.users(copy).all(|user| is_holder(user) || user.is::<fir::Convert>()) {
+        unit.set_type(copy, whole);
     }
 }
 

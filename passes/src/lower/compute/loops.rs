@@ -102,7 +102,7 @@ impl Range {
 }
 
 /// The number of iterations at one depth of a loop, from the one in which its variable is `first`.
-pub(super) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: ValueId) -> ValueId {
+pub(crate) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: ValueId) -> ValueId {
     let acc_loop = b.op(op).cast::<acc::Loop>().expect("only loops have trips");
     let is_inclusive = acc_loop.includes_upper_bound(depth);
     let control = [first, acc_loop.upper_bounds()[depth], acc_loop.steps()[depth]];

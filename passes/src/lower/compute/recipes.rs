@@ -5,10 +5,12 @@
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::omp;
-use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Traits};
+use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Symbols, Traits};
+use foldhash::HashMap;
 
 use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
 use crate::analysis::schedule::memory_of;
+use crate::flang::target_copies::{allocate_targets, is_target};
 use crate::inline_recipe::PrivateCopy;
 use crate::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
 use crate::regions::exits;
@@ -59,8 +61,23 @@ fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_conten
 
     let mut b = Builder::new(task.cx, task.unit, start);
     let (mut copies, mut replacements) = (Vec::new(), Vec::new());
+    // The body has one name for a variable, so all its sections must lie in one copy.
+    let mut sections = HashMap::default();
     for &(clause, in_place) in clauses {
-        let copy = if in_place { None } else { Some(PrivateCopy::make(&mut b, task.symbols, clause)?) };
+        let (variable, earlier) = (b.op(clause).operands()[0], sections.get(&b.op(clause).operands()[0]).copied());
+        if let Some((first, _)) = earlier {
+            check_sections(b.op(first), b.op(clause), task.symbols)?;
+        }
+        let existing = earlier.map(|(_, copy)| copy);
+        let make = |b: &mut Builder<'_>| PrivateCopy::make_or_join(b, task.symbols, clause, existing);
+        let copy = match in_place {
+            true => None,
+            false if is_target(&b, b.op(clause).result()) => Some(allocate_targets(&mut b, make)?),
+            false => Some(make(&mut b)?),
+        };
+        if let Some(copy) = copy.as_ref().filter(|_| !b.op(clause).operand_group("bounds").is_empty()) {
+            sections.entry(variable).or_insert((clause, copy.copy));
+        }
         replacements.push((b.op(clause).result(), copy.as_ref().map_or(b.op(clause).operands()[0], |copy| copy.copy)));
         copies.extend(copy);
     }
@@ -78,6 +95,16 @@ fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_conten
         b.replace_uses_if(private, replacement, |user| user.is_inside(holder));
     }
     Ok(())
+}
+
+/// Checks that the copy for one section of a variable can serve for another.
+fn check_sections(first: Op<'_>, second: Op<'_>, symbols: &Symbols<'_>) -> Result<()> {
+    let operator = |clause: Op<'_>| {
+        let recipe = symbols.get(clause.cast::<DataEntry>()?.recipe()?)?;
+        recipe.cast().map(acc::ReductionRecipe::operator)
+    };
+    let is_alike = first.kind() == second.kind() && operator(first) == operator(second);
+    second.ensure(is_alike, "names a part of an array whose other part has another kind of clause or operator")
 }
 
 /// Where the copies of `holder` are made, and each place where they end.
