@@ -76,8 +76,8 @@ fn mpifort() {
 
 fn gdb() {
     let script = "accolade fc -g --acc=serial library.f90 main.f90
-                  gdb -batch -nx -ex 'break library.f90:7' -ex run -ex 'print i' ./a.out";
-    two_files(&[]).prints(0, script, &["a(i) = 2 * a(i)", "$1 = 1"]);
+                  gdb -batch -nx -ex 'break library.f90:7' -ex run -ex 'print i' -ex continue -ex 'print i' ./a.out";
+    two_files(&[]).prints(0, script, &["a(i) = 2 * a(i)", "$1 = 1", "$2 = 2"]);
 }
 
 fn a_shared_library_and_its_program_have_one_table() {

@@ -2,11 +2,12 @@
 //!
 //! A construct's copies live as long as its body, and a loop's from before its first iteration to after its last, so
 //! each thread has one. A loop that one thread runs reduces straight into a variable that the thread has for itself.
+//! Outside a team it also counts in the original, if that serves for nothing else: a debugger knows one address for a name.
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
-use accolade_dialects::omp;
-use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Symbols, Traits};
-use foldhash::HashMap;
+use accolade_dialects::{fir, hlfir, omp};
+use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Symbols, Traits, ValueId};
+use foldhash::{HashMap, HashSet};
 
 use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
 use crate::analysis::schedule::memory_of;
@@ -26,11 +27,14 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 const LOCK: &str = "accolade_reduction";
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
+    let counters: HashSet<_> = task.walk().filter_map(Op::cast).filter_map(mere_counter).collect();
     for holder in find(task, is_holder) {
         let op = task.unit.op(holder);
         let is_contended = is_contended(op);
-        let in_place =
-            |clause: &DataEntry<'_>| clause.kind() == DataEntry::REDUCTION && op.is::<acc::Loop>() && !is_contended;
+        let in_place = |clause: &DataEntry<'_>| match clause.kind() == DataEntry::REDUCTION {
+            true => op.is::<acc::Loop>() && !is_contended,
+            false => op.is::<acc::Loop>() && counters.contains(&clause.var()) && team(op).is_none(),
+        };
         let clauses: Vec<_> = private_clauses(op).map(|clause| (clause.id(), in_place(&clause))).collect();
         if is_contended {
             threads::declare_lock(task, LOCK, holder)?;
@@ -42,10 +46,22 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
     Ok(())
 }
 
+/// The local variable that `declare` makes, if nothing but the copies of loop variables refers to it.
+fn mere_counter(declare: hlfir::Declare<'_>) -> Option<ValueId> {
+    let unit = declare.unit();
+    let is_copy = |user: DataEntry<'_>| user.kind() == DataEntry::PRIVATE && user.implicit();
+    let mut users = declare.results().iter().flat_map(|&result| unit.users(result));
+    let is_local = unit.defining_op(declare.memref()).is_some_and(Op::is::<fir::Alloca>);
+    (is_local && users.all(|user| user.cast().is_some_and(is_copy))).then(|| declare.variable())
+}
+
+fn team(holder: Op<'_>) -> Option<Op<'_>> {
+    holder.ancestors().find(|&op| op.is::<omp::Parallel>() || is_marked(op, TEAM))
+}
+
 /// Whether several threads may combine into one of the reduction variables of `holder`.
 fn is_contended(holder: Op<'_>) -> bool {
-    let unit = holder.unit();
-    let team = holder.ancestors().find(|&op| op.is::<omp::Parallel>() || is_marked(op, TEAM));
+    let (unit, team) = (holder.unit(), team(holder));
     let is_parallel = is_marked(holder, TEAM) || is_marked(holder, SHARED);
     private_clauses(holder).filter(|clause| clause.kind() == DataEntry::REDUCTION).any(|clause| {
         is_parallel || team.is_some_and(|team| !unit.is_defined_inside(memory_of(unit, clause.var()), team.id()))
