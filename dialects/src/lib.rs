@@ -42,7 +42,6 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     complex::register,
     control_flow::register,
     dlti::register,
-    fir::register,
     func::register,
     hlfir::register,
     llvm::register,
@@ -50,6 +49,8 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     memref::register,
     omp::register,
     scf::register,
+    // The last implementation is asked first, and most input is FIR.
+    fir::register,
 ];
 
 #[cfg(test)]

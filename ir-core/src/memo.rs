@@ -22,11 +22,11 @@ pub(crate) struct Memo {
     len: usize,
     /// Copies of the slots that were found last. Those lie thinly in the table, and would keep leaving the cache.
     recent: Vec<Cell<Slot>>,
-    /// Each key, followed by two bytes of its length.
+    /// Each key, after two bytes of its length.
     keys: Vec<u8>,
 }
 
-/// From the top: part of the key's hash, the number, and where the key's length ends. Zero if it is free.
+/// From the top: part of the key's hash, the number, and where the key starts. Zero if it is free.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Slot(u64);
 
@@ -42,7 +42,7 @@ impl Slot {
     }
 
     #[inline(always)]
-    fn key_end(self) -> usize {
+    fn key_start(self) -> usize {
         self.0 as usize % (1 << FIELD_BITS)
     }
 }
@@ -68,7 +68,7 @@ impl Memo {
         let hash = hash(key);
         let recent = self.recent.get(hash % RECENT_SLOTS)?;
         let (mut slot, mut index) = (recent.get(), hash);
-        while slot.hash() != hash || self.key_of(slot) != Some(key) {
+        while slot.hash() != hash || !self.holds(slot, key) {
             slot = Some(self.slots[index & (self.slots.len() - 1)]).filter(|&slot| slot != Slot::default())?;
             index += 1;
         }
@@ -76,10 +76,12 @@ impl Memo {
         Some(slot.number())
     }
 
+    /// Where to look follows from the slot alone, so all lines of the stored key are asked for at once.
     #[inline(always)]
-    fn key_of(&self, slot: Slot) -> Option<&[u8]> {
-        let (keys, &len) = self.keys[..slot.key_end()].split_last_chunk()?;
-        keys.get(keys.len().checked_sub(u16::from_le_bytes(len).into())?..)
+    fn holds(&self, slot: Slot, key: &[u8]) -> bool {
+        let (before, stored) = self.keys.split_at(slot.key_start());
+        before.last_chunk().is_some_and(|&len| usize::from(u16::from_le_bytes(len)) == key.len())
+            & stored.starts_with(key)
     }
 
     /// Whether there is room for `key`, which [`Memo::insert`] needs.
@@ -96,8 +98,9 @@ impl Memo {
 
     /// Adds a key that is not there yet.
     pub(crate) fn insert(&mut self, key: &[u8], number: usize) {
-        self.keys.extend_from_slice(key);
         self.keys.extend_from_slice(&(key.len() as u16).to_le_bytes());
+        let start = self.keys.len();
+        self.keys.extend_from_slice(key);
         assert!(self.keys.len().max(number) <= MOST_BYTES);
         self.len += 1;
         if 2 * self.len > self.slots.len() {
@@ -106,7 +109,7 @@ impl Memo {
             let taken = std::mem::replace(&mut self.slots, more).into_iter().filter(|&slot| slot != Slot::default());
             taken.for_each(|slot| self.place(slot));
         }
-        self.place(Slot(((hash(key) as u64) << FIELD_BITS | number as u64) << FIELD_BITS | self.keys.len() as u64));
+        self.place(Slot(((hash(key) as u64) << FIELD_BITS | number as u64) << FIELD_BITS | start as u64));
     }
 
     fn place(&mut self, slot: Slot) {

@@ -76,34 +76,40 @@ impl OpState {
     }
 
     /// Sets the location. Without one the op gets the builder's.
+    #[inline(always)]
     pub fn loc(mut self, loc: Loc) -> Self {
         self.loc = Some(loc);
         self
     }
 
     /// Adds an operand to a group.
+    #[inline(always)]
     pub fn operand(self, group: &str, value: ValueId) -> Self {
         self.operands(group, [value])
     }
 
     /// Adds operands to a group; an `Option` serves for an optional one.
+    #[inline(always)]
     pub fn operands(mut self, group: &str, values: impl IntoIterator<Item = ValueId>) -> Self {
         self.add_operands(group, values);
         self
     }
 
     /// Adds a result after the others.
+    #[inline(always)]
     pub fn result(self, ty: Type) -> Self {
         self.results([ty])
     }
 
     /// Adds results after the others.
+    #[inline(always)]
     pub fn results(mut self, types: impl IntoIterator<Item = Type>) -> Self {
         self.add_results(types);
         self
     }
 
     /// Sets an attribute, declared or not, by its MLIR name. `None` leaves it as it is.
+    #[inline(always)]
     pub fn attr(mut self, name: &str, value: impl Into<Option<Attr>>) -> Self {
         if let Some(value) = value.into() {
             self.set_attr(name, value);
@@ -112,6 +118,7 @@ impl OpState {
     }
 
     /// Sets a flag if `on`.
+    #[inline(always)]
     pub fn flag(self, name: &str, on: bool) -> Self {
         self.attr(name, on.then_some(Attr::UNIT))
     }

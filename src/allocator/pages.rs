@@ -19,6 +19,7 @@ static SEEN: [AtomicBool; 1 << 14] = [const { AtomicBool::new(false) }; 1 << 14]
 static RUNS: AtomicUsize = AtomicUsize::new(0);
 /// The nanoseconds that the [`SAMPLED_RUNS`] took.
 static SAMPLED_TIME: AtomicU64 = AtomicU64::new(0);
+/// False too while one is being timed, so that a dear one is paid for only once.
 static HUGE_PAGES_WIN: AtomicBool = AtomicBool::new(true);
 
 /// Returns `block`, after making the memory around its end resident if it is the first to get there. A block of more
@@ -40,12 +41,12 @@ fn prepare(run: usize) {
     let time = populate(run, RUN_BYTES);
     if count < SAMPLED_RUNS {
         SAMPLED_TIME.fetch_add(time, Relaxed);
-    } else if run.is_multiple_of(HUGE_PAGE_BYTES) && HUGE_PAGES_WIN.load(Relaxed) {
+    } else if run.is_multiple_of(HUGE_PAGE_BYTES) && HUGE_PAGES_WIN.swap(false, Relaxed) {
         // The allocator has already written to this one, so it is too late for it.
         let next = run + HUGE_PAGE_BYTES;
         advise(next, HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
         let with_small_pages = SAMPLED_TIME.load(Relaxed) * (HUGE_PAGE_BYTES / RUN_BYTES / SAMPLED_RUNS) as u64;
-        HUGE_PAGES_WIN.fetch_and(populate(next, HUGE_PAGE_BYTES) < with_small_pages, Relaxed);
+        HUGE_PAGES_WIN.store(populate(next, HUGE_PAGE_BYTES) < with_small_pages, Relaxed);
     }
 }
 

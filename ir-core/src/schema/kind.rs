@@ -35,6 +35,7 @@ pub(crate) struct Derived {
     /// Masks of the operand groups and attribute slots that must not be empty.
     pub(crate) required_operands: u64,
     pub(crate) required_attrs: u64,
+    labels: u64,
 }
 
 /// Which op an op is. Views name theirs: `Load::KIND`, or `DataEntry::COPYIN` in a family.
@@ -97,8 +98,14 @@ impl OpKind {
                 has_defaults: (0..spec.attrs.len()).any(|slot| spec.default_text(slot).is_some()),
                 required_operands: mask(spec.operands.iter().map(|field| field.count == Count::One)),
                 required_attrs: mask(spec.attrs.iter().map(|field| field.required)),
+                labels: mask(spec.attrs.iter().map(|field| field.is_label)),
             }
         })
+    }
+
+    #[inline]
+    pub(crate) fn is_label(self, slot: usize) -> bool {
+        self.derived().labels >> slot & 1 != 0
     }
 
     #[inline]

@@ -204,7 +204,8 @@ impl OpSpec {
         self
     }
 
-    /// Adds rules that look further: at regions, other ops or symbols. They run last, and may use the view of any op.
+    /// Adds rules that look further: at regions, other ops or symbols. They run last, and may use the view of any op
+    /// but those in the body of another function.
     pub const fn verify(mut self, verify: Verify) -> Self {
         self.verify = Some(verify);
         self

@@ -191,12 +191,12 @@ fn growth(len: usize) -> usize {
     8 + len / if len < 1 << 12 { 8 } else { 4 }
 }
 
-/// Moves a column's entries into one that has room for just a few more, and leaves its capacity for the next unit.
-pub(super) fn take_fitted<T>(column: &mut Vec<T>) -> Vec<T> {
+/// Moves a column's entries into one with room for one more in each `per_spare`, and leaves its capacity for the next unit.
+pub(super) fn take_fitted<T>(column: &mut Vec<T>, per_spare: usize) -> Vec<T> {
     if column.len() > KEPT_ROWS {
         return std::mem::take(column);
     }
-    let mut fitted = Vec::with_capacity(column.len() + column.len() / 16);
+    let mut fitted = Vec::with_capacity(column.len() + column.len() / per_spare);
     fitted.append(column);
     fitted
 }

@@ -7,6 +7,7 @@ mod clone;
 mod keys;
 mod ops;
 mod order;
+mod prefetch;
 mod sequence;
 mod stamp;
 mod tables;
@@ -30,7 +31,6 @@ pub use view::Op;
 pub use walk::Walk;
 
 use crate::Context;
-use crate::prefetch::load;
 use keys::Link;
 use sequence::Sequence;
 use tables::{AttrTable, BlockTable, OpTable, Pools, RegionTable, UsePool, ValueTable};
@@ -65,8 +65,6 @@ pub struct Unit {
     cache: analyses::Cache,
 }
 
-/// The columns of a larger unit would not stay in the cache until they are used.
-const MOST_PREFETCHED_OPS: usize = 4096;
 const LEAST_BYTES_PER_OP: usize = 64;
 
 fn fresh_salt() -> u32 {
@@ -107,15 +105,16 @@ impl Unit {
         let fitted = Self {
             cx: self.cx.clone(),
             top: self.top,
-            ops: self.ops.take_fitted(salt),
-            values: self.values.take_fitted(salt),
-            attrs: self.attrs.take_fitted(salt),
-            blocks: self.blocks.take_fitted(salt),
-            regions: self.regions.take_fitted(salt),
-            uses: self.uses.take_fitted(salt),
+            ops: self.ops.take_fitted(salt, 16),
+            values: self.values.take_fitted(salt, 16),
+            // The ops that passes add have more attributes than most.
+            attrs: self.attrs.take_fitted(salt, 4),
+            blocks: self.blocks.take_fitted(salt, 16),
+            regions: self.regions.take_fitted(salt, 16),
+            uses: self.uses.take_fitted(salt, 16),
             use_lists: OnceLock::new(),
             sequence: OnceLock::new(),
-            pools: self.pools.take_fitted(salt),
+            pools: self.pools.take_fitted(salt, 16),
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
@@ -161,35 +160,6 @@ impl Unit {
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
-    }
-
-    /// Brings the tables into the cache, for a pass that is about to visit most ops. The columns are too short
-    /// for the processor to see each coming, and a walk would wait for one line at a time, where these loads overlap.
-    pub fn prefetch(&self) {
-        self.prefetch_contents();
-        if self.op_count() <= MOST_PREFETCHED_OPS {
-            load(&self.ops.places, |place| place.block);
-            load(&self.values.defs, Clone::clone);
-        }
-    }
-
-    /// Like [`Unit::prefetch`], for a walk that does not ask where things stand.
-    pub(crate) fn prefetch_contents(&self) {
-        if self.op_count() <= MOST_PREFETCHED_OPS {
-            load(&self.blocks.ends, Clone::clone);
-            load(&self.blocks.places, |place| place.next);
-            load(&self.blocks.arguments, |arguments| arguments.len());
-            load(&self.regions.ends, Clone::clone);
-            load(&self.pools.nested, |nested| nested.regions.len());
-            load(&self.ops.kinds, Clone::clone);
-            load(&self.ops.holdings, |holdings| holdings.next);
-            load(&self.values.types, Clone::clone);
-            load(&self.attrs.entries, |entry| entry.0);
-            load(&self.attrs.next, Clone::clone);
-            load(&self.uses.values, Clone::clone);
-            load(&self.uses.groups, Clone::clone);
-            load(&self.pools.results, Clone::clone);
-        }
     }
 
     fn note_edit(&mut self, op: Link<OpId>) {

@@ -37,10 +37,11 @@ macro_rules! table {
             }
 
             /// Leaves this table empty, with its capacity and a new salt.
-            pub(super) fn take_fitted(&mut self, _salt: u32) -> Self {
+            #[inline(always)]
+            pub(super) fn take_fitted(&mut self, _salt: u32, per_spare: usize) -> Self {
                 Self {
                     $(keys: std::mem::replace(&mut self.keys, Keys::<$key>::new(_salt)),)?
-                    $($column: take_fitted(&mut self.$column),)*
+                    $($column: take_fitted(&mut self.$column, per_spare),)*
                 }
             }
         }

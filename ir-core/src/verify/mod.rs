@@ -8,45 +8,70 @@
 //! - the op's own rules, which look up the symbols that it names.
 
 mod declared;
+mod parts;
 mod structure;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 pub(crate) use declared::check_shape;
 
-use self::structure::{Trust, Verifier};
-use crate::{Diagnostic, Module, Symbols, Unit};
+use self::parts::Passed;
+use self::structure::Verifier;
+use crate::module::GLANCED_PER_TASK;
+use crate::{Diagnostic, Module, Result, Symbols, Traits, Unit};
 
 /// Few enough units to balance the threads, and enough to make a task worth its while.
-const VERIFIED_PER_TASK: usize = 16;
+const VERIFIED_PER_TASK: usize = 8;
 
 pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnostic> {
     // The reader checks shapes. Those of edited ops come first here, as any op's rules may use their typed views.
     let edited: Vec<_> = module.units().iter().filter(|unit| unit.revision() != 0).collect();
-    let shapes = edited
-        .par_iter()
-        .with_min_len(VERIFIED_PER_TASK)
-        .filter_map(|unit| unit.edited_ops().filter(|op| op.form().is_none()).try_for_each(check_shape).err());
+    let shapes = edited.par_iter().with_min_len(GLANCED_PER_TASK).filter_map(|unit| check_outer_shapes(unit).err());
     let mut faults: Vec<_> = shapes.collect();
     if !faults.is_empty() {
         return faults;
     }
     let symbols = module.symbols();
     let forms = if only_edited { 0 } else { module.cx().form_count() };
-    let passed: Vec<_> = (0..forms).map(|_| AtomicBool::new(false)).collect();
-    let trust = if only_edited { Trust::Unedited } else { Trust::Forms(&passed) };
-    // The module op holds a region, and so has no form.
-    let shell = check_shape(module.op()).and_then(|()| Verifier::new(Trust::Forms(&[])).unit(&module.shell, &symbols));
+    let forms: Vec<_> = (0..forms).map(|_| AtomicBool::new(false)).collect();
+    let verifier = |only_edited| Verifier::new(Passed::new(&forms), only_edited);
+    let shell = check_shape(module.op()).and_then(|()| verifier(false).unit(&module.shell, &symbols));
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
+
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
-    let verify = |verifier: &mut Verifier<'_>, unit: &&Unit| verifier.unit(unit, &symbols).err();
-    // Backwards, since the units that were read or edited last are still in the cache, and the first are needed next.
-    let units = units.par_iter().rev().with_min_len(VERIFIED_PER_TASK);
-    let found: Vec<_> = units.map_init(|| Verifier::new(trust), verify).flatten_iter().collect();
-    faults.extend(found.into_iter().rev());
+    let (tasks, claimed): (Vec<_>, _) = (units.chunks(VERIFIED_PER_TASK).collect(), AtomicUsize::new(0));
+    let work = |_| {
+        let (mut verifier, mut found) = (verifier(only_edited), Vec::new());
+        // Backwards, since the units that were read or edited last are still in the cache, and the first are needed next.
+        while let Some(task) = tasks.len().checked_sub(claimed.fetch_add(1, Relaxed) + 1) {
+            for unit in tasks[task] {
+                unit.prefetch();
+                let outcome = check_shapes(unit).and_then(|()| verifier.unit(unit, &symbols));
+                found.extend(outcome.err().map(|fault| (task, fault)));
+            }
+        }
+        found
+    };
+    let workers = (0..rayon::current_num_threads().min(tasks.len())).into_par_iter().with_max_len(1);
+    let mut found: Vec<_> = workers.flat_map_iter(work).collect();
+    found.sort_by_key(|&(task, _)| task);
+    faults.extend(found.into_iter().map(|(_, fault)| fault));
     faults
+}
+
+/// Checks the shapes of the edited ops that another unit's rules can reach: all but those in a function's body.
+fn check_outer_shapes(unit: &Unit) -> Result<()> {
+    if unit.top_ops().all(|op| op.has(Traits::FUNCTION)) {
+        unit.top_ops().filter(|op| op.is_edited()).try_for_each(check_shape)
+    } else {
+        check_shapes(unit)
+    }
+}
+
+fn check_shapes(unit: &Unit) -> Result<()> {
+    unit.edited_ops().filter(|op| op.form().is_none()).try_for_each(check_shape)
 }
 
 fn clashes(symbols: &Symbols<'_>) -> impl Iterator<Item = Diagnostic> {

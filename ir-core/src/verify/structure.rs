@@ -3,24 +3,13 @@
 //! Blocks are visited down their dominator tree, and each is open until the end of its subtree. A value is visible if its
 //! block is open and has got past it, so checking an operand takes constant time.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-use super::declared::{check_parent, check_parts};
+use super::declared::check_parent;
+use super::parts::Passed;
 use crate::dominance::dominator_tree;
 use crate::limits::with_stack;
 use crate::schema::Branch;
 use crate::unit::row_of;
 use crate::{BlockId, Diagnostic, Op, RegionId, Result, Symbols, Traits, Unit, ValueId};
-
-/// What need not be checked again.
-#[derive(Clone, Copy)]
-pub(super) enum Trust<'f> {
-    /// The parts of the ops of each form that is marked here, as all threads mark those that pass.
-    Forms(&'f [AtomicBool]),
-    /// The parts of the ops that have them as they were read, and all rules of those that were not moved or changed at
-    /// all, and hold and end no block.
-    Unedited,
-}
 
 /// Which values of a block are visible.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +28,10 @@ enum Flow {
 }
 
 pub(super) struct Verifier<'f> {
-    trust: Trust<'f>,
+    passed: Passed<'f>,
+    /// Whether to trust the parts of the ops that were not moved or changed, and all their rules if they hold and end no
+    /// block.
+    only_edited: bool,
     /// By the row of each block.
     sights: Vec<Sight>,
     /// The rows of the open blocks, in the order in which they were opened.
@@ -50,16 +42,11 @@ pub(super) struct Verifier<'f> {
 }
 
 impl<'f> Verifier<'f> {
-    pub(super) fn new(trust: Trust<'f>) -> Self {
-        Self { trust, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
+    pub(super) fn new(passed: Passed<'f>, only_edited: bool) -> Self {
+        Self { passed, only_edited, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
-        if unit.revision() != 0 || unit.doubts_dominance() {
-            unit.prefetch()
-        } else {
-            unit.prefetch_contents()
-        }
         self.sights.clear();
         self.sights.resize(unit.block_rows(), Sight::default());
         self.is_behind.clear();
@@ -89,7 +76,10 @@ impl<'f> Verifier<'f> {
             }
             let spec = op.kind().spec();
             let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
-            let is_new = self.parts(op, is_edited)?;
+            let is_new = is_edited || !self.only_edited;
+            if is_new {
+                self.passed.check(op)?;
+            }
             if shapes_flow || ((is_new || op.next().is_none()) && (spec.verify.is_some() || !spec.parents.is_empty())) {
                 self.surroundings(op, block, symbols)?;
             }
@@ -110,23 +100,6 @@ impl<'f> Verifier<'f> {
     fn operands(&self, op: Op<'_>) -> Result<()> {
         let invisible = op.operands().iter().position(|&value| self.level_of(op.unit(), value) != self.level);
         invisible.map_or(Ok(()), |index| Err(self.invisible_operand(op, index)))
-    }
-
-    /// Checks the op's parts unless they are trusted, and says whether its other rules may be unchecked.
-    #[inline(always)]
-    fn parts(&self, op: Op<'_>, is_edited: bool) -> Result<bool> {
-        match (self.trust, op.form()) {
-            (Trust::Unedited, _) if !is_edited => return Ok(false),
-            (Trust::Unedited, Some(_)) => {}
-            (Trust::Forms(passed), Some(form)) if passed[form.index()].load(Relaxed) => {
-                debug_assert!(check_parts(op).is_ok(), "the `verify_parts` of {op:?} looks at more than its parts");
-            }
-            (Trust::Forms(passed), Some(form)) => {
-                check_parts(op).map(|()| passed[form.index()].store(true, Relaxed))?
-            }
-            (_, None) => check_parts(op)?,
-        }
-        Ok(true)
     }
 
     #[inline(never)]

@@ -1,12 +1,26 @@
 //! Writing an op by its declared format.
 
 use super::{RegionStyle, Writer};
-use crate::schema::format::{Element, Part, Values};
+use crate::schema::format::{Element, Format, Part, Values};
 use crate::{Op, RegionId, ValueId};
 
+/// A bit for each declared field of a sort.
+struct Masks {
+    /// The attributes that the whole format spells.
+    spelled: u64,
+    /// The attributes and the operand groups that the op has.
+    attrs: u64,
+    operands: u64,
+}
+
 impl<'a> Writer<'a> {
-    /// `spelled` is the mask of the attribute slots that the whole format spells.
-    pub(super) fn elements(&mut self, elements: &[Element], op: Op<'a>, spelled: u64) {
+    pub(super) fn formatted(&mut self, format: &Format, op: Op<'a>) {
+        let attrs = op.held_rows().filter_map(|(key, _)| key.slot()).fold(0, |mask, slot| mask | 1 << slot);
+        let operands = op.grouped_operands().fold(0, |mask, (group, _)| mask | 1 << group);
+        self.elements(&format.elements, op, &Masks { spelled: format.spelled_attrs, attrs, operands });
+    }
+
+    fn elements(&mut self, elements: &[Element], op: Op<'a>, masks: &Masks) {
         for element in elements {
             match *element {
                 Element::Literal { ref text, .. } => _ = self.text(text),
@@ -20,7 +34,7 @@ impl<'a> Writer<'a> {
                     None => {}
                 },
                 Element::AttrDict { keyword } => {
-                    self.remaining_attrs(op, if keyword { " attributes " } else { " " }, spelled)
+                    self.remaining_attrs(op, if keyword { " attributes " } else { " " }, masks.spelled)
                 }
                 Element::Region(group) => {
                     self.list(op.region_group_at(group), |w, &region| w.region(region, style(op, region)));
@@ -28,15 +42,15 @@ impl<'a> Writer<'a> {
                 Element::Successors(group) => _ = self.list(op.successor_group_at(group).iter().copied(), Self::block),
                 Element::Custom(custom) => (custom.write)(self, op),
                 Element::Optional { ref part, ref otherwise } => {
-                    if is_present(part, op) {
-                        self.elements(&part.elements, op, spelled);
+                    if is_present(part, op, masks) {
+                        self.elements(&part.elements, op, masks);
                     } else if !otherwise.is_empty() {
-                        self.elements(otherwise, op, spelled);
+                        self.elements(otherwise, op, masks);
                     }
                 }
                 Element::Clauses(ref clauses) => {
-                    let present = clauses.iter().filter(|clause| is_present(clause, op));
-                    present.for_each(|clause| self.elements(&clause.elements, op, spelled));
+                    let present = clauses.iter().filter(|clause| is_present(clause, op, masks));
+                    present.for_each(|clause| self.elements(&clause.elements, op, masks));
                 }
             }
         }
@@ -58,14 +72,14 @@ fn default(op: Op<'_>, slot: usize) -> Option<crate::Attr> {
 }
 
 #[inline]
-fn is_present(part: &Part, op: Op<'_>) -> bool {
+fn is_present(part: &Part, op: Op<'_>, masks: &Masks) -> bool {
     if let Some(group) = part.anchor_group {
-        return !op.operand_group_at(group).is_empty();
+        return masks.operands >> group & 1 != 0;
     }
     match part.elements[part.anchor] {
         Element::AllOperands => !op.operands().is_empty(),
         Element::Types(values) => !select(op, values).is_empty(),
-        Element::Attr { slot, .. } => op.attr_at(slot).is_some_and(|attr| Some(attr) != default(op, slot)),
+        Element::Attr { slot, .. } => masks.attrs >> slot & 1 != 0 && op.attr_at(slot) != default(op, slot),
         Element::Region(group) => {
             op.region_group_at(group).iter().any(|&region| op.unit().entry_block(region).is_some())
         }

@@ -100,7 +100,7 @@ impl<'a> Writer<'a> {
         match op.kind().format().filter(|_| !self.options().generic) {
             Some(format) => {
                 self.text(self.short_name(op.kind()).unwrap_or(op.kind().name()));
-                self.elements(&format.elements, op, format.spelled_attrs);
+                self.formatted(format, op);
             }
             None if self.visits.is_some() => self.visit_generic(op),
             None => self.generic(op),

@@ -8,10 +8,9 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Writer;
-use crate::form::Form;
+use crate::form::{Form, label_slot, set_key};
 use crate::memo::{Memo, only_position, reserve};
 use crate::padded::push_bytes;
-use crate::unit::AttrKey;
 use crate::{Attr, Op, OpKind, Traits, ValueId};
 
 /// Longer text is mostly types, whose spellings are remembered anyway.
@@ -70,20 +69,6 @@ impl Repeats {
         !self.dropped_dialects.iter().chain(&["builtin"]).any(|dialect| kind.name().starts_with(dialect))
     }
 
-    fn set_key(&mut self, op: Op<'_>, drops_dialect: bool) {
-        let key = &mut self.key;
-        let mut push =
-            |high: u32, low: u32| key.extend_from_slice(&(u64::from(high) << 32 | u64::from(low)).to_le_bytes());
-        push(op.kind().derived().id as u32, u32::from(drops_dialect));
-        push(op.operands().len() as u32, op.results().len() as u32);
-        op.grouped_operands().for_each(|(group, value)| push(group.into(), op.ty(value).0.get()));
-        op.results().iter().for_each(|&value| push(0, op.ty(value).0.get()));
-        for (name, value) in op.held_rows() {
-            let value = value.as_interned().filter(|_| label_slot(op, name).is_none());
-            push(name.bits(), value.map_or(0, |value| value.0.get()));
-        }
-    }
-
     /// The gaps of the op that was just written, unless it is unclear what fills one of them.
     fn gaps(&self, op: Op<'_>) -> Option<Gaps> {
         let mut gaps = Gaps::new();
@@ -127,11 +112,6 @@ impl Repeats {
     }
 }
 
-#[inline]
-fn label_slot(op: Op<'_>, name: AttrKey) -> Option<usize> {
-    name.slot().filter(|&slot| op.kind().spec().attrs[slot].is_label)
-}
-
 impl<'a> Writer<'a> {
     /// Says that the text of the current op depends on other ops, so it must not serve for ops with the same parts.
     pub fn looks_further(&mut self) {
@@ -166,8 +146,8 @@ impl<'a> Writer<'a> {
 
     /// Returns the op's template, if it can have one.
     fn flat_op_by_parts(&mut self, op: Op<'a>) -> Option<u32> {
-        self.repeats.key.clear();
-        self.repeats.set_key(op, self.short_name(op.kind()).is_some());
+        let drops_dialect = self.short_name(op.kind()).is_some();
+        set_key(&mut self.repeats.key, op, drops_dialect);
         if let Some(template) = self.repeats.known.find(&self.repeats.key) {
             self.fill(template as u32, op);
             return Some(template as u32);
