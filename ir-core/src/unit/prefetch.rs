@@ -10,26 +10,29 @@ impl Unit {
     /// Brings the tables into the cache, for a pass that is about to visit most ops. A large module does not stay there
     /// from one pass to the next, and a walk would wait for one line at a time, where these loads overlap.
     pub fn prefetch(&self) {
-        if self.op_count() > MOST_OPS {
-            return;
+        self.prefetch_contents();
+        if self.op_count() <= MOST_OPS {
+            load(&self.ops.places, |place| place.block);
+            load(&self.values.defs, Clone::clone);
         }
-        // In the order in which they lie in memory. Leaving some out gains nothing, as it breaks the stream.
-        load(&self.blocks.places, |place| place.next);
-        load(&self.blocks.ends, Clone::clone);
-        load(&self.blocks.arguments, |arguments| arguments.len());
-        load(&self.regions.ends, Clone::clone);
-        load(&self.ops.kinds, Clone::clone);
-        load(&self.ops.places, |place| place.block);
-        load(&self.ops.holdings, |holdings| holdings.next);
-        load(&self.ops.offsets, Clone::clone);
-        load(&self.values.types, Clone::clone);
-        load(&self.values.defs, Clone::clone);
-        load(&self.attrs.entries, |entry| entry.0);
-        load(&self.attrs.next, Clone::clone);
-        load(&self.uses.values, Clone::clone);
-        load(&self.uses.groups, Clone::clone);
-        load(&self.pools.results, Clone::clone);
-        load(&self.pools.nested, |nested| nested.regions.len());
-        load(&self.pools.labels, Clone::clone);
+    }
+
+    /// Like [`Unit::prefetch`], for a walk that does not ask where things stand.
+    pub(crate) fn prefetch_contents(&self) {
+        if self.op_count() <= MOST_OPS {
+            load(&self.blocks.ends, Clone::clone);
+            load(&self.blocks.places, |place| place.next);
+            load(&self.blocks.arguments, |arguments| arguments.len());
+            load(&self.regions.ends, Clone::clone);
+            load(&self.pools.nested, |nested| nested.regions.len());
+            load(&self.ops.kinds, Clone::clone);
+            load(&self.ops.holdings, |holdings| holdings.next);
+            load(&self.values.types, Clone::clone);
+            load(&self.attrs.entries, |entry| entry.0);
+            load(&self.attrs.next, Clone::clone);
+            load(&self.uses.values, Clone::clone);
+            load(&self.uses.groups, Clone::clone);
+            load(&self.pools.results, Clone::clone);
+        }
     }
 }
