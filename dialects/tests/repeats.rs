@@ -1,7 +1,7 @@
 //! Ops that repeat are read, verified and written from memory, which must never show.
 
 use accolade_dialects::fir;
-use accolade_ir_core::{Module, OpId, Point, Source, Type, Unit};
+use accolade_ir_core::{Module, OpId, OpState, Point, Source, Type, Unit};
 
 fn read(text: &str) -> Result<Module, String> {
     let module = Module::read(&accolade_dialects::registry(), Source::new("in.mlir", text.to_owned()));
@@ -138,6 +138,22 @@ fn a_use_that_an_edit_puts_before_its_definition_is_refused() {
         for faults in [module.verify(), module.verify_edits()] {
             assert!(faults[0].to_string().contains("is not dominated by its definition"));
         }
+    }
+}
+
+#[test]
+fn an_op_with_a_region_is_not_trusted_for_a_valid_one_that_is_nearly_alike() {
+    let nest =
+        |mode| format!("acc.loop {{ acc.yield }} attributes {{{mode} = [#acc.device_type<none>], unstructured}}");
+    let error = read(&function(&[&nest("seq"), &nest("seq"), &nest("gang")])).unwrap_err();
+    assert!(error.starts_with("in.mlir:5:") && error.contains("needs one of `auto`"), "{error}");
+}
+
+#[test]
+fn a_malformed_op_in_a_body_is_refused_before_its_rules_run() {
+    let module = edited(|unit, store| _ = unit.insert(Point::After(store), OpState::new(fir::Store::KIND)));
+    for faults in [module.verify(), module.verify_edits()] {
+        assert!(faults[0].to_string().contains("needs its `value` operand"), "{}", faults[0]);
     }
 }
 

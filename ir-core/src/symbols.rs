@@ -24,14 +24,8 @@ impl<'a> Symbols<'a> {
 
     /// The symbols that the top-level ops of `units` define.
     pub fn of_units(units: &'a [impl Borrow<Unit> + Sync]) -> Self {
-        // Reaching a name takes a chain of cache misses. They overlap if each link is followed for many units at a time.
-        let of_chunk = |units: &'a [_]| {
-            let ops: Vec<_> = units.iter().map(Borrow::borrow).flat_map(Unit::top_ops).collect();
-            let rows: Vec<_> = ops.iter().map(|op| (op.kind(), op.held_rows().next())).collect();
-            std::hint::black_box(rows);
-            let names: Vec<_> = ops.iter().map(|op| op.symbol_name_attr()).collect();
-            ops.into_iter().zip(names).filter_map(|(op, name)| Some((op.cx().as_str(name?)?, op))).collect()
-        };
+        // Reaching a name takes a chain of cache misses, so that part runs on all threads.
+        let of_chunk = |units: &'a [_]| named(units.iter().map(Borrow::borrow).flat_map(Unit::top_ops)).collect();
         let named: Vec<Vec<_>> = units.par_chunks(GLANCED_PER_TASK).map(of_chunk).collect();
         Self::from_named(named.iter().map(Vec::len).sum(), named.into_iter().flatten())
     }

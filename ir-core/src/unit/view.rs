@@ -9,7 +9,7 @@ use super::tables::{AttrKey, Holdings, Nested};
 use super::{BlockId, OpId, RegionId, Unit, ValueId};
 use crate::form::Form;
 use crate::schema::{Effect, View, group_range};
-use crate::{Attr, Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
+use crate::{Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
 
 /// A view of an op. It borrows the unit, so take its [`id`](Op::id) before editing.
 #[derive(Clone, Copy)]
@@ -223,12 +223,8 @@ impl<'a> Op<'a> {
 
     /// The name of the symbol that the op defines.
     pub fn symbol_name(self) -> Option<&'a str> {
-        self.cx().as_str(self.symbol_name_attr()?)
-    }
-
-    pub(crate) fn symbol_name_attr(self) -> Option<Attr> {
         let unknown = || self.cx().as_dictionary(self.properties()?)?.find(|&(name, _)| name == "sym_name");
-        self.attr("sym_name").or_else(|| Some(unknown()?.1))
+        self.cx().as_str(self.attr("sym_name").or_else(|| Some(unknown()?.1))?)
     }
 
     #[inline]

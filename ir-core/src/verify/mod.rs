@@ -41,9 +41,19 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
 
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
+    faults.extend(verify_units(&units, &symbols, || verifier(only_edited)));
+    faults
+}
+
+/// Each thread has one verifier, so that it learns each set of parts only once.
+fn verify_units<'a, 'f>(
+    units: &[&'a Unit],
+    symbols: &Symbols<'a>,
+    new_verifier: impl Fn() -> Verifier<'f> + Sync,
+) -> impl Iterator<Item = Diagnostic> {
     let (tasks, claimed): (Vec<_>, _) = (units.chunks(VERIFIED_PER_TASK).collect(), AtomicUsize::new(0));
     let work = |_| {
-        let (mut verifier, mut found) = (verifier(only_edited), Vec::new());
+        let (mut verifier, mut found) = (new_verifier(), Vec::new());
         // Backwards, since the units that were read or edited last are still in the cache, and the first are needed next.
         while let Some(task) = tasks.len().checked_sub(claimed.fetch_add(1, Relaxed) + 1) {
             for unit in tasks[task] {
@@ -52,7 +62,7 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
                 } else {
                     unit.prefetch_contents()
                 }
-                let outcome = check_shapes(unit).and_then(|()| verifier.unit(unit, &symbols));
+                let outcome = check_shapes(unit).and_then(|()| verifier.unit(unit, symbols));
                 found.extend(outcome.err().map(|fault| (task, fault)));
             }
         }
@@ -61,8 +71,7 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
     let workers = (0..rayon::current_num_threads().min(tasks.len())).into_par_iter().with_max_len(1);
     let mut found: Vec<_> = workers.flat_map_iter(work).collect();
     found.sort_by_key(|&(task, _)| task);
-    faults.extend(found.into_iter().map(|(_, fault)| fault));
-    faults
+    found.into_iter().map(|(_, fault)| fault)
 }
 
 /// Checks the shapes of the edited ops that another unit's rules can reach: all but those in a function's body.
