@@ -8,7 +8,7 @@ use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-legalize-serial", "Turn acc.serial into acc.parallel with one thread", |_| {
         Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<Serial>(), edit }))
     });

@@ -12,7 +12,7 @@ use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, RegionId, Resu
 
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-loop-tiling", "Split loops that have a tile clause into tiles", create)
         .with_options(&[("default-tile-size", "the size that `*` stands for (default: 32)")]);
 

@@ -12,7 +12,7 @@ use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, Result, Type, 
 use crate::edit::declare_function;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("omp-lower-target-memory", "Turn OpenMP's device allocations into runtime calls", |_| {
         Ok(Box::new(LowerTargetMemory))
     });

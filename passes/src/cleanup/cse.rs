@@ -13,7 +13,7 @@ use super::effects::{Impact, is_dead, own_impact};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo = PassInfo::new("cse", "Merge ops that compute the same value", |_| {
+pub(crate) const PASS: PassInfo = PassInfo::new("cse", "Merge ops that compute the same value", |_| {
     Ok(Box::new(UnitPass { selects: |unit| unit.op_count() > 1, edit }))
 });
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::edit::{TopOp, has_uses, top_ops, top_symbols};
 use crate::{Failed, Pass, PassContext, PassInfo};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("symbol-dce", "Erase private functions and globals that nothing refers to", |_| {
         Ok(Box::new(SymbolDce))
     });

@@ -14,7 +14,7 @@ use crate::{Failed, Pass, PassContext, PassInfo, Placement, Task};
 
 pub(crate) use globals::all_mapped;
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-lower-declare",
     "Add the constructors, destructors, exits and hooks that declare directives lack",
     |_| Ok(Box::new(LowerDeclare)),

@@ -12,7 +12,7 @@ use crate::edit::has_uses;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-inline-default-init",
     "Replace calls to _FortranAInitialize by stores where the type allows it",
     |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<fir::Call>(), edit })),

@@ -19,7 +19,7 @@ use foldhash::HashSet;
 use crate::cleanup::symbol_dce::unreferenced;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-drop-type-descriptors",
     "Erase unused copies of the type descriptors of other files' modules",
     |options| Ok(Box::new(DropTypeDescriptors { report: options.flag("report", true)? })),

@@ -11,7 +11,7 @@ use crate::cleanup::symbol_dce::erase_unreferenced;
 use crate::edit::has_uses;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-drop-unused-globals",
     "Erase unused declarations of global variables, which only a debugger would miss",
     |_| Ok(Box::new(DropUnusedGlobals)),

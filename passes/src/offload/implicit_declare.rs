@@ -15,7 +15,7 @@ use super::{addressed_symbol, is_constant, is_on_device, outermost_constructs};
 use crate::edit::{TopOp, top_symbols};
 use crate::{Failed, Pass, PassContext, PassInfo};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-implicit-declare", "Declare the globals that device code uses, or let it map them", |_| {
         Ok(Box::new(ImplicitDeclare))
     });

@@ -13,7 +13,7 @@ use super::{addressed_symbol, is_on_device, outermost_constructs};
 use crate::edit::{TopOp, top_ops, top_symbols};
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-implicit-routine", "Make each function that device code calls an acc routine", create)
         .with_options(&[(
             "device-type",

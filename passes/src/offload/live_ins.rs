@@ -13,7 +13,7 @@ use crate::edit::{definitions_first, postorder, remap_inside};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "offload-livein-value-canonicalization",
     "Move or copy constants, shapes and bounds into the compute constructs that use them",
     |_| Ok(Box::new(UnitPass { selects: Compute::may_be_in, edit })),

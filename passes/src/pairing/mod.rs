@@ -18,7 +18,7 @@ use crate::{Failed, Pass, PassContext, PassInfo};
 pub(crate) use duties::leaves_open;
 use duties::{Awaited, Duties};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-verify-pairing", "Prove that every data entry has its exit on every path", |_| {
         Ok(Box::new(VerifyPairing))
     });

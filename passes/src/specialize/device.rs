@@ -8,7 +8,7 @@ use super::{directs_device, is_function, strip};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-specialize-for-device", "Take the host's directives out of device code", |_| {
         Ok(Box::new(UnitPass { selects: is_function, edit }))
     });

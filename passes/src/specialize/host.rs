@@ -12,7 +12,7 @@ use crate::edit::is_acc;
 use crate::private_clauses::is_holder;
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError, Placement, Task};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-specialize-for-host", "Turn orphaned loops and atomics into sequential code", create)
         .with_options(&[("enable-host-fallback", "do so for every construct and directive (default: false)")]);
 

@@ -15,7 +15,7 @@ use crate::private_clauses::private_clauses;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-if-clause-lowering",
     "Split compute constructs with an if clause into device and host code",
     |_| Ok(Box::new(UnitPass { selects: |unit| Compute::scan(unit).any(|op| is_conditional(*op)), edit })),

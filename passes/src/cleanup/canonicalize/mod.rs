@@ -16,7 +16,7 @@ use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
 const UNUSED: &str = "accepted for mlir-opt's sake; changes nothing";
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("canonicalize", "Simplify acc ops, fold integer constants and erase dead code", create).with_options(
         &[
             ("region-simplify", "`disabled` keeps the blocks that cannot be reached (default: normal)"),

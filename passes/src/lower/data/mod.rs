@@ -19,7 +19,7 @@ use super::runtime::Runtime;
 use super::{MODE_OPTION, Mode};
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-data-to-runtime",
     "Turn data clauses, queues and executable directives into calls of the runtime",
     |options| Ok(Box::new(DataToRuntime { shares_memory: Mode::of(options)?.shares_memory() })),

@@ -9,7 +9,7 @@ use accolade_ir_core::{Builder, Module, Op, OpId, Point};
 use crate::lower::runtime::{self, Runtime};
 use crate::{Failed, Pass, PassContext, PassInfo};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-mark-device-threads", "Make each OpenMP team inherit whether it runs on the device", |_| {
         Ok(Box::new(MarkDeviceThreads))
     });

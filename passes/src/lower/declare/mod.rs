@@ -14,7 +14,7 @@ use super::runtime::{self, Runtime};
 use super::{MODE_OPTION, Mode};
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
-pub(crate) const INFO: PassInfo = PassInfo::new(
+pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-declare-to-runtime",
     "Start the runtime with the program, and tie declared globals and allocatables to it",
     |options| Ok(Box::new(DeclareToRuntime { mode: Mode::of(options)? })),

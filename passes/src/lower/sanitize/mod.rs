@@ -16,7 +16,7 @@ use super::runtime::{self, Runtime};
 use crate::flang::is_variable;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
-pub(crate) const INFO: PassInfo =
+pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-sanitize", "Report each access of a lowered program to the runtime's checks", |_| {
         Ok(Box::new(Sanitize))
     });
