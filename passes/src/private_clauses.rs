@@ -1,7 +1,7 @@
 //! Finding the `private`, `firstprivate` and `reduction` clauses of constructs and loops.
 
 use accolade_dialects::acc::{Compute, DataEntry, Loop};
-use accolade_ir_core::Op;
+use accolade_ir_core::{Op, OpId, Unit};
 
 /// The operand groups of a construct or loop that hold private copies.
 pub(crate) const PRIVATE_GROUPS: [&str; 3] = ["private_operands", "firstprivate_operands", "reduction_operands"];
@@ -20,4 +20,15 @@ pub(crate) fn is_private_clause(op: Op<'_>) -> bool {
 /// Whether `op` can have such clauses.
 pub(crate) fn is_holder(op: Op<'_>) -> bool {
     op.is::<Loop>() || Compute::of(op).is_some()
+}
+
+/// Takes `clause` off `holder`, whose body then uses the original variable.
+pub(crate) fn drop_private_clause(unit: &mut Unit, holder: OpId, clause: OpId) {
+    let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
+    for group in PRIVATE_GROUPS {
+        let mut copies = unit.op(holder).operand_group(group).to_vec();
+        copies.retain(|&other| other != copy);
+        unit.set_operand_group(holder, group, &copies);
+    }
+    unit.replace_op(clause, &[original]);
 }

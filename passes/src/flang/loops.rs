@@ -2,15 +2,15 @@
 //!
 //! Under `collapse(force:n)` flang puts an inner loop both in the control and in the body, so that it repeats. When the
 //! body branches, flang leaves the control out and spells the whole loop as branches, which cannot be divided.
-//! And a `do` loop in a construct never gives its variable the value that Fortran leaves in it.
+//! And an `acc.loop` never gives its variable the value that Fortran leaves in it.
 
 use accolade_dialects::{acc, arith, cf, fir, hlfir};
 use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Point, Result, Type, Unit, ValueId};
 use foldhash::HashSet;
 
-use crate::analysis::schedule::{DEVICE_TYPE, variable_of};
+use crate::analysis::schedule::{DEVICE_TYPE, memory_of, variable_of};
 use crate::lower::compute::loops::trips_from;
-use crate::private_clauses::private_clauses;
+use crate::private_clauses::{drop_private_clause, private_clauses};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -29,23 +29,47 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
             shape.restructure(task.cx, task.unit, op);
         } else {
             repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.cx, task.unit, op, depth));
-            leave_final_value(task.cx, task.unit, op);
         }
+        leave_final_value(task.cx, task.unit, op);
+        count_in_originals(task.unit, op);
     }
     Ok(())
 }
 
-/// The variable of a single loop that is not independent, if other code in its construct may read it.
-fn variable_read_elsewhere(acc_loop: acc::Loop<'_>) -> Option<ValueId> {
-    let (unit, construct) = (acc_loop.unit(), acc::Compute::enclosing(*acc_loop)?);
-    let &[index] = acc_loop.induction_vars() else { return None };
-    let clause = acc::DataEntry::defining(unit, counter(unit, index)?).filter(|clause| clause.implicit())?;
-    let mut users = unit.users(clause.var()).filter(|user| user.is_inside(construct.id()));
+/// Whether `clause` is for the variable of a loop that is not independent, and other code in the construct, or in the
+/// routine and its callers, may read that variable. It is private to the thread, and not to the loop (OpenACC 3.3,
+/// section 2.6.1).
+fn is_read_elsewhere(acc_loop: acc::Loop<'_>, clause: acc::DataEntry<'_>) -> bool {
+    let (unit, construct) = (acc_loop.unit(), acc::Compute::enclosing(*acc_loop));
     let may_read = |user: Op<'_>| user.kind() != acc::DataEntry::PRIVATE && !user.is::<fir::Store>();
-    (acc_loop.mode(DEVICE_TYPE) != acc::LoopMode::Independent && users.any(may_read)).then(|| clause.var())
+    let is_read = || match (construct, unit.defining_op(memory_of(unit, clause.var()))) {
+        (Some(construct), _) => unit.users(clause.var()).any(|user| user.is_inside(construct.id()) && may_read(user)),
+        (None, Some(memory)) => memory.is::<fir::Alloca>() && unit.users(clause.var()).any(may_read),
+        (None, None) => true,
+    };
+    let is_counter = clause.kind() == acc::DataEntry::PRIVATE && clause.implicit();
+    is_counter && acc_loop.mode(DEVICE_TYPE) != acc::LoopMode::Independent && is_read()
 }
 
-/// The variable of a `do` loop is private to the thread, and not to the loop (OpenACC 3.3, section 2.6.1).
+/// The variable of a single counted loop, if its final value may be read.
+fn variable_read_elsewhere(acc_loop: acc::Loop<'_>) -> Option<ValueId> {
+    let &[index] = acc_loop.induction_vars() else { return None };
+    let clause = acc::DataEntry::defining(acc_loop.unit(), counter(acc_loop.unit(), index)?)?;
+    is_read_elsewhere(acc_loop, clause).then(|| clause.var())
+}
+
+/// A loop that stays as branches, as one with `exit` does, needs no copy of a variable whose final value may be read.
+fn count_in_originals(unit: &mut Unit, op: OpId) {
+    let Some(acc_loop) = unit.op(op).cast().filter(|&it: &acc::Loop<'_>| it.unstructured()) else { return };
+    let clauses = private_clauses(*acc_loop).filter(|&clause| is_read_elsewhere(acc_loop, clause));
+    for clause in clauses.map(|clause| clause.id()).collect::<Vec<_>>() {
+        let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
+        let declarations: Vec<_> = unit.users(copy).filter(|user| user.is::<hlfir::Declare>()).map(Op::id).collect();
+        declarations.into_iter().for_each(|declare| unit.replace_op(declare, &[original, original]));
+        drop_private_clause(unit, op, clause);
+    }
+}
+
 fn leave_final_value(cx: &Context, unit: &mut Unit, op: OpId) {
     let Some(variable) = unit.op(op).cast().and_then(variable_read_elsewhere) else { return };
     let b = &mut Builder::new(cx, unit, Point::After(op));

@@ -9,7 +9,7 @@ use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, Unit,
 use foldhash::HashMap;
 
 use crate::analysis::schedule::{memory_of, variable_of};
-use crate::private_clauses::{is_holder, is_private_clause, private_clauses};
+use crate::private_clauses::{drop_private_clause, is_holder, is_private_clause, private_clauses};
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -63,12 +63,9 @@ fn share_unassigned(unit: &mut Unit, holder: OpId) {
             && users.all(|user| user.is::<hlfir::Declare>() && user.results().iter().all(is_read))
     };
     let copies = unit.op(holder).operand_group("private_operands").iter().copied();
-    let (shared, private): (Vec<_>, Vec<_>) = copies.partition(|&copy| is_only_read(copy));
-    unit.set_operand_group(holder, "private_operands", &private);
-    for copy in shared {
-        if let Some((clause, original)) = DataEntry::defining(unit, copy).map(|clause| (clause.id(), clause.var())) {
-            unit.replace_op(clause, &[original]);
-        }
+    let shared = copies.filter(|&copy| is_only_read(copy)).filter_map(|copy| DataEntry::defining(unit, copy));
+    for clause in shared.map(|clause| clause.id()).collect::<Vec<_>>() {
+        drop_private_clause(unit, holder, clause);
     }
 }
 

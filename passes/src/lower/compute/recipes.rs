@@ -2,7 +2,8 @@
 //!
 //! A construct's copies live as long as its body, and a loop's from before its first iteration to after its last, so
 //! each thread has one. A loop that one thread runs reduces straight into a variable that the thread has for itself.
-//! Outside a team it also counts in the original, if that serves for nothing else: a debugger knows one address for a name.
+//! Outside a team it also counts in the original, if that serves for nothing else: a debugger knows one address for a
+//! name.
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::{fir, hlfir, omp};

@@ -12,6 +12,7 @@ use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, 
 
 use super::runtime::{self, Runtime};
 use super::{MODE_OPTION, Mode};
+use crate::private_clauses::drop_private_clause;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -73,12 +74,9 @@ fn share_declared_scalars(task: &mut Task<'_>) {
     let clauses = task.walk().filter_map(Op::cast::<DataEntry>).filter(|clause| {
         clause.kind() == DataEntry::FIRSTPRIVATE && clause.implicit() && is_declared(*clause, task.symbols)
     });
-    for (clause, variable, copy) in clauses.map(|at| (at.id(), at.var(), at.acc_var())).collect::<Vec<_>>() {
+    for (clause, copy) in clauses.map(|at| (at.id(), at.acc_var())).collect::<Vec<_>>() {
         let Some(construct) = task.unit.users(copy).find_map(Compute::of).map(|at| at.id()) else { continue };
-        let mut copies = task.unit.op(construct).operand_group("firstprivate_operands").to_vec();
-        copies.retain(|&other| other != copy);
-        task.unit.set_operand_group(construct, "firstprivate_operands", &copies);
-        task.unit.replace_op(clause, &[variable]);
+        drop_private_clause(task.unit, construct, clause);
     }
 }
 
