@@ -28,20 +28,23 @@ program several_sections
   end do
   if (any(a(:, 2) /= 9)) error stop 2
 
+  call add_halo(a, 0)
+  if (any(a(:, 2) /= 10)) error stop 3
+
   f%levels = a
   !$acc parallel loop copyin(f%levels(:, 2)) copyout(f%levels(:, 1))
   do i = 1, n
     f%levels(i, 1) = f%levels(i, 2)
   end do
-  if (any(f%levels /= 9)) error stop 3
+  if (any(f%levels /= 10)) error stop 4
 
   rows = 1
   call add_index(rows(1, :), rows(2, :))
-  if (any(rows(2, :) /= [(i + 1, i = 1, n)])) error stop 4
+  if (any(rows(2, :) /= [(i + 1, i = 1, n)])) error stop 5
 
   w = 0
   call count_into(w, 8)
-  if (w(1) /= n) error stop 5
+  if (w(1) /= n) error stop 6
   print '(a)', 'ok'
 contains
   ! The optimiser must see that the loop and the reduction use the same copy of a dummy argument.
@@ -54,6 +57,18 @@ contains
     end do
     !$acc end parallel
   end subroutine count_into
+
+  ! An empty section names no data, wherever its other subscripts point.
+  subroutine add_halo(grid, width)
+    integer :: grid(n, 2), width, i
+    !$acc data copy(grid(:, 2))
+    !$acc parallel loop copy(grid(1:width, 1), grid(:, 2))
+    do i = 1, n
+      grid(i, 2) = grid(i, 2) + 1
+      if (i <= width) grid(i, 2) = grid(i, 2) + grid(i, 1)
+    end do
+    !$acc end data
+  end subroutine add_halo
 
   subroutine add_index(from, to)
     integer :: from(:), to(:), i

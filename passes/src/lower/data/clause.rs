@@ -40,6 +40,9 @@ pub(super) struct Clause {
     pub(super) bounds: Vec<ValueId>,
 }
 
+/// The first and last subscript in one dimension of a subarray, counted from zero.
+type Range = (ValueId, ValueId);
+
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Array<'a> {
     Variable(ValueId),
@@ -101,31 +104,30 @@ impl Clause {
     }
 
     /// A compute region has one address for an array. So if several clauses name subarrays of it, this first maps
-    /// the smallest subarray that holds them all, and moves no data.
+    /// the smallest subarray that holds them all, moves no data, and gives that address.
     pub(super) fn emit_hull(
         b: &mut Builder<'_>,
         runtime: &mut Runtime,
         directive: ValueId,
         parts: &[&Clause],
-    ) -> Result<()> {
-        let [first, _, ..] = parts else { return Ok(()) };
+    ) -> Result<Option<ValueId>> {
+        let [first, _, ..] = parts else { return Ok(None) };
         let is_subarray = |part: &&Clause| {
             let is_held = matches!(part.code & 0xff, MAP | PRESENT) && part.code & (IF_PRESENT | ZERO) == 0;
             is_held && !part.bounds.is_empty() && part.bounds.len() == first.bounds.len()
         };
         if !parts.iter().all(is_subarray) {
-            return Ok(());
+            return Ok(None);
         }
         let mut hull = first.ranges(b)?;
         for part in &parts[1..] {
-            for (whole, (lower, upper)) in hull.iter_mut().zip(part.ranges(b)?) {
-                *whole = (arith::min(b, whole.0, lower), arith::max(b, whole.1, upper));
-            }
+            let ranges = part.ranges(b)?;
+            hull = join(b, &hull, &ranges);
         }
         let code = if parts.iter().all(|part| part.code & 0xff == MAP) { MAP } else { PRESENT };
         let name = parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join(", ");
         let whole = Clause { variable: first.variable, name, code, bounds: Vec::new() };
-        whole.emit_for(b, runtime, directive, &hull).map(drop)
+        whole.emit_for(b, runtime, directive, &hull).map(Some)
     }
 
     fn emit_for(
@@ -133,7 +135,7 @@ impl Clause {
         b: &mut Builder<'_>,
         runtime: &mut Runtime,
         directive: ValueId,
-        ranges: &[(ValueId, ValueId)],
+        ranges: &[Range],
     ) -> Result<ValueId> {
         let (cx, mut code) = (b.cx(), self.code);
         let (data, pointer) = if fir::is_box_address(cx, b.ty(self.variable)) {
@@ -159,12 +161,12 @@ impl Clause {
         Ok(runtime.value(b, runtime::CLAUSE, &[directive, code, name, data, pointer]))
     }
 
-    fn ranges(&self, b: &mut Builder<'_>) -> Result<Vec<(ValueId, ValueId)>> {
+    fn ranges(&self, b: &mut Builder<'_>) -> Result<Vec<Range>> {
         self.bounds.iter().map(|&bounds| self.range(b, bounds)).collect()
     }
 
     /// The strides of `acc.bounds` are not used: flang's can be wrong, and the descriptor has the right ones.
-    fn range(&self, b: &mut Builder<'_>, bounds: ValueId) -> Result<(ValueId, ValueId)> {
+    fn range(&self, b: &mut Builder<'_>, bounds: ValueId) -> Result<Range> {
         let place = b.cx().place(b.loc());
         let unknown = || Diagnostic::error(place.clone(), format!("cannot find the bounds of `{}`", self.name));
         let op = b.defining_op(bounds).and_then(Op::cast::<acc::Bounds>).ok_or_else(unknown)?;
@@ -177,6 +179,25 @@ impl Clause {
         let (end, one) = (arith::add(b, lower, extent.ok_or_else(unknown)?), arith::int(b, 1, Type::I64));
         Ok((lower, arith::sub(b, end, one)))
     }
+}
+
+/// The smallest subarray that holds the elements of two others, either of which may have none.
+fn join(b: &mut Builder<'_>, first: &[Range], second: &[Range]) -> Vec<Range> {
+    let [first_is_empty, second_is_empty] = [first, second].map(|ranges| {
+        ranges.iter().fold(arith::boolean(b, false), |is_empty, &(lower, upper)| {
+            let is_reversed = arith::cmpi(b, arith::IntPredicate::Sgt, lower, upper);
+            arith::or(b, is_empty, is_reversed)
+        })
+    });
+    let choose = |b: &mut Builder<'_>, first, second, outermost| {
+        let bound = arith::select(b, first_is_empty, second, outermost);
+        arith::select(b, second_is_empty, first, bound)
+    };
+    let dimensions = first.iter().zip(second).map(|(first, second)| {
+        let (lowest, highest) = (arith::min(b, first.0, second.0), arith::max(b, first.1, second.1));
+        (choose(b, first.0, second.0, lowest), choose(b, first.1, second.1, highest))
+    });
+    dimensions.collect()
 }
 
 fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<u32> {

@@ -137,11 +137,14 @@ fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, en
     clauses.sort_by_key(|(_, clause)| clause.rank());
     let mut arrays = HashMap::<_, Vec<_>>::default();
     clauses.iter().filter(|_| is_compute).for_each(|(_, part)| arrays.entry(part.array()).or_default().push(part));
+    let mut hulls = HashMap::default();
     for (result, clause) in &clauses {
         if let Some(parts) = arrays.remove(&clause.array()) {
-            Clause::emit_hull(b, runtime, handle, &parts)?;
+            hulls.extend(Clause::emit_hull(b, runtime, handle, &parts)?.map(|address| (clause.array(), address)));
         }
+        // An empty subarray has no device address of its own.
         let address = clause.emit(b, runtime, handle)?;
+        let address = hulls.get(&clause.array()).copied().unwrap_or(address);
         if redirects {
             let moved = variable::relocate(b, runtime, clause.variable, address);
             on_device.insert(*result, moved);
