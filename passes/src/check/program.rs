@@ -1,9 +1,11 @@
 //! The summaries of all files, linked by symbol.
 
 use accolade_ir_core::Place;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::summary::{Action, Call, Callee, Effect, Event, Finalizer, Global, Procedure, Spot, for_each_event};
+use super::summary::{
+    Action, Call, Callee, Effect, Event, Finalizer, Global, Home, Path, Procedure, Spot, for_each_event,
+};
 
 /// What the checker needs of one module. It does not borrow from the module, which can be freed.
 #[derive(Debug, Default)]
@@ -42,6 +44,8 @@ pub(crate) struct Program<'s> {
     /// `None` stands for a symbol with several definitions.
     by_symbol: HashMap<&'s str, Option<u32>>,
     globals: HashMap<&'s str, &'s Global>,
+    /// The globals that a clause names as a whole.
+    mapped_whole: HashSet<&'s str>,
     bindings: HashMap<&'s str, Option<&'s str>>,
     finalizers: HashMap<&'s str, Vec<&'s Finalizer>>,
     callers: Vec<Vec<u32>>,
@@ -80,11 +84,13 @@ impl<'s> Program<'s> {
             finalizers.entry(&*finalizer.record).or_default().push(finalizer);
         }
         let globals = summaries.iter().flat_map(|summary| &summary.globals).map(|it| (&*it.symbol, it)).collect();
+        let mapped_whole = procedures.iter().flat_map(|procedure| globals_in_clauses(procedure)).collect();
         let (callers, uses_device, is_eventful, is_unbalanced) = Default::default();
         let mut program = Self {
             procedures,
             by_symbol,
             globals,
+            mapped_whole,
             bindings,
             finalizers,
             callers,
@@ -189,6 +195,11 @@ impl<'s> Program<'s> {
         self.globals.get(symbol).copied()
     }
 
+    /// Whether `symbol` is a member of a common block that some clause names, and so maps without naming the member.
+    pub(super) fn is_in_mapped_block(&self, symbol: &str) -> bool {
+        symbol.split_once('+').is_some_and(|(block, _)| self.mapped_whole.contains(block))
+    }
+
     pub(super) fn uses_device(&self, procedure: u32) -> bool {
         self.uses_device[procedure as usize]
     }
@@ -222,6 +233,21 @@ impl<'s> Program<'s> {
     pub(crate) fn place(&self, site: Site) -> Place {
         self.procedure(site.procedure).place(site.spot)
     }
+}
+
+fn globals_in_clauses(procedure: &Procedure) -> Vec<&str> {
+    let mut symbols = Vec::new();
+    for_each_event(&procedure.body, &mut |event| {
+        let Event::Directive(directive) = event else { return };
+        for path in directive.clauses.iter().filter_map(|clause| clause.path) {
+            if let Path::Variable(variable) = procedure.path(path)
+                && let Home::Global(symbol) = &procedure.variable(*variable).home
+            {
+                symbols.push(symbol.as_str());
+            }
+        }
+    });
+    symbols
 }
 
 fn changes_mappings_or_descriptors(event: &Event) -> bool {

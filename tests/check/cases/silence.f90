@@ -198,3 +198,16 @@ subroutine work()
   !$acc update device(b)
   !$acc end data
 end
+! --- whole_common_block
+program p
+  real :: a(8), b(8)
+  common /fields/ a, b
+  a = 0
+  !$acc data copy(/fields/)
+  !$acc kernels present(a, b)
+  b = a
+  !$acc end kernels
+  !$acc update self(/fields/)
+  print *, b
+  !$acc end data
+end

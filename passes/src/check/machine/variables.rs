@@ -53,6 +53,7 @@ impl<'s> Machine<'s> {
                 return Binding::Memory(self.reshape(window, &extents));
             }
             (Some(Actual::Bound(binding)), _) => return binding.clone(),
+            (_, Home::Global(symbol)) if self.program.is_in_mapped_block(symbol) => return Binding::Unknown,
             (_, Home::Global(symbol)) => self.global(symbol, variable),
             _ => self.local(id, variable, actual == Some(&Actual::Foreign)),
         };
