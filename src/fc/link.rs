@@ -46,8 +46,13 @@ pub(super) fn openmp_library(job: &Job) -> Option<PathBuf> {
     find_library(job, OsStr::new("omp"))
 }
 
+/// The file that `-lNAME` or `-l:FILE` stands for.
 fn find_library(job: &Job, name: &OsStr) -> Option<PathBuf> {
-    let files = ["so", "a"].map(|extension| format!("lib{}.{extension}", name.display()));
+    let name = name.display().to_string();
+    let files = match name.strip_prefix(':') {
+        Some(file) => vec![file.to_owned()],
+        None => vec![format!("lib{name}.so"), format!("lib{name}.a")],
+    };
     let mut candidates = job.values("-L").flat_map(|folder| files.iter().map(move |file| Path::new(folder).join(file)));
     candidates.find(|path| path.is_file())
 }
