@@ -158,13 +158,20 @@ fn uses(op: Op<'_>) -> Vec<(Use, ValueId)> {
     match callee(op) {
         _ if op.is::<fir::Load>() || reads_operands(op) => all(Use::Read),
         _ if op.is::<fir::Store>() && !is_variable(op.cx(), op.ty(op.operands()[0])) => all(Use::Write),
-        Some("_FortranAioOutputDescriptor") => {
-            let described = op.operands().get(1).and_then(|&item| op.unit().defining_op(item)?.cast::<fir::Convert>());
-            described.map(|item| (Use::Read, item.operands()[0])).into_iter().collect()
+        Some("_FortranAioOutputDescriptor") => io_item(op).map(|item| (Use::Read, item)).into_iter().collect(),
+        Some(name) if name.starts_with("_FortranAioInput") => {
+            io_item(op).map(|item| (Use::Write, item)).into_iter().collect()
         }
         Some(name) if !is_ours(name) && !name.starts_with("_FortranA") => all(Use::Pass),
         _ => Vec::new(),
     }
+}
+
+/// The variable that a call of flang's library reads in or writes out, in its own type.
+fn io_item(call: Op<'_>) -> Option<ValueId> {
+    let item = *call.operands().get(1)?;
+    let conversion = call.unit().defining_op(item).filter(|op| op.is::<fir::Convert>());
+    Some(conversion.map_or(item, |conversion| conversion.operands()[0]))
 }
 
 fn reads_operands(op: Op<'_>) -> bool {
