@@ -1,12 +1,12 @@
 //! Compiling one Fortran source.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::options::Options;
 use super::triage::needs_lowering;
-use super::{Runner, lower, masks};
+use super::{Runner, lower, masks, say};
 use crate::toolchain::{self, Error, Job, Result, Toolchain};
 
 /// What flang defines under `-fopenacc`.
@@ -60,12 +60,23 @@ fn compile_through_mlir(
     let (source, kept) = (job.input(), if options.save_temps { Path::new(".") } else { folder });
     let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
     let (emitted, lowered) = (named("hlfir.mlir"), named("lowered.mlir"));
-    runner.run(toolchain.front_end(&keeping_masks(&job, toolchain)?, &emitted))?;
-    lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default(), job.wants_debug_info())?;
+    run_front_end(toolchain.front_end(&keeping_masks(&job, toolchain)?, &emitted), runner, folder)?;
+    lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default(), &job)?;
     if !options.save_temps {
         _ = fs::remove_file(&emitted);
     }
     back_end(job, &lowered, folder)
+}
+
+/// Fails on every error. After some, such as a stride in a clause, flang itself goes on without the subarray's bounds.
+fn run_front_end(mut command: Command, runner: Runner, folder: &Path) -> Result<()> {
+    let log = folder.join("front-end.log");
+    command.stderr(File::create(&log).map_err(Error::io("write", &log))?);
+    let outcome = runner.run(command);
+    let messages = fs::read(&log).map_err(Error::io("read", &log))?;
+    say(&messages);
+    let has_error = messages.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"error: "));
+    outcome.and(if has_error { Err(Error::Reported) } else { Ok(()) })
 }
 
 /// The job, reading a repaired copy of its source if that has a `do concurrent` with a mask.

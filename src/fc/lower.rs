@@ -7,18 +7,19 @@ use std::path::Path;
 use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
 use accolade_passes::{Catalog, Pipeline};
 
+use super::modules;
 use super::options::Mode;
 use crate::report;
 use crate::threads::Workers;
-use crate::toolchain::{Error, Result};
+use crate::toolchain::{Error, Job, Result};
 
 /// A further thread pays for itself with about this much text.
 const BYTES_PER_THREAD: usize = 1 << 20;
 
-pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, for_debugger: bool) -> Result<()> {
+pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, job: &Job) -> Result<()> {
     let internal = |error: &dyn std::error::Error| Error::Message(error.to_string());
     // Most of a real file is other files' types and variables, which flang would spend long reading and dropping.
-    let unused_globals = if for_debugger { "" } else { "fir-drop-unused-globals," };
+    let unused_globals = if job.wants_debug_info() { "" } else { "fir-drop-unused-globals," };
     let pipeline = format!("acc-lower-{},{unused_globals}fir-drop-type-descriptors{{report=false}}", mode.name());
     let pipeline = Pipeline::parse(&Catalog::standard(), &pipeline).map_err(|error| internal(&error))?;
     let text = fs::read(input).map_err(Error::io("read", input))?;
@@ -26,6 +27,7 @@ pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, for_debugger: 
     workers.pool.install(|| {
         let source = Source::new(&input.to_string_lossy(), text);
         let mut module = Module::read(&accolade_dialects::registry(), source).map_err(refuse)?;
+        modules::mark_declared_scalars(&mut module, &modules::search_folders(job));
         report::write(&pipeline.run(&mut module).map_err(refuse)?, &mut io::stderr());
         write(&module, output).map_err(Error::io("write", output))
     })

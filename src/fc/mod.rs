@@ -6,6 +6,7 @@ mod jobs;
 mod link;
 mod lower;
 mod masks;
+mod modules;
 mod options;
 mod triage;
 

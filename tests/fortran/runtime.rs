@@ -9,6 +9,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_fault_names_the_variable_and_prints_the_table,
         trace_and_profile,
         declare_reaches_across_files,
+        a_declared_scalar_of_another_file_is_shared,
         the_gaps_of_a_subarray_are_not_present,
         a_region_needs_one_address_for_a_variable,
         the_environment_names_the_default_device,
@@ -67,6 +68,23 @@ end
 ";
     let files = [("state.f90", state), ("setup.f90", setup), ("total.f90", total), ("main.f90", main)];
     Project::new(&files).is_ok("accolade run --acc=discrete state.f90 setup.f90 total.f90 main.f90");
+}
+
+fn a_declared_scalar_of_another_file_is_shared() {
+    let state = "module state\ninteger :: steps = 1, plain = 1\n!$acc declare copyin(steps)\nend\n";
+    let main = "\
+use state
+!$acc serial
+steps = steps + 1
+plain = plain + 1
+!$acc end serial
+!$acc update self(steps)
+if (steps == 2 .and. plain == 1) print *, 'ok'
+end
+";
+    let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
+    project.is_ok("accolade run state.f90 main.f90");
+    project.is_ok("accolade run --acc=discrete state.f90 main.f90");
 }
 
 fn the_gaps_of_a_subarray_are_not_present() {
