@@ -2,8 +2,8 @@
 
 use accolade_ir_core::{Op, Result, Symbols, Type, ValueId};
 
-use super::types_of;
 use crate::acc::{AtomicRead, AtomicUpdate, AtomicWrite, pointer_like};
+use crate::common::types_of;
 
 fn location(op: Op<'_>) -> ValueId {
     op.operand_group("x")[0]

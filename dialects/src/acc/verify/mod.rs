@@ -8,11 +8,12 @@ pub(super) mod directives;
 pub(super) mod loops;
 pub(super) mod recipes;
 
-use accolade_ir_core::{Op, OpKind, RegionId, Result, Type, ValueId};
+use accolade_ir_core::{Op, OpKind, RegionId, Result, ValueId};
 use smallvec::SmallVec;
 
 use super::layout::{self, Layout};
 use super::{DataEntry, Terminator, Yield};
+use crate::common::types_of;
 
 /// Checks that every value of the operand group `group` is the result of an op of one of `kinds`.
 fn comes_from(op: Op<'_>, group: &str, kinds: &[OpKind]) -> Result<()> {
@@ -81,10 +82,6 @@ fn ways_out<'a>(op: Op<'a>, region: RegionId) -> impl Iterator<Item = Op<'a>> {
     let unit = op.unit();
     let terminators = unit.blocks(region).filter_map(|block| unit.terminator(block));
     terminators.filter(|end| end.is::<Yield>() || end.is::<Terminator>())
-}
-
-fn types_of<'a>(op: Op<'a>, values: &'a [ValueId]) -> impl Iterator<Item = Type> {
-    values.iter().map(move |&value| op.ty(value))
 }
 
 /// Checks that the op's one region yields values of its result types.

@@ -2,8 +2,9 @@
 
 use accolade_ir_core::{Op, RegionId, Result, Symbols};
 
-use super::{types_of, ways_out};
+use super::ways_out;
 use crate::acc::{Recipe, Yield};
+use crate::common::types_of;
 
 /// Checks that a region has at least `count` arguments, of which the first `typed` have the recipe's type.
 fn takes(recipe: Recipe<'_>, region: RegionId, name: &str, count: usize, typed: usize) -> Result<()> {
