@@ -230,6 +230,7 @@ ops! {
         .traits(COMPARES)
         .format(" $first, $second $mask%attrs : %type(first) ")
         .infer(infer_shuffle)
+        .verify(verify_shuffle)
     }
 }
 
@@ -278,14 +279,24 @@ fn verify_element(op: Op<'_>, ty: Type) -> Result<()> {
     op.ensure(op.cx().shaped_element(op.ty(op.operands()[0])) == Some(ty), "needs a value of the vector's element type")
 }
 
-fn infer_shuffle(r: &Reader<'_>, state: &mut OpState) -> Result<()> {
-    let cx = r.cx();
-    let length = state.get_attr("mask").and_then(|mask| DenseArray::<32>::get(cx, mask)).map_or(0, <[_]>::len);
-    match cx.type_data(group_type(r, state, "first")?) {
+/// The type of the elements that the dense array `mask` picks from a `vector`.
+fn shuffled_type(cx: &Context, vector: Type, mask: Option<Attr>) -> Option<Type> {
+    let length = DenseArray::<32>::get(cx, mask?)?.len();
+    match cx.type_data(vector) {
         TypeData::Vector { shape, element } if length > 0 && shape.len() == 1 => {
-            let shape = [(length as i64, shape[0].1)].into();
-            add_result(state, cx.intern_type(TypeData::Vector { shape, element: *element }))
+            Some(cx.intern_type(TypeData::Vector { shape: [(length as i64, shape[0].1)].into(), element: *element }))
         }
-        _ => Err(r.error("expected a mask, and the type of a vector of one dimension, before this")),
+        _ => None,
     }
+}
+
+fn infer_shuffle(r: &Reader<'_>, state: &mut OpState) -> Result<()> {
+    let ty = shuffled_type(r.cx(), group_type(r, state, "first")?, state.get_attr("mask"));
+    let expected = "expected a mask, and the type of a vector of one dimension, before this";
+    add_result(state, ty.ok_or_else(|| r.error(expected))?)
+}
+
+fn verify_shuffle(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+    let ty = shuffled_type(op.cx(), op.ty(op.operands()[0]), op.attr("mask"));
+    op.ensure(ty == Some(op.ty(op.result())), "must give a vector of its operands' elements, as long as its mask")
 }

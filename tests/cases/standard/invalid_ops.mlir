@@ -158,3 +158,10 @@ func.func @f(%s: !llvm.struct<(i32)>) {
 // -----
 
 llvm.mlir.global_ctors ctors = [@missing], priorities = [0 : i32], data = [#llvm.zero]
+
+// -----
+
+func.func @shuffle(%a: vector<4xi32>) {
+  %0 = "llvm.shufflevector"(%a, %a) <{mask = array<i32: 0, 1>}> : (vector<4xi32>, vector<4xi32>) -> vector<3xi32>
+  return
+}
