@@ -153,3 +153,13 @@ func.func @f(%x: !fir.ref<f32>, %y: !fir.ref<i32>, %n: i32) {
   }
   return
 }
+
+// -----
+
+func.func @empty_group(%n: i32) {
+  "acc.parallel"(%n) <{numGangsDeviceType = [#acc.device_type<none>, #acc.device_type<nvidia>], numGangsSegments = array<i32: 0, 1>,
+      operandSegmentSizes = array<i32: 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0>}> ({
+    acc.yield
+  }) : (i32) -> ()
+  return
+}

@@ -9,9 +9,6 @@ func.func @clauses(%n: i32) {
     } attributes {independent = [#acc.device_type<none>]}
     acc.terminator
   }
-  acc.parallel num_gangs({}, {%n : i32} [#acc.device_type<nvidia>]) {
-    acc.yield
-  }
   return
 }
 

@@ -56,17 +56,9 @@ pub(in crate::acc) const PLAIN_WAIT: Custom = Custom::new(
 
 pub(super) type Values = SmallVec<[ValueId; 4]>;
 
-/// Reads what stands between the braces of one device type, which can be nothing.
-pub(super) fn read_segment<'a>(
-    r: &mut Reader<'a>,
-    value: impl FnMut(&mut Reader<'a>) -> Result<ValueId>,
-) -> Result<Values> {
-    if r.at("}") { Ok(Values::new()) } else { r.separated(value).map(Values::from) }
-}
-
 fn read_run(r: &mut Reader<'_>, layout: &Layout) -> Result<Values> {
     if layout.segments.is_some() {
-        read_segment(r, Reader::typed_operand)
+        r.separated(Reader::typed_operand).map(Values::from)
     } else {
         r.typed_operand().map(|value| [value].into_iter().collect())
     }

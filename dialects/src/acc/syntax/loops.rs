@@ -3,7 +3,7 @@
 use accolade_ir_core::schema::{AttrKind, Custom, read_case};
 use accolade_ir_core::{Op, OpState, Reader, RegionStyle, Result, Writer};
 
-use super::clauses;
+use super::clauses::{self, Values};
 use super::{default_to_empty, read_some_operands, set_array};
 use crate::acc::{Combined, GangArg, layout};
 
@@ -43,11 +43,12 @@ fn write_combined(w: &mut Writer<'_>, op: Op<'_>) {
 fn read_gang(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
     let mut args = Vec::new();
     clauses::read(r, state, &layout::GANG, |r, _| {
-        clauses::read_segment(r, |r| {
+        let values = r.separated(|r| {
             args.push(r.cx().dialect_attr(read_case(r, &GANG_ARGS)?));
             r.expect("=")?;
             r.typed_operand()
-        })
+        });
+        values.map(Values::from)
     })?;
     if !args.is_empty() {
         set_array(r, state, "gangOperandsArgType", args);

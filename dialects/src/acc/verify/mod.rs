@@ -53,6 +53,7 @@ fn clause_layout(op: Op<'_>, layout: &Layout) -> Result<()> {
         Some(lengths) => {
             let adds_up = lengths.iter().all(|&length| length >= 0) && lengths.iter().sum::<i64>() == count as i64;
             op.ensure(adds_up, format_args!("has {count} `{clause}` operands, which its segments must add up to"))?;
+            op.ensure(!lengths.contains(&0), format_args!("has a group of `{clause}` with no values"))?;
             lengths.len()
         }
     };
