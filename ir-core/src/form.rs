@@ -3,7 +3,6 @@
 use std::num::NonZeroU32;
 
 use crate::Op;
-use crate::unit::AttrKey;
 
 /// Stands for an op's kind, the groups and types of its operands and results, and its attributes, all but the text of
 /// its [`Label`](crate::schema::Label)s.
@@ -26,22 +25,29 @@ impl Form {
     }
 }
 
-/// Makes `key` stand for the parts of `op` and a `flag`, for finding alike ops that have no form or different ones.
-pub(crate) fn set_key(key: &mut Vec<u8>, op: Op<'_>, flag: bool) {
-    key.clear();
-    let mut push = |high: u32, low: u32| key.extend_from_slice(&(u64::from(high) << 32 | u64::from(low)).to_le_bytes());
-    push(op.kind().derived().id as u32, u32::from(flag));
-    push(op.operands().len() as u32, op.results().len() as u32);
-    op.grouped_operands().for_each(|(group, value)| push(group.into(), op.ty(value).0.get()));
-    op.results().iter().for_each(|&value| push(0, op.ty(value).0.get()));
-    for (name, value) in op.held_rows() {
-        let value = value.as_interned().filter(|_| label_slot(op, name).is_none());
-        push(name.bits(), value.map_or(0, |value| value.0.get()));
-    }
-}
+/// Stands for the parts of an op and a flag, for finding alike ops that have no form or different ones.
+#[derive(Default)]
+pub(crate) struct PartsKey(Vec<[u8; 8]>);
 
-/// The slot of the attribute `name`, if it is a label.
-#[inline]
-pub(crate) fn label_slot(op: Op<'_>, name: AttrKey) -> Option<usize> {
-    name.slot().filter(|&slot| op.kind().is_label(slot))
+impl PartsKey {
+    pub(crate) fn set(&mut self, op: Op<'_>, flag: bool) {
+        let word = |high: u32, low: u32| (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
+        let (derived, words) = (op.kind().derived(), &mut self.0);
+        words.clear();
+        words.extend([
+            word(derived.id as u32, flag.into()),
+            word(op.operands().len() as u32, op.results().len() as u32),
+        ]);
+        words.extend(op.grouped_operands().map(|(group, value)| word(group.into(), op.ty(value).0.get())));
+        words.extend(op.results().iter().map(|&value| word(0, op.ty(value).0.get())));
+        for (name, value) in op.held_rows() {
+            let value = value.as_interned().filter(|_| derived.label_slot(name).is_none());
+            words.push(word(name.bits(), value.map_or(0, |value| value.0.get())));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.0.as_flattened()
+    }
 }

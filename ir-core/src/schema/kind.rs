@@ -9,6 +9,7 @@ use super::format::Format;
 use super::slots::Slots;
 use super::{Count, Field, OpSpec, Traits};
 use crate::Op;
+use crate::unit::AttrKey;
 
 /// A declared op, as [`ops!`](crate::ops) stores it.
 #[repr(C, align(64))]
@@ -36,6 +37,14 @@ pub(crate) struct Derived {
     pub(crate) required_operands: u64,
     pub(crate) required_attrs: u64,
     labels: u64,
+}
+
+impl Derived {
+    /// The slot of the attribute `name`, if it is a label.
+    #[inline]
+    pub(crate) fn label_slot(&self, name: AttrKey) -> Option<usize> {
+        name.slot().filter(|&slot| self.labels >> slot & 1 != 0)
+    }
 }
 
 /// Which op an op is. Views name theirs: `Load::KIND`, or `DataEntry::COPYIN` in a family.
@@ -101,11 +110,6 @@ impl OpKind {
                 labels: mask(spec.attrs.iter().map(|field| field.is_label)),
             }
         })
-    }
-
-    #[inline]
-    pub(crate) fn is_label(self, slot: usize) -> bool {
-        self.derived().labels >> slot & 1 != 0
     }
 
     #[inline]

@@ -101,7 +101,14 @@ impl<'a> Op<'a> {
 
     #[inline(always)]
     fn held(self, key: AttrKey) -> Option<Held> {
-        self.held_rows().find(|&(other, _)| other == key).map(|(_, held)| held)
+        // With columns of one length, a step takes one bounds check.
+        let entries = &self.unit().attrs.entries[..];
+        let next = &self.unit().attrs.next[..entries.len()];
+        let mut link = self.unit().ops.holdings[self.row()].first_attr?;
+        while entries[link.row()].0 != key {
+            link = next[link.row()]?;
+        }
+        Some(entries[link.row()].1)
     }
 
     #[inline]

@@ -188,7 +188,7 @@ fn grow<T>(column: &mut Vec<T>) {
 
 /// Most passes add little, so doubling would nearly double a module's memory.
 fn growth(len: usize) -> usize {
-    8 + len / if len < 1 << 12 { 8 } else { 4 }
+    16 + len / if len < 1 << 12 { 8 } else { 4 }
 }
 
 /// Moves a column's entries into one with room for one more in each `per_spare`, and leaves its capacity for the next unit.

@@ -87,9 +87,14 @@ impl<'a> Op<'a> {
     }
 
     /// The name, with its dialect.
+    #[inline]
     pub fn name(self) -> &'a str {
-        let unknown = self.is_unknown().then(|| self.attr_by_key(AttrKey::OP_NAME)).flatten();
-        unknown.map_or(self.kind().name(), |name| self.cx().name(name))
+        if self.is_unknown() { self.unknown_name() } else { self.kind().name() }
+    }
+
+    #[inline(never)]
+    fn unknown_name(self) -> &'a str {
+        self.attr_by_key(AttrKey::OP_NAME).map_or("", |name| self.cx().name(name))
     }
 
     /// The typed view `V`, if the op is of its kind or family.

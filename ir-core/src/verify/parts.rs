@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::declared::check_parts;
-use crate::form::set_key;
+use crate::form::PartsKey;
 use crate::memo::Memo;
 use crate::{Op, Result, Traits};
 
@@ -12,12 +12,12 @@ pub(super) struct Passed<'f> {
     /// By form, for all threads. Those that are past its end passed when they were read.
     forms: &'f [AtomicBool],
     keys: Memo,
-    key: Vec<u8>,
+    key: PartsKey,
 }
 
 impl<'f> Passed<'f> {
     pub(super) fn new(forms: &'f [AtomicBool]) -> Self {
-        Self { forms, keys: Memo::default(), key: Vec::new() }
+        Self { forms, keys: Memo::default(), key: PartsKey::default() }
     }
 
     #[inline(always)]
@@ -35,13 +35,13 @@ impl<'f> Passed<'f> {
         if op.has(Traits::SYMBOL) {
             return check_parts(op);
         }
-        set_key(&mut self.key, op, false);
-        if self.keys.find(&self.key).is_some() {
+        self.key.set(op, false);
+        if self.keys.find(self.key.bytes()).is_some() {
             return trust(op);
         }
         check_parts(op)?;
-        if self.keys.reserve(&self.key) {
-            self.keys.insert(&self.key, 0)
+        if self.keys.reserve(self.key.bytes()) {
+            self.keys.insert(self.key.bytes(), 0)
         } else {
             self.keys.clear()
         }

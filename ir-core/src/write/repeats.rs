@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Writer;
-use crate::form::{Form, label_slot, set_key};
+use crate::form::{Form, PartsKey};
 use crate::memo::{Memo, only_position, reserve};
 use crate::padded::push_bytes;
 use crate::{Attr, Op, OpKind, Traits, ValueId};
@@ -36,7 +36,7 @@ pub(super) struct Repeats {
     by_form: Vec<u32>,
     /// The dialects, other than `builtin`, that some region so far has left out of the names of its ops.
     dropped_dialects: Vec<&'static str>,
-    key: Vec<u8>,
+    key: PartsKey,
     /// While a template is being learned: where in the output each value and string went.
     written: Vec<(Range<usize>, Filler)>,
     is_learning: bool,
@@ -78,7 +78,8 @@ impl Repeats {
                 gaps.push((place.clone(), operand));
             }
         }
-        for (slot, label) in op.attr_rows().filter_map(|(name, value)| Some((label_slot(op, name)?, value))) {
+        let derived = op.kind().derived();
+        for (slot, label) in op.attr_rows().filter_map(|(name, value)| Some((derived.label_slot(name)?, value))) {
             let mut places = self.written.iter().filter(|&&(_, filler)| filler == Filler::String(label));
             let (place, _) = places.next().filter(|_| places.next().is_none())?;
             gaps.push((place.clone(), LABEL + slot as u16));
@@ -94,7 +95,8 @@ impl Repeats {
             return None;
         }
         let gaps = self.gaps(op)?;
-        if !(self.known.reserve(&self.key) && reserve(&mut self.templates, LONGEST_TEXT + 4 * (gaps.len() + 1))) {
+        if !(self.known.reserve(self.key.bytes()) && reserve(&mut self.templates, LONGEST_TEXT + 4 * (gaps.len() + 1)))
+        {
             self.known.clear();
             self.templates.clear();
             self.by_form.clear();
@@ -107,7 +109,7 @@ impl Repeats {
             self.templates.extend_from_slice(text);
             copied = place.end;
         }
-        self.known.insert(&self.key, template);
+        self.known.insert(self.key.bytes(), template);
         Some(template as u32)
     }
 }
@@ -147,8 +149,8 @@ impl<'a> Writer<'a> {
     /// Returns the op's template, if it can have one.
     fn flat_op_by_parts(&mut self, op: Op<'a>) -> Option<u32> {
         let drops_dialect = self.short_name(op.kind()).is_some();
-        set_key(&mut self.repeats.key, op, drops_dialect);
-        if let Some(template) = self.repeats.known.find(&self.repeats.key) {
+        self.repeats.key.set(op, drops_dialect);
+        if let Some(template) = self.repeats.known.find(self.repeats.key.bytes()) {
             self.fill(template as u32, op);
             return Some(template as u32);
         }
