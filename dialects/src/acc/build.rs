@@ -1,6 +1,6 @@
 //! Making bounds, entry ops and exit ops, and the table of which ops each clause becomes.
 
-use accolade_ir_core::{Attr, Builder, Context, Op, OpId, OpKind, OpState, Type, ValueId};
+use accolade_ir_core::{Attr, Builder, Context, OpId, OpKind, OpState, Type, ValueId};
 
 use super::{Bounds, DataClause, DataEntry, DataExit, Modifiers, pointer_like, types};
 
@@ -64,8 +64,10 @@ impl DataClause {
 impl DataEntry<'_> {
     /// The exit op that ends what this op starts or finds, if one must.
     pub fn exit_op(self) -> Option<OpKind> {
-        let copies_reduction = self.kind() == DataEntry::COPYIN && self.clause() == DataClause::Reduction;
-        if copies_reduction { Some(DataExit::COPYOUT) } else { self.clause().exit_op() }
+        match self.clause() {
+            DataClause::Reduction if self.kind() == DataEntry::COPYIN => Some(DataExit::COPYOUT),
+            clause => clause.exit_op(),
+        }
     }
 }
 
@@ -150,17 +152,17 @@ impl EntrySpec {
         let (cx, ty) = (b.cx(), b.ty(self.var));
         let implied = || pointer_like(cx, ty).map_or(Some(ty), |pointer| pointer.pointee(b, self.var));
         let var_type = self.var_type.or_else(implied).unwrap_or(Type::NONE);
-        let state = OpState::new(self.kind)
-            .operand("var", self.var)
-            .operands("bounds", self.bounds.iter().copied())
-            .attr("varType", cx.type_attr(var_type))
-            .attr("dataClause", cx.dialect_attr(self.clause))
-            .attr("modifiers", cx.dialect_attr(self.modifiers))
-            .attr("structured", Attr::from(self.structured))
-            .attr("implicit", Attr::from(self.implicit))
-            .attr("name", self.name.as_deref().map(|name| cx.string_attr(name)))
-            .attr("recipe", self.recipe.as_deref().map(|name| cx.symbol_attr(name)))
-            .result(ty);
+        let mut state = OpState::new(self.kind);
+        state.add_operands("var", [self.var]);
+        state.add_operands("bounds", self.bounds.iter().copied());
+        state.add_results([ty]);
+        state.set_attr("varType", cx.type_attr(var_type));
+        state.set_attr("dataClause", cx.dialect_attr(self.clause));
+        state.set_attr("modifiers", cx.dialect_attr(self.modifiers));
+        state.set_attr("structured", Attr::from(self.structured));
+        state.set_attr("implicit", Attr::from(self.implicit));
+        self.name.iter().for_each(|name| state.set_attr("name", cx.string_attr(name)));
+        self.recipe.iter().for_each(|name| state.set_attr("recipe", cx.symbol_attr(name)));
         b.value(state)
     }
 }
@@ -173,28 +175,27 @@ pub fn build_exit(b: &mut Builder<'_>, acc_var: ValueId) -> Option<OpId> {
 }
 
 fn exit_state(cx: &Context, entry: DataEntry<'_>) -> Option<OpState> {
-    let kind = entry.exit_op()?;
-    let clause = if entry.clause() == DataClause::Reduction { DataClause::Copy } else { entry.clause() };
-    let foreign_modifiers = entry.modifiers().without(Modifiers::allowed_on(kind));
-    let mut state = OpState::new(kind)
-        .operand("acc_var", entry.acc_var())
-        .operands("bounds", entry.bounds().iter().copied())
-        .operands("async_operands", entry.async_operands().iter().copied())
-        .attr("dataClause", cx.dialect_attr(clause))
-        .attr("modifiers", cx.dialect_attr(entry.modifiers().without(foreign_modifiers)));
-    let repeated = ["asyncOperandsDeviceType", "asyncOnly", "structured", "implicit", "name"];
-    copy_attrs(&mut state, *entry, &repeated);
-    if kind == DataExit::COPYOUT || kind == DataExit::UPDATE_HOST {
+    let (kind, clause, modifiers) = (entry.exit_op()?, entry.clause(), entry.modifiers());
+    let copies_back = kind == DataExit::COPYOUT || kind == DataExit::UPDATE_HOST;
+    let mut state = OpState::new(kind);
+    state.add_operands("acc_var", [entry.acc_var()]);
+    if copies_back {
         state.add_operands("var", [entry.var()]);
-        copy_attrs(&mut state, *entry, &["varType"]);
     }
-    Some(state)
-}
-
-fn copy_attrs(state: &mut OpState, from: Op<'_>, names: &[&str]) {
-    for name in names {
-        if let Some(value) = from.attr(name) {
-            state.set_attr(name, value);
+    if entry.operands().len() > 1 {
+        state.add_operands("bounds", entry.bounds().iter().copied());
+        state.add_operands("async_operands", entry.async_operands().iter().copied());
+    }
+    for (name, value) in entry.attrs() {
+        match name {
+            "asyncOperandsDeviceType" | "asyncOnly" | "structured" | "implicit" | "name" => state.set_attr(name, value),
+            "varType" if copies_back => state.set_attr(name, value),
+            _ => {}
         }
     }
+    let clause = if clause == DataClause::Reduction { DataClause::Copy } else { clause };
+    let foreign_modifiers = modifiers.without(Modifiers::allowed_on(kind));
+    state.set_attr("dataClause", cx.dialect_attr(clause));
+    state.set_attr("modifiers", cx.dialect_attr(modifiers.without(foreign_modifiers)));
+    Some(state)
 }

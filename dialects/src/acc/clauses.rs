@@ -73,6 +73,7 @@ fn optional_arg(op: Op<'_>, layout: &Layout, device_type: DeviceType) -> Option<
     resolve_run(op, layout, device_type).map(|run| OptionalArg { value: run.values.first().copied() })
 }
 
+#[inline]
 pub(super) fn has_group(op: Op<'_>, name: &str) -> bool {
     op.kind().operands().iter().any(|group| group.name() == name)
 }

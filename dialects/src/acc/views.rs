@@ -64,8 +64,9 @@ fn attr<'a, K: AttrKind>(op: Op<'a>, name: &str) -> Option<K::Value<'a>> {
     K::get(op.cx(), op.attr(name)?)
 }
 
+#[inline(always)]
 fn group_or_empty<'a>(op: Op<'a>, name: &str) -> &'a [ValueId] {
-    if op.name().starts_with("acc.") && has_group(op, name) { op.operand_group(name) } else { &[] }
+    if op.kind().name().starts_with("acc.") && has_group(op, name) { op.operand_group(name) } else { &[] }
 }
 
 /// The results of entry ops that a construct or directive lists as its data; none for any other op.
