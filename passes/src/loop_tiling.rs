@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use accolade_dialects::acc::{DeviceType, Loop, Yield};
 use accolade_dialects::arith::{self, IntPredicate, constant_int};
-use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, RegionId, Result, Type, ValueId};
+use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, RegionId, Result, Type, Unit, ValueId};
 
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
@@ -27,15 +27,12 @@ struct LoopTiling {
 
 impl Pass for LoopTiling {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(
-            module,
-            |unit| unit.scan::<Loop>().any(|nest| is_tileable(*nest)),
-            |task| {
-                let nests: Vec<_> = task.walk().filter(|&op| is_tileable(op)).map(Op::id).collect();
-                let tile = |nest| self.tile(&mut Builder::new(task.cx, task.unit, Point::Before(nest)), nest);
-                nests.into_iter().try_for_each(tile)
-            },
-        )?;
+        let selects = |unit: &Unit| unit.scan::<Loop>().any(|nest| is_tileable(*nest));
+        context.edit_roots(module, selects, |cx, unit, roots, _| {
+            let ops = roots.iter().flat_map(|&root| unit.op(root).walk());
+            let nests: Vec<_> = ops.filter(|&op| is_tileable(op)).map(Op::id).collect();
+            nests.into_iter().try_for_each(|nest| self.tile(&mut Builder::new(cx, unit, Point::Before(nest)), nest))
+        })?;
         Ok(())
     }
 }

@@ -58,6 +58,10 @@ impl Paths {
         self.nodes.len()
     }
 
+    pub(crate) fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
     /// The chosen ops of a node, in order. One with regions counts once they have run.
     pub(crate) fn steps(&self, node: NodeId) -> &[OpId] {
         &self.steps[self.nodes[node].steps.clone()]

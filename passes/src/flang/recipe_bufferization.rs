@@ -23,7 +23,7 @@ fn is_descriptor_recipe(op: Op<'_>) -> bool {
 }
 
 fn is_descriptor_clause(op: Op<'_>) -> bool {
-    op.cast::<DataEntry>().is_some_and(|clause| clause.recipe().is_some() && fir::is_box(op.cx(), op.ty(clause.var())))
+    op.cast::<DataEntry>().is_some_and(|clause| fir::is_box(op.cx(), op.ty(clause.var())) && clause.recipe().is_some())
 }
 
 fn edit(task: &mut Task<'_>) -> Result<()> {

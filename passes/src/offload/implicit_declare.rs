@@ -24,7 +24,7 @@ struct ImplicitDeclare;
 
 impl Pass for ImplicitDeclare {
     fn run(&self, module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
-        let symbols = top_symbols(module);
+        let symbols = Symbols { by_name: top_symbols(module), dialects: module.cx().registry().implementations() };
         let (hoists, needs): (Vec<_>, Vec<_>) = module.units().par_iter().map(|unit| survey(unit, &symbols)).unzip();
         let globals = undeclared_globals(needs.concat(), &symbols);
 
@@ -39,7 +39,17 @@ impl Pass for ImplicitDeclare {
     }
 }
 
-type Symbols<'a> = HashMap<&'a str, TopOp<'a>>;
+/// The module's symbols, and the dialects whose ops can need one without naming it.
+struct Symbols<'a> {
+    by_name: HashMap<&'a str, TopOp<'a>>,
+    dialects: &'a [&'static dyn OffloadOps],
+}
+
+impl<'a> Symbols<'a> {
+    fn get(&self, name: &str) -> Option<TopOp<'a>> {
+        self.by_name.get(name).copied()
+    }
+}
 
 struct Hoist {
     address: OpId,
@@ -50,6 +60,9 @@ struct Hoist {
 fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'a>>) {
     let (mut hoists, mut needs) = (Vec::new(), Vec::new());
     let has_constructs = Compute::may_be_in(unit);
+    if has_constructs {
+        unit.prefetch();
+    }
     for root in unit.top_ops().filter(|op| !op.has(Traits::SYMBOL_TABLE)) {
         let mut hoisted = HashSet::default();
         for construct in has_constructs.then(|| outermost_constructs(root)).into_iter().flatten() {
@@ -79,7 +92,7 @@ fn is_mappable(definition: Op<'_>) -> bool {
 
 fn add_needs<'a>(op: Op<'a>, symbols: &Symbols<'a>, needs: &mut Vec<TopOp<'a>>) {
     needs.extend(addressed_symbol(op).and_then(|name| symbols.get(name)));
-    for dialect in op.cx().registry().implementations::<dyn OffloadOps>() {
+    for dialect in symbols.dialects {
         dialect.implied_globals(op, &mut |name| needs.extend(symbols.get(name)));
     }
 }

@@ -14,17 +14,18 @@ pub(super) fn check(exit: DataExit<'_>) -> Result<()> {
 }
 
 fn difference(entry: DataEntry<'_>, exit: DataExit<'_>) -> Option<String> {
+    let (clause, exit_clause) = (entry.clause(), exit.clause());
     // A look-up that names no clause leaves that to its exit op.
-    let is_open_ended = entry.clause() == DataClause::Getdeviceptr;
+    let is_open_ended = clause == DataClause::Getdeviceptr;
     let expected = if is_open_ended { Some(exit.kind()) } else { expected_exit(entry) };
-    let copies_reduction = (entry.clause(), exit.clause()) == (DataClause::Reduction, DataClause::Copy);
+    let copies_reduction = (clause, exit_clause) == (DataClause::Reduction, DataClause::Copy);
     // Older versions of ClangIR leave the bounds off the exit op of a destructor.
     let omits_bounds = entry.kind() == DataEntry::GETDEVICEPTR && exit.bounds().is_empty() && in_destructor(*exit);
     Some(match expected {
         None => "that clause has no exit".into(),
         Some(kind) if kind != exit.kind() => format!("that clause ends with `{}`", kind.name()),
-        _ if exit.clause() != entry.clause() && !is_open_ended && !copies_reduction => {
-            format!("its clause is `{}`, not `{}`", exit.clause().keyword(), entry.clause().keyword())
+        _ if exit_clause != clause && !is_open_ended && !copies_reduction => {
+            format!("its clause is `{}`, not `{}`", exit_clause.keyword(), clause.keyword())
         }
         _ if exit.var().is_some_and(|var| var != entry.var()) => "it copies to another variable".into(),
         _ if !omits_bounds && !same_section(entry, exit) => "its bounds differ".into(),

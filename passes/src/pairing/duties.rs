@@ -7,7 +7,7 @@ use accolade_dialects::acc::{
     self, DataClause, DataEntry, DataExit, DeclareEnter, DeclareExit, ExitData, GlobalAction, Update,
 };
 use accolade_ir_core::{Op, OpId, Unit, ValueId};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::paths::{NodeId, Paths};
 
@@ -45,9 +45,23 @@ pub(super) struct Duties<'a> {
     events: Vec<Event>,
     node_events: Vec<Range<usize>>,
     ids: HashMap<(ValueId, Awaited), Option<usize>>,
-    owner: Option<Op<'a>>,
+    owner: Owner,
 }
 
+/// What a function is excused from.
+#[derive(Clone, Copy, Default)]
+struct Owner {
+    leaves_open: bool,
+    only_refreshes: bool,
+}
+
+impl Owner {
+    fn of(function: Op<'_>) -> Self {
+        Self { leaves_open: leaves_open(function), only_refreshes: Hook::of(function) == Some(Hook::PostDealloc) }
+    }
+}
+
+#[inline]
 pub(super) fn takes_part(op: Op<'_>) -> bool {
     op.is::<DataEntry>() || DataExit::of(op).is_some() || op.is::<DeclareExit>() || !acc::data_operands(op).is_empty()
 }
@@ -59,8 +73,15 @@ pub(crate) fn leaves_open(function: Op<'_>) -> bool {
 
 impl<'a> Duties<'a> {
     pub(super) fn new(unit: &'a Unit, paths: &Paths, owner: Option<Op<'a>>) -> Self {
-        let mut duties =
-            Self { unit, all: Vec::new(), events: Vec::new(), node_events: Vec::new(), ids: HashMap::default(), owner };
+        let steps = paths.step_count();
+        let mut duties = Self {
+            unit,
+            all: Vec::with_capacity(steps),
+            events: Vec::with_capacity(2 * steps),
+            node_events: Vec::with_capacity(paths.node_count()),
+            ids: HashMap::with_capacity(steps),
+            owner: owner.map_or_else(Owner::default, Owner::of),
+        };
         for node in 0..paths.node_count() {
             let start = duties.events.len();
             paths.steps(node).iter().for_each(|&op| duties.add_events(unit.op(op)));
@@ -75,7 +96,9 @@ impl<'a> Duties<'a> {
 
     fn add_events(&mut self, op: Op<'_>) {
         if op.is::<DataEntry>() {
-            self.add(op, Action::Open, op.result(), Awaited::Directive);
+            if op.kind() == DataEntry::GETDEVICEPTR {
+                self.add(op, Action::Open, op.result(), Awaited::Directive);
+            }
             self.add(op, Action::Open, op.result(), Awaited::ExitOp);
         } else if let Some(exit) = DataExit::of(op) {
             self.add(op, Action::Close, exit.acc_var(), Awaited::ExitOp);
@@ -103,10 +126,9 @@ impl<'a> Duties<'a> {
     }
 }
 
-fn awaits(opener: Op<'_>, awaited: Awaited, owner: Option<Op<'_>>) -> bool {
-    let stays_open = || owner.is_some_and(leaves_open);
+fn awaits(opener: Op<'_>, awaited: Awaited, owner: Owner) -> bool {
     let Some(entry) = opener.cast::<DataEntry>() else {
-        return awaited == Awaited::DeclareExit && opener.is::<DeclareEnter>() && !stays_open();
+        return awaited == Awaited::DeclareExit && opener.is::<DeclareEnter>() && !owner.leaves_open;
     };
     let is_look_up = entry.kind() == DataEntry::GETDEVICEPTR;
     let has_exit = || entry.exits().next().is_some();
@@ -114,9 +136,9 @@ fn awaits(opener: Op<'_>, awaited: Awaited, owner: Option<Op<'_>>) -> bool {
         Awaited::DeclareExit => false,
         Awaited::Directive => is_look_up,
         Awaited::ExitOp if is_look_up => {
-            let only_refreshes = owner.and_then(Hook::of) == Some(Hook::PostDealloc);
-            has_exit() || (!only_refreshes && (entry.exit_op().is_some() || entry.clause() == DataClause::Getdeviceptr))
+            has_exit()
+                || (!owner.only_refreshes && (entry.exit_op().is_some() || entry.clause() == DataClause::Getdeviceptr))
         }
-        Awaited::ExitOp => entry.exit_op().is_some() && (has_exit() || (entry.structured() && !stays_open())),
+        Awaited::ExitOp => entry.exit_op().is_some() && ((entry.structured() && !owner.leaves_open) || has_exit()),
     }
 }

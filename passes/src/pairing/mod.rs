@@ -35,6 +35,7 @@ impl Pass for VerifyPairing {
 }
 
 fn check_unit(unit: &Unit) -> Vec<Diagnostic> {
+    unit.prefetch();
     let mut errors = Vec::new();
     Paths::for_each(unit, duties::takes_part, |paths, owner| {
         let steps = (0..paths.node_count()).flat_map(|node| paths.steps(node));
