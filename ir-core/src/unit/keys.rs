@@ -8,6 +8,8 @@ use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 const FIRST_VERSION: u64 = 1;
 /// A longer column is handed over whole, since a copy would double the peak memory of a file with one huge function.
 const KEPT_ROWS: usize = 1 << 14;
+/// What a pass adds to a function does not shrink with its length.
+const FEW_ROWS: usize = 8;
 
 /// A key without its version, for the links between rows: those are always live, and at half the size fit the cache better.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -191,12 +193,13 @@ fn growth(len: usize) -> usize {
     16 + len / if len < 1 << 12 { 8 } else { 4 }
 }
 
-/// Moves a column's entries into one with room for one more in each `per_spare`, and leaves its capacity for the next unit.
+/// Moves a column's entries into one with room for a few more and for one more in each `per_spare`, and leaves its
+/// capacity for the next unit.
 pub(super) fn take_fitted<T>(column: &mut Vec<T>, per_spare: usize) -> Vec<T> {
     if column.len() > KEPT_ROWS {
         return std::mem::take(column);
     }
-    let mut fitted = Vec::with_capacity(column.len() + column.len() / per_spare);
+    let mut fitted = Vec::with_capacity(column.len() + column.len() / per_spare + (column.len() / 8).min(FEW_ROWS));
     fitted.append(column);
     fitted
 }

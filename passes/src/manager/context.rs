@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::Failed;
+use super::share::edit_each;
 use super::task::{Request, Task, merge};
 
 /// The state of one run of a pipeline.
@@ -100,16 +101,14 @@ impl PassContext {
         edit: impl Fn(&Context, &mut Unit, &[OpId], &Bump) -> Result<T> + Sync,
     ) -> Result<Vec<T>, Failed> {
         let (cx, anchor) = (module.cx().clone(), self.anchor.as_deref());
-        let run = |scratch: &mut Bump, unit: &mut Unit| {
+        let outcomes = edit_each(module.units_mut().iter_mut().enumerate(), |_, unit, scratch| {
             let roots: SmallVec<[_; 2]> = unit.top_ops().filter(|&op| is_root(op, anchor)).map(Op::id).collect();
             if roots.is_empty() || !selects(unit) {
                 return Ok(T::default());
             }
             unit.prefetch();
-            scratch.reset();
             edit(&cx, unit, &roots, scratch)
-        };
-        let outcomes: Vec<_> = module.units_mut().par_iter_mut().with_max_len(32).map_init(Bump::new, run).collect();
+        });
         let results = outcomes.into_iter().filter_map(|outcome| outcome.map_err(|error| self.report(error)).ok());
         let results = results.collect();
         self.check().map(|()| results)
@@ -143,11 +142,10 @@ fn run_tasks<T: Send>(
     let headers: Vec<_> = edited.par_chunks(64).map(copy_headers).collect();
     read.extend(&headers);
     let symbols = &Symbols::of_units(&read);
-    let run = |scratch: &mut Bump, (index, unit): (usize, &mut Unit)| {
-        scratch.reset();
+    let run = |index, unit: &mut Unit, scratch: &Bump| {
         let mut task = Task::new(shell, unit, index, symbols, scratch, anchor);
         let result = edit(&mut task);
         Outcome { result, diagnostics: task.diagnostics, requests: task.requests }
     };
-    edited.into_par_iter().map_init(Bump::new, run).collect()
+    edit_each(edited, run)
 }

@@ -4,6 +4,7 @@ mod catalog;
 mod context;
 mod parse;
 mod pipeline;
+mod share;
 mod task;
 
 pub use catalog::{Catalog, Options, PassInfo, PipelineError, PipelineInfo};
