@@ -71,6 +71,8 @@ impl Reader<'_> {
             self.position = end;
             let bracketed = self.bracketed_text()?;
             body.extend(if dot.is_some() { &bracketed } else { &bracketed[1..bracketed.len() - 1] });
+        } else if name.ends_with(b"-") {
+            return Err(self.error_at(start, "this name cannot end with `-`: before a `>` it would read as an arrow"));
         } else {
             self.advance_to(end);
         }

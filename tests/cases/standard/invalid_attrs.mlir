@@ -40,3 +40,7 @@ module attributes {demo.value = #dlti.dl_spec<"a" = 1, "a" = 2>} {}
 // -----
 
 module attributes {demo.value = #llvm.loop_unroll<often = true>} {}
+
+// -----
+
+func.func private @f(!toy.name-)
