@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::FixedState;
 
 /// More than this would crowd the rest of a thread's data out of its cache.
-pub(crate) const MOST_BYTES: usize = 1 << 20;
+const MOST_BYTES: usize = 1 << 20;
 const FIRST_SLOTS: usize = 256;
 const RECENT_SLOTS: usize = 1024;
 const FIELD_BITS: u32 = MOST_BYTES.ilog2() + 1;

@@ -11,6 +11,18 @@ impl Unit {
         std::iter::successors(self.ops.holdings[op.row()].first_attr, |link| self.attrs.next[link.row()])
     }
 
+    #[inline(always)]
+    fn attr_row(&self, op: Link<OpId>, key: AttrKey) -> Option<usize> {
+        // With columns of one length, a step takes one bounds check.
+        let entries = &self.attrs.entries[..];
+        let next = &self.attrs.next[..entries.len()];
+        let mut link = self.ops.holdings[op.row()].first_attr?;
+        while entries[link.row()].0 != key {
+            link = next[link.row()]?;
+        }
+        Some(link.row())
+    }
+
     /// The text of a label in the pool.
     #[inline(always)]
     fn held_label(&self, held: Held) -> Option<&[u8]> {
@@ -19,7 +31,7 @@ impl Unit {
     }
 
     #[inline(always)]
-    pub(crate) fn held_value(&self, held: Held) -> Attr {
+    fn held_value(&self, held: Held) -> Attr {
         held.as_interned().unwrap_or_else(|| self.intern_label(held))
     }
 
@@ -45,9 +57,8 @@ impl Unit {
     pub fn set_attr(&mut self, op: OpId, name: &str, value: Attr) {
         let (slot, op) = (self.op(op).kind().attr_slot(name), self.ops.keys.link(op));
         let key = slot.map_or_else(|| AttrKey::named(self.cx.string_attr(name)), AttrKey::declared);
-        let known = self.attr_list(op).find(|link| self.attrs.entries[link.row()].0 == key);
-        match known {
-            Some(link) => self.attrs.entries[link.row()].1 = Held::interned(value),
+        match self.attr_row(op, key) {
+            Some(row) => self.attrs.entries[row].1 = Held::interned(value),
             None => {
                 let first = self.new_attr_row((key, value), self.ops.holdings[op.row()].first_attr);
                 self.ops.holdings[op.row()].first_attr = Some(first);
@@ -101,14 +112,7 @@ impl<'a> Op<'a> {
 
     #[inline(always)]
     fn held(self, key: AttrKey) -> Option<Held> {
-        // With columns of one length, a step takes one bounds check.
-        let entries = &self.unit().attrs.entries[..];
-        let next = &self.unit().attrs.next[..entries.len()];
-        let mut link = self.unit().ops.holdings[self.row()].first_attr?;
-        while entries[link.row()].0 != key {
-            link = next[link.row()]?;
-        }
-        Some(entries[link.row()].1)
+        self.unit().attr_row(self.link(), key).map(|row| self.unit().attrs.entries[row].1)
     }
 
     #[inline]

@@ -27,7 +27,7 @@ impl Unit {
 
 impl Sequence {
     fn of(unit: &Unit) -> Self {
-        let mut numbers = vec![0; unit.ops.kinds.len()];
+        let mut numbers = vec![0; unit.op_rows()];
         for &(first, _) in unit.blocks.ends.iter().flatten() {
             let ops = std::iter::successors(Some(first), |op| unit.ops.holdings[op.row()].next);
             ops.zip(1..).for_each(|(op, position)| numbers[op.row()] = position * APPEND_GAP);
