@@ -182,10 +182,8 @@ fn exit_state(cx: &Context, entry: DataEntry<'_>) -> Option<OpState> {
     if copies_back {
         state.add_operands("var", [entry.var()]);
     }
-    if entry.operands().len() > 1 {
-        state.add_operands("bounds", entry.bounds().iter().copied());
-        state.add_operands("async_operands", entry.async_operands().iter().copied());
-    }
+    state.add_operands("bounds", entry.bounds().iter().copied());
+    state.add_operands("async_operands", entry.async_operands().iter().copied());
     for (name, value) in entry.attrs() {
         match name {
             "asyncOperandsDeviceType" | "asyncOnly" | "structured" | "implicit" | "name" => state.set_attr(name, value),

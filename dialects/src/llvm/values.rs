@@ -230,7 +230,7 @@ ops! {
         .traits(COMPARES)
         .format(" $first, $second $mask%attrs : %type(first) ")
         .infer(infer_shuffle)
-        .verify(verify_shuffle)
+        .verify_parts(verify_shuffle)
     }
 }
 
@@ -296,7 +296,7 @@ fn infer_shuffle(r: &Reader<'_>, state: &mut OpState) -> Result<()> {
     add_result(state, ty.ok_or_else(|| r.error(expected))?)
 }
 
-fn verify_shuffle(op: Op<'_>, _: &Symbols<'_>) -> Result<()> {
+fn verify_shuffle(op: Op<'_>) -> Result<()> {
     let ty = shuffled_type(op.cx(), op.ty(op.operands()[0]), op.attr("mask"));
     op.ensure(ty == Some(op.ty(op.result())), "must give a vector of its operands' elements, as long as its mask")
 }

@@ -96,9 +96,7 @@ impl<'a> Duties<'a> {
 
     fn add_events(&mut self, op: Op<'_>) {
         if op.is::<DataEntry>() {
-            if op.kind() == DataEntry::GETDEVICEPTR {
-                self.add(op, Action::Open, op.result(), Awaited::Directive);
-            }
+            self.add(op, Action::Open, op.result(), Awaited::Directive);
             self.add(op, Action::Open, op.result(), Awaited::ExitOp);
         } else if let Some(exit) = DataExit::of(op) {
             self.add(op, Action::Close, exit.acc_var(), Awaited::ExitOp);
