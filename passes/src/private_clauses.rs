@@ -25,7 +25,8 @@ pub(crate) fn is_holder(op: Op<'_>) -> bool {
 /// Takes `clause` off `holder`, whose body then uses the original variable.
 pub(crate) fn drop_private_clause(unit: &mut Unit, holder: OpId, clause: OpId) {
     let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
-    for group in PRIVATE_GROUPS {
+    let lists_copy = |group: &&str| unit.op(holder).operand_group(group).contains(&copy);
+    for group in PRIVATE_GROUPS.into_iter().filter(lists_copy).collect::<Vec<_>>() {
         let mut copies = unit.op(holder).operand_group(group).to_vec();
         copies.retain(|&other| other != copy);
         unit.set_operand_group(holder, group, &copies);

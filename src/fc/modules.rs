@@ -51,9 +51,9 @@ pub(super) fn mark_declared_scalars(code: &mut Module, folders: &[PathBuf]) {
         let mut clause_of = |global: fir::Global<'_>| {
             let (module, name) = global.sym_name().strip_prefix("_QM")?.split_once('E')?;
             let declared = modules.entry(module.to_owned()).or_insert_with(|| {
-                files_of(module, folders).next().map(|text| declared_variables(&String::from_utf8_lossy(&text)))
+                declared_variables(&String::from_utf8_lossy(&files_of(module, folders).next().unwrap_or_default()))
             });
-            declared.as_ref()?.get(name).copied()
+            declared.get(name).copied()
         };
         let marks: Vec<_> = scalars.filter_map(|global| Some((global.id(), clause_of(global)?))).collect();
         for (global, clause) in marks {

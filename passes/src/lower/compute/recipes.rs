@@ -81,7 +81,8 @@ fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_conten
     // The body has one name for a variable, so all its sections must lie in one copy.
     let mut sections = HashMap::default();
     for &(clause, in_place) in clauses {
-        let (variable, earlier) = (b.op(clause).operands()[0], sections.get(&b.op(clause).operands()[0]).copied());
+        let (variable, result) = (b.op(clause).operands()[0], b.op(clause).result());
+        let earlier = sections.get(&variable).copied();
         if let Some((first, _)) = earlier {
             check_sections(b.op(first), b.op(clause), task.symbols)?;
         }
@@ -89,13 +90,13 @@ fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_conten
         let make = |b: &mut Builder<'_>| PrivateCopy::make_or_join(b, task.symbols, clause, existing);
         let copy = match in_place {
             true => None,
-            false if is_target(&b, b.op(clause).result()) => Some(allocate_targets(&mut b, make)?),
+            false if is_target(&b, result) => Some(allocate_targets(&mut b, make)?),
             false => Some(make(&mut b)?),
         };
         if let Some(copy) = copy.as_ref().filter(|_| !b.op(clause).operand_group("bounds").is_empty()) {
             sections.entry(variable).or_insert((clause, copy.copy));
         }
-        replacements.push((b.op(clause).result(), copy.as_ref().map_or(b.op(clause).operands()[0], |copy| copy.copy)));
+        replacements.push((result, copy.as_ref().map_or(variable, |copy| copy.copy)));
         copies.extend(copy);
     }
     for end in ends {
