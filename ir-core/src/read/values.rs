@@ -20,6 +20,10 @@ pub(super) struct Early {
 }
 
 impl Early {
+    pub(super) fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     /// Whether one of the first `count` results of a name has been used.
     #[inline(always)]
     pub(super) fn awaits(&self, key: Key, count: u8) -> bool {
@@ -30,7 +34,7 @@ impl Early {
 impl Reader<'_> {
     /// Whether no name is in scope or awaited.
     pub(super) fn has_no_names(&self) -> bool {
-        self.scope.mark() == 0 && self.early.values.is_empty()
+        self.scope.mark() == 0 && self.early.is_empty()
     }
 
     /// Takes `%name`, and otherwise says that `what` was expected.
@@ -159,7 +163,7 @@ impl Reader<'_> {
 
     /// Gives the name that stands at `sign` to values that have just been made.
     pub(super) fn define(&mut self, key: Key, sign: usize, values: &mut [ValueId]) -> Result<()> {
-        if !self.early.values.is_empty() {
+        if !self.early.is_empty() {
             self.adopt_early_values(key, values)?;
         }
         if self.scope.contains(key) {

@@ -25,7 +25,7 @@ impl Unit {
 
     /// The text of a label in the pool.
     #[inline(always)]
-    fn held_label(&self, held: Held) -> Option<&[u8]> {
+    pub(super) fn held_label(&self, held: Held) -> Option<&[u8]> {
         let (&len, text) = self.pools.labels[held.label_position()?..].split_first()?;
         text.get(..len.into())
     }
