@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::Op;
+use crate::memo::{Chunk, LONGEST_KEY};
 
 /// Stands for an op's kind, the groups and types of its operands and results, and its attributes, all but the text of
 /// its [`Label`](crate::schema::Label)s.
@@ -30,7 +31,8 @@ impl Form {
 pub(crate) struct PartsKey(Vec<[u8; 8]>);
 
 impl PartsKey {
-    pub(crate) fn set(&mut self, op: Op<'_>, flag: bool) {
+    /// `None` if the op has too many parts for a key.
+    pub(crate) fn set(&mut self, op: Op<'_>, flag: bool) -> Option<&[Chunk]> {
         let word = |high: u32, low: u32| (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
         let (derived, words) = (op.kind().derived(), &mut self.0);
         words.clear();
@@ -44,10 +46,13 @@ impl PartsKey {
             let value = value.as_interned().filter(|_| derived.label_slot(name).is_none());
             words.push(word(name.bits(), value.map_or(0, |value| value.0.get())));
         }
+        // No attribute looks like the padding.
+        words.extend([[u8::MAX; 8]; size_of::<Chunk>() / 8 - 1]);
+        Some(self.chunks()).filter(|chunks| chunks.len() <= LONGEST_KEY)
     }
 
     #[inline]
-    pub(crate) fn bytes(&self) -> &[u8] {
-        self.0.as_flattened()
+    pub(crate) fn chunks(&self) -> &[Chunk] {
+        self.0.as_flattened().as_chunks().0
     }
 }

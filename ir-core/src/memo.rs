@@ -4,14 +4,22 @@ use std::cell::Cell;
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
+use wide::u8x32;
 
 /// More than this would crowd the rest of a thread's data out of its cache.
 const MOST_BYTES: usize = 1 << 20;
 const FIRST_SLOTS: usize = 256;
 const RECENT_SLOTS: usize = 1024;
-const FIELD_BITS: u32 = MOST_BYTES.ilog2() + 1;
+const NUMBER_BITS: u32 = MOST_BYTES.ilog2() + 1;
+const START_BITS: u32 = (MOST_BYTES / size_of::<Chunk>()).ilog2();
+const LEN_BITS: u32 = 6;
+/// The most chunks in a key.
+pub(crate) const LONGEST_KEY: usize = (1 << LEN_BITS) - 1;
 
-/// Numbers up to [`MOST_BYTES`] under keys of bytes.
+/// Keys are padded to a whole number of these, so that hashing and comparing them takes no branch on the exact length.
+pub(crate) type Chunk = [u8; 32];
+
+/// Numbers up to [`MOST_BYTES`] under keys of one to [`LONGEST_KEY`] chunks.
 ///
 /// A look-up is mostly spent waiting for memory. One word leads both to the key and, through the number, to whatever the
 /// caller keeps for it, so those two waits overlap.
@@ -22,36 +30,39 @@ pub(crate) struct Memo {
     len: usize,
     /// Copies of the slots that were found last. Those lie thinly in the table, and would keep leaving the cache.
     recent: Vec<Cell<Slot>>,
-    /// Each key, after two bytes of its length.
-    keys: Vec<u8>,
+    keys: Vec<u8x32>,
 }
 
-/// From the top: part of the key's hash, the number, and where the key starts. Zero if it is free.
+/// From the top: the key's [`tag`], where the key starts, and the number. Zero if it is free.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Slot(u64);
 
 impl Slot {
     #[inline(always)]
-    fn hash(self) -> usize {
-        (self.0 >> (2 * FIELD_BITS)) as usize
-    }
-
-    #[inline(always)]
-    fn number(self) -> usize {
-        (self.0 >> FIELD_BITS) as usize % (1 << FIELD_BITS)
+    fn tag(self) -> usize {
+        (self.0 >> (START_BITS + NUMBER_BITS)) as usize
     }
 
     #[inline(always)]
     fn key_start(self) -> usize {
-        self.0 as usize % (1 << FIELD_BITS)
+        (self.0 >> NUMBER_BITS) as usize % (1 << START_BITS)
+    }
+
+    #[inline(always)]
+    fn number(self) -> usize {
+        self.0 as usize % (1 << NUMBER_BITS)
     }
 }
 
+/// The length of a key, above part of its hash.
 #[inline(always)]
-fn hash(key: &[u8]) -> usize {
+fn tag(key: &[Chunk]) -> usize {
+    const HASH_BITS: u32 = u64::BITS - LEN_BITS - START_BITS - NUMBER_BITS;
     let mut hasher = FixedState::default().build_hasher();
-    hasher.write(key);
-    Slot(hasher.finish()).hash()
+    for chunk in key {
+        chunk.as_chunks().0.iter().for_each(|&half| hasher.write_u128(u128::from_ne_bytes(half)));
+    }
+    key.len() << HASH_BITS | (hasher.finish() >> (u64::BITS - HASH_BITS)) as usize
 }
 
 /// Makes room for `len` more items in a store of at most [`MOST_BYTES`], or says that it is full. It grows in few steps,
@@ -64,11 +75,11 @@ pub(crate) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
 
 impl Memo {
     #[inline(always)]
-    pub(crate) fn find(&self, key: &[u8]) -> Option<usize> {
-        let hash = hash(key);
-        let recent = self.recent.get(hash % RECENT_SLOTS)?;
-        let (mut slot, mut index) = (recent.get(), hash);
-        while slot.hash() != hash || !self.holds(slot, key) {
+    pub(crate) fn find(&self, key: &[Chunk]) -> Option<usize> {
+        let tag = tag(key);
+        let recent = self.recent.get(tag % RECENT_SLOTS)?;
+        let (mut slot, mut index) = (recent.get(), tag);
+        while slot.tag() != tag || !self.holds(slot, key) {
             slot = Some(self.slots[index & (self.slots.len() - 1)]).filter(|&slot| slot != Slot::default())?;
             index += 1;
         }
@@ -76,17 +87,16 @@ impl Memo {
         Some(slot.number())
     }
 
-    /// Where to look follows from the slot alone, so all lines of the stored key are asked for at once.
+    /// With no early exit, all lines of the stored key are asked for at once.
     #[inline(always)]
-    fn holds(&self, slot: Slot, key: &[u8]) -> bool {
-        let (before, stored) = self.keys.split_at(slot.key_start());
-        before.last_chunk().is_some_and(|&len| usize::from(u16::from_le_bytes(len)) == key.len())
-            & stored.starts_with(key)
+    fn holds(&self, slot: Slot, key: &[Chunk]) -> bool {
+        let pairs = self.keys[slot.key_start()..][..key.len()].iter().zip(key);
+        pairs.fold(u8x32::ZERO, |differs, (&stored, &chunk)| differs | stored ^ u8x32::from_array(chunk)) == u8x32::ZERO
     }
 
     /// Whether there is room for `key`, which [`Memo::insert`] needs.
-    pub(crate) fn reserve(&mut self, key: &[u8]) -> bool {
-        key.len() <= u16::MAX.into() && reserve(&mut self.keys, key.len() + 2)
+    pub(crate) fn reserve(&mut self, key: &[Chunk]) -> bool {
+        reserve(&mut self.keys, key.len())
     }
 
     pub(crate) fn clear(&mut self) {
@@ -97,11 +107,10 @@ impl Memo {
     }
 
     /// Adds a key that is not there yet.
-    pub(crate) fn insert(&mut self, key: &[u8], number: usize) {
-        self.keys.extend_from_slice(&(key.len() as u16).to_le_bytes());
+    pub(crate) fn insert(&mut self, key: &[Chunk], number: usize) {
         let start = self.keys.len();
-        self.keys.extend_from_slice(key);
-        assert!(self.keys.len().max(number) <= MOST_BYTES);
+        self.keys.extend(key.iter().copied().map(u8x32::from_array));
+        assert!((1..=LONGEST_KEY).contains(&key.len()) && start < 1 << START_BITS && number <= MOST_BYTES);
         self.len += 1;
         if 2 * self.len > self.slots.len() {
             self.recent.resize(RECENT_SLOTS, Cell::default());
@@ -109,11 +118,11 @@ impl Memo {
             let taken = std::mem::replace(&mut self.slots, more).into_iter().filter(|&slot| slot != Slot::default());
             taken.for_each(|slot| self.place(slot));
         }
-        self.place(Slot(((hash(key) as u64) << FIELD_BITS | number as u64) << FIELD_BITS | start as u64));
+        self.place(Slot(((tag(key) as u64) << START_BITS | start as u64) << NUMBER_BITS | number as u64));
     }
 
     fn place(&mut self, slot: Slot) {
-        let (mask, mut index) = (self.slots.len() - 1, slot.hash());
+        let (mask, mut index) = (self.slots.len() - 1, slot.tag());
         while self.slots[index & mask] != Slot::default() {
             index += 1;
         }
@@ -132,18 +141,19 @@ mod tests {
 
     #[test]
     fn finds_exactly_what_was_inserted_since_it_was_last_full() {
-        let (mut memo, key) = (Memo::default(), |number: usize| "7".repeat(number % 99) + &format!(":{number}"));
+        let last = |number: usize| Chunk::try_from(format!("{:32}", number / 4).as_bytes()).unwrap();
+        let (mut memo, key) = (Memo::default(), |number| [vec![[0; 32]; number % 4], vec![last(number)]].concat());
         let (count, mut first_kept) = (30_000, 0);
         for number in 0..count {
-            if !memo.reserve(key(number).as_bytes()) {
+            if !memo.reserve(&key(number)) {
                 memo.clear();
                 first_kept = number;
             }
-            memo.insert(key(number).as_bytes(), number);
+            memo.insert(&key(number), number);
         }
         assert_ne!(first_kept, 0);
         for number in 0..count + 100 {
-            assert_eq!(memo.find(key(number).as_bytes()), (first_kept..count).contains(&number).then_some(number));
+            assert_eq!(memo.find(&key(number)), (first_kept..count).contains(&number).then_some(number));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Appending a few items with no call and no loop: more are copied than are wanted, and the rest are cut off again.
+//! Handling a few items with no call and no loop: more are copied than are wanted, and the rest are ignored.
 
 /// Appends the first `len` items of `padded`.
 #[inline(always)]
@@ -19,6 +19,12 @@ pub(crate) fn push_bytes<const N: usize>(out: &mut Vec<u8>, mut bytes: &[u8], mu
         (bytes, len) = (rest, len - N);
     }
     out.extend_from_slice(&bytes[..len]);
+}
+
+/// The start of `text`, with zeros after its end.
+#[cold]
+pub(crate) fn zero_padded<const N: usize>(text: &[u8]) -> [u8; N] {
+    std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use wide::{u8x16, u8x32};
 
 use super::scope::{Key, Scope};
 use super::tokens::is_name_byte;
+use crate::memo::Chunk;
 use crate::unit::Picks;
 use crate::{Unit, ValueId};
 
@@ -81,8 +82,8 @@ impl Line {
     }
 
     #[inline(always)]
-    pub(super) fn key(&self) -> &[u8] {
-        &self.key[..self.key_len]
+    pub(super) fn key(&self) -> &[Chunk] {
+        &self.key.as_chunks().0[..self.key_len.div_ceil(size_of::<Chunk>())]
     }
 
     /// The values, and some stale ones after them.
@@ -152,13 +153,15 @@ impl Line {
     /// Whether the token after the line is `loc`.
     #[inline(always)]
     pub(super) fn is_before_loc(&self) -> bool {
-        self.key().last_chunk() == Some(b"loc\x03")
+        self.key[..self.key_len].last_chunk() == Some(b"loc\x03")
     }
 
-    /// Ends the key with the sign that the next token starts with.
+    /// Ends the key with the sign that the next token starts with, which is not zero, and pads it with zeros.
     #[inline(always)]
     pub(super) fn end_with_sign(&mut self, sign: u8) {
-        self.key[self.key_len] = sign;
+        let mut last = Chunk::default();
+        last[0] = sign;
+        self.key[self.key_len..][..last.len()].copy_from_slice(&last);
         self.key_len += 1;
     }
 

@@ -10,6 +10,7 @@ use super::Reader;
 use super::line::{Head, Line, Window, next_head};
 use crate::form::Form;
 use crate::memo::{Memo, only_position, reserve};
+use crate::padded::zero_padded;
 use crate::prefetch;
 use crate::unit::{AttrKey, Stamp};
 use crate::{BlockId, OpState, Result, ValueId};
@@ -51,11 +52,6 @@ pub(super) struct NewLine {
     op: (usize, usize),
 }
 
-#[cold]
-fn padded_window(text: &[u8]) -> Window {
-    std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))
-}
-
 impl Reader<'_> {
     /// Puts ops at the end of `block` as long as their lines are known. The next may be remembered if this returns it.
     #[inline(never)]
@@ -68,11 +64,11 @@ impl Reader<'_> {
             let window = match rest.first_chunk() {
                 Some(window) => window,
                 None => {
-                    padded = padded_window(rest);
+                    padded = zero_padded(rest);
                     &padded
                 }
             };
-            if let Some(ahead) = rest.get(LOOK_AHEAD..).and_then(<[u8]>::first_chunk::<128>) {
+            if let Some(ahead) = rest.get(LOOK_AHEAD..).and_then(<[u8]>::first_chunk::<192>) {
                 prefetch::hint(ahead);
             }
             let Some(head) = self.scan_line(window) else {

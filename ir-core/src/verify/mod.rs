@@ -11,13 +11,13 @@ mod declared;
 mod parts;
 mod structure;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 pub(crate) use declared::check_shape;
 
-use self::parts::Passed;
+use self::parts::{Forms, Passed};
 use self::structure::Verifier;
 use crate::module::GLANCED_PER_TASK;
 use crate::{Diagnostic, Module, Result, Symbols, Traits, Unit};
@@ -34,8 +34,7 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
         return faults;
     }
     let symbols = module.symbols();
-    let forms = if only_edited { 0 } else { module.cx().form_count() };
-    let forms: Vec<_> = (0..forms).map(|_| AtomicBool::new(false)).collect();
+    let forms = Forms::new(if only_edited { 0 } else { module.cx().form_count() });
     let verifier = |only_edited| Verifier::new(Passed::new(&forms), only_edited);
     let shell = check_shape(module.op()).and_then(|()| verifier(false).unit(&module.shell, &symbols));
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));

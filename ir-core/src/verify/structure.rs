@@ -4,7 +4,7 @@
 //! block is open and has got past it, so checking an operand takes constant time.
 
 use super::declared::check_parent;
-use super::parts::Passed;
+use super::parts::{Passed, minds_surroundings};
 use crate::dominance::dominator_tree;
 use crate::limits::with_stack;
 use crate::schema::Branch;
@@ -68,22 +68,40 @@ impl<'f> Verifier<'f> {
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
         self.open(block, flow);
         for op in unit.ops(block) {
-            let is_edited = op.is_edited();
-            if is_edited || unit.doubts_dominance() {
+            if op.is_edited() || unit.doubts_dominance() {
                 self.operands(op)?;
             } else {
                 debug_assert!(self.operands(op).is_ok(), "the dominance of {op:?} should have been doubted");
             }
-            let spec = op.kind().spec();
-            let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
-            let is_new = is_edited || !self.only_edited;
-            if is_new {
-                self.passed.check(op)?;
-            }
-            if shapes_flow || ((is_new || op.next().is_none()) && (spec.verify.is_some() || !spec.parents.is_empty())) {
-                self.surroundings(op, block, symbols)?;
+            if !self.is_settled(op) {
+                self.op(op, block, symbols)?;
+            } else {
+                debug_assert!(self.op(op, block, symbols).is_ok(), "{op:?} is not settled");
             }
             self.is_behind[op.row()] = true;
+        }
+        Ok(())
+    }
+
+    /// Whether the op is known to keep all rules but dominance, without a look at its kind.
+    #[inline(always)]
+    fn is_settled(&self, op: Op<'_>) -> bool {
+        if !self.only_edited {
+            return self.passed.settles(op);
+        }
+        // An op that was put after a terminator counts as edited.
+        op.is_flat() && !op.is_edited() && op.next().is_some_and(|next| !next.is_edited())
+    }
+
+    #[inline(never)]
+    fn op<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
+        let is_new = op.is_edited() || !self.only_edited;
+        if is_new {
+            self.passed.check(op)?;
+        }
+        let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
+        if shapes_flow || ((is_new || op.next().is_none()) && minds_surroundings(op)) {
+            self.surroundings(op, block, symbols)?;
         }
         Ok(())
     }
@@ -102,7 +120,6 @@ impl<'f> Verifier<'f> {
         invisible.map_or(Ok(()), |index| Err(self.invisible_operand(op, index)))
     }
 
-    #[inline(never)]
     fn surroundings<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
         check_parent(op)?;
         if op.has(Traits::TERMINATOR) || !op.successors().is_empty() {

@@ -95,7 +95,7 @@ impl Repeats {
             return None;
         }
         let gaps = self.gaps(op)?;
-        if !(self.known.reserve(self.key.bytes()) && reserve(&mut self.templates, LONGEST_TEXT + 4 * (gaps.len() + 1)))
+        if !(self.known.reserve(self.key.chunks()) && reserve(&mut self.templates, LONGEST_TEXT + 4 * (gaps.len() + 1)))
         {
             self.known.clear();
             self.templates.clear();
@@ -109,7 +109,7 @@ impl Repeats {
             self.templates.extend_from_slice(text);
             copied = place.end;
         }
-        self.known.insert(self.key.bytes(), template);
+        self.known.insert(self.key.chunks(), template);
         Some(template as u32)
     }
 }
@@ -149,14 +149,14 @@ impl<'a> Writer<'a> {
     /// Returns the op's template, if it can have one.
     fn flat_op_by_parts(&mut self, op: Op<'a>) -> Option<u32> {
         let drops_dialect = self.short_name(op.kind()).is_some();
-        self.repeats.key.set(op, drops_dialect);
-        if let Some(template) = self.repeats.known.find(self.repeats.key.bytes()) {
+        let found = self.repeats.key.set(op, drops_dialect).map(|key| self.repeats.known.find(key));
+        if let Some(template) = found.flatten() {
             self.fill(template as u32, op);
             return Some(template as u32);
         }
         let start = self.out.len();
         self.repeats.written.clear();
-        self.repeats.is_learning = true;
+        self.repeats.is_learning = found.is_some();
         self.new_op(op);
         std::mem::take(&mut self.repeats.is_learning).then(|| self.repeats.learn(op, &self.out, start))?
     }
