@@ -13,40 +13,45 @@ pub(crate) const HUGE_PAGE_BYTES: usize = 2 << 20;
 const UNPREPARED_RUNS: usize = 32;
 /// The runs after those, which show what small pages cost.
 const SAMPLED_RUNS: usize = 16;
+/// How long before a heap reaches a huge page to ask for it: it is too late once the allocator has written there.
+const LEAD_BYTES: usize = 4 * RUN_BYTES;
 
 /// Whether a block has been seen in each run. Runs that are far apart can share a flag, which costs only speed.
 static SEEN: [AtomicBool; 1 << 14] = [const { AtomicBool::new(false) }; 1 << 14];
 static RUNS: AtomicUsize = AtomicUsize::new(0);
 /// The nanoseconds that the [`SAMPLED_RUNS`] took.
 static SAMPLED_TIME: AtomicU64 = AtomicU64::new(0);
-/// False too while one is being timed, so that a dear one is paid for only once.
 static HUGE_PAGES_WIN: AtomicBool = AtomicBool::new(true);
 
 /// Returns `block`, after making the memory around its end resident if it is the first to get there. A block of more
 /// than one run is left alone, since it may never be filled.
 #[inline]
 pub(super) fn prepared(block: *mut u8, bytes: usize) -> *mut u8 {
-    let run = (block.addr() + bytes) / RUN_BYTES;
-    let seen = &SEEN[(run ^ (run / SEEN.len())) % SEEN.len()];
-    if !seen.load(Relaxed) && bytes <= RUN_BYTES {
-        seen.store(true, Relaxed);
-        prepare(run * RUN_BYTES);
+    let end = block.addr() + bytes;
+    if bytes <= RUN_BYTES && is_first_in(end) {
+        prepare(end / RUN_BYTES * RUN_BYTES);
     }
     block
+}
+
+/// Whether the run of `address` has not been asked about before.
+#[inline]
+fn is_first_in(address: usize) -> bool {
+    let run = address / RUN_BYTES;
+    let seen = &SEEN[(run ^ (run / SEEN.len())) % SEEN.len()];
+    !seen.load(Relaxed) && !seen.swap(true, Relaxed)
 }
 
 #[cold]
 fn prepare(run: usize) {
     let Some(count) = RUNS.fetch_add(1, Relaxed).checked_sub(UNPREPARED_RUNS) else { return };
-    let time = populate(run, RUN_BYTES);
+    let (time, next) = (populate(run, RUN_BYTES), (run + 1).next_multiple_of(HUGE_PAGE_BYTES));
     if count < SAMPLED_RUNS {
         SAMPLED_TIME.fetch_add(time, Relaxed);
-    } else if run.is_multiple_of(HUGE_PAGE_BYTES) && HUGE_PAGES_WIN.swap(false, Relaxed) {
-        // The allocator has already written to this one, so it is too late for it.
-        let next = run + HUGE_PAGE_BYTES;
+    } else if next - run <= LEAD_BYTES && HUGE_PAGES_WIN.load(Relaxed) && is_first_in(next) {
         advise(next, HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
         let with_small_pages = SAMPLED_TIME.load(Relaxed) * (HUGE_PAGE_BYTES / RUN_BYTES / SAMPLED_RUNS) as u64;
-        HUGE_PAGES_WIN.store(populate(next, HUGE_PAGE_BYTES) < with_small_pages, Relaxed);
+        HUGE_PAGES_WIN.fetch_and(populate(next, HUGE_PAGE_BYTES) < with_small_pages, Relaxed);
     }
 }
 
