@@ -166,10 +166,11 @@ impl OpState {
             self.attrs.push((key, value));
         }
         let spec = self.kind.spec();
-        for &(slot, value) in unit.cx.defaults(self.kind) {
-            if spec.attrs[slot].required && self.attrs.iter().all(|&(key, _)| key.slot() != Some(slot)) {
-                self.attrs.push((AttrKey::declared(slot), value));
-            }
+        let given = self.attrs.iter().filter_map(|(key, _)| key.slot()).fold(0, |mask, slot| mask | 1 << slot);
+        let missing = self.kind.derived().required_attrs & !given;
+        if missing != 0 {
+            let defaults = unit.cx.defaults(self.kind).iter().filter(|&&(slot, _)| missing >> slot & 1 != 0);
+            defaults.for_each(|&(slot, value)| self.attrs.push((AttrKey::declared(slot), value)));
         }
         for (group, field) in (0..).zip(spec.regions) {
             if field.count == crate::schema::Count::One && self.regions.iter().all(|&(other, _)| other != group) {

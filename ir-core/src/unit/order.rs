@@ -28,7 +28,8 @@ impl Unit {
     /// The ops of a block, in order.
     #[inline]
     pub fn ops(&self, block: BlockId) -> impl DoubleEndedIterator<Item = Op<'_>> + Clone {
-        BlockOps { unit: self, ends: self.blocks.ends[self.blocks.keys.row(block)] }
+        let (next, last) = self.blocks.ends[self.blocks.keys.row(block)].unzip();
+        BlockOps { unit: self, next, last, stop: None }
     }
 
     /// The block of a point, and the ops on either side of it.
@@ -132,7 +133,10 @@ impl Unit {
 #[derive(Clone)]
 struct BlockOps<'a> {
     unit: &'a Unit,
-    ends: Option<(OpLink, OpLink)>,
+    next: Option<OpLink>,
+    last: Option<OpLink>,
+    /// The op after `last`. A walk that only goes forwards never has one, so its loop is just a chain of links.
+    stop: Option<OpLink>,
 }
 
 impl<'a> Iterator for BlockOps<'a> {
@@ -140,9 +144,9 @@ impl<'a> Iterator for BlockOps<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Op<'a>> {
-        let (first, last) = self.ends?;
-        self.ends = self.unit.ops.holdings[first.row()].next.filter(|_| first != last).map(|next| (next, last));
-        Some(self.unit.linked_op(first))
+        let op = self.next.filter(|_| self.next != self.stop)?;
+        self.next = self.unit.ops.holdings[op.row()].next;
+        Some(self.unit.linked_op(op))
     }
 
     fn last(mut self) -> Option<Op<'a>> {
@@ -153,9 +157,8 @@ impl<'a> Iterator for BlockOps<'a> {
 impl DoubleEndedIterator for BlockOps<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
-        let (first, last) = self.ends?;
-        let previous = self.unit.ops.places[last.row()].previous;
-        self.ends = previous.filter(|_| first != last).map(|previous| (first, previous));
-        Some(self.unit.linked_op(last))
+        let op = self.last.filter(|_| self.next != self.stop)?;
+        (self.last, self.stop) = (self.unit.ops.places[op.row()].previous, Some(op));
+        Some(self.unit.linked_op(op))
     }
 }

@@ -10,7 +10,7 @@ impl Writer<'_> {
     #[inline]
     pub fn attr(&mut self, attr: Attr) -> &mut Self {
         match self.cx.attr_data(attr) {
-            // Most strings are written once, so remembering them would not pay.
+            // Most strings and floats are written once, so remembering them would not pay.
             AttrData::String(text) => {
                 let start = self.out.len();
                 self.string(&**text);
@@ -19,6 +19,7 @@ impl Writer<'_> {
                 }
                 self
             }
+            AttrData::Float { .. } => self.new_item(Item::Attr(attr), None),
             _ => self.item(Item::Attr(attr)),
         }
     }
