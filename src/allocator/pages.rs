@@ -21,7 +21,9 @@ static SEEN: [AtomicBool; 1 << 14] = [const { AtomicBool::new(false) }; 1 << 14]
 static RUNS: AtomicUsize = AtomicUsize::new(0);
 /// The nanoseconds that the [`SAMPLED_RUNS`] took.
 static SAMPLED_TIME: AtomicU64 = AtomicU64::new(0);
-static HUGE_PAGES_WIN: AtomicBool = AtomicBool::new(true);
+/// A thread takes this while it gets a huge page, and puts it back only if that was quick. A second thread that asked
+/// meanwhile would wait for the first, and then pay for a slow page of its own.
+static MAY_TRY_HUGE_PAGE: AtomicBool = AtomicBool::new(true);
 
 /// Returns `block`, after making the memory around its end resident if it is the first to get there. A block of more
 /// than one run is left alone, since it may never be filled.
@@ -48,11 +50,16 @@ fn prepare(run: usize) {
     let (time, next) = (populate(run, RUN_BYTES), (run + 1).next_multiple_of(HUGE_PAGE_BYTES));
     if count < SAMPLED_RUNS {
         SAMPLED_TIME.fetch_add(time, Relaxed);
-    } else if next - run <= LEAD_BYTES && HUGE_PAGES_WIN.load(Relaxed) && is_first_in(next) {
-        advise(next, HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
-        let with_small_pages = SAMPLED_TIME.load(Relaxed) * (HUGE_PAGE_BYTES / RUN_BYTES / SAMPLED_RUNS) as u64;
-        HUGE_PAGES_WIN.fetch_and(populate(next, HUGE_PAGE_BYTES) < with_small_pages, Relaxed);
+    } else if next - run <= LEAD_BYTES && MAY_TRY_HUGE_PAGE.swap(false, Relaxed) {
+        MAY_TRY_HUGE_PAGE.store(!is_first_in(next) || huge_page_wins(next), Relaxed);
     }
+}
+
+/// Gets a huge page, and says whether small ones would have taken longer.
+fn huge_page_wins(address: usize) -> bool {
+    advise(address, HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
+    let with_small_pages = SAMPLED_TIME.load(Relaxed) * (HUGE_PAGE_BYTES / RUN_BYTES / SAMPLED_RUNS) as u64;
+    populate(address, HUGE_PAGE_BYTES) < with_small_pages
 }
 
 /// Returns the nanoseconds that it took.
