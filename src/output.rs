@@ -17,7 +17,7 @@ pub(crate) struct Output {
     file: File,
     /// What is really being written, and the file that it is to replace.
     pending: Option<(Temporary, PathBuf)>,
-    has_reserved: bool,
+    reserved_bytes: u64,
 }
 
 impl Output {
@@ -39,7 +39,7 @@ impl Output {
     }
 
     fn new(file: File, pending: Option<(Temporary, PathBuf)>) -> Self {
-        Self { file, pending, has_reserved: false }
+        Self { file, pending, reserved_bytes: 0 }
     }
 
     /// Asks for room for about `bytes` at once, which saves a fifth of the time that it takes to write them.
@@ -47,7 +47,7 @@ impl Output {
         if self.pending.is_some() && bytes >= SMALLEST_RESERVED_BYTES {
             // SAFETY: the call touches no memory, and the descriptor is open. If it fails, so will a write that must.
             unsafe { libc::fallocate(self.file.as_raw_fd(), libc::FALLOC_FL_KEEP_SIZE, 0, bytes as libc::off_t) };
-            self.has_reserved = true;
+            self.reserved_bytes = bytes as u64;
         }
     }
 
@@ -58,9 +58,12 @@ impl Output {
 
     /// Gives a regular file its new contents.
     pub(crate) fn commit(self) -> io::Result<()> {
-        if self.has_reserved {
-            // This gives back the room that was not needed.
-            self.file.set_len(self.file.metadata()?.len())?;
+        if self.reserved_bytes > 0
+            && let len = self.file.metadata()?.len()
+            && len < self.reserved_bytes
+        {
+            // This gives back the room that was not needed, which can mean waiting for the disk.
+            self.file.set_len(len)?;
         }
         self.pending.map_or(Ok(()), |(temporary, destination)| temporary.persist(&destination))
     }
