@@ -4,6 +4,7 @@
 //! each argument or result.
 
 use accolade_ir_core::{Argument, Attr, Op, OpState, Reader, RegionStyle, Result, Traits, Type, ValueId, Writer};
+use smallvec::SmallVec;
 
 use super::verify_types;
 
@@ -19,12 +20,12 @@ pub(crate) struct Signature {
     /// Whether `...` follows the inputs.
     pub(crate) is_variadic: bool,
     /// The inputs, if they have names.
-    arguments: Vec<Argument>,
+    arguments: SmallVec<[Argument; 8]>,
 }
 
 /// The dictionaries of those items of a list that have one, each with the item's position.
 #[derive(Default)]
-struct Dictionaries(Vec<(usize, Attr)>);
+struct Dictionaries(SmallVec<[(usize, Attr); 16]>);
 
 impl Dictionaries {
     fn read_one(&mut self, r: &mut Reader<'_>, index: usize) -> Result<()> {

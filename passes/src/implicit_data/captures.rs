@@ -53,7 +53,7 @@ impl<'a> Search<'a> {
                     self.visit_regions(op);
                 }
                 for (index, &operand) in op.operands().iter().enumerate() {
-                    let is_outside = |home| self.inner_blocks.get(home) != Some(&self.construct);
+                    let is_outside = |home| home != block && self.inner_blocks.get(home) != Some(&self.construct);
                     if unit.defining_block(operand).is_some_and(is_outside) {
                         self.note_use(op, index, operand);
                     }
