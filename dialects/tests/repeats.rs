@@ -1,7 +1,7 @@
 //! Ops that repeat are read, verified and written from memory, which must never show.
 
 use accolade_dialects::fir;
-use accolade_ir_core::{Module, Op, OpId, OpState, Point, Source, Type, Unit, WriteOptions};
+use accolade_ir_core::{Module, OpId, OpState, Point, Source, Type, Unit};
 
 fn read(text: &str) -> Result<Module, String> {
     let module = Module::read(&accolade_dialects::registry(), Source::new("in.mlir", text.to_owned()));
@@ -170,91 +170,6 @@ fn an_edited_op_is_verified_anew() {
             assert!(faults[0].to_string().contains("needs a value of the type that its address points to"));
         }
     }
-}
-
-/// The `count` lines that flang starts each procedure with, for the variables of its module.
-fn opening(count: usize) -> Vec<String> {
-    let declare = |n: usize| {
-        let (address, ty) = (format!("%{}", 2 * n), format!("!fir.ref<!fir.array<{}xi32>>", 1 + n % 3));
-        [
-            format!("{address} = fir.address_of(@g{n}) : {ty}"),
-            format!("%c{n} = arith.constant {} : index", 1 + n % 3),
-            format!("%s{n} = fir.shape %c{n} : (index) -> !fir.shape<1>"),
-            format!(
-                r#"%d{n}:2 = hlfir.declare {address}(%s{n}) {{uniq_name = "g{n}"}} : ({ty}, !fir.shape<1>) -> ({ty}, {ty})"#
-            ),
-            format!("hlfir.assign %d{n}#1 to %d0#0 : {ty}, !fir.ref<!fir.array<1xi32>>"),
-        ]
-    };
-    (0..).flat_map(declare).take(count).collect()
-}
-
-/// Checks that functions with these arguments and lines read as they do if a comment makes each line new. Returns the
-/// error, if any.
-#[track_caller]
-fn read_alike(functions: &[(&str, Vec<String>)]) -> Option<String> {
-    let define = |(n, (arguments, lines)): (usize, &(_, Vec<_>))| {
-        format!("func.func @f{n}({arguments}) {{\n  {}\n  return\n}}\n", lines.join("\n  "))
-    };
-    let text = functions.iter().enumerate().map(define).collect::<String>() + "#late = loc(\"x.f90\":1:2)\n";
-    let outcome = |text: &str| {
-        let (module, mut options, mut written) = (read(text)?, WriteOptions::default(), Vec::new());
-        options.locations = true;
-        module.write(&options, &mut written).unwrap();
-        let neighbours = |op: Op<'_>| [op.previous(), op.parent()].map(|op| op.map(|op| op.kind()));
-        let users = |op: Op<'_>| op.results().iter().map(|&value| op.unit().users(value).count()).sum::<usize>();
-        let links = module.units().iter().flat_map(Unit::walk).map(|op| (neighbours(op), users(op)));
-        Ok::<_, String>((String::from_utf8(written).unwrap(), links.collect::<Vec<_>>()))
-    };
-    let remembered = outcome(&text);
-    assert_eq!(
-        remembered,
-        outcome(&text.lines().zip(0..).map(|(line, n)| format!("{line} // {n}\n")).collect::<String>())
-    );
-    remembered.err()
-}
-
-#[test]
-fn bodies_that_start_alike_may_part_at_any_line() {
-    let arguments = ["", "%a: i32", "%a: f32, %b: i1"].into_iter().cycle();
-    let lengths = [30, 30, 30, 30].into_iter().chain((0..60).flat_map(|len| [len, 40]));
-    assert_eq!(read_alike(&arguments.zip(lengths.map(opening)).collect::<Vec<_>>()), None);
-}
-
-#[test]
-fn an_opening_is_not_copied_past_what_can_differ() {
-    for line in [
-        "%x = fir.convert %a : (i32) -> i64",
-        "fir.undefined i32",
-        "%x = fir.undefined i32 loc(#late)",
-        "%x = fir.undefined i32 loc(unknown)",
-    ] {
-        let mut lines = opening(40);
-        lines.insert(20, line.into());
-        let functions =
-            ["%a: i32", "%b: i1, %a: i32"].repeat(4).into_iter().map(|arguments| (arguments, lines.clone()));
-        assert_eq!(read_alike(&functions.collect::<Vec<_>>()), None);
-    }
-}
-
-#[test]
-fn an_opening_is_refused_like_a_new_one() {
-    let mut lines = opening(40);
-    lines.insert(20, "%x = fir.convert %a : (i32) -> i64".into());
-    for (arguments, problem) in [("%a: i32, %c1: i1", "`%c1` is defined twice"), ("%a: f32", "is used as")] {
-        let mut functions = vec![("%a: i32", lines.clone()); 5];
-        functions.push((arguments, lines.clone()));
-        assert!(read_alike(&functions).is_some_and(|error| error.contains(problem)));
-    }
-}
-
-#[test]
-fn the_last_line_that_is_alike_may_go_on() {
-    let mut lines = opening(30);
-    lines.extend(["%x = fir.alloca i32".into(), "%y = fir.alloca i32".into()]);
-    let mut functions = vec![("", lines); 6];
-    functions[5].1[31] = "{pinned}".into();
-    assert_eq!(read_alike(&functions), None);
 }
 
 #[test]

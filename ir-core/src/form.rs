@@ -11,7 +11,7 @@ use crate::memo::{Chunk, LONGEST_KEY};
 /// The reader gives one to the ops that it reads from alike lines, and an edit of any of those parts takes it away. The
 /// verifier and the writer then do their work on the parts once for each form. Ops of different forms can be alike too,
 /// since each thread issues its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Form(NonZeroU32);
 
 impl Form {

@@ -62,6 +62,7 @@ pub struct Unit {
     edited_ops: Vec<u64>,
     /// Whether any op but those may use a value that it cannot see.
     doubts_dominance: bool,
+    copied: Option<prefix::Copied>,
     /// The length of the text that it was read from, if any.
     text_len: u32,
     home_thread: u16,
@@ -98,6 +99,7 @@ impl Unit {
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: false,
+            copied: None,
             text_len: 0,
             home_thread: current_thread(),
             cache: analyses::Cache::default(),
@@ -126,6 +128,7 @@ impl Unit {
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
+            copied: self.copied.take(),
             text_len: text_len as u32,
             home_thread: current_thread(),
             cache: analyses::Cache::default(),
@@ -183,6 +186,7 @@ impl Unit {
             self.edited_ops.resize(self.ops.kinds.len().div_ceil(64), 0);
         }
         self.edited_ops[row / 64] |= 1 << (row % 64);
+        self.end_copied_at(op);
         self.revision += 1;
     }
 

@@ -2,15 +2,39 @@
 
 use super::keys::Link;
 use super::tables::Place;
-use super::{BlockId, Op, Unit, ValueId, row_of};
+use super::{BlockId, Op, OpId, Unit, ValueId, row_of};
+use crate::form::Form;
 
 /// A copy of ops that were [stamped](Unit::stamp) into an empty unit, and use only each other's results.
 pub(crate) struct Prefix {
     unit: Unit,
+    /// Stands for all of them, labels included.
+    source: Form,
     /// The row of their first result. Arguments come before it.
     first_value: usize,
     /// For each op, how many rows of attributes and bytes of labels there are up to it.
     ends: Vec<(usize, usize)>,
+}
+
+/// The ops of a [`Prefix`] that a unit started with, as far as no edit has touched them or come between them. They have
+/// the first rows, and are the first of their block.
+#[derive(Clone, Copy)]
+pub(super) struct Copied {
+    source: Form,
+    ops: u32,
+    /// How many rows of each kind were copied. An edit does not lower these.
+    results: u32,
+    uses: u32,
+    attrs: u32,
+}
+
+/// The counts of a [`Copied`].
+#[derive(Default)]
+pub(super) struct Rows {
+    pub(super) ops: usize,
+    pub(super) results: usize,
+    pub(super) uses: usize,
+    pub(super) attrs: usize,
 }
 
 impl Prefix {
@@ -27,7 +51,7 @@ impl Prefix {
             }
             ends.push(end);
         }
-        Self { unit: unit.clone(), first_value, ends }
+        Self { unit: unit.clone(), source: unit.cx.new_form(), first_value, ends }
     }
 
     pub(crate) fn ops(&self) -> impl Iterator<Item = Op<'_>> {
@@ -72,6 +96,36 @@ impl Unit {
         self.ops.holdings[last].next = None;
         self.ops.offsets.extend(from.ops.offsets[..count].iter().map(|offset| offset.wrapping_add(shift)));
         self.blocks.ends[block.row()] = Some((Link::at(0), Link::at(last)));
+        let [ops, results, uses, attrs] = [count, results, uses, attrs].map(|rows| rows as u32);
+        self.copied = Some(Copied { source: prefix.source, ops, results, uses, attrs });
         &self.pools.results
+    }
+
+    /// If `block` starts with ops that are still as they were copied: a number for their source, and how many they are.
+    #[inline(always)]
+    pub(crate) fn copied_ops(&self, block: BlockId) -> Option<(Form, usize)> {
+        let (copied, (first, _)) = (self.copied?, self.blocks.ends[self.blocks.keys.row(block)]?);
+        (first.row() == 0 && copied.ops > 0).then_some((copied.source, copied.ops as usize))
+    }
+
+    /// The results of those ops, and perhaps some others after them.
+    pub(crate) fn copied_results(&self) -> &[ValueId] {
+        &self.pools.results[..self.copied_rows().results]
+    }
+
+    #[inline]
+    pub(super) fn copied_rows(&self) -> Rows {
+        self.copied.map_or_else(Rows::default, |Copied { ops, results, uses, attrs, .. }| {
+            let [ops, results, uses, attrs] = [ops, results, uses, attrs].map(|rows| rows as usize);
+            Rows { ops, results, uses, attrs }
+        })
+    }
+
+    /// To be called when `op` changes, leaves its place, or gets another op before it.
+    #[inline(always)]
+    pub(super) fn end_copied_at(&mut self, op: Link<OpId>) {
+        if let Some(copied) = &mut self.copied {
+            copied.ops = copied.ops.min(op.row() as u32);
+        }
     }
 }

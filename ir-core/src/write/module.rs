@@ -91,6 +91,7 @@ pub(crate) fn write_module(
             w.out.reserve(BYTES_PER_PIECE);
             for index in pieces[piece].clone() {
                 let (unit, (top, start)) = (&module.units()[index], &numbering.units[index]);
+                unit.prefetch_copied();
                 unit.prefetch_contents();
                 w.names.name_unit(unit, &numbering.outer, top, *start, options.generic);
                 w.unit = Some(unit);
