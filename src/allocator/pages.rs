@@ -1,7 +1,7 @@
 //! Getting fresh memory from the kernel in bulk, since one fault for each page is a fifth of a large run's time.
 //!
 //! A huge page is usually much the cheapest. But a virtual machine may hand its free huge pages back to the host, and
-//! then they cost three times as much as small ones. So both ways are timed, and huge pages are used while they win.
+//! then they cost several times as much as small ones. So both ways are timed, and huge pages are used while they win.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
