@@ -87,6 +87,7 @@ impl<'f> Verifier<'f> {
     #[inline(always)]
     fn pass_copies(&mut self, unit: &Unit, block: BlockId) -> usize {
         let Some(copied @ (_, count)) = unit.copied_ops(block) else { return 0 };
+        // The last may have an edited op after it; see `is_settled`.
         let settled = if self.only_edited { count - 1 } else { self.passed.settled_copies(unit, block, copied) };
         self.is_behind[..settled].fill(true);
         debug_assert!(unit.ops(block).take(settled).all(|op| self.is_settled(op) && self.operands(op).is_ok()));
