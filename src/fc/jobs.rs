@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::{self, ScopedJoinHandle};
 
-use super::{Options, compile, link, say};
+use super::{Options, compile, link, modules, say};
 use crate::threads::SpareCore;
 use crate::toolchain::{self, Job, Result, Toolchain};
 
@@ -49,6 +49,7 @@ fn finish(background: Option<Background<'_>>) -> Result<()> {
 /// Does a job, or returns the command that does the rest of it.
 fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<Option<Command>> {
     let command = if job.is_fortran() {
+        modules::refuse_stale(&job, toolchain.scratch.path())?;
         let folder = toolchain.scratch.path().join(format!("job-{index}"));
         return compile::compile(job, options, toolchain, runner, &folder);
     } else if job.is_link() {

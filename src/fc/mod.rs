@@ -1,6 +1,7 @@
 //! `accolade fc` and `accolade run`: flang's driver, with our lowering between its front end and its back end.
 
 mod compile;
+mod declared;
 mod doctor;
 mod jobs;
 mod link;
@@ -53,7 +54,9 @@ pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
         let names_module_folder =
             |option: &OsString| option.as_encoded_bytes().starts_with(b"-J") || option == "-module-dir";
         if !options.flang.iter().any(names_module_folder) {
-            options.flang.extend(["-J".into(), toolchain.scratch.path().into()]);
+            // flang looks in the folder of `-J` only after those of `-I`, which may hold older modules.
+            let modules = toolchain.scratch.path();
+            options.flang.splice(..0, ["-J".into(), modules.into(), "-I".into(), modules.into()]);
         }
         options.flang.extend(["-o".into(), program.clone().into()]);
         build(&options, toolchain)?;

@@ -1,93 +1,58 @@
-//! What the `.mod` files of other sources say about `declare`. flang reads that, but leaves it out of its MLIR.
+//! Finding the `.mod` files that flang reads for a source.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use accolade_dialects::acc::{DataClause, DeclareAttr};
-use accolade_dialects::fir;
-use accolade_ir_core::{Module, Op};
-
 use crate::outline::Outline;
-use crate::toolchain::Job;
+use crate::toolchain::{Error, Job, Result};
 
-const DECLARE: &str = "!$acc declare ";
-
-/// Where flang looks for modules and included files.
+/// Where flang looks for modules and included files, in its order for modules.
 pub(super) fn search_folders(job: &Job) -> Vec<PathBuf> {
     let given =
-        ["-module-dir", "-J", "-I", "-fintrinsic-modules-path"].into_iter().flat_map(|option| job.values(option));
-    let implied = [Path::new("."), job.input().parent().unwrap_or(Path::new("."))];
-    given.map(Path::new).chain(implied).map(Path::to_owned).collect()
+        ["-I", "-module-dir", "-J", "-fintrinsic-modules-path"].into_iter().flat_map(|option| job.values(option));
+    let given = given.map(Path::new).chain(job.input().parent());
+    [Path::new(".")].into_iter().chain(given).map(Path::to_owned).collect()
 }
 
-fn files_of(module: &str, folders: &[PathBuf]) -> impl Iterator<Item = Vec<u8>> {
-    folders.iter().filter_map(move |folder| fs::read(folder.join(format!("{module}.mod"))).ok())
+fn file_of(module: &str, folder: &Path) -> PathBuf {
+    folder.join(format!("{module}.mod"))
 }
 
-/// Whether one of the modules, or of those that they use, has a variable in `declare`.
-pub(super) fn reaches_declare(mut modules: Vec<String>, folders: &[PathBuf]) -> bool {
+/// The name and the text of each of `modules`, and of those that they use.
+pub(super) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl Iterator<Item = (String, String)> {
     let mut seen = HashSet::new();
-    while let Some(module) = modules.pop() {
-        if !seen.insert(module.clone()) {
-            continue;
-        }
-        for text in files_of(&module, folders) {
-            if memchr::memmem::find(&text, DECLARE.as_bytes()).is_some() {
-                return true;
+    std::iter::from_fn(move || {
+        loop {
+            let module = modules.pop()?;
+            if seen.insert(module.clone())
+                && let Some(text) = folders.iter().find_map(|folder| fs::read(file_of(&module, folder)).ok())
+            {
+                modules.extend(Outline::of(&text).used);
+                return Some((module, String::from_utf8_lossy(&text).into_owned()));
             }
-            modules.extend(Outline::of(&text).used);
         }
-    }
-    false
+    })
 }
 
-/// Marks the scalars that other sources have in `declare`, so that compute constructs do not make them first-private.
-pub(super) fn mark_declared_scalars(code: &mut Module, folders: &[PathBuf]) {
-    let (cx, mut modules) = (code.cx().clone(), HashMap::new());
-    for unit in code.units_mut() {
-        let scalars = unit.top_ops().filter_map(Op::cast::<fir::Global>);
-        let scalars = scalars.filter(|global| !global.is_initialized() && fir::is_trivial(&cx, global.value_type()));
-        let mut clause_of = |global: fir::Global<'_>| {
-            let (module, name) = global.sym_name().strip_prefix("_QM")?.split_once('E')?;
-            let declared = modules.entry(module.to_owned()).or_insert_with(|| {
-                declared_variables(&String::from_utf8_lossy(&files_of(module, folders).next().unwrap_or_default()))
-            });
-            declared.get(name).copied()
-        };
-        let marks: Vec<_> = scalars.filter_map(|global| Some((global.id(), clause_of(global)?))).collect();
-        for (global, clause) in marks {
-            unit.set_attr(global, DeclareAttr::NAME, cx.dialect_attr(DeclareAttr { clause, implicit: false }));
+/// Fails if the source uses a module that was just compiled into `fresh`, and the current folder has another version of
+/// it. flang always looks there first, and no option changes that.
+pub(super) fn refuse_stale(job: &Job, fresh: &Path) -> Result<()> {
+    if !job.values("-module-dir").any(|folder| folder == fresh) {
+        return Ok(());
+    }
+    let Outline { used, defined, .. } = Outline::of_file(job.input(), &search_folders(job));
+    for module in used.iter().filter(|module| !defined.contains(module)) {
+        let local = file_of(module, Path::new("."));
+        if fs::read(&local).is_ok_and(|old| fs::read(file_of(module, fresh)).is_ok_and(|new| new != old)) {
+            return Err(Error::Message(format!(
+                "flang would read `{}` for `{}`, but that file does not match the module's source; remove it",
+                local.display(),
+                job.input().display()
+            )));
         }
     }
-}
-
-/// The module's own variables in the text of a `.mod` file, which has a directive for each.
-fn declared_variables(text: &str) -> HashMap<String, DataClause> {
-    let (mut declared, mut depth) = (HashMap::new(), 0);
-    for line in text.lines() {
-        let mut words = line.split([' ', ',', ':']);
-        match (words.next(), words.next()) {
-            (Some("interface" | "type"), _) | (Some("abstract"), Some("interface")) => depth += 1,
-            (Some("end"), Some("interface" | "type")) => depth -= 1,
-            (Some("contains"), None) if depth == 0 => break,
-            _ if depth == 0 => declared.extend(directive(line)),
-            _ => {}
-        }
-    }
-    declared
-}
-
-fn directive(line: &str) -> Option<(String, DataClause)> {
-    let (keyword, list) = line.strip_prefix(DECLARE)?.strip_suffix(')')?.split_once('(')?;
-    let clause = match keyword {
-        "create" => DataClause::Create,
-        "copyin" => DataClause::Copyin,
-        "device_resident" => DataClause::DeviceResident,
-        "link" => DataClause::Link,
-        _ => return None,
-    };
-    Some((list.rsplit(':').next()?.trim().to_owned(), clause))
+    Ok(())
 }
 
 #[cfg(test)]
@@ -95,21 +60,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn declare_is_found_through_other_modules() {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("outer.mod"), "module outer\nuse inner,only:a\nuse outer\nend").unwrap();
-        let reaches = || reaches_declare(vec!["outer".to_owned()], &[folder.path().to_owned()]);
-        assert!(!reaches());
-        fs::write(folder.path().join("inner.mod"), "real,allocatable::a(:)\n!$acc declare create(a)").unwrap();
-        assert!(reaches());
-    }
-
-    #[test]
-    fn dummy_arguments_are_not_the_variables_of_a_module() {
-        let text = "module m\ntype::t\ncontains\nprocedure::s\nend type\n\
-                    interface\npure subroutine e(x)\n!$acc declare copyin(x)\nend\nend interface\n\
-                    integer(4)::n\n!$acc declare copyin(readonly: n)\n\
-                    contains\nsubroutine s(y)\n!$acc declare create(y)\nend\nend\n";
-        assert_eq!(declared_variables(text), HashMap::from([("n".to_owned(), DataClause::Copyin)]));
+    fn each_module_is_reached_once_in_the_first_folder_that_has_it() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let folders = folders.each_ref().map(|folder| folder.path().to_owned());
+        let outer = "module outer\nuse inner,only:a\nuse outer\nuse missing\nend";
+        for (module, folder, text) in [("outer", 1, outer), ("inner", 0, "first"), ("inner", 1, "second")] {
+            fs::write(file_of(module, &folders[folder]), text).unwrap();
+        }
+        let found: Vec<_> = reachable(vec!["outer".to_owned()], &folders).collect();
+        assert_eq!(found, [("outer".into(), outer.into()), ("inner".into(), "first".into())]);
     }
 }

@@ -1,7 +1,8 @@
 //! Which sources need lowering. The detour through MLIR text can cost more than the compilation, so the others are
 //! spared it.
 
-use super::modules::{reaches_declare, search_folders};
+use super::declared::reaches_declare;
+use super::modules::search_folders;
 use super::options::Mode;
 use crate::outline::Outline;
 use crate::toolchain::Job;

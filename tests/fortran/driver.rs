@@ -40,6 +40,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_missing_or_wrong_flang_is_explained,
         errors_point_at_fortran,
         run_passes_arguments_and_status,
+        run_never_reads_an_older_module,
         a_signal_leaves_no_temporary_files,
         doctor_tries_every_mode,
     ];
@@ -146,6 +147,16 @@ fn run_passes_arguments_and_status() {
     let project = Project::new(&[("status.f90", "module m\nend\ncall exit(command_argument_count())\nend\n")]);
     project.exits(3, "accolade run status.f90 -- -O2 -- --acc=x");
     assert_eq!(project.exits(0, "ls"), "status.f90\n");
+}
+
+fn run_never_reads_an_older_module() {
+    let sizes = |n| format!("module sizes\ninteger, parameter :: n = {n}\nend\n");
+    let main = "use sizes\nif (n == 2) print *, 'ok'\nend\n";
+    let project = Project::new(&[("old.f90", &sizes(1)), ("new.f90", &sizes(2)), ("main.f90", main)]);
+    project.prints(1, "accolade fc -c old.f90; accolade run new.f90 main.f90", &["`./sizes.mod`", "remove it"]);
+    project.is_ok("cat new.f90 main.f90 > both.f90; accolade run both.f90");
+    project.is_ok("mkdir older; mv sizes.mod older; accolade run -I older new.f90 main.f90");
+    project.is_ok("accolade fc -c new.f90; accolade run new.f90 main.f90");
 }
 
 fn a_signal_leaves_no_temporary_files() {

@@ -10,6 +10,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         trace_and_profile,
         declare_reaches_across_files,
         a_declared_scalar_of_another_file_is_shared,
+        so_is_one_that_is_bound_to_c_or_in_a_common_block,
         the_gaps_of_a_subarray_are_not_present,
         a_region_needs_one_address_for_a_variable,
         the_environment_names_the_default_device,
@@ -84,6 +85,36 @@ end
 ";
     let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
     project.is_ok("accolade run state.f90 main.f90");
+    project.is_ok("accolade run --acc=discrete state.f90 main.f90");
+}
+
+fn so_is_one_that_is_bound_to_c_or_in_a_common_block() {
+    let state = "\
+module state
+integer, bind(c, name='Labelled') :: a
+integer, bind(c), target :: b
+integer, bind(c, name='') :: c
+integer, bind(c) :: plain
+integer :: d, e, f, other
+common /first/ d, e /second/ f /third/ other
+bind(c, name='Second') :: /second/
+!$acc declare create(a, b, c, /first/, /second/)
+end
+module all
+use state
+end
+";
+    let main = "\
+use all
+!$acc serial
+a = 1; b = 1; c = 1; e = 1; f = 1; plain = 1; other = 1
+!$acc end serial
+!$acc update self(a, b, c, e, f)
+if (all([a, b, c, e, f] == 1) .and. plain == 0 .and. other == 0) print *, 'ok'
+end
+";
+    let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
+    project.is_ok("accolade run -fno-underscoring state.f90 main.f90");
     project.is_ok("accolade run --acc=discrete state.f90 main.f90");
 }
 
