@@ -58,6 +58,7 @@ mod specialize;
 mod standard;
 mod support;
 mod target_memory;
+mod trips;
 mod unit_pass;
 
 pub use manager::{

@@ -9,8 +9,8 @@ use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Poi
 use foldhash::HashSet;
 
 use crate::analysis::schedule::{DEVICE_TYPE, memory_of, variable_of};
-use crate::lower::compute::loops::trips_from;
 use crate::private_clauses::{drop_private_clause, private_clauses};
+use crate::trips::trips_from;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 

@@ -4,7 +4,7 @@
 //! its run row by row, so the innermost loop stays a plain counted loop that LLVM can vectorise, however few
 //! iterations the outer ones have.
 
-use accolade_dialects::arith::{self, IntPredicate, Overflow};
+use accolade_dialects::arith::{self, Overflow};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{acc, omp};
 use accolade_ir_core::{BlockId, Builder, OpId, OpState, Point, Result, Type, ValueId};
@@ -13,6 +13,7 @@ use super::recipes::ends_team;
 use super::{SHARED, is_marked, threads};
 use crate::private_clauses::private_clauses;
 use crate::regions::splice;
+use crate::trips::trips_from;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -99,25 +100,6 @@ impl Range {
         b.move_to(Point::Before(next));
         index
     }
-}
-
-/// The number of iterations at one depth of a loop, from the one in which its variable is `first`.
-pub(crate) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: ValueId) -> ValueId {
-    let acc_loop = b.op(op).cast::<acc::Loop>().expect("only loops have trips");
-    let is_inclusive = acc_loop.includes_upper_bound(depth);
-    let control = [first, acc_loop.upper_bounds()[depth], acc_loop.steps()[depth]];
-    let [first, mut last, step] = control.map(|value| build::convert(b, value, Type::INDEX));
-    let zero = arith::index(b, 0);
-    if !is_inclusive {
-        let (ascends, up, down) =
-            (arith::cmpi(b, IntPredicate::Sgt, step, zero), arith::index(b, 1), arith::index(b, -1));
-        let direction = arith::select(b, ascends, up, down);
-        last = arith::sub(b, last, direction);
-    }
-    let distance = arith::sub(b, last, first);
-    let span = arith::add(b, distance, step);
-    let trips = arith::div(b, span, step);
-    arith::max(b, trips, zero)
 }
 
 fn before(b: &mut Builder<'_>, number: ValueId) -> ValueId {

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
 use crate::analysis::schedule::{Obstacle, Schedule, Temporary, Verdict, is_gang_loop, variable_of};
 use crate::regions::exits;
+use crate::trips::trips_from;
 use crate::unit_pass::UnitPass;
 use crate::{PassInfo, Task};
 
@@ -74,7 +75,7 @@ fn fork_only_if_long(cx: &Context, unit: &mut Unit, op: OpId) {
     let b = &mut Builder::new(cx, unit, Point::Before(op));
     let mut trips = arith::index(b, 1);
     for (depth, first) in b.op(op).operand_group("lower_bounds").to_vec().into_iter().enumerate() {
-        let factor = super::loops::trips_from(b, op, depth, first);
+        let factor = trips_from(b, op, depth, first);
         trips = arith::mul(b, trips, factor);
     }
     let enough = arith::index(b, FEWEST_TRIPS_TO_FORK);
@@ -136,7 +137,7 @@ fn is_last_iteration(b: &mut Builder<'_>, op: OpId) -> ValueId {
     let indices = b.region_arguments(b.op(op).regions()[0]).to_vec();
     let mut is_last = arith::boolean(b, true);
     for (depth, index) in indices.into_iter().enumerate() {
-        let left = super::loops::trips_from(b, op, depth, index);
+        let left = trips_from(b, op, depth, index);
         let one = arith::int(b, 1, Type::INDEX);
         let is_at_end = arith::cmpi(b, IntPredicate::Eq, left, one);
         is_last = arith::and(b, is_last, is_at_end);

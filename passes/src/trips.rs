@@ -1,0 +1,25 @@
+//! Counting the iterations of an `acc.loop` at run time.
+
+use accolade_dialects::acc;
+use accolade_dialects::arith::{self, IntPredicate};
+use accolade_dialects::fir::build;
+use accolade_ir_core::{Builder, OpId, Type, ValueId};
+
+/// The number of iterations at one depth of a loop, from the one in which its variable is `first`.
+pub(crate) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: ValueId) -> ValueId {
+    let acc_loop = b.op(op).cast::<acc::Loop>().expect("only loops have trips");
+    let is_inclusive = acc_loop.includes_upper_bound(depth);
+    let control = [first, acc_loop.upper_bounds()[depth], acc_loop.steps()[depth]];
+    let [first, mut last, step] = control.map(|value| build::convert(b, value, Type::INDEX));
+    let zero = arith::index(b, 0);
+    if !is_inclusive {
+        let (ascends, up, down) =
+            (arith::cmpi(b, IntPredicate::Sgt, step, zero), arith::index(b, 1), arith::index(b, -1));
+        let direction = arith::select(b, ascends, up, down);
+        last = arith::sub(b, last, direction);
+    }
+    let distance = arith::sub(b, last, first);
+    let span = arith::add(b, distance, step);
+    let trips = arith::div(b, span, step);
+    arith::max(b, trips, zero)
+}
