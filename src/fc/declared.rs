@@ -12,48 +12,64 @@ use crate::outline::Outline;
 use crate::toolchain::Job;
 
 const DECLARE: &str = "!$acc declare ";
-const BLANK_COMMON: &str = "__BLNK__";
 
 /// Whether one of the modules, or of those that they use, has a variable in `declare`.
 pub(super) fn reaches_declare(modules: Vec<String>, folders: &[PathBuf]) -> bool {
     reachable(modules, folders).any(|(_, text)| text.contains(DECLARE))
 }
 
-/// Marks the scalars and common blocks that other sources have in `declare`, so that compute constructs do not make
-/// them first-private.
-pub(super) fn mark_declared_scalars(code: &mut Module, job: &Job) {
-    let names: Vec<_> = code.ops().filter_map(unmarked).map(|global| global.sym_name()).collect();
-    let (folders, module_of) =
-        (search_folders(job), |name: &str| Some(name.strip_prefix("_QM")?.split_once('E')?.0.into()));
-    let mut modules: Vec<String> = names.iter().filter_map(|name| module_of(name)).collect();
-    if modules.len() < names.len() {
-        // A binding label, or the name of a common block, does not tell its module.
+/// Marks the globals that other sources have in `declare`, so that compute constructs do not make the scalars in them
+/// first-private.
+pub(super) fn mark_declared_globals(code: &mut Module, job: &Job) {
+    let folders = search_folders(job);
+    let (mut modules, mut has_labels) = (Vec::new(), false);
+    for name in code.ops().filter_map(foreign_name) {
+        match name {
+            Name::Variable { module, .. } => modules.push(module),
+            Name::Label(_) => has_labels = true,
+        }
+    }
+    if has_labels {
         modules.extend(Outline::of_file(job.input(), &folders).used);
     }
     let has_underscores = !job.has("-fno-underscoring");
-    let symbols = |(module, text): (String, String)| declared_symbols(&module, &text, has_underscores);
+    let names = |(module, text): (String, String)| declared_names(&module, &text, has_underscores);
     let (cx, declared): (_, HashMap<_, _>) =
-        (code.cx().clone(), reachable(modules, &folders).flat_map(symbols).collect());
+        (code.cx().clone(), reachable(modules, &folders).flat_map(names).collect());
     for unit in code.units_mut() {
-        let globals = unit.top_ops().filter_map(unmarked);
         let marks: Vec<_> =
-            globals.filter_map(|global| Some((global.id(), *declared.get(global.sym_name())?))).collect();
+            unit.top_ops().filter_map(|op| Some((op.id(), *declared.get(&foreign_name(op)?)?))).collect();
         for (global, clause) in marks {
             unit.set_attr(global, DeclareAttr::NAME, cx.dialect_attr(DeclareAttr { clause, implicit: false }));
         }
     }
 }
 
-/// `op`, if it is another file's scalar or a common block, and may lack its mark.
-fn unmarked(op: Op<'_>) -> Option<fir::Global<'_>> {
-    let global = op.cast::<fir::Global>().filter(|_| DeclareAttr::of(op).is_none())?;
-    let is_scalar = !global.is_initialized() && fir::is_trivial(op.cx(), global.value_type());
-    (is_scalar || !global.sym_name().starts_with("_Q")).then_some(global)
+/// What the symbol of a global tells.
+#[derive(PartialEq, Eq, Hash, Debug)]
+enum Name {
+    /// `module` is the stem of a `.mod` file.
+    Variable { module: String, name: String },
+    /// That of a common block or of a variable that is bound to C, which does not tell its module.
+    Label(String),
 }
 
-/// The globals that hold the declared variables of a module. Its file has a directive for each variable, and after
-/// those the common blocks.
-fn declared_symbols(module: &str, text: &str, has_underscores: bool) -> Vec<(String, DataClause)> {
+/// The name of `op`, if it is a global that may belong to another file and lack its mark.
+fn foreign_name(op: Op<'_>) -> Option<Name> {
+    let global = op.cast::<fir::Global>().filter(|_| DeclareAttr::of(op).is_none())?;
+    let Some(mangled) = global.sym_name().strip_prefix("_Q") else {
+        return Some(Name::Label(global.sym_name().to_owned()));
+    };
+    let (scopes, name) = mangled.strip_prefix('M').filter(|_| !global.is_initialized())?.split_once('E')?;
+    let module = match scopes.split('S').collect::<Vec<_>>()[..] {
+        [root, .., submodule] => format!("{root}-{submodule}"),
+        _ => scopes.to_owned(),
+    };
+    Some(Name::Variable { module, name: name.to_owned() })
+}
+
+/// The globals that may hold the declared variables of a module, whose file has a directive for each of those.
+fn declared_names(module: &str, text: &str, has_underscores: bool) -> Vec<(Name, DataClause)> {
     let (mut clauses, mut labels, mut blocks) = (HashMap::new(), HashMap::new(), HashMap::new());
     for line in own_lines(text) {
         clauses.extend(directive(line));
@@ -61,16 +77,19 @@ fn declared_symbols(module: &str, text: &str, has_underscores: bool) -> Vec<(Str
         if let Some((block, members)) = line.strip_prefix("common/").and_then(|rest| rest.split_once('/')) {
             blocks.extend(members.split(',').map(|member| (member, block)));
         }
+        // These lines follow the directives. The shared global has the name of one of the members.
+        let members = line.strip_prefix("equivalence(").into_iter().flat_map(|list| list.split([',', '(', ')']));
+        if let Some(&clause) = members.clone().find_map(|member| clauses.get(member)) {
+            clauses.extend(members.map(|member| (member, clause)));
+        }
     }
-    let symbol = |name: &str| match blocks.get(name) {
-        Some(&"") => BLANK_COMMON.to_owned(),
-        Some(block) => match labels.get(&*format!("/{block}/")) {
-            Some(&label) => label.to_owned(),
-            None => format!("{block}{}", if has_underscores { "_" } else { "" }),
-        },
-        None => labels.get(name).map_or_else(|| format!("_QM{module}E{name}"), |&label| label.to_owned()),
+    let label = |entity: &str| labels.get(entity).map(|&label| Name::Label(label.to_owned()));
+    let global = |name: &str| match blocks.get(name) {
+        Some(block) => label(&format!("/{block}/"))
+            .unwrap_or_else(|| Name::Label(format!("{block}{}", if has_underscores { "_" } else { "" }))),
+        None => label(name).unwrap_or_else(|| Name::Variable { module: module.to_owned(), name: name.to_owned() }),
     };
-    clauses.into_iter().map(|(name, clause)| (symbol(name), clause)).collect()
+    clauses.into_iter().map(|(name, clause)| (global(name), clause)).collect()
 }
 
 /// The lines of a module that are in none of its types, interfaces and procedures.
@@ -121,6 +140,7 @@ mod tests {
                     interface\npure subroutine e(x)\n!$acc declare copyin(x)\nend\nend interface\n\
                     integer(4)::n\n!$acc declare copyin(readonly: n)\n\
                     contains\nsubroutine s(y)\n!$acc declare create(y)\nend\nend\n";
-        assert_eq!(declared_symbols("m", text, true), [("_QMmEn".to_owned(), DataClause::Copyin)]);
+        let name = Name::Variable { module: "m".to_owned(), name: "n".to_owned() };
+        assert_eq!(declared_names("m", text, true), [(name, DataClause::Copyin)]);
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
 use accolade_passes::{Catalog, Pipeline};
 
-use super::declared::mark_declared_scalars;
+use super::declared::mark_declared_globals;
 use super::options::Mode;
 use crate::report;
 use crate::threads::Workers;
@@ -27,7 +27,7 @@ pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, job: &Job) -> 
     workers.pool.install(|| {
         let source = Source::new(&input.to_string_lossy(), text);
         let mut module = Module::read(&accolade_dialects::registry(), source).map_err(refuse)?;
-        mark_declared_scalars(&mut module, job);
+        mark_declared_globals(&mut module, job);
         report::write(&pipeline.run(&mut module).map_err(refuse)?, &mut io::stderr());
         write(&module, output).map_err(Error::io("write", output))
     })

@@ -1,6 +1,6 @@
 //! Finding the `.mod` files that flang reads for a source.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,11 +28,19 @@ pub(super) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl I
             if seen.insert(module.clone())
                 && let Some(text) = folders.iter().find_map(|folder| fs::read(file_of(&module, folder)).ok())
             {
-                modules.extend(Outline::of(&text).used);
-                return Some((module, String::from_utf8_lossy(&text).into_owned()));
+                let text = String::from_utf8_lossy(&text).into_owned();
+                modules.extend(used_by(&text));
+                return Some((module, text));
             }
         }
     })
+}
+
+/// A `.mod` file can be large, and has a `use` for each name that it imports, so only their starts are outlined.
+fn used_by(text: &str) -> Vec<String> {
+    let statements = text.lines().filter(|line| line.starts_with("use ") || line.starts_with("submodule("));
+    let starts: BTreeSet<_> = statements.filter_map(|line| line.split(',').next()).collect();
+    Outline::of(Vec::from_iter(starts).join("\n").as_bytes()).used
 }
 
 /// Fails if the source uses a module that was just compiled into `fresh`, and the current folder has another version of

@@ -11,6 +11,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         declare_reaches_across_files,
         a_declared_scalar_of_another_file_is_shared,
         so_is_one_that_is_bound_to_c_or_in_a_common_block,
+        so_is_one_of_a_submodule_or_in_initialised_shared_storage,
         the_gaps_of_a_subarray_are_not_present,
         a_region_needs_one_address_for_a_variable,
         the_environment_names_the_default_device,
@@ -116,6 +117,45 @@ end
     let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
     project.is_ok("accolade run -fno-underscoring state.f90 main.f90");
     project.is_ok("accolade run --acc=discrete state.f90 main.f90");
+}
+
+fn so_is_one_of_a_submodule_or_in_initialised_shared_storage() {
+    let state = "\
+module state
+integer :: pair(2) = 0, second, c = 0
+equivalence (second, pair(2))
+common /block/ c
+!$acc declare copyin(second, /block/)
+interface
+module subroutine step
+end
+end interface
+end
+submodule(state) outer
+end
+submodule(state:outer) inner
+integer :: k = 0
+!$acc declare copyin(k)
+end
+";
+    let main = "\
+submodule(state:inner) body
+contains
+module procedure step
+!$acc serial
+second = 1; c = 1; k = 1
+!$acc end serial
+!$acc update self(second, c, k)
+if (all([second, c, k] == 1)) print *, 'ok'
+end
+end
+use state
+call step
+end
+";
+    let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
+    project.is_ok("accolade run --acc=discrete state.f90 main.f90");
+    project.is_ok("cat state.f90 main.f90 > both.f90; accolade run --acc=discrete both.f90");
 }
 
 fn the_gaps_of_a_subarray_are_not_present() {

@@ -1,8 +1,9 @@
 //! FIR variables as the runtime sees them: a descriptor going in, and a device address coming back.
 
+use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, FirType, build};
 use accolade_dialects::{acc, arith, hlfir};
-use accolade_ir_core::{Builder, OpState, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, OpState, Type, TypeData, Unit, ValueId};
 
 use crate::flang::is_boxchar;
 use crate::lower::runtime::{self, Runtime};
@@ -20,6 +21,10 @@ pub(in crate::lower) fn describe(b: &mut Builder<'_>, variable: ValueId) -> Opti
             return Some(embox(b, address, None, &[length]));
         }
         let (data, element) = (fir::pointee(cx, ty)?, fir::scalar_type(cx, ty));
+        if let TypeData::Tuple(members) = cx.type_data(data) {
+            sized = as_bytes(b, sized, members)?;
+            continue;
+        }
         let is_data = fir::is_trivial(cx, element)
             || fir::as_char(cx, element).is_some()
             || fir::as_record(cx, element).is_some();
@@ -40,6 +45,15 @@ pub(in crate::lower) fn describe(b: &mut Builder<'_>, variable: ValueId) -> Opti
         sized = better_described(b, sized)?;
     }
     None
+}
+
+/// A common block that has initial values, as the bytes that other files take it for. Its padding is among its `members`,
+/// whose sizes are the same on every 64-bit target.
+fn as_bytes(b: &mut Builder<'_>, block: ValueId, members: &[Type]) -> Option<ValueId> {
+    let (cx, layout) = (b.cx(), DataLayout::default());
+    let add = |sum: i64, &member: &Type| sum.checked_add_unsigned(fir::size_of(cx, &layout, member)?);
+    let bytes = fir::array_type(cx, [Some(members.iter().try_fold(0, add)?)], cx.int_type(8));
+    Some(build::convert(b, block, fir::ref_type(cx, bytes)))
 }
 
 /// Another value for the same storage, nearer to where its shape is known.

@@ -80,13 +80,17 @@ fn share_declared_scalars(task: &mut Task<'_>) {
     }
 }
 
-/// Whether `declare` names the variable of a clause, or its common block.
+/// Whether `declare` names the variable of a clause, or the storage that it shares with others.
 fn is_declared(clause: DataEntry<'_>, symbols: &Symbols<'_>) -> bool {
     let unit = clause.unit();
     let is_entered = |entry: DataEntry<'_>| unit.users(entry.acc_var()).any(Op::is::<acc::DeclareEnter>);
     let global = || {
         let declare = unit.defining_op(clause.var())?.cast::<hlfir::Declare>()?;
-        let address = unit.defining_op(declare.storage().unwrap_or(declare.memref()))?;
+        let mut address = unit.defining_op(declare.storage().unwrap_or(declare.memref()))?;
+        // Shared storage that has initial values is converted to bytes.
+        if address.is::<fir::Convert>() {
+            address = unit.defining_op(address.operands()[0])?;
+        }
         symbols.resolve(clause.cx(), address.cast::<fir::AddressOf>()?.attr("symbol")?)
     };
     global().is_some_and(|global| acc::DeclareAttr::of(global).is_some())
