@@ -11,7 +11,7 @@ macro_rules! lowering {
             $before_data,
             "acc-bind-calls,acc-initialize-fir-analyses,",
             "openacc-legalize-data-values{apply-to-acc-data-construct=false},acc-implicit-data,",
-            "openacc-legalize-data-values{apply-to-acc-data-construct=false},flang-repair-recipes,",
+            "openacc-legalize-data-values{apply-to-acc-data-construct=false},flang-repair-recipes,flang-share-scalars,",
             "acc-declare-to-runtime{mode=",
             $mode,
             "},acc-data-to-runtime{mode=",

@@ -5,14 +5,12 @@
 
 mod start;
 
-use accolade_dialects::acc::{self, Compute, DataEntry, DeclareAction};
+use accolade_dialects::acc::{self, Compute, DeclareAction};
 use accolade_dialects::fir::{self, build};
-use accolade_dialects::hlfir;
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
 
 use super::runtime::{self, Runtime};
 use super::{MODE_OPTION, Mode};
-use crate::private_clauses::drop_private_clause;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -39,12 +37,11 @@ impl Pass for DeclareToRuntime {
         }
         let is_separate = !self.mode.shares_memory();
         let selects = |unit: &Unit| {
-            let finds_globals = Compute::may_be_in(unit) || is_separate && unit.top_ops().any(is_routine);
+            let finds_globals = is_separate && (Compute::may_be_in(unit) || unit.top_ops().any(is_routine));
             finds_globals || unit.top_ops().any(is_generated) || unit.walk().any(|op| op.attr(ACTION).is_some())
         };
         let constructors = context.edit_units(module, selects, |task| {
             let constructors = start::replace_generated(task, is_separate);
-            share_declared_scalars(task);
             Runtime::edit(task, |task, runtime| {
                 report_allocations(task, runtime, is_separate)?;
                 if is_separate {
@@ -66,35 +63,6 @@ fn is_generated(op: Op<'_>) -> bool {
 
 fn is_routine(op: Op<'_>) -> bool {
     acc::RoutineInfo::of(op).is_some()
-}
-
-/// Drops the `firstprivate` that `acc-implicit-data`, like LLVM's, gives a scalar in `declare` if it is a global or if
-/// its procedure may `stop`.
-fn share_declared_scalars(task: &mut Task<'_>) {
-    let clauses = task.walk().filter_map(Op::cast::<DataEntry>).filter(|clause| {
-        clause.kind() == DataEntry::FIRSTPRIVATE && clause.implicit() && is_declared(*clause, task.symbols)
-    });
-    for (clause, copy) in clauses.map(|at| (at.id(), at.acc_var())).collect::<Vec<_>>() {
-        let Some(construct) = task.unit.users(copy).find_map(Compute::of).map(|at| at.id()) else { continue };
-        drop_private_clause(task.unit, construct, clause);
-    }
-}
-
-/// Whether `declare` names the variable of a clause, or the storage that it shares with others.
-fn is_declared(clause: DataEntry<'_>, symbols: &Symbols<'_>) -> bool {
-    let unit = clause.unit();
-    let is_entered = |entry: DataEntry<'_>| unit.users(entry.acc_var()).any(Op::is::<acc::DeclareEnter>);
-    let global = || {
-        let declare = unit.defining_op(clause.var())?.cast::<hlfir::Declare>()?;
-        let mut address = unit.defining_op(declare.storage().unwrap_or(declare.memref()))?;
-        // Shared storage that has initial values is converted to bytes.
-        if address.is::<fir::Convert>() {
-            address = unit.defining_op(address.operands()[0])?;
-        }
-        symbols.resolve(clause.cx(), address.cast::<fir::AddressOf>()?.attr("symbol")?)
-    };
-    global().is_some_and(|global| acc::DeclareAttr::of(global).is_some())
-        || unit.users(clause.var()).filter_map(Op::cast).any(is_entered)
 }
 
 fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: bool) -> Result<()> {
