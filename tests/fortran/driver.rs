@@ -41,6 +41,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         errors_point_at_fortran,
         run_passes_arguments_and_status,
         run_never_reads_an_older_module,
+        the_library_links_without_underscores,
         a_signal_leaves_no_temporary_files,
         doctor_tries_every_mode,
     ];
@@ -157,6 +158,11 @@ fn run_never_reads_an_older_module() {
     project.is_ok("cat new.f90 main.f90 > both.f90; accolade run both.f90");
     project.is_ok("mkdir older; mv sizes.mod older; accolade run -I older new.f90 main.f90");
     project.is_ok("accolade fc -c new.f90; accolade run new.f90 main.f90");
+}
+
+fn the_library_links_without_underscores() {
+    let main = "use openacc\nreal a(4)\ncall acc_create(a)\nif (acc_is_present(a, 8)) print *, 'ok'\nend\n";
+    Project::new(&[("main.f90", main)]).is_ok("accolade run --acc=discrete -fno-underscoring main.f90");
 }
 
 fn a_signal_leaves_no_temporary_files() {

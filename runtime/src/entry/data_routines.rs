@@ -1,7 +1,7 @@
 //! The API routines for data (OpenACC sections 3.2.16 to 3.2.30), in their C and their Fortran forms.
 //!
 //! The Fortran forms take a `class(*)` argument, so that types with bound procedures match. Such an interface cannot
-//! be `bind(c)`: its symbol ends in an underscore, and its integers are passed by reference.
+//! be `bind(c)`: it is an external procedure, whose integers are passed by reference.
 
 use crate::data::{Clause, Variable};
 use crate::descriptor::Descriptor;
@@ -45,6 +45,14 @@ macro_rules! export {
     };
 }
 
+/// Exports a Fortran external procedure, under the symbols that it has by default and with `-fno-underscoring`.
+macro_rules! export_external {
+    ($($part:literal)+, $($function:tt)*) => {
+        export!($($part)+ "_", $($function)*);
+        export!($($part)+, $($function)*);
+    };
+}
+
 /// The forms of a routine that acts as a clause. Those that the specification gives no result ignore the address.
 macro_rules! clause_routines {
     ($($name:literal => $clause:expr,)*) => {$(
@@ -52,18 +60,18 @@ macro_rules! clause_routines {
         export!("acc_" $name "_async", (data: usize, len: usize, queue: i32) -> usize {
             perform($clause, bytes(data, len), queue)
         });
-        export!("accolade_" $name "_", (data: Descriptor) -> usize { perform($clause, whole(data), ASYNC_SYNC) });
-        export!("accolade_" $name "_async_", (data: Descriptor, queue: &i32) -> usize {
+        export_external!("accolade_" $name, (data: Descriptor) -> usize { perform($clause, whole(data), ASYNC_SYNC) });
+        export_external!("accolade_" $name "_async", (data: Descriptor, queue: &i32) -> usize {
             perform($clause, whole(data), *queue)
         });
         clause_routines!(@sized $name "4" i32, $clause);
         clause_routines!(@sized $name "8" i64, $clause);
     )*};
     (@sized $name:literal $kind:literal $integer:ty, $clause:expr) => {
-        export!("accolade_" $name $kind "_", (data: Descriptor, len: &$integer) -> usize {
+        export_external!("accolade_" $name $kind, (data: Descriptor, len: &$integer) -> usize {
             perform($clause, leading(data, *len), ASYNC_SYNC)
         });
-        export!("accolade_" $name "_async" $kind "_", (data: Descriptor, len: &$integer, queue: &i32) -> usize {
+        export_external!("accolade_" $name "_async" $kind, (data: Descriptor, len: &$integer, queue: &i32) -> usize {
             perform($clause, leading(data, *len), *queue)
         });
     };
@@ -110,10 +118,10 @@ macro_rules! pointer_routines {
     ($($name:literal => $clause:expr,)*) => {$(
         export!("acc_" $name, (slot: usize) -> usize { perform($clause, c_pointer(slot), ASYNC_SYNC) });
         export!("acc_" $name "_async", (slot: usize, queue: i32) -> usize { perform($clause, c_pointer(slot), queue) });
-        export!("accolade_" $name "_", (data: Descriptor) -> usize {
+        export_external!("accolade_" $name, (data: Descriptor) -> usize {
             perform($clause, fortran_pointer(data), ASYNC_SYNC)
         });
-        export!("accolade_" $name "_async_", (data: Descriptor, queue: &i32) -> usize {
+        export_external!("accolade_" $name "_async", (data: Descriptor, queue: &i32) -> usize {
             perform($clause, fortran_pointer(data), *queue)
         });
     )*};
@@ -137,9 +145,9 @@ fn is_present(variable: Variable) -> i32 {
 }
 
 export!("acc_is_present", (data: usize, len: usize) -> i32 { is_present(bytes(data, len)) });
-export!("accolade_is_present_", (data: Descriptor) -> i32 { is_present(whole(data)) });
-export!("accolade_is_present4_", (data: Descriptor, len: &i32) -> i32 { is_present(leading(data, *len)) });
-export!("accolade_is_present8_", (data: Descriptor, len: &i64) -> i32 { is_present(leading(data, *len)) });
+export_external!("accolade_is_present", (data: Descriptor) -> i32 { is_present(whole(data)) });
+export_external!("accolade_is_present4", (data: Descriptor, len: &i32) -> i32 { is_present(leading(data, *len)) });
+export_external!("accolade_is_present8", (data: Descriptor, len: &i64) -> i32 { is_present(leading(data, *len)) });
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_deviceptr(host: usize) -> usize {

@@ -200,7 +200,8 @@ mod tests {
         let bound = text.split("name='").skip(1).map(|rest| rest.split('\'').next().unwrap().to_owned());
         let external =
             text.split(' ').filter(|word| word.starts_with("accolade_")).filter_map(|word| word.split_once('('));
-        let symbols: Vec<String> = bound.chain(external.map(|(name, _)| format!("{name}_"))).collect();
+        let symbols: Vec<String> =
+            bound.chain(external.flat_map(|(name, _)| [format!("{name}_"), name.to_owned()])).collect();
         assert!(symbols.len() > 100);
         assert_eq!(symbols.iter().find(|symbol| !is_exported(symbol)), None);
     }
