@@ -33,7 +33,7 @@ const PASSES: &[PassInfo] = &[
     flang::loops::PASS,
     flang::private_uses::PASS,
     flang::recipes::PASS,
-    flang::shared_scalars::PASS,
+    flang::implicit_clauses::PASS,
     compute::schedule::PASS,
     compute::reductions::PASS,
     compute::bind::PASS,

@@ -6,12 +6,8 @@ use accolade_ir_core::{Module, Op};
 use rayon::prelude::*;
 
 use super::{Note, Topic};
-use crate::Pipeline;
-use crate::flang::shared_scalars::{self, ShareScalars};
 
-pub(super) fn implicit_notes(module: &mut Module) -> Vec<Note> {
-    // The module does not verify if a variable could not be mapped, but the other clauses are still worth their notes.
-    _ = Pipeline::new().push(shared_scalars::PASS.name, ShareScalars).run(module);
+pub(super) fn implicit_notes(module: &Module) -> Vec<Note> {
     let entries = module.units().par_iter().flat_map_iter(|unit| unit.walk().filter_map(Op::cast::<DataEntry>));
     entries.filter(|entry| entry.implicit()).filter_map(note).collect()
 }

@@ -2,12 +2,12 @@
 //! globals.
 
 pub(crate) mod default_init;
+pub(crate) mod implicit_clauses;
 pub(crate) mod loops;
 pub(crate) mod private_uses;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod recipes;
 pub(crate) mod scf_bodies;
-pub(crate) mod shared_scalars;
 pub(crate) mod target_copies;
 pub(crate) mod type_descriptors;
 pub(crate) mod unused_globals;

@@ -22,6 +22,7 @@ use rayon::prelude::*;
 
 use super::program::Summary;
 use super::summary::{Clause, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot};
+use crate::flang::implicit_clauses::RepairImplicitClauses;
 use crate::implicit_data::ImplicitData;
 use crate::{InstallSupport, Pipeline};
 
@@ -32,7 +33,8 @@ impl Summary {
     pub fn of(module: &mut Module) -> Self {
         let mut pipeline = Pipeline::new();
         pipeline.push("acc-initialize-fir-analyses", InstallSupport::new(FortranSupport));
-        pipeline.push("acc-implicit-data", ImplicitData { copy_reductions: true }).verify_each(false);
+        pipeline.push("acc-implicit-data", ImplicitData { copy_reductions: true });
+        pipeline.push("flang-repair-implicit-clauses", RepairImplicitClauses).verify_each(false);
         // A variable that the pass cannot map is left without a clause, and so without findings.
         _ = pipeline.run(module);
         let parts: Vec<_> = module.units().par_iter().map(summarize_unit).collect();
