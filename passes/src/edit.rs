@@ -1,5 +1,6 @@
 //! Small edits and queries that several passes share.
 
+use accolade_dialects::acc::DataEntry;
 use accolade_dialects::func;
 use accolade_ir_core::{BlockId, Mapping, Module, Op, OpId, Result, Type, Unit, ValueId};
 use foldhash::HashMap;
@@ -29,6 +30,14 @@ pub(crate) fn declare_function(task: &mut Task<'_>, name: &str, ty: Type, user: 
         func::declare(b, name, ty);
         Ok(())
     })
+}
+
+/// Erases a data entry op and its exit ops. What still uses its result gets the host's variable.
+pub(crate) fn erase_entry(unit: &mut Unit, entry: OpId) {
+    let view = unit.op(entry).cast::<DataEntry>().expect("only entry ops have exits");
+    let (var, exits) = (view.var(), view.exits().map(|exit| exit.id()).collect::<Vec<_>>());
+    exits.into_iter().for_each(|exit| unit.erase(exit));
+    unit.replace_op(entry, &[var]);
 }
 
 /// The ops that `op` holds at any depth, each after those that it holds itself, and `op` last.

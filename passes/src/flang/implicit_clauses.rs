@@ -11,6 +11,7 @@ use accolade_ir_core::{Attr, Module, Op, OpId, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use crate::edit::erase_entry;
 use crate::private_clauses::drop_private_clause;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
@@ -51,13 +52,10 @@ fn is_named_constant(unit: &Unit, var: ValueId) -> bool {
 }
 
 fn drop_data_clause(unit: &mut Unit, construct: OpId, clause: OpId) {
-    let entry = unit.op(clause).cast::<DataEntry>().expect("it was found as one");
-    let (var, exits) = (entry.var(), entry.exits().map(|exit| exit.id()).collect::<Vec<_>>());
     let mut kept = acc::data_operands(unit.op(construct)).to_vec();
-    kept.retain(|&other| other != entry.acc_var());
+    kept.retain(|&other| other != unit.op(clause).result());
     unit.set_operand_group(construct, "data_operands", &kept);
-    exits.into_iter().for_each(|exit| unit.erase(exit));
-    unit.replace_op(clause, &[var]);
+    erase_entry(unit, clause);
 }
 
 /// The variables in the `declare` directives of a procedure, by the names that its internal procedures also use.

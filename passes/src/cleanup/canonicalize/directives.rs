@@ -8,6 +8,7 @@ use accolade_dialects::arith::{constant, constant_attr, constant_int};
 use accolade_ir_core::{Builder, Op, OpId, OpState, ValueId};
 
 use crate::cleanup::effects::{Impact, own_impact};
+use crate::edit::erase_entry;
 use crate::regions::unwrap_body;
 
 /// Simplifies `op` if it can, and says whether it did.
@@ -47,10 +48,9 @@ fn erase_directive(b: &mut Builder<'_>, id: OpId) -> bool {
     let entries: Vec<_> = variables.iter().filter_map(|&variable| b.defining_op(variable)).map(Op::id).collect();
     unwrap_body(b, id);
     for entry in entries {
-        let Some(entry) = b.contains(entry).then(|| b.op(entry).cast::<DataEntry>()).flatten() else { continue };
-        let (id, var, exits) = (entry.id(), entry.var(), entry.exits().map(|exit| exit.id()).collect::<Vec<_>>());
-        exits.into_iter().for_each(|exit| b.erase(exit));
-        b.replace_op(id, &[var]);
+        if b.contains(entry) {
+            erase_entry(b, entry);
+        }
     }
     true
 }

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::clause::Clause;
 use super::variable;
+use crate::edit::erase_entry;
 use crate::flang::is_variable;
 use crate::lower::DEVICE_TYPE;
 use crate::lower::runtime::{self, Runtime};
@@ -185,11 +186,9 @@ fn is_unnamed_variable(user: Op<'_>, value: ValueId, construct: OpId) -> bool {
 /// Erases a clause's entry op, exit ops and bounds. What still uses its result gets the host's variable.
 fn erase_clause(b: &mut Builder<'_>, entry: OpId) {
     let Some(view) = b.op(entry).cast::<DataEntry>() else { return };
-    let (variable, exits) = (view.var(), view.exits().map(|exit| exit.id()).collect::<Vec<_>>());
     let bounds = view.exits().flat_map(DataExit::bounds).chain(view.bounds());
     let bounds: Vec<OpId> = bounds.filter_map(|&bounds| b.defining_op(bounds)).map(Op::id).collect();
-    exits.into_iter().for_each(|exit| b.erase(exit));
-    b.replace_op(entry, &[variable]);
+    erase_entry(b, entry);
     for op in bounds {
         if b.contains(op) && b.op(op).is::<acc::Bounds>() && !b.is_used(b.op(op).result()) {
             b.erase(op);
