@@ -132,7 +132,19 @@ fn binding(line: &str) -> Option<(&str, &str)> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+
+    #[test]
+    fn declare_is_found_through_other_modules() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("outer.mod"), "module outer\nuse inner,only:a\nuse outer\nend").unwrap();
+        let reaches = || reaches_declare(vec!["outer".to_owned()], &[folder.path().to_owned()]);
+        assert!(!reaches());
+        fs::write(folder.path().join("inner.mod"), "real,allocatable::a(:)\n!$acc declare create(a)").unwrap();
+        assert!(reaches());
+    }
 
     #[test]
     fn dummy_arguments_are_not_the_variables_of_a_module() {
