@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::threads::Jobserver;
-use crate::{check, explain, fc, opt};
+use crate::commands::{check, explain, fc, opt};
+use crate::sys::threads::Jobserver;
 
 /// An OpenACC compiler middle-end: optimise, build and check OpenACC programs.
 #[derive(Parser)]

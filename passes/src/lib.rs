@@ -34,34 +34,19 @@
 //! assert_eq!(module.ops().count(), 0);
 //! ```
 
+mod acc;
 mod analysis;
 pub mod check;
 mod cleanup;
-mod declare;
-mod edit;
 pub mod explain;
 mod flang;
-mod implicit_data;
-mod inline_recipe;
-mod legalize_data;
-mod legalize_serial;
-mod lifetimes;
-mod loop_tiling;
 mod lower;
 mod manager;
-mod offload;
-mod pairing;
-mod paths;
-mod private_clauses;
-mod regions;
-mod specialize;
+mod pipelines;
 mod standard;
-mod support;
-mod target_memory;
-mod trips;
-mod unit_pass;
+mod util;
 
 pub use manager::{
-    Catalog, Failed, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo, Placement, Task,
+    Catalog, Failed, InstallSupport, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo,
+    Placement, Task, UnitPass,
 };
-pub use support::InstallSupport;

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::effects::{Impact, is_dead, own_impact};
-use crate::unit_pass::UnitPass;
+use crate::UnitPass;
 use crate::{PassInfo, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new("cse", "Merge ops that compute the same value", |_| {

@@ -3,7 +3,7 @@
 use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{Op, OpId, Traits, Unit};
 
-use crate::edit::has_uses;
+use crate::util::edit::has_uses;
 
 /// From the most harmless to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

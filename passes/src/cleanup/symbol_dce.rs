@@ -4,7 +4,7 @@ use accolade_ir_core::{Attr, AttrData, Context, Module, Op, Traits};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::edit::{TopOp, has_uses, top_ops, top_symbols};
+use crate::util::edit::{TopOp, has_uses, top_ops, top_symbols};
 use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo =

@@ -10,7 +10,7 @@ use crate::{Catalog, Pipeline, flang};
 
 pub(super) fn notes(module: &mut Module) -> Result<Vec<Note>, Vec<Diagnostic>> {
     let (catalog, mut repairs) = (Catalog::standard(), Pipeline::new());
-    for pass in [flang::loops::PASS, flang::private_uses::PASS] {
+    for pass in [flang::repair::loops::PASS, flang::repair::private_uses::PASS] {
         repairs.push_named(&catalog, pass.name, "").expect("the repairs are standard passes without options");
     }
     repairs.run(module)?;

@@ -5,8 +5,8 @@ use accolade_dialects::acc::{DataEntry, Recipe, Yield};
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Context, Def, Op, OpId, Point, Result, Type, Unit, ValueId};
 
-use crate::private_clauses::is_holder;
-use crate::unit_pass::UnitPass;
+use crate::UnitPass;
+use crate::util::private_clauses::is_holder;
 use crate::{PassInfo, Task};
 
 pub(crate) const PASS: PassInfo =

@@ -6,7 +6,7 @@
 use accolade_dialects::scf::{self, ExecuteRegion};
 use accolade_ir_core::{BlockId, Builder, Op, OpState, Point, Result};
 
-use crate::unit_pass::UnitPass;
+use crate::UnitPass;
 use crate::{PassInfo, Task};
 
 pub(crate) const PASS: PassInfo =

@@ -8,7 +8,7 @@ use accolade_dialects::fir::{self, FirType, VariableFlags, build};
 use accolade_dialects::{arith, hlfir};
 use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, Unit, ValueId};
 
-use crate::inline_recipe::PrivateCopy;
+use crate::util::inline_recipe::PrivateCopy;
 
 /// Whether some code declares `copy`, or a copy of it, as a target, as a pointer or in an `equivalence`.
 pub(crate) fn is_target(unit: &Unit, copy: ValueId) -> bool {

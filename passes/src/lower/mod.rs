@@ -1,10 +1,9 @@
 //! Lowering OpenACC to calls of the runtime, and to OpenMP or plain loops.
 
-pub(crate) mod compute;
 pub(crate) mod data;
 pub(crate) mod declare;
+pub(crate) mod host;
 mod mode;
-pub(crate) mod pipelines;
 mod runtime;
 pub(crate) mod sanitize;
 

@@ -5,12 +5,16 @@ mod context;
 mod parse;
 mod pipeline;
 mod share;
+mod support;
 mod task;
+mod unit_pass;
 
 pub use catalog::{Catalog, Options, PassInfo, PipelineError, PipelineInfo};
 pub use context::PassContext;
 pub use pipeline::Pipeline;
+pub use support::InstallSupport;
 pub use task::{Placement, Task};
+pub use unit_pass::UnitPass;
 
 use accolade_ir_core::{Diagnostic, Module};
 

@@ -20,7 +20,7 @@ use accolade_ir_core::schema::Call;
 use accolade_ir_core::{Op, OpId, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 
-use crate::private_clauses::is_private_clause;
+use crate::util::private_clauses::is_private_clause;
 use dependence::Body;
 use references::Reference;
 use scalars::Scalars;

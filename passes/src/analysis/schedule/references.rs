@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use crate::flang::is_variable;
-use crate::private_clauses::{is_holder, is_private_clause};
+use crate::util::private_clauses::{is_holder, is_private_clause};
 
 /// One step from a variable towards a part of it.
 #[derive(Clone, Copy)]

@@ -22,8 +22,8 @@ use rayon::prelude::*;
 
 use super::program::Summary;
 use super::summary::{Clause, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot};
-use crate::flang::implicit_clauses::RepairImplicitClauses;
-use crate::implicit_data::ImplicitData;
+use crate::acc::implicit_data::ImplicitData;
+use crate::flang::repair::implicit_clauses::RepairImplicitClauses;
 use crate::{InstallSupport, Pipeline};
 
 const MAIN_PROGRAM: &str = "_QQmain";

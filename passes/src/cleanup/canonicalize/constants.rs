@@ -4,7 +4,7 @@ use accolade_dialects::arith::Constant;
 use accolade_ir_core::{BlockId, Op, OpId, Point, Traits, Unit};
 use foldhash::{HashMap, HashSet};
 
-use crate::edit::enclosing_entry_block;
+use crate::util::edit::enclosing_entry_block;
 
 pub(super) fn gather(unit: &mut Unit, root: OpId) {
     let constants: Vec<_> = unit.op(root).walk().filter(|op| op.is::<Constant>()).map(Op::id).collect();

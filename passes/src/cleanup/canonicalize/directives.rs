@@ -8,8 +8,8 @@ use accolade_dialects::arith::{constant, constant_attr, constant_int};
 use accolade_ir_core::{Builder, Op, OpId, OpState, ValueId};
 
 use crate::cleanup::effects::{Impact, own_impact};
-use crate::edit::erase_entry;
-use crate::regions::unwrap_body;
+use crate::util::edit::erase_entry;
+use crate::util::regions::unwrap_body;
 
 /// Simplifies `op` if it can, and says whether it did.
 pub(super) fn simplify(b: &mut Builder<'_>, id: OpId) -> bool {

@@ -11,7 +11,7 @@ mod fold;
 use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Unit};
 
 use super::effects::erase_if_dead;
-use crate::edit::postorder;
+use crate::util::edit::postorder;
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
 const UNUSED: &str = "accepted for mlir-opt's sake; changes nothing";

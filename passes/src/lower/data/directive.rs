@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::clause::Clause;
 use super::variable;
-use crate::edit::erase_entry;
 use crate::flang::is_variable;
 use crate::lower::DEVICE_TYPE;
 use crate::lower::runtime::{self, Runtime};
-use crate::regions::unwrap_body;
+use crate::util::edit::erase_entry;
+use crate::util::regions::unwrap_body;
 
 const ASYNC_NOVAL: i64 = -1;
 pub(super) const ASYNC_SYNC: i64 = -2;

@@ -7,7 +7,7 @@ use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, P
 use crate::Task;
 use crate::lower::Mode;
 use crate::lower::runtime::{self, Runtime};
-use crate::regions::replace_exits;
+use crate::util::regions::replace_exits;
 
 pub(super) const NAME: &str = "_QQaccXstart";
 

@@ -1,0 +1,88 @@
+//! The variables that a compute construct takes from outside without a clause.
+
+use accolade_dialects::acc::{self, DataEntry, TypeCategory};
+use accolade_ir_core::{BlockId, Op, OpId, Unit, Use, ValueId};
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use slotmap::SecondaryMap;
+
+use crate::util::edit::value_table;
+
+/// A host variable and its uses in one construct.
+pub(super) struct Capture<'a> {
+    pub(super) var: ValueId,
+    pub(super) category: TypeCategory,
+    pub(super) uses: BumpVec<'a, Use>,
+    /// Whether all uses are `acc.reduction` ops.
+    pub(super) only_reduced: bool,
+    /// Whether all uses are `acc.private` ops, which never look at its value.
+    only_privatized: bool,
+}
+
+/// Looks through the constructs of one unit. What it notes names the construct, so the next need not clear it.
+pub(super) struct Search<'a> {
+    construct: OpId,
+    inner_blocks: SecondaryMap<BlockId, OpId>,
+    /// For each value from outside, its position in `captures` if it is a variable with no clause.
+    seen: SecondaryMap<ValueId, (OpId, Option<usize>)>,
+    captures: BumpVec<'a, Capture<'a>>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(unit: &Unit, scratch: &'a Bump) -> Self {
+        let (construct, inner_blocks) = (OpId::default(), SecondaryMap::with_capacity(15));
+        Self { construct, inner_blocks, seen: value_table(unit), captures: BumpVec::new_in(scratch) }
+    }
+
+    /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its regions.
+    pub(super) fn captures(&mut self, construct: Op<'_>) -> BumpVec<'a, Capture<'a>> {
+        self.construct = construct.id();
+        self.visit_regions(construct);
+        self.captures.retain(|capture| !capture.only_privatized);
+        let none = BumpVec::new_in(self.captures.bump());
+        std::mem::replace(&mut self.captures, none)
+    }
+
+    fn visit_regions(&mut self, holder: Op<'_>) {
+        let unit = holder.unit();
+        let blocks = holder.regions().iter().flat_map(|&region| unit.blocks(region));
+        self.inner_blocks.extend(blocks.clone().map(|block| (block, self.construct)));
+        for block in blocks {
+            for op in unit.ops(block) {
+                if !op.regions().is_empty() {
+                    self.visit_regions(op);
+                }
+                for (index, &operand) in op.operands().iter().enumerate() {
+                    let is_outside = |home| home != block && self.inner_blocks.get(home) != Some(&self.construct);
+                    if unit.defining_block(operand).is_some_and(is_outside) {
+                        self.note_use(op, index, operand);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_capture(&mut self, unit: &Unit, var: ValueId) -> Option<usize> {
+        let has_clause = DataEntry::defining(unit, var).is_some();
+        let category = if has_clause { None } else { acc::category(unit, var) }?;
+        let uses = BumpVec::with_capacity_in(4, self.captures.bump());
+        self.captures.push(Capture { var, category, uses, only_reduced: true, only_privatized: true });
+        Some(self.captures.len() - 1)
+    }
+
+    fn note_use(&mut self, op: Op<'_>, index: usize, var: ValueId) {
+        let position = match self.seen.get(var) {
+            Some(&(construct, position)) if construct == self.construct => position,
+            _ => {
+                let position = self.add_capture(op.unit(), var);
+                self.seen.insert(var, (self.construct, position));
+                position
+            }
+        };
+        if let Some(capture) = position.map(|position| &mut self.captures[position]) {
+            capture.uses.push(Use { op: op.id(), index });
+            capture.only_reduced &= op.kind() == DataEntry::REDUCTION;
+            capture.only_privatized &= op.kind() == DataEntry::PRIVATE;
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The private copies of a construct or loop that the host runs on one thread.
+//!
+//! What the body does to a `private` or `firstprivate` variable must not reach the original, so each gets a copy from
+//! its recipe. A reduction needs none: one thread can work on the original.
+
+use accolade_dialects::acc::{
+    self, Allocation, DataEntry, Generated, MappableType, Purpose, Recipe, RecipeScope, TypeCategory,
+};
+use accolade_dialects::scf;
+use accolade_ir_core::schema::{Effect, ViewLike};
+use accolade_ir_core::{BlockId, Builder, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId};
+use foldhash::{HashMap, HashSet};
+
+use crate::util::edit::{enclosing_entry_block, remap_inside};
+use crate::util::inline_recipe::PrivateCopy;
+use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
+use crate::util::regions::exits;
+
+pub(super) struct Privatizer<'a> {
+    symbols: &'a Symbols<'a>,
+    /// The allocations that can serve as their own private copies, as a loop's index usually can: nothing ever reads
+    /// them.
+    spare: HashSet<ValueId>,
+    /// The functions that the copies call, which the module may lack.
+    pub(super) declarations: Vec<Unit>,
+}
+
+impl<'a> Privatizer<'a> {
+    /// Looks at `unit` before any of its copies are made.
+    pub(super) fn new(unit: &Unit, symbols: &'a Symbols<'a>) -> Self {
+        let mut verdicts = HashMap::default();
+        for clause in unit.walk().filter(|op| op.kind() == DataEntry::PRIVATE) {
+            let storage = storage_of(unit, clause.operands()[0]);
+            verdicts.entry(storage).or_insert_with(|| is_spare(unit, symbols, storage));
+        }
+        Self {
+            symbols,
+            declarations: Vec::new(),
+            spare: verdicts.into_iter().filter_map(|(storage, is_spare)| is_spare.then_some(storage)).collect(),
+        }
+    }
+
+    /// Carries what is known of the allocations in `original` over to a clone of it.
+    pub(super) fn note_clone(&mut self, original: Op<'_>, mapping: &Mapping) {
+        let spare: Vec<_> = original.walk().flat_map(Op::results).filter(|value| self.spare.contains(value)).collect();
+        self.spare.extend(spare.into_iter().map(|&value| mapping.value(value)));
+    }
+
+    /// Makes the copies of `holder`, which is at the builder, has its body use them, and takes its clauses away.
+    pub(super) fn make_copies(&mut self, b: &mut Builder<'_>, holder: OpId) -> Result<()> {
+        let start = b.op(holder).previous().map(Op::id);
+        let (mut mapping, mut copies) = (Mapping::default(), Vec::new());
+        for id in private_clauses(b.op(holder)).map(|clause| clause.id()).collect::<Vec<_>>() {
+            let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
+            let (original, private) = (clause.var(), clause.acc_var());
+            let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(&storage_of(b, original));
+            let value = if needs_copy {
+                let copy = self.make_copy(b, id)?;
+                copies.push_mut(copy).value()
+            } else {
+                original
+            };
+            // Inside the construct, the original's name means the copy too.
+            let names = [private, original].into_iter().filter(|&name| b.ty(name) == b.ty(value));
+            names.for_each(|name| mapping.insert(name, value));
+        }
+        if !copies.is_empty() {
+            hoist_stack_memory(b, start, holder);
+        }
+        remap_inside(b, holder, &mapping);
+        PRIVATE_GROUPS.into_iter().for_each(|group| b.set_operand_group(holder, group, &[]));
+        let after = &mut b.at(Point::After(holder));
+        copies.iter().rev().try_for_each(|copy| self.destroy(after, copy))
+    }
+
+    fn make_copy(&mut self, b: &mut Builder<'_>, id: OpId) -> Result<HostCopy<'a>> {
+        let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
+        let (original, is_filled) = (clause.var(), clause.kind() == DataEntry::FIRSTPRIVATE);
+        let recipe = clause.recipe().and_then(|name| Recipe::of(self.symbols.get(name)?));
+        let is_usable = recipe.is_some_and(|recipe| fits(recipe, b.ty(original)));
+        let Some(model) = acc::mappable(b.cx(), b.ty(original)).filter(|_| !is_usable) else {
+            return PrivateCopy::make(b, self.symbols, id).map(HostCopy::FromRecipe);
+        };
+        let purpose = if is_filled { Purpose::Firstprivate } else { Purpose::Private };
+        let copy = self.generate(b, id, purpose, |b, scope| {
+            let copy = model.private_init(b, original, &[], scope)?;
+            if is_filled {
+                model.private_copy(b, original, copy.value, &[], scope)?;
+            }
+            Ok(copy)
+        })?;
+        Ok(HostCopy::FromType { model, clause: id, purpose, copy })
+    }
+
+    fn destroy(&mut self, b: &mut Builder<'_>, copy: &HostCopy<'_>) -> Result<()> {
+        match *copy {
+            HostCopy::FromRecipe(ref copy) => copy.destroy(b),
+            HostCopy::FromType { copy, .. } if !copy.needs_free => Ok(()),
+            HostCopy::FromType { model, clause, purpose, copy } => {
+                self.generate(b, clause, purpose, |b, scope| model.private_destroy(b, copy.value, scope))
+            }
+        }
+    }
+
+    /// Has a type interface build code for `clause`, and keeps the declarations that the code needs.
+    fn generate<T>(
+        &mut self,
+        b: &mut Builder<'_>,
+        clause: OpId,
+        purpose: Purpose,
+        build: impl FnOnce(&mut Builder<'_>, &mut RecipeScope<'_>) -> Generated<T>,
+    ) -> Result<T> {
+        let mut scope = RecipeScope::new(purpose, self.symbols);
+        let original = b.op(clause).operands()[0];
+        scope.may_be_absent =
+            acc::mappable(b.cx(), b.ty(original)).is_some_and(|model| model.may_be_absent(b, original));
+        let built = build(b, &mut scope);
+        self.declarations.append(&mut scope.declarations);
+        built.map_err(|reason| b.op(clause).error(format_args!("has no recipe that fits its variable, and {reason}")))
+    }
+}
+
+enum HostCopy<'a> {
+    FromRecipe(PrivateCopy<'a>),
+    /// A copy of the whole variable, for a clause whose recipe is of another type, as some of flang's are.
+    FromType {
+        model: &'static dyn MappableType,
+        clause: OpId,
+        purpose: Purpose,
+        copy: Allocation,
+    },
+}
+
+impl HostCopy<'_> {
+    fn value(&self) -> ValueId {
+        match self {
+            Self::FromRecipe(private) => private.copy,
+            Self::FromType { copy, .. } => copy.value,
+        }
+    }
+}
+
+/// Whether `recipe` takes and yields variables of type `ty`.
+fn fits(recipe: Recipe<'_>, ty: Type) -> bool {
+    let yields_one = |exit| recipe.unit().op(exit).operands().first().is_some_and(|&copy| recipe.ty(copy) == ty);
+    recipe.var_type() == ty && exits(recipe.unit(), recipe.init()).into_iter().all(yields_one)
+}
+
+fn storage_of(unit: &Unit, var: ValueId) -> ValueId {
+    let source = |&var: &ValueId| viewed(unit.defining_op(var)?);
+    std::iter::successors(Some(var), source).take(acc::LONGEST_DERIVATION).last().unwrap_or(var)
+}
+
+fn viewed(op: Op<'_>) -> Option<ValueId> {
+    (op.interface::<ViewLike>().filter(|_| !op.is::<DataEntry>())?.source)(op)
+}
+
+fn only_effect_is(op: Op<'_>, effect: Effect, value: ValueId) -> bool {
+    op.effects().is_some_and(|effects| effects.eq([(effect, Some(value))]))
+}
+
+/// Whether `storage` is a local scalar whose value no one could miss: it is only written, or named in plain `private`
+/// clauses.
+fn is_spare(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> bool {
+    let Some(allocation) = unit.defining_op(storage).filter(|&op| only_effect_is(op, Effect::Allocate, storage)) else {
+        return false;
+    };
+    let (mut names, mut holders) = (vec![storage], HashSet::default());
+    while let Some(name) = names.pop() {
+        for user in unit.users(name) {
+            if let Some(clause) = user.cast::<DataEntry>() {
+                if !makes_bare_scalar(clause, symbols) || stack_frame(user) != stack_frame(allocation) {
+                    return false;
+                }
+                holders.extend(unit.users(clause.acc_var()).filter(|&op| is_holder(op)).map(Op::id));
+            } else if viewed(user) == Some(name) {
+                names.extend(user.results());
+            } else if !only_effect_is(user, Effect::Write, name) {
+                return false;
+            }
+        }
+    }
+    // Two copies that exist at once cannot share it.
+    holders.iter().all(|&holder| unit.op(holder).ancestors().all(|outer| !holders.contains(&outer.id())))
+}
+
+/// Whether `clause` asks for a scalar that its recipe neither fills nor frees.
+fn makes_bare_scalar(clause: DataEntry<'_>, symbols: &Symbols<'_>) -> bool {
+    let leaves_undefined = |op: Op<'_>| {
+        op.effects()
+            .is_some_and(|mut effects| effects.all(|(effect, value)| effect != Effect::Write || value.is_none()))
+    };
+    let is_bare = |recipe: Recipe<'_>| recipe.destroy().is_none() && recipe.walk().skip(1).all(leaves_undefined);
+    clause.kind() == DataEntry::PRIVATE
+        && acc::category(clause.unit(), clause.var()) == Some(TypeCategory::Scalar)
+        && clause.recipe().and_then(|name| Recipe::of(symbols.get(name)?)).is_some_and(is_bare)
+}
+
+/// The first block of the function, or of the parallel region of another dialect, whose thread runs `op` on the host.
+fn stack_frame(op: Op<'_>) -> Option<BlockId> {
+    let is_frame = |parent: Op<'_>| {
+        let is_sequential = is_holder(parent) || parent.is::<scf::For>();
+        parent.has(Traits::ALLOCATION_SCOPE) && !is_sequential || parent.has(Traits::ISOLATED) || parent.is_unknown()
+    };
+    enclosing_entry_block(op, is_frame)
+}
+
+/// Takes the fixed-size stack memory that recipes put between `start` and `holder` out of any loops, where it would
+/// pile up.
+fn hoist_stack_memory(unit: &mut Unit, start: Option<OpId>, holder: OpId) {
+    let Some(frame) = stack_frame(unit.op(holder)) else { return };
+    let inserted = std::iter::successors(unit.op(holder).previous(), |op| op.previous());
+    let inserted = inserted.take_while(|op| Some(op.id()) != start);
+    let allocations: Vec<_> =
+        inserted.filter(|op| op.name().ends_with(".alloca") && op.operands().is_empty()).collect();
+    for allocation in allocations.into_iter().map(Op::id).collect::<Vec<_>>() {
+        unit.move_op(allocation, Point::Start(frame));
+    }
+}

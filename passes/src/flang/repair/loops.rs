@@ -1,0 +1,248 @@
+//! Gives each `acc.loop` the control that its source has.
+//!
+//! Under `collapse(force:n)` flang puts an inner loop both in the control and in the body, so that it repeats. When the
+//! body branches, flang leaves the control out and spells the whole loop as branches, which cannot be divided.
+//! And an `acc.loop` never gives its variable the value that Fortran leaves in it.
+
+use accolade_dialects::{acc, arith, cf, fir, hlfir};
+use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Point, Result, Type, Unit, ValueId};
+use foldhash::HashSet;
+
+use crate::UnitPass;
+use crate::analysis::schedule::{DEVICE_TYPE, memory_of, variable_of};
+use crate::util::private_clauses::{drop_private_clause, private_clauses};
+use crate::util::trips::trips_from;
+use crate::{PassInfo, Task};
+
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "flang-repair-loops",
+    "Give unstructured loops their bounds back, and drop the loops that `collapse(force:n)` repeats",
+    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
+);
+
+const CONTROL: [&str; 3] = ["lower_bounds", "upper_bounds", "steps"];
+
+fn edit(task: &mut Task<'_>) -> Result<()> {
+    for op in task.find_all::<acc::Loop>() {
+        let acc_loop = task.unit.op(op).cast::<acc::Loop>().expect("it was found as one");
+        if let Some(shape) = Branches::of(acc_loop) {
+            shape.restructure(task.cx, task.unit, op);
+        } else {
+            repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.cx, task.unit, op, depth));
+        }
+        leave_final_value(task.cx, task.unit, op);
+        count_in_originals(task.unit, op);
+    }
+    Ok(())
+}
+
+/// Whether `clause` is for the variable of a loop that is not independent, and other code in the construct, or in the
+/// routine and its callers, may read that variable. It is private to the thread, and not to the loop (OpenACC 3.3,
+/// section 2.6.1).
+fn is_read_elsewhere(acc_loop: acc::Loop<'_>, clause: acc::DataEntry<'_>) -> bool {
+    let (unit, construct) = (acc_loop.unit(), acc::Compute::enclosing(*acc_loop));
+    let may_read = |user: Op<'_>| user.kind() != acc::DataEntry::PRIVATE && !user.is::<fir::Store>();
+    let is_read = || match (construct, unit.defining_op(memory_of(unit, clause.var()))) {
+        (Some(construct), _) => unit.users(clause.var()).any(|user| user.is_inside(construct.id()) && may_read(user)),
+        (None, Some(memory)) => memory.is::<fir::Alloca>() && unit.users(clause.var()).any(may_read),
+        (None, None) => true,
+    };
+    let is_counter = clause.kind() == acc::DataEntry::PRIVATE && clause.implicit();
+    is_counter && acc_loop.mode(DEVICE_TYPE) != acc::LoopMode::Independent && is_read()
+}
+
+/// The variable of a single counted loop, if its final value may be read.
+fn variable_read_elsewhere(acc_loop: acc::Loop<'_>) -> Option<ValueId> {
+    let &[index] = acc_loop.induction_vars() else { return None };
+    let clause = acc::DataEntry::defining(acc_loop.unit(), counter(acc_loop.unit(), index)?)?;
+    is_read_elsewhere(acc_loop, clause).then(|| clause.var())
+}
+
+/// A loop that stays as branches, as one with `exit` does, needs no copy of a variable whose final value may be read.
+fn count_in_originals(unit: &mut Unit, op: OpId) {
+    let Some(acc_loop) = unit.op(op).cast().filter(|&it: &acc::Loop<'_>| it.unstructured()) else { return };
+    let clauses = private_clauses(*acc_loop).filter(|&clause| is_read_elsewhere(acc_loop, clause));
+    for clause in clauses.map(|clause| clause.id()).collect::<Vec<_>>() {
+        let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
+        let declarations: Vec<_> = unit.users(copy).filter(|user| user.is::<hlfir::Declare>()).map(Op::id).collect();
+        declarations.into_iter().for_each(|declare| unit.replace_op(declare, &[original, original]));
+        drop_private_clause(unit, op, clause);
+    }
+}
+
+fn leave_final_value(cx: &Context, unit: &mut Unit, op: OpId) {
+    let Some(variable) = unit.op(op).cast().and_then(variable_read_elsewhere) else { return };
+    let b = &mut Builder::new(cx, unit, Point::After(op));
+    let ty = fir::unwrap_ref(cx, b.ty(variable));
+    let [first, step] = ["lower_bounds", "steps"].map(|group| b.op(op).operand_group(group)[0]);
+    let trips = trips_from(b, op, 0, first);
+    let [first, step, trips] = [first, step, trips].map(|value| fir::build::convert(b, value, ty));
+    let distance = arith::mul(b, trips, step);
+    // The schedule knows a `do` variable by the store of a sum, so this one must not be folded.
+    let last =
+        b.value(OpState::new(arith::Overflowing::ADDI).operand("lhs", first).operand("rhs", distance).result(ty));
+    fir::build::store(b, last, variable);
+}
+
+/// The depths whose variable a loop in the body counts with again.
+fn repeated_depths(acc_loop: acc::Loop<'_>) -> Vec<usize> {
+    let unit = acc_loop.unit();
+    let nested = || unit.walk_region(acc_loop.body()).filter_map(Op::cast::<acc::Loop>);
+    let is_repeated = |&depth: &usize| {
+        let variable = counter(unit, acc_loop.induction_vars()[depth]);
+        let mut inner = nested().flat_map(|inner| inner.induction_vars()).filter_map(|&index| counter(unit, index));
+        inner.any(|copy| acc::DataEntry::defining(unit, copy).map(|copy| variable_of(unit, copy.var())) == variable)
+            && variable.is_some()
+    };
+    (1..acc_loop.induction_vars().len()).filter(is_repeated).collect()
+}
+
+/// The variable that an induction variable is stored in, if that is its only use.
+fn counter(unit: &Unit, index: ValueId) -> Option<ValueId> {
+    let mut users = unit.users(index);
+    let store = users.next()?.cast::<fir::Store>().filter(|_| users.next().is_none())?;
+    Some(variable_of(unit, store.address()))
+}
+
+fn drop_control(cx: &Context, unit: &mut Unit, op: OpId, depth: usize) {
+    let entry = unit.entry_block(unit.op(op).regions()[0]).expect("it has induction variables");
+    let store = unit.users(unit.arguments(entry)[depth]).next().expect("it has a counter").id();
+    unit.erase(store);
+    unit.erase_argument(entry, depth);
+    for group in CONTROL {
+        let mut values = unit.op(op).operand_group(group).to_vec();
+        values.remove(depth);
+        unit.set_operand_group(op, group, &values);
+    }
+    describe_control(cx, unit, op);
+}
+
+/// Makes the attributes agree with a changed control, whose bounds are inclusive like all of Fortran's.
+fn describe_control(cx: &Context, unit: &mut Unit, op: OpId) {
+    let inclusive = vec![1; unit.op(op).operand_group("steps").len()];
+    unit.set_attr(op, "inclusiveUpperbound", cx.dense_array_attr(Type::I1, inclusive));
+    for name in ["collapse", "collapseDeviceType", "unstructured"] {
+        unit.remove_attr(op, name);
+    }
+}
+
+/// A counted loop that is spelled as branches:
+///
+/// ```text
+/// entry:  count = (last - first + step) / step; variable = first
+/// header: if count > 0 goto body, else goto exit
+/// latch:  count = count - 1; variable = variable + step; goto header
+/// ```
+struct Branches {
+    control: [ValueId; 3],
+    variable: ValueId,
+    /// The stores of `count` and `variable` in the entry block, and its branch.
+    start: [OpId; 3],
+    /// The ops of the entry block that compute the control.
+    bounds: Vec<OpId>,
+    header: BlockId,
+    body: BlockId,
+    exit: BlockId,
+    /// The first op of the latch's stepping.
+    stepping: OpId,
+}
+
+impl Branches {
+    fn of(acc_loop: acc::Loop<'_>) -> Option<Self> {
+        let unit = acc_loop.unit();
+        let entry = unit.entry_block(acc_loop.body()).filter(|_| acc_loop.unstructured())?;
+        let branch = unit.terminator(entry).filter(|branch| branch.is::<cf::Br>())?;
+        let set_variable = branch.previous()?.cast::<fir::Store>()?;
+        let set_count = set_variable.previous()?.cast::<fir::Store>()?;
+        let control = control(unit, set_count.value()).filter(|control| control[0] == set_variable.value())?;
+
+        let header = branch.successors()[0];
+        let &[body, exit] = unit.successors(header) else { return None };
+        let mut others = unit.users(set_count.address()).filter(|op| *op != *set_count && op.block() != Some(header));
+        let (set_again, stepping) = (others.next()?, others.next()?);
+        let latch = stepping.block().filter(|&latch| set_again.block() == Some(latch) && others.next().is_none())?;
+        let stepping = if unit.is_before(stepping.id(), set_again.id()) { stepping } else { set_again };
+
+        let branches_to =
+            |target| unit.blocks(acc_loop.body()).filter(|&from| unit.successors(from).contains(&target)).count();
+        let is_simple = unit.successors(latch) == [header]
+            && (branches_to(header), branches_to(exit)) == (2, 1)
+            && unit.ops(exit).next()?.is::<acc::Yield>()
+            && acc_loop.yielded().is_empty()
+            && [entry, header, body].iter().all(|&block| unit.arguments(block).is_empty())
+            && is_self_contained(unit.ops(header).next()?)
+            && is_self_contained(stepping);
+        let bounds = hoistable(acc_loop, entry, set_count.id(), control).filter(|_| is_simple)?;
+        let start = [set_count.id(), set_variable.id(), branch.id()];
+        Some(Self {
+            control,
+            variable: set_variable.address(),
+            start,
+            bounds,
+            header,
+            body,
+            exit,
+            stepping: stepping.id(),
+        })
+    }
+
+    fn restructure(self, cx: &Context, unit: &mut Unit, op: OpId) {
+        let [set_count, set_variable, branch] = self.start;
+        let index = unit.add_argument(
+            unit.op(branch).block().expect("it was found in one"),
+            unit.ty(self.control[0]),
+            unit.op(op).loc(),
+        );
+        fir::build::store(&mut Builder::new(cx, unit, Point::Before(set_variable)), index, self.variable);
+        unit.erase(set_count);
+        unit.erase(set_variable);
+        unit.set_successor(branch, 0, self.body);
+
+        let latch = unit.op(self.stepping).block().expect("it was found in one");
+        let stepping = unit.split_block(self.stepping);
+        Builder::new(cx, unit, Point::End(latch)).insert(OpState::new(acc::Yield::KIND));
+        unit.erase_blocks(&[stepping, self.header, self.exit]);
+
+        self.bounds.into_iter().for_each(|bound| unit.move_op(bound, Point::Before(op)));
+        CONTROL.into_iter().zip(self.control).for_each(|(group, value)| unit.set_operand_group(op, group, &[value]));
+        describe_control(cx, unit, op);
+    }
+}
+
+/// The first value, last value and step that a trip count is computed from.
+fn control(unit: &Unit, count: ValueId) -> Option<[ValueId; 3]> {
+    let split = |value, kind: OpKind| {
+        let op = unit.defining_op(value).filter(|op| op.kind() == kind)?;
+        Some((op.operands()[0], op.operands()[1]))
+    };
+    let (span, step) = split(count, arith::Exact::DIVSI)?;
+    let (distance, _) = split(span, arith::Overflowing::ADDI).filter(|&(_, added)| added == step)?;
+    let (last, first) = split(distance, arith::Overflowing::SUBI)?;
+    Some([first, last, step])
+}
+
+/// Whether the results of `first` and of the ops after it are used only in their block.
+fn is_self_contained(first: Op<'_>) -> bool {
+    let results = std::iter::successors(Some(first), |op| op.next()).flat_map(Op::results);
+    results.flat_map(|&result| first.unit().users(result)).all(|user| user.block() == first.block())
+}
+
+/// The ops before `end` that must run once, ahead of the loop; `None` if they need one of its private variables.
+fn hoistable(acc_loop: acc::Loop<'_>, entry: BlockId, end: OpId, control: [ValueId; 3]) -> Option<Vec<OpId>> {
+    let unit = acc_loop.unit();
+    let ops: Vec<_> = unit.ops(entry).take_while(|op| op.id() != end).collect();
+    let (mut needed, mut hoisted): (HashSet<_>, _) = (control.into_iter().collect(), Vec::new());
+    for op in ops.into_iter().rev() {
+        let is_naming = op.is::<fir::Alloca>()
+            || op.is::<fir::DummyScope>()
+            || op.is::<hlfir::Declare>()
+            || op.is::<fir::BoxAddr>();
+        if !is_naming || op.results().iter().any(|result| needed.contains(result)) {
+            needed.extend(op.walk().flat_map(Op::operands));
+            hoisted.push(op.id());
+        }
+    }
+    hoisted.reverse();
+    let needs_copy = private_clauses(*acc_loop).any(|clause| needed.contains(&clause.acc_var()));
+    (!needs_copy).then_some(hoisted)
+}

@@ -1,0 +1,71 @@
+//! Replaces flang's recipes by ones made from the variables' types.
+//!
+//! flang's start a real `max` reduction at about zero, lose the lower bounds of arrays, read absent and unallocated
+//! variables, and free whatever a private pointer points to last. Ours copy a whole array where flang's copy a section.
+
+use accolade_dialects::acc::{self, DataEntry, Purpose, RecipeSpec, Recipes};
+use accolade_dialects::fir::{self, FortranSupport};
+use accolade_ir_core::{Module, OpId, Result, Symbols, Unit};
+
+use crate::util::private_clauses::{is_holder, is_private_clause};
+use crate::{Failed, Pass, PassContext, PassInfo};
+
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "flang-repair-recipes",
+    "Replace flang's private, firstprivate and reduction recipes by correct ones",
+    |_| Ok(Box::new(RepairRecipes)),
+);
+
+struct RepairRecipes;
+
+impl Pass for RepairRecipes {
+    fn run(&self, module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
+        if !module.ops().any(|op| acc::Recipe::of(op).is_some()) {
+            return Ok(());
+        }
+        let cx = module.cx().clone();
+        let mut recipes = Recipes::new(&cx, &FortranSupport);
+        for (unit, clause, recipe) in provide(module, &mut recipes)? {
+            module.units_mut()[unit].set_attr(clause, "recipe", cx.symbol_attr(&recipe));
+            give_whole_type(&mut module.units_mut()[unit], clause);
+        }
+        module.units_mut().retain(|unit| !unit.top_ops().all(|op| acc::Recipe::of(op).is_some()));
+        recipes.add_to(module);
+        Ok(())
+    }
+}
+
+/// flang gives the copy of a section of constant size the type of the section. Only a conversion leads from it to
+/// the body, which `flang-repair-private-uses` made.
+fn give_whole_type(unit: &mut Unit, clause: OpId) {
+    let (whole, copy) = (unit.ty(unit.op(clause).operands()[0]), unit.op(clause).result());
+    if unit.users(copy).all(|user| is_holder(user) || user.is::<fir::Convert>()) {
+        unit.set_type(copy, whole);
+    }
+}
+
+/// The position of the unit, the op and the new recipe of each clause.
+fn provide(module: &Module, recipes: &mut Recipes<'_>) -> Result<Vec<(usize, OpId, String)>> {
+    let old = Symbols::new(module.ops().filter(|&op| acc::Recipe::of(op).is_some()));
+    let others = Symbols::new(module.ops().filter(|&op| acc::Recipe::of(op).is_none()));
+    let mut provided = Vec::new();
+    for (position, unit) in module.units().iter().enumerate().filter(|(_, unit)| unit.may_hold::<DataEntry>()) {
+        for clause in unit.walk().filter(|&op| is_private_clause(op)).filter_map(|op| op.cast::<DataEntry>()) {
+            let spec = RecipeSpec::for_variable(purpose(clause, &old)?, unit, clause.var(), clause.bounds());
+            let recipe = recipes.provide(&others, &spec, clause.loc()).map_err(|why| {
+                clause
+                    .error(format_args!("cannot make a private copy of `{}`: {why}", clause.var_name().unwrap_or("?")))
+            })?;
+            provided.push((position, clause.id(), recipe.to_owned()));
+        }
+    }
+    Ok(provided)
+}
+
+fn purpose(clause: DataEntry<'_>, recipes: &Symbols<'_>) -> Result<Purpose> {
+    if clause.kind() != DataEntry::REDUCTION {
+        return Ok(if clause.kind() == DataEntry::PRIVATE { Purpose::Private } else { Purpose::Firstprivate });
+    }
+    let recipe = clause.recipe().and_then(|name| recipes.get(name)?.cast::<acc::ReductionRecipe>());
+    recipe.map(|recipe| Purpose::Reduction(recipe.operator())).ok_or_else(|| clause.error("names no reduction recipe"))
+}

@@ -1,0 +1,146 @@
+//! Turns `atomic` constructs into OpenMP's, or into plain loads and stores.
+
+use accolade_dialects::acc::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};
+use accolade_dialects::fir::{self, build};
+use accolade_dialects::{arith, omp};
+use accolade_ir_core::{Builder, Context, Module, Op, OpId, OpState, Point, Result, Type, TypeData, Unit, ValueId};
+
+use super::{find, threads};
+use crate::util::regions::{replace_exits, splice};
+use crate::{Failed, Pass, PassContext, PassInfo, Task};
+
+pub(crate) const PASS: PassInfo =
+    PassInfo::new("acc-lower-atomics", "Turn `acc.atomic` ops into OpenMP's, or into loads and stores", |options| {
+        Ok(Box::new(LowerAtomics { threads: options.flag("threads", true)? }))
+    })
+    .with_options(&[("threads", "Whether several threads may run the code (default: true)")]);
+
+const LOCK: &str = "accolade_atomic";
+
+struct LowerAtomics {
+    threads: bool,
+}
+
+impl Pass for LowerAtomics {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        let selects = |unit: &Unit| {
+            unit.may_hold::<AtomicRead>() || unit.may_hold::<AtomicWrite>() || unit.may_hold::<AtomicUpdate>()
+        };
+        let edit = |task: &mut Task<'_>| find(task, is_construct).into_iter().try_for_each(|op| self.lower(task, op));
+        context.edit_units(module, selects, edit).map(drop)
+    }
+}
+
+fn is_step(op: Op<'_>) -> bool {
+    op.is::<AtomicRead>() || op.is::<AtomicWrite>() || op.is::<AtomicUpdate>()
+}
+
+fn is_construct(op: Op<'_>) -> bool {
+    op.is::<AtomicCapture>() || is_step(op) && !op.parent().is_some_and(Op::is::<AtomicCapture>)
+}
+
+impl LowerAtomics {
+    fn lower(&self, task: &mut Task<'_>, op: OpId) -> Result<()> {
+        let construct = task.unit.op(op);
+        let steps: Vec<_> = construct.walk().filter(|&op| is_step(op)).map(Op::id).collect();
+        let x = steps.first().and_then(|&step| fir::pointee(task.cx, task.unit.ty(task.unit.op(step).operands()[0])));
+        let x = x.ok_or_else(|| construct.error("can be lowered only on a FIR address"))?;
+        let needs_lock = self.threads && !has_instructions(task.cx, x);
+        if needs_lock {
+            threads::declare_lock(task, LOCK, op)?;
+        }
+        let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
+        steps.iter().try_for_each(|&step| read_in_own_type(&mut b, step, op, x))?;
+        let plain = |b: &mut Builder<'_>| steps.iter().for_each(|&step| plain_step(b, step));
+        match steps[..] {
+            _ if !self.threads => plain(&mut b),
+            _ if needs_lock => threads::critical(&mut b, LOCK, plain),
+            [step] if step == op => atomic_step(&mut b, step),
+            _ => {
+                let (body, ()) = threads::region(&mut b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
+                b.insert(OpState::new(omp::AtomicCapture::KIND).region("body", body));
+            }
+        }
+        b.erase(op);
+        Ok(())
+    }
+}
+
+/// Whether processors can update a value of this type atomically, without a library.
+fn has_instructions(cx: &Context, ty: Type) -> bool {
+    match cx.type_data(ty) {
+        TypeData::Int { width, .. } => *width <= 64,
+        TypeData::Float(kind) => kind.width() <= 64,
+        _ => matches!(fir::FirType::of(cx, ty), Some(fir::FirType::Logical { .. })),
+    }
+}
+
+/// Makes a read into a variable of another type go through a temporary, which is converted after `construct`.
+fn read_in_own_type(b: &mut Builder<'_>, step: OpId, construct: OpId, x: Type) -> Result<()> {
+    let Some(v) = b.op(step).cast::<AtomicRead>().map(AtomicRead::v) else { return Ok(()) };
+    let ty = fir::pointee(b.cx(), b.ty(v)).ok_or_else(|| b.op(step).error("can be lowered only on FIR addresses"))?;
+    if ty != x {
+        let temporary = build::alloca(b, x, &[], &[]);
+        b.set_operand_group(step, "v", &[temporary]);
+        let b = &mut b.at(Point::After(construct));
+        let value = build::load(b, temporary);
+        let value = convert(b, value, ty);
+        build::store(b, value, v);
+    }
+    Ok(())
+}
+
+/// Converts a number or logical as an assignment does.
+fn convert(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+    let cx = b.cx();
+    let part = |position| cx.array_attr([cx.int_attr(position, Type::INDEX)]);
+    match (cx.type_data(b.ty(value)), cx.type_data(ty)) {
+        (TypeData::Complex(_), TypeData::Complex(_)) => build::convert(b, value, ty),
+        (&TypeData::Complex(real), _) => {
+            let extract = OpState::new(fir::ExtractValue::KIND).operand("aggregate", value).attr("coor", part(0));
+            let real = b.value(extract.result(real));
+            build::convert(b, real, ty)
+        }
+        (_, &TypeData::Complex(real)) => {
+            let parts = [(0, build::convert(b, value, real)), (1, arith::float(b, 0.0, real))];
+            parts.into_iter().fold(build::undefined(b, ty), |number, (position, value)| {
+                let insert = OpState::new(fir::InsertValue::KIND).operand("aggregate", number).operand("part", value);
+                b.value(insert.attr("coor", part(position)).result(ty))
+            })
+        }
+        _ => build::convert(b, value, ty),
+    }
+}
+
+fn atomic_step(b: &mut Builder<'_>, step: OpId) {
+    let op = b.op(step);
+    let state = if let Some(read) = op.cast::<AtomicRead>() {
+        let element = b.cx().type_attr(fir::unwrap_ref(b.cx(), op.ty(read.x())));
+        OpState::new(omp::AtomicRead::KIND).operand("v", read.v()).attr("element_type", element)
+    } else if let Some(write) = op.cast::<AtomicWrite>() {
+        OpState::new(omp::AtomicWrite::KIND).operand("expr", write.value())
+    } else {
+        let (old, body) = (op.regions()[0], b.new_region());
+        replace_exits(b, old, |values| OpState::new(omp::Yield::KIND).operands("values", values.iter().copied()));
+        b.move_blocks(old, body, None);
+        OpState::new(omp::AtomicUpdate::KIND).region("body", body)
+    };
+    let x = b.op(step).operands()[0];
+    b.insert(state.operand("x", x));
+}
+
+fn plain_step(b: &mut Builder<'_>, step: OpId) {
+    let op = b.op(step);
+    let x = op.operands()[0];
+    let (value, target) = if let Some(v) = op.cast::<AtomicRead>().map(AtomicRead::v) {
+        (build::load(b, x), v)
+    } else if let Some(write) = op.cast::<AtomicWrite>() {
+        (write.value(), x)
+    } else {
+        let (body, old) = (op.regions()[0], build::load(b, x));
+        let argument = b.region_arguments(body)[0];
+        b.replace_all_uses(argument, old);
+        (splice(b, body)[0], x)
+    };
+    build::store(b, value, target);
+}

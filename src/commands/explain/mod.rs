@@ -1,0 +1,69 @@
+//! `accolade explain`: says what the compiler does, by source line.
+
+mod html;
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use accolade_ir_core::Module;
+use accolade_passes::explain::{Digest, Explanation};
+
+use crate::commands::check::Inputs;
+use crate::report::{self, lines_of, shorten};
+use crate::sys::output::Output;
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  accolade explain jacobi.f90
+  accolade explain --html report.html src/";
+
+const NOTHING_TO_SAY: &str = "Nothing here moves data or runs on a device.";
+/// A line of source is cut after this many characters.
+const LONGEST_LINE: usize = 200;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Write one self-contained page instead: the annotated source, and each variable's lifetime on the device
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> ExitCode {
+    let digest = |mut module: Module| Digest::of(&mut module);
+    let Some(explanation) = arguments.inputs.process(digest, Explanation::of) else { return ExitCode::FAILURE };
+    let Some(path) = &arguments.html else { return report::print(&text(&explanation), ExitCode::SUCCESS) };
+    match write_file(path, &html::page(&explanation)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            report::write(&[report::file_error(path.display(), "write", &error)], &mut io::stderr());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn write_file(path: &Path, text: &str) -> io::Result<()> {
+    let mut output = Output::open(Some(path).filter(|&path| path != Path::new("-")))?;
+    output.file().write_all(text.as_bytes())?;
+    output.commit()
+}
+
+fn text(explanation: &Explanation) -> String {
+    let mut text = String::new();
+    for notes in explanation.notes.chunk_by(|a, b| a.place.file == b.place.file) {
+        let (file, lines) = (shorten(&notes[0].place).file, lines_of(&notes[0].place.file));
+        for notes in notes.chunk_by(|a, b| a.place.line == b.place.line) {
+            let number = notes[0].place.line;
+            let line = lines.get((number as usize).wrapping_sub(1)).map_or("", |line| line.trim());
+            let line: String = line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_LINE).collect();
+            _ = writeln!(text, "{file}:{number}: {line}");
+            for note in notes {
+                _ = writeln!(text, "    {:<9} {}", note.topic.name(), note.text);
+            }
+        }
+    }
+    if text.is_empty() { format!("{NOTHING_TO_SAY}\n") } else { text }
+}

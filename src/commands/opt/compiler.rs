@@ -1,0 +1,149 @@
+//! The work of one job: from its input's bytes to its output's.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use accolade_ir_core::{Diagnostic, Module, Registry, Severity, Source, WriteOptions};
+use accolade_passes::Pipeline;
+
+use super::Arguments;
+use super::expectations::Expectations;
+use super::inputs::Job;
+use super::load::Input;
+use super::split::{DEFAULT_MARKER, split};
+use super::timing::Timing;
+use crate::report::{self, file_error};
+use crate::sys::output::Output;
+
+/// What all the jobs of a run share.
+pub(super) struct Compiler<'a> {
+    arguments: &'a Arguments,
+    registry: Registry,
+    pipeline: Pipeline,
+    write_options: WriteOptions,
+    timing: Timing,
+    /// The module of a run that has only one is left for the end of the process to free.
+    frees_modules: bool,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn new(arguments: &'a Arguments, pipeline: Pipeline, jobs: usize) -> Self {
+        let mut write_options = WriteOptions::default();
+        write_options.generic = arguments.mlir_print_op_generic;
+        write_options.locations = arguments.mlir_print_debuginfo;
+        let frees_modules = jobs > 1 || arguments.split_input_file.is_some();
+        let registry = accolade_dialects::registry();
+        Self { arguments, registry, pipeline, write_options, timing: Timing::default(), frees_modules }
+    }
+
+    pub(super) fn timing(&self) -> &Timing {
+        &self.timing
+    }
+
+    /// Does `job` on the current thread pool, reports to `log`, and says whether it succeeded.
+    pub(super) fn run(&self, job: &Job, log: &mut (impl Write + Send)) -> bool {
+        let start = Instant::now();
+        let failure = match Input::load(&job.input_name(), job.input.as_deref()) {
+            Err(error) => file_error(job.input_name(), "read", &error),
+            Ok(input) => {
+                self.timing.record("Input", start.elapsed());
+                match self.compile_file(&input, job.output.as_deref(), log) {
+                    Ok(succeeded) => return succeeded,
+                    Err(error) if error.kind() == ErrorKind::BrokenPipe => return false,
+                    Err(error) => file_error(job.output_name(), "write", &error),
+                }
+            }
+        };
+        report::write(&[failure], log);
+        false
+    }
+
+    fn compile_file(&self, input: &Input, path: Option<&Path>, log: &mut (impl Write + Send)) -> io::Result<bool> {
+        let (source, mut output) = (input.source.clone(), self.open(path)?);
+        output.reserve(source.text().len());
+        let parts = match &self.arguments.split_input_file {
+            Some(marker) => split(source, marker),
+            None => vec![(1, source)],
+        };
+        let mut succeeded = true;
+        for (index, (first_line, part)) in parts.into_iter().enumerate() {
+            if index > 0 {
+                writeln!(output.file(), "{DEFAULT_MARKER}")?;
+            }
+            succeeded &= self.compile_part(part, first_line, output.file(), log)?;
+        }
+        if let Err(error) = input.check_unchanged() {
+            report::write(&[file_error(input.source.name(), "read", &error)], log);
+            return Ok(false);
+        }
+        if succeeded {
+            output.commit()?;
+        }
+        Ok(succeeded)
+    }
+
+    /// Opens an output, and makes the folders that `--out-dir` lacks for it.
+    fn open(&self, path: Option<&Path>) -> io::Result<Output> {
+        match (Output::open(path), path.and_then(Path::parent)) {
+            (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound && self.arguments.out_dir.is_some() => {
+                fs::create_dir_all(folder)?;
+                Output::open(path)
+            }
+            (opened, _) => opened,
+        }
+    }
+
+    fn compile_part(
+        &self,
+        source: Source,
+        first_line: u32,
+        output: &mut File,
+        log: &mut (impl Write + Send),
+    ) -> io::Result<bool> {
+        let (module, mut diagnostics) = self.read_and_transform(source.clone().starting_at_line(first_line), log);
+        let module = module.filter(|_| !has_error(&diagnostics));
+        if let Some(verification) = self.arguments.verify_diagnostics {
+            diagnostics = Expectations::read(&source, first_line).mismatches(&diagnostics, verification);
+        }
+        report::write(&diagnostics, log);
+        if let Some(module) = module {
+            let start = Instant::now();
+            module.write(&self.write_options, output)?;
+            self.timing.record("Output", start.elapsed());
+            if !self.frees_modules {
+                std::mem::forget(module);
+            }
+        }
+        Ok(!has_error(&diagnostics))
+    }
+
+    fn read_and_transform(&self, source: Source, log: &mut (impl Write + Send)) -> (Option<Module>, Vec<Diagnostic>) {
+        let start = Instant::now();
+        let module = Module::read(&self.registry, source);
+        self.timing.record("Parser", start.elapsed());
+        match module {
+            Ok(mut module) => {
+                let diagnostics = self.transform(&mut module, log);
+                (Some(module), diagnostics)
+            }
+            Err(diagnostics) => (None, diagnostics),
+        }
+    }
+
+    fn transform(&self, module: &mut Module, log: &mut (impl Write + Send)) -> Vec<Diagnostic> {
+        let observer = |pass: &str, module: &Module, elapsed| {
+            self.timing.record(pass, elapsed);
+            if self.arguments.mlir_print_ir_after_all {
+                _ = writeln!(log, "// -----// IR Dump After ({pass}) //----- //");
+                _ = module.write(&self.write_options, log);
+            }
+        };
+        self.pipeline.run_observed(module, observer).unwrap_or_else(|diagnostics| diagnostics)
+    }
+}
+
+fn has_error(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+}

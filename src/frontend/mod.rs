@@ -1,0 +1,3 @@
+//! Reading Fortran source.
+
+pub(crate) mod outline;
