@@ -12,12 +12,16 @@ const HEADER_LEN: usize = 60;
 fn main() {
     println!("cargo::rerun-if-changed=src");
     println!("cargo::rustc-check-cfg=cfg(static_library)");
+    if cfg!(not(feature = "library")) {
+        return;
+    }
     let variable = |name| env::var_os(name).expect("Cargo sets the variables of build scripts");
     let folder = PathBuf::from(variable("OUT_DIR"));
     let whole = folder.join("libwhole.a");
     let status = Command::new(variable("RUSTC"))
         .args(["src/lib.rs", "--crate-name=accolade_runtime", "--crate-type=staticlib", "--edition=2024"])
-        .args(["--cfg=static_library", "--cap-lints=allow", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1"])
+        .args(["--cfg=static_library", r#"--cfg=feature="library""#, "--cap-lints=allow"])
+        .args(["-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1"])
         .args(["-Cpanic=abort", "-Crelocation-model=pic", "-Cdebuginfo=0", "--target"])
         .arg(variable("TARGET"))
         .arg("-o")

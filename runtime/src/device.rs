@@ -5,18 +5,9 @@ use std::ffi::{CStr, c_int, c_long};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::abi::device_kind as kind;
 use crate::memory::{self, Span};
 use crate::process::lock;
-
-/// The values of `acc_device_t`.
-pub(crate) mod kind {
-    pub(crate) const NONE: i32 = 0;
-    pub(crate) const DEFAULT: i32 = 1;
-    pub(crate) const HOST: i32 = 2;
-    pub(crate) const NOT_HOST: i32 = 3;
-    pub(crate) const DISCRETE: i32 = 6;
-    pub(crate) const CURRENT: i32 = 10;
-}
 
 /// What new device memory holds: a NaN as a 4-byte or 8-byte real, and an unlikely integer.
 pub(crate) const POISON: [u8; 4] = 0x7FF7_DEAD_u32.to_ne_bytes();

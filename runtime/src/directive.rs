@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-use crate::data::{Clause, Scope, Variable};
+use crate::abi::Clause;
+use crate::data::{Scope, Variable};
 use crate::observe::Stopwatch;
 use crate::process::{self, current_device, with_environment};
 use crate::queue::Queue;

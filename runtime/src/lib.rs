@@ -1,20 +1,36 @@
 //! The OpenACC runtime that programs built by Accolade link.
 //!
-//! Programs reach it through C entry points only. As a Rust library it offers the [`files`] that a compiler driver
-//! installs: the static library, and the interfaces for Fortran and C.
+//! Programs reach it through C entry points only, which [`abi`] describes. With the default feature `library`, the crate
+//! also holds the runtime itself, and the `files` that a compiler driver installs: the static library, and the
+//! interfaces for Fortran and C.
 
+pub mod abi;
+
+#[cfg(feature = "library")]
 mod data;
+#[cfg(feature = "library")]
 mod descriptor;
+#[cfg(feature = "library")]
 mod device;
+#[cfg(feature = "library")]
 mod directive;
+#[cfg(feature = "library")]
 mod entry;
-#[cfg(not(static_library))]
+#[cfg(all(feature = "library", not(static_library)))]
 pub mod files;
+#[cfg(feature = "library")]
 mod finding;
+#[cfg(feature = "library")]
 mod memory;
+#[cfg(feature = "library")]
 mod observe;
+#[cfg(feature = "library")]
 mod process;
+#[cfg(feature = "library")]
 mod queue;
+#[cfg(feature = "library")]
 mod sanitize;
+#[cfg(feature = "library")]
 mod section;
+#[cfg(feature = "library")]
 mod site;

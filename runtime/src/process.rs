@@ -6,13 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use std::{env, ptr, thread};
 
+use crate::abi::{Mode, device_kind as kind};
 use crate::data::Environment;
-use crate::device::{DISCRETE, Device, HOST, kind};
+use crate::device::{DISCRETE, Device, HOST};
 use crate::finding::{Finding, log};
 use crate::observe;
-
-/// The version of the entry points that lowered code calls.
-const ABI: &str = "1";
 
 unsafe extern "C" {
     safe fn atexit(handler: extern "C" fn()) -> c_int;
@@ -21,7 +19,7 @@ unsafe extern "C" {
 }
 
 /// The mode of the first object that started.
-static MODE: OnceLock<&'static str> = OnceLock::new();
+static MODE: OnceLock<Mode> = OnceLock::new();
 static HAS_DISCRETE: AtomicBool = AtomicBool::new(false);
 static SANITIZING: AtomicBool = AtomicBool::new(false);
 static HOST_IS_DEFAULT: AtomicBool = AtomicBool::new(false);
@@ -58,17 +56,14 @@ fn thread_count(variable: &str) -> Option<i32> {
     count
 }
 
-/// Admits an object file, whose stamp is `accolade-object:ABI:MODE`.
-pub(crate) fn start(stamp: &'static str) {
-    let mut fields = stamp.split(':').skip(1);
-    let (abi, mode) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
+/// Admits an object file.
+pub(crate) fn start(stamp: &str) {
+    let mode = Mode::of_stamp(stamp).unwrap_or_else(|error| refuse(&format!("a part of this program {error}")));
     let first = *MODE.get_or_init(|| {
         initialise(mode);
-        mode.to_owned().leak()
+        mode
     });
-    if abi != ABI {
-        refuse(&format!("a part of this program needs version {abi} of the runtime, and this is version {ABI}"));
-    } else if mode != first {
+    if mode != first {
         refuse(&format!("one part of this program was built in `{first}` mode and another in `{mode}` mode"));
     }
 }
@@ -78,14 +73,14 @@ fn refuse(reason: &str) -> ! {
     std::process::exit(1)
 }
 
-fn initialise(mode: &str) {
+fn initialise(mode: Mode) {
     // Count the cores now, before libomp binds this thread to one of them.
     settings();
-    HAS_DISCRETE.store(matches!(mode, "discrete" | "sanitize"), Relaxed);
+    HAS_DISCRETE.store(!mode.shares_memory(), Relaxed);
     let wants_host = env::var("ACC_DEVICE_TYPE").is_ok_and(|name| name.eq_ignore_ascii_case("host"));
     HOST_IS_DEFAULT.store(wants_host, Relaxed);
     HOST_SELECTED.store(wants_host, Relaxed);
-    if mode == "sanitize" {
+    if mode == Mode::Sanitize {
         with_environment(|environment| {
             environment.sanitizer = Some(Box::default());
             Ok(())

@@ -6,9 +6,8 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-const ASYNC_NOVAL: i64 = -1;
-pub(crate) const ASYNC_SYNC: i64 = -2;
-const ASYNC_DEFAULT: i64 = -3;
+use crate::abi::{ASYNC_DEFAULT, ASYNC_NOVAL, ASYNC_SYNC};
+
 const INITIAL_DEFAULT: i64 = 0;
 
 thread_local! {

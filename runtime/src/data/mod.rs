@@ -1,19 +1,20 @@
 //! The data environment of a device with its own memory: the data actions of OpenACC section 2.7.2.
 
 mod attach;
-mod clause;
 mod declare;
 mod routines;
 mod table;
 #[cfg(test)]
 mod tests;
+mod variable;
 
 use std::collections::BTreeMap;
 
-pub(crate) use clause::{Clause, Variable};
 use table::Key;
 pub(crate) use table::{Mapping, PresentTable};
+pub(crate) use variable::Variable;
 
+use crate::abi::Clause;
 use crate::descriptor::Descriptor;
 use crate::device::Device;
 use crate::finding::{Finding, Kind};

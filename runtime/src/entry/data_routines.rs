@@ -3,13 +3,14 @@
 //! The Fortran forms take a `class(*)` argument, so that types with bound procedures match. Such an interface cannot
 //! be `bind(c)`: it is an external procedure, whose integers are passed by reference.
 
-use crate::data::{Clause, Variable};
+use crate::abi::{ASYNC_SYNC, Clause};
+use crate::data::Variable;
 use crate::descriptor::Descriptor;
 use crate::directive::Directive;
 use crate::finding::{Finding, Kind};
 use crate::memory;
 use crate::process::{current_device, fail, read_environment, with_environment};
-use crate::queue::{ASYNC_SYNC, Queue};
+use crate::queue::Queue;
 use crate::section::Section;
 use crate::site::{Mention, STATEMENT, Text};
 

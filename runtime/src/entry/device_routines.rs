@@ -6,8 +6,9 @@
 use std::ffi::{CStr, c_char};
 use std::sync::Once;
 
+use crate::abi::device_kind as kind;
 use crate::descriptor::Descriptor;
-use crate::device::{Device, kind};
+use crate::device::Device;
 use crate::directive::KERNEL;
 use crate::finding::log;
 use crate::memory;

@@ -1,9 +1,10 @@
-//! What lowered code calls. `docs/runtime.md` specifies these; a change to one needs a new ABI version.
+//! What lowered code calls. [`crate::abi::function`] describes each.
 //!
 //! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing.
 
 use super::device_routines::{acc_init_device, acc_set_device_num, acc_shutdown_device};
-use crate::data::{Clause, Variable};
+use crate::abi::{Clause, Setting};
+use crate::data::Variable;
 use crate::descriptor::Descriptor;
 use crate::directive::{Directive, KERNEL};
 use crate::process::{self, read_environment, with_environment};
@@ -11,36 +12,36 @@ use crate::queue::{self, Queue};
 use crate::site::{STATEMENT, Site, Text};
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_start(stamp: Text) {
+pub(crate) extern "C" fn accolade_start(stamp: Text) {
     process::start(stamp.as_str());
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_num_threads() -> i32 {
+pub(crate) extern "C" fn accolade_num_threads() -> i32 {
     if process::is_sanitizing() { 1 } else { process::settings().threads }
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) -> Option<Box<Directive>> {
+pub(crate) extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) -> Option<Box<Directive>> {
     (condition != 0).then(|| Box::new(Directive::begin(site, Queue::select(queue))))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_wait(directive: Option<&mut Directive>, queue: i64) {
+pub(crate) extern "C" fn accolade_wait(directive: Option<&mut Directive>, queue: i64) {
     if let Some(directive) = directive {
         directive.wait(Some(Queue::select(queue)));
     }
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_wait_all(directive: Option<&mut Directive>) {
+pub(crate) extern "C" fn accolade_wait_all(directive: Option<&mut Directive>) {
     if let Some(directive) = directive {
         directive.wait(None);
     }
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_bounds(directive: Option<&mut Directive>, lower: isize, upper: isize) {
+pub(crate) extern "C" fn accolade_bounds(directive: Option<&mut Directive>, lower: isize, upper: isize) {
     if let Some(directive) = directive {
         directive.bounds.push(lower..=upper);
     }
@@ -49,7 +50,7 @@ extern "C" fn accolade_bounds(directive: Option<&mut Directive>, lower: isize, u
 /// The variable is `pointer`, the own descriptor of an allocatable or a pointer, or else `data`. The result is null if
 /// the variable has no device copy.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_clause(
+pub(crate) extern "C" fn accolade_clause(
     directive: Option<&mut Directive>,
     clause: Clause,
     name: Text,
@@ -67,45 +68,50 @@ extern "C" fn accolade_clause(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_rebase(descriptor: Descriptor, base: usize) {
+pub(crate) extern "C" fn accolade_rebase(descriptor: Descriptor, base: usize) {
     descriptor.rebase(base);
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
+pub(crate) extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
     if let Some(directive) = directive {
         directive.launch();
     }
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_end(directive: Option<Box<Directive>>) {
+pub(crate) extern "C" fn accolade_end(directive: Option<Box<Directive>>) {
     if let Some(directive) = directive {
         directive.end();
     }
 }
 
-/// `init`, `shutdown` and `set`. The `value` is a device number, or for setting 3 a queue.
+/// `init`, `shutdown` and `set`. The `value` is a device number, or for `default_async` a queue.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_configure(directive: Option<&mut Directive>, setting: i32, device_kind: i32, value: i64) {
+pub(crate) extern "C" fn accolade_configure(
+    directive: Option<&mut Directive>,
+    setting: Setting,
+    device_kind: i32,
+    value: i64,
+) {
     let Some(directive) = directive else { return };
     let statement = STATEMENT.replace(directive.site());
     match setting {
-        0 => acc_init_device(value as i32, device_kind),
-        1 => acc_shutdown_device(value as i32, device_kind),
-        2 => acc_set_device_num(value as i32, device_kind),
-        _ => queue::set_default(value),
+        Setting::Init => acc_init_device(value as i32, device_kind),
+        Setting::Shutdown => acc_shutdown_device(value as i32, device_kind),
+        Setting::Device => acc_set_device_num(value as i32, device_kind),
+        Setting::DefaultAsync => queue::set_default(value),
     }
     STATEMENT.set(statement);
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_allocated(descriptor: Descriptor) {
+pub(crate) extern "C" fn accolade_allocated(descriptor: Descriptor) {
     with_environment(|environment| environment.allocated(descriptor));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_deallocating(descriptor: Descriptor) {
+pub(crate) extern "C" fn accolade_deallocating(descriptor: Descriptor) {
     with_environment(|environment| {
         environment.deallocating(descriptor);
         Ok(())
@@ -114,18 +120,18 @@ extern "C" fn accolade_deallocating(descriptor: Descriptor) {
 
 /// The copy of a global that the calling thread works on.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_global(address: usize) -> usize {
+pub(crate) extern "C" fn accolade_global(address: usize) -> usize {
     KERNEL.get().and_then(|_| read_environment(|at| at.table.device_address(address))).unwrap_or(address)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_on_device() -> i32 {
+pub(crate) extern "C" fn accolade_on_device() -> i32 {
     KERNEL.get().is_some().into()
 }
 
 /// Puts a thread of a team on the device or back on the host, and returns where it was.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_move_thread(on_device: i32) -> i32 {
+pub(crate) extern "C" fn accolade_move_thread(on_device: i32) -> i32 {
     let before = KERNEL.get();
     KERNEL.set((on_device != 0).then(|| before.unwrap_or(Queue::Sync)));
     before.is_some().into()
@@ -133,6 +139,6 @@ extern "C" fn accolade_move_thread(on_device: i32) -> i32 {
 
 /// Names the statement that is about to call a routine, and returns the one named before.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_at(site: Site) -> Site {
+pub(crate) extern "C" fn accolade_at(site: Site) -> Site {
     STATEMENT.replace(site)
 }

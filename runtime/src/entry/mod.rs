@@ -8,3 +8,7 @@ mod device_routines;
 mod lowered;
 mod queue_routines;
 mod sanitizer;
+pub(crate) mod signature;
+
+pub(crate) use lowered::*;
+pub(crate) use sanitizer::*;

@@ -1,6 +1,7 @@
 //! The API routines for async queues (OpenACC sections 3.2.9 to 3.2.14). Queued work has always run already.
 
-use crate::queue::{self, ASYNC_SYNC, Queue};
+use crate::abi::ASYNC_SYNC;
+use crate::queue::{self, Queue};
 use crate::sanitize;
 
 fn wait(awaited: Option<i32>, waiter: impl Into<i64>) {

@@ -16,17 +16,17 @@ unsafe extern "C" {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_read(site: Site, name: Text, data: Descriptor) {
+pub(crate) extern "C" fn accolade_read(site: Site, name: Text, data: Descriptor) {
     sanitize::with(|sanitizer| sanitizer.access(Mention { site, name }, &data.whole(), Access::Read, KERNEL.get()));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_write(site: Site, name: Text, data: Descriptor) {
+pub(crate) extern "C" fn accolade_write(site: Site, name: Text, data: Descriptor) {
     sanitize::with(|sanitizer| sanitizer.access(Mention { site, name }, &data.whole(), Access::Write, KERNEL.get()));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accolade_follow(site: Site, name: Text, pointer: Descriptor) {
+pub(crate) extern "C" fn accolade_follow(site: Site, name: Text, pointer: Descriptor) {
     if KERNEL.get().is_some() {
         sanitize::with(|sanitizer| sanitizer.follow(Mention { site, name }, pointer.0));
     }
@@ -34,13 +34,13 @@ extern "C" fn accolade_follow(site: Site, name: Text, pointer: Descriptor) {
 
 /// A local variable's procedure is returning.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_out_of_scope(site: Site, variable: Descriptor) {
+pub(crate) extern "C" fn accolade_out_of_scope(site: Site, variable: Descriptor) {
     end_storage(variable.whole().span(), site, true);
 }
 
 /// The main program has reached its end, and not a `stop`.
 #[unsafe(no_mangle)]
-extern "C" fn accolade_program_end() {
+pub(crate) extern "C" fn accolade_program_end() {
     with_environment(|environment| {
         if let Some(sanitizer) = &mut environment.sanitizer {
             environment.table.iter().for_each(|(_, mapping)| sanitizer.leaked(mapping));
