@@ -8,6 +8,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use accolade_ir_core::{Diagnostic, Place, Severity};
+use annotate_snippets::Renderer as Quoter;
 use clap::builder::styling::{AnsiColor, Style};
 
 use quote::Sources;
@@ -15,7 +16,6 @@ pub(crate) use source::{lines_of, shorten};
 
 const MESSAGE: Style = Style::new().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
-const CARET: Style = AnsiColor::Green.on_default().bold();
 
 /// Turns diagnostics into text. It remembers the files that it has quoted.
 #[derive(Default)]
@@ -48,13 +48,9 @@ impl Renderer {
     }
 
     fn entry(&mut self, place: &Place, label: &str, message: &str) -> String {
-        let mut text = format!("{}: {label}: {message}\n", self.paint(MESSAGE, place));
-        if let Some(quote) = self.sources.quote(place) {
-            let number = format!("{:>5}", place.line);
-            _ = writeln!(text, "{number} | {}", quote.line);
-            _ = writeln!(text, "{:1$} | {2}{3}", "", number.len(), quote.padding, self.paint(CARET, '^'));
-        }
-        text
+        let style = if self.has_color { Quoter::styled() } else { Quoter::plain() };
+        let quote = self.sources.quote(place, &style).unwrap_or_default();
+        format!("{}: {label}: {message}\n{quote}", self.paint(MESSAGE, place))
     }
 
     fn paint(&self, style: Style, text: impl Display) -> String {
