@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::process::{Command, ExitCode};
 
 use super::link;
-use super::options::{Mode, Options};
+use super::options::{Mode, Options, option_of};
 use crate::sys::toolchain::{self, Error, INSTALL_HINT, Result, Toolchain};
 
 const PROBE: &str = "\
@@ -53,7 +53,7 @@ fn find_openmp(toolchain: &Toolchain) -> Result<String> {
 fn probe(toolchain: &Toolchain, mode: Mode) -> Result<()> {
     let (source, program) = (toolchain.scratch.path().join("probe.f90"), toolchain.scratch.path().join("probe"));
     fs::write(&source, PROBE).map_err(Error::io("write", &source))?;
-    let arguments = [mode.to_string().into(), source.into(), "-o".into(), program.clone().into()];
+    let arguments = [option_of(mode).into(), source.into(), "-o".into(), program.clone().into()];
     super::build(&Options::parse(&arguments).map_err(Error::Message)?, toolchain)?;
     toolchain::run(&mut Command::new(program))
 }

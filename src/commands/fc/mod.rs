@@ -9,6 +9,7 @@ mod lower;
 mod masks;
 mod modules;
 mod options;
+mod stamps;
 mod triage;
 
 use std::ffi::OsString;

@@ -1,53 +1,35 @@
 //! The few options that are ours. Everything else on the command line is flang's.
 
 use std::ffi::OsString;
-use std::fmt;
 use std::path::Path;
 
-use clap::ValueEnum;
+pub(super) use accolade_runtime::abi::Mode;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::sys::toolchain::path_argument;
 
-/// Where compute regions run, and on which memory.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, ValueEnum)]
-pub(crate) enum Mode {
-    /// All cores, sharing the host's memory
-    #[default]
-    Multicore,
-    /// All cores, with separate copies of the data as on a GPU
-    Discrete,
-    /// One thread, sharing the host's memory
-    Serial,
-    /// Spelled `--sanitize`.
-    #[value(skip)]
-    Sanitize,
+/// The modes that `--acc=` names, with their help.
+const MODES: [(Mode, &str); 3] = [
+    (Mode::Multicore, "All cores, sharing the host's memory"),
+    (Mode::Discrete, "All cores, with separate copies of the data as on a GPU"),
+    (Mode::Serial, "One thread, sharing the host's memory"),
+];
+
+/// The option that selects `mode`.
+pub(super) fn option_of(mode: Mode) -> String {
+    if mode == Mode::Sanitize { "--sanitize".to_owned() } else { format!("--acc={mode}") }
 }
 
-impl Mode {
-    pub(super) const ALL: [Mode; 4] = [Mode::Multicore, Mode::Discrete, Mode::Serial, Mode::Sanitize];
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Mode::Multicore => "multicore",
-            Mode::Discrete => "discrete",
-            Mode::Serial => "serial",
-            Mode::Sanitize => "sanitize",
-        }
-    }
-}
-
-/// Shows the option that selects the mode.
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Mode::Sanitize { f.write_str("--sanitize") } else { write!(f, "--acc={}", self.name()) }
-    }
+fn mode_values() -> impl TypedValueParser<Value = Mode> {
+    let values = MODES.map(|(mode, help)| PossibleValue::new(mode.name()).help(help));
+    PossibleValuesParser::new(values).try_map(|name| parse_mode(&name))
 }
 
 /// The command line of `fc` and `run`. Clap shows it in help and completions, but cannot read flang's options.
 #[derive(clap::Args, Default, Debug)]
 pub(crate) struct Options {
     /// Where compute regions run [default: multicore; for a link, the mode of the objects]
-    #[arg(long = "acc", value_name = "MODE", require_equals = true)]
+    #[arg(long = "acc", value_name = "MODE", require_equals = true, value_parser = mode_values())]
     pub(super) mode: Option<Mode>,
     /// Report mapping faults while the program runs; implies --acc=discrete
     #[arg(long)]
@@ -87,15 +69,17 @@ impl Options {
         match options.mode {
             _ if !options.sanitize => {}
             None | Some(Mode::Discrete) => options.mode = Some(Mode::Sanitize),
-            Some(mode) => return Err(format!("`--sanitize` needs separate memory, and cannot be used with `{mode}`")),
+            Some(mode) => {
+                return Err(format!("`--sanitize` needs separate memory, and cannot be used with `--acc={mode}`"));
+            }
         }
         Ok(options)
     }
 }
 
 fn parse_mode(name: &str) -> Result<Mode, String> {
-    let unknown = |_| format!("`{name}` is not a mode; `--acc=` takes multicore, discrete or serial");
-    Mode::from_str(name, false).map_err(unknown)
+    let known = MODES.into_iter().map(|(mode, _)| mode).find(|mode| mode.name() == name);
+    known.ok_or_else(|| format!("`{name}` is not a mode; `--acc=` takes multicore, discrete or serial"))
 }
 
 fn is_file_like_an_option(path: &Path) -> bool {

@@ -35,16 +35,17 @@ fn copy_to_function(b: &mut Builder<'_>, constructor: OpId) -> String {
     name
 }
 
-/// Adds the start function, which calls `constructors`. LLVM accepts only an `llvm.func` in its list of constructors.
+/// Adds the start function, which calls `constructors`. LLVM takes the address only of an `llvm.func`.
 pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
     let (cx, mut runtime) = (&module.cx().clone(), Runtime::default());
     let mut function = Unit::new(cx);
     let b = &mut Builder::top_level(cx, &mut function, Loc::UNKNOWN);
-    let (body, _) = b.region(&[], |b, _| {
-        let stamp = runtime.text(b, &format!("accolade-object:{}:{mode}", runtime::ABI));
+    let (body, definition) = b.region(&[], |b, _| {
+        let (stamp, definition) = super::sections::stamp(b, &format!("accolade-object:{}:{mode}", runtime::ABI));
         runtime.call(b, runtime::START, &[stamp]);
         constructors.iter().for_each(|name| _ = build::call(b, name, &[], &[]));
-        b.insert(OpState::new(llvm::Return::KIND))
+        b.insert(OpState::new(llvm::Return::KIND));
+        definition
     });
     let state = OpState::new(llvm::Func::KIND).attr("sym_name", cx.string_attr(NAME)).region("body", body);
     b.insert(
@@ -53,14 +54,10 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
             .attr("linkage", attr(cx, "#llvm.linkage<internal>")),
     );
 
-    let mut list = Unit::new(cx);
-    let state = OpState::new(llvm::GlobalCtors::KIND).attr("ctors", cx.array_attr([cx.symbol_attr(NAME)]));
-    let state = state.attr("priorities", attr(cx, "[65535 : i32]")).attr("data", attr(cx, "[#llvm.zero]"));
-    Builder::top_level(cx, &mut list, Loc::UNKNOWN).insert(state);
-
-    module.units_mut().extend(runtime.definitions(cx).map(|(_, unit)| unit).chain([function, list]));
+    let units = runtime.definitions(cx).map(|(_, unit)| unit).chain([definition, function]);
+    module.units_mut().extend(units.chain(super::sections::run_at_load(cx, NAME)));
 }
 
-fn attr(cx: &Context, text: &str) -> Attr {
+pub(super) fn attr(cx: &Context, text: &str) -> Attr {
     cx.parse_attr(text).expect("the text is one of ours")
 }

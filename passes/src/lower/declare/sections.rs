@@ -1,0 +1,62 @@
+//! What an object puts in named sections: its stamp for the linker's driver, and its start function for the loader.
+
+use accolade_dialects::fir::build;
+use accolade_dialects::llvm;
+use accolade_ir_core::{Builder, Context, Loc, OpState, Type, Unit, ValueId};
+use accolade_runtime::abi::STAMP_SECTION;
+
+const STAMP: &str = "_QQaccXstamp";
+const START_ENTRY: &str = "_QQaccXentry";
+
+/// The address of the object's stamp, and the unit that defines it.
+pub(super) fn stamp(b: &mut Builder<'_>, text: &str) -> (ValueId, Unit) {
+    let (cx, bytes) = (b.cx(), [text.as_bytes(), b"\0"].concat());
+    let (ty, mut unit) = (build::string_type(cx, &bytes), Unit::new(cx));
+    let top = &mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN);
+    let body = build::initializer(top, |b| build::string_lit(b, &bytes));
+    let global = build::global(cx, STAMP, ty, Some("internal")).flag("constant", true);
+    top.insert(global.attr("section", cx.string_attr(STAMP_SECTION)).region("body", body));
+    (build::address_of(b, STAMP, ty), unit)
+}
+
+/// Makes the loader call the `llvm.func` named `function`.
+///
+/// flang would put an `llvm.mlir.global_ctors` in the obsolete `.ctors` section, which nothing runs after a link by
+/// lld. So this fills `.init_array` itself, and lists the entry in `llvm.used` so that LLVM keeps it.
+pub(super) fn run_at_load(cx: &Context, function: &str) -> [Unit; 2] {
+    let parse = |text| cx.parse_type(text).expect("the text is one of ours");
+    let (pointer, list) = (parse("!llvm.ptr"), parse("!llvm.array<1 x ptr>"));
+    let address = |b: &mut Builder<'_>, symbol| {
+        b.value(OpState::new(llvm::AddressOf::KIND).attr("global_name", cx.symbol_attr(symbol)).result(pointer))
+    };
+    let entry = global(cx, START_ENTRY, pointer, "internal", ".init_array", |b| address(b, function));
+    let used = global(cx, "llvm.used", list, "appending", "llvm.metadata", |b| {
+        let (empty, entry) = (b.value(OpState::new(llvm::Blank::UNDEF).result(list)), address(b, START_ENTRY));
+        let insert = OpState::new(llvm::InsertValue::KIND).operands("container", [empty]).operands("value", [entry]);
+        b.value(insert.attr("position", super::start::attr(cx, "array<i64: 0>")).result(list))
+    });
+    [entry, used]
+}
+
+fn global(
+    cx: &Context,
+    name: &str,
+    ty: Type,
+    linkage: &str,
+    section: &str,
+    value: impl FnOnce(&mut Builder<'_>) -> ValueId,
+) -> Unit {
+    let mut unit = Unit::new(cx);
+    let b = &mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN);
+    let (body, _) = b.region(&[], |b, _| {
+        let value = value(b);
+        b.insert(OpState::new(llvm::Return::KIND).operands("value", [value]))
+    });
+    let state = OpState::new(llvm::Global::KIND)
+        .attr("sym_name", cx.string_attr(name))
+        .attr("global_type", cx.type_attr(ty))
+        .attr("linkage", super::start::attr(cx, &format!("#llvm.linkage<{linkage}>")))
+        .attr("section", cx.string_attr(section));
+    b.insert(state.region("initializer", body));
+    unit
+}
