@@ -42,11 +42,14 @@ pub mod explain;
 mod flang;
 mod lower;
 mod manager;
-mod pipelines;
+pub mod pipelines;
 mod standard;
+mod target;
 mod util;
 
+pub use accolade_runtime::abi::Mode;
 pub use manager::{
     Catalog, Failed, InstallSupport, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo,
     Placement, Task, UnitPass,
 };
+pub use target::Target;

@@ -1,63 +1,101 @@
-//! The chain of passes for each mode of `accolade fc`.
+//! The pipelines that Accolade's commands run.
+//!
+//! `fc`, `check` and `explain` all start with [`prepare`], so they see the same program. `fc` goes on with [`lower`]
+//! and [`drop_unused`].
 
-use crate::PipelineInfo;
+use crate::acc::legalize_data::LegalizeData;
+use crate::flang::descriptors::{type_descriptors, unused_globals};
+use crate::lower::{self, host};
+use crate::{Mode, Pipeline, Target, acc, flang};
 
-/// The passes of a mode, given those that only some modes have.
-macro_rules! lowering {
-    ($mode:literal, before_data: $before_data:literal, threads: $threads:literal, last: $last:literal) => {
-        concat!(
-            "flang-repair-loops,flang-repair-private-uses,",
-            // The dependence analysis needs the variables that the data passes hide behind calls.
-            $before_data,
-            "acc-bind-calls,acc-initialize-fir-analyses,",
-            "openacc-legalize-data-values{apply-to-acc-data-construct=false},acc-implicit-data,",
-            "openacc-legalize-data-values{apply-to-acc-data-construct=false},flang-repair-recipes,",
-            "flang-repair-implicit-clauses,",
-            "acc-declare-to-runtime{mode=",
-            $mode,
-            "},acc-data-to-runtime{mode=",
-            $mode,
-            "},",
-            "acc-fork-loops,acc-inline-recipes,acc-lower-loops,acc-lower-constructs,",
-            "acc-lower-atomics{threads=",
-            $threads,
-            "},",
-            $last,
-            "acc-finish-lowering",
-        )
-    };
+/// Turns flang's IR into the program that OpenACC says it is: [`repair`], then [`complete`].
+pub fn prepare(target: &Target) -> Pipeline {
+    let mut pipeline = repair(target);
+    pipeline.append(complete(target));
+    pipeline
 }
 
-pub(crate) const MULTICORE: PipelineInfo = PipelineInfo::new(
-    "acc-lower-multicore",
-    "Lower flang's OpenACC to threads that share the host's memory",
-    lowering!("multicore", before_data: "acc-schedule-loops,acc-relax-reductions,", threads: true, last: ""),
-);
+/// Mends the loops and private copies that flang's own lowering of OpenACC spoils.
+pub fn repair(target: &Target) -> Pipeline {
+    let mut pipeline = starting_with(target);
+    pipeline.add(&[flang::repair::loops::PASS, flang::repair::private_uses::PASS]);
+    pipeline
+}
 
-pub(crate) const DISCRETE: PipelineInfo = PipelineInfo::new(
-    "acc-lower-discrete",
-    "Lower flang's OpenACC to threads with separate device memory",
-    lowering!(
-        "discrete",
-        before_data: "acc-schedule-loops,acc-relax-reductions,acc-implicit-routine,",
-        threads: true,
-        last: "acc-mark-device-threads,"
-    ),
-);
+/// Gives each variable of a compute construct its clause, makes the body use the clause's result, makes every recipe
+/// anew from its variable's type, and proves that every entry has its exit.
+pub fn complete(target: &Target) -> Pipeline {
+    let (name, legalize) = (acc::legalize_data::PASS.name, LegalizeData { to_device: true, data_constructs: false });
+    let mut pipeline = starting_with(target);
+    pipeline.add(&[flang::analyses::INITIALIZE_FIR_ANALYSES]).push(name, legalize);
+    pipeline.add(&[acc::implicit_data::PASS]).push(name, legalize);
+    pipeline.add(&[flang::repair::recipes::PASS, flang::repair::implicit_clauses::PASS, acc::pairing::PASS]);
+    pipeline
+}
 
-pub(crate) const SERIAL: PipelineInfo = PipelineInfo::new(
-    "acc-lower-serial",
-    "Lower flang's OpenACC to one thread, with no OpenMP",
-    lowering!("serial", before_data: "", threads: false, last: ""),
-);
+/// Lowers a [prepared](prepare) module to calls of the runtime, and to OpenMP or plain loops.
+pub fn lower(target: &Target) -> Pipeline {
+    let mut pipeline = starting_with(target);
+    // The dependence analysis needs the variables that the data passes hide behind calls.
+    if target.has_threads() {
+        pipeline.add(&[host::schedule::PASS, host::reductions::PASS]);
+    }
+    if !target.shares_memory() {
+        pipeline.add(&[acc::offload::implicit_routine::PASS]);
+    }
+    pipeline.add(&[host::bind::PASS, lower::declare::PASS, lower::data::PASS]);
+    pipeline.add(&[host::constructs::FORK_LOOPS, host::recipes::PASS, host::loops::PASS]);
+    pipeline.add(&[host::constructs::PASS, host::atomics::PASS]);
+    if !target.shares_memory() {
+        pipeline.add(&[lower::data::threads::PASS]);
+    }
+    if target.mode == Mode::Sanitize {
+        pipeline.add(&[lower::sanitize::PASS]);
+    }
+    pipeline.add(&[host::finish::PASS]);
+    pipeline
+}
 
-pub(crate) const SANITIZE: PipelineInfo = PipelineInfo::new(
-    "acc-lower-sanitize",
-    "Lower flang's OpenACC to one thread with separate device memory, and check every access",
-    lowering!(
-        "sanitize",
-        before_data: "acc-implicit-routine,",
-        threads: false,
-        last: "acc-mark-device-threads,acc-sanitize,"
-    ),
-);
+/// Erases other files' types and variables, which are most of a real file, where this one does not use them. Only a
+/// debugger misses the variables.
+pub fn drop_unused(keeps_variables: bool) -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    if !keeps_variables {
+        pipeline.add(&[unused_globals::PASS]);
+    }
+    pipeline.push(type_descriptors::PASS.name, type_descriptors::DropTypeDescriptors { report: false });
+    pipeline
+}
+
+/// `acc-lower-MODE`.
+pub(crate) fn prepare_and_lower(mode: Mode) -> Pipeline {
+    let mut pipeline = prepare(&Target::new(mode));
+    pipeline.append(lower(&Target::new(mode)));
+    pipeline
+}
+
+/// `acc-pipeline`.
+pub(crate) fn standard() -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    pipeline.add(&[
+        flang::analyses::INITIALIZE_FIR_ANALYSES,
+        acc::offload::implicit_declare::PASS,
+        acc::declare::PASS,
+        acc::offload::implicit_routine::PASS,
+        acc::implicit_data::PASS,
+        acc::legalize_data::PASS,
+        acc::legalize_serial::PASS,
+        acc::specialize::if_clause::PASS,
+        acc::tiling::PASS,
+        flang::recipe_bufferization::PASS,
+        flang::scf_bodies::PASS,
+        acc::pairing::PASS,
+    ]);
+    pipeline
+}
+
+fn starting_with(target: &Target) -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    pipeline.push("set-target", *target);
+    pipeline
+}

@@ -1,7 +1,8 @@
 //! The passes and pipelines that Accolade ships.
 
 use crate::lower::host;
-use crate::{Catalog, PassInfo, PipelineInfo, flang, pipelines};
+use crate::pipelines::{self, prepare_and_lower};
+use crate::{Catalog, Mode, PassInfo, PipelineInfo, flang};
 
 const PASSES: &[PassInfo] = &[
     crate::acc::declare::PASS,
@@ -49,14 +50,22 @@ const PIPELINES: &[PipelineInfo] = &[
     PipelineInfo::new(
         "acc-pipeline",
         "Make what is implicit explicit, simplify the constructs, and prove that every entry has its exit",
-        "acc-initialize-fir-analyses,acc-implicit-declare,acc-lower-declare,acc-implicit-routine,acc-implicit-data,\
-         openacc-legalize-data-values,acc-legalize-serial,acc-if-clause-lowering,acc-loop-tiling,\
-         fir-acc-recipe-bufferization,flang-wrap-scf-bodies,acc-verify-pairing",
+        pipelines::standard,
     ),
-    pipelines::MULTICORE,
-    pipelines::DISCRETE,
-    pipelines::SERIAL,
-    pipelines::SANITIZE,
+    PipelineInfo::new("acc-lower-multicore", "Lower flang's OpenACC to threads that share the host's memory", || {
+        prepare_and_lower(Mode::Multicore)
+    }),
+    PipelineInfo::new("acc-lower-discrete", "Lower flang's OpenACC to threads with separate device memory", || {
+        prepare_and_lower(Mode::Discrete)
+    }),
+    PipelineInfo::new("acc-lower-serial", "Lower flang's OpenACC to one thread, with no OpenMP", || {
+        prepare_and_lower(Mode::Serial)
+    }),
+    PipelineInfo::new(
+        "acc-lower-sanitize",
+        "Lower flang's OpenACC to one thread with separate device memory, and check every access",
+        || prepare_and_lower(Mode::Sanitize),
+    ),
 ];
 
 impl Catalog {

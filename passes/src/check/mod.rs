@@ -3,6 +3,7 @@
 //! ```
 //! use accolade_ir_core::{Module, Source};
 //! use accolade_passes::check::{self, Summary};
+//! use accolade_passes::{Target, pipelines};
 //!
 //! let text = r#"
 //!     func.func @_QQmain() {
@@ -12,7 +13,9 @@
 //!       return
 //!     }"#;
 //! let mut module = Module::read(&accolade_dialects::registry(), Source::new("leak.mlir", text)).unwrap();
-//! let findings = check::findings(&[Summary::of(&mut module)]);
+//! let target = Target::default();
+//! pipelines::prepare(&target).run(&mut module).unwrap();
+//! let findings = check::findings(&[Summary::of(&module, &target)]);
 //! assert_eq!(findings[0].code(), Some(check::Kind::Leak.name()));
 //! ```
 //!

@@ -1,19 +1,14 @@
 //! Which loops run in parallel, by the same analysis that the lowering follows.
 
 use accolade_dialects::acc;
-use accolade_ir_core::{Diagnostic, Module};
+use accolade_ir_core::Module;
 use rayon::prelude::*;
 
 use super::{Note, Topic};
+use crate::Target;
 use crate::analysis::schedule::Schedule;
-use crate::{Catalog, Pipeline, flang};
 
-pub(super) fn notes(module: &mut Module) -> Result<Vec<Note>, Vec<Diagnostic>> {
-    let (catalog, mut repairs) = (Catalog::standard(), Pipeline::new());
-    for pass in [flang::repair::loops::PASS, flang::repair::private_uses::PASS] {
-        repairs.push_named(&catalog, pass.name, "").expect("the repairs are standard passes without options");
-    }
-    repairs.run(module)?;
+pub(super) fn notes(module: &Module, target: &Target) -> Vec<Note> {
     let symbols = module.symbols();
     let units = module.units().par_iter().filter(|unit| unit.may_hold::<acc::Loop>());
     let notes = units.flat_map_iter(|unit| unit.top_ops()).flat_map_iter(|function| {
@@ -22,7 +17,7 @@ pub(super) fn notes(module: &mut Module) -> Result<Vec<Note>, Vec<Diagnostic>> {
             topic: Topic::Loop,
             text: format!("{verdict}"),
         };
-        Schedule::of(function, &symbols).loops().map(note).collect::<Vec<_>>()
+        Schedule::of(function, &symbols, target).loops().map(note).collect::<Vec<_>>()
     });
-    Ok(notes.collect())
+    notes.collect()
 }

@@ -4,8 +4,9 @@ mod clauses;
 mod loops;
 mod transfers;
 
-use accolade_ir_core::{Diagnostic, Module, Place};
+use accolade_ir_core::{Module, Place};
 
+use crate::Target;
 use crate::check::{self, Program, Summary};
 
 /// What a note is about.
@@ -96,12 +97,10 @@ pub struct Digest {
 }
 
 impl Digest {
-    /// Digests `module`, which goes through the first passes of compilation on the way.
-    pub fn of(module: &mut Module) -> Result<Self, Vec<Diagnostic>> {
-        let mut notes = loops::notes(module)?;
-        let summary = Summary::of(module);
-        notes.extend(clauses::implicit_notes(module));
-        Ok(Self { summary, notes })
+    /// Digests a [prepared](crate::pipelines::prepare) module.
+    pub fn of(module: &Module, target: &Target) -> Self {
+        let notes = [loops::notes(module, target), clauses::implicit_notes(module)].concat();
+        Self { summary: Summary::of(module, target), notes }
     }
 }
 

@@ -3,61 +3,18 @@
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::func;
 use accolade_ir_core::{Builder, Context, Loc, OpState, Result, Type, ValueId};
+use accolade_runtime::abi::function::{AT, Function, Parameter};
 
 use crate::{Placement, Task};
 
-/// The version of the interface, which each object's stamp names.
-pub(super) const ABI: u32 = 1;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Parameter {
-    I32,
-    I64,
-    /// Any pointer: a directive, a string, data, or the descriptor of an allocatable.
-    Address,
-    /// A descriptor that is passed as a FIR value.
-    Descriptor,
-}
-
-impl Parameter {
-    fn ty(self, cx: &Context) -> Type {
-        match self {
-            I32 => Type::I32,
-            I64 => Type::I64,
-            Address => address_type(cx),
-            Descriptor => descriptor_type(cx),
-        }
+fn parameter_type(cx: &Context, parameter: Parameter) -> Type {
+    match parameter {
+        Parameter::I32 => Type::I32,
+        Parameter::I64 => Type::I64,
+        Parameter::Address => address_type(cx),
+        Parameter::Descriptor => descriptor_type(cx),
     }
 }
-
-use Parameter::{Address, Descriptor, I32, I64};
-
-/// An entry point: its name, parameters and result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Function(pub(super) &'static str, &'static [Parameter], Option<Parameter>);
-
-pub(super) const START: Function = Function("accolade_start", &[Address], None);
-pub(super) const BEGIN: Function = Function("accolade_begin", &[Address, I32, I64], Some(Address));
-pub(super) const WAIT: Function = Function("accolade_wait", &[Address, I64], None);
-pub(super) const WAIT_ALL: Function = Function("accolade_wait_all", &[Address], None);
-pub(super) const BOUNDS: Function = Function("accolade_bounds", &[Address, I64, I64], None);
-pub(super) const CLAUSE: Function =
-    Function("accolade_clause", &[Address, I32, Address, Descriptor, Address], Some(Address));
-pub(super) const REBASE: Function = Function("accolade_rebase", &[Address, Address], None);
-pub(super) const CONFIGURE: Function = Function("accolade_configure", &[Address, I32, I32, I64], None);
-pub(super) const LAUNCH: Function = Function("accolade_launch", &[Address], None);
-pub(super) const END: Function = Function("accolade_end", &[Address], None);
-pub(super) const ON_DEVICE: Function = Function("accolade_on_device", &[], Some(I32));
-pub(super) const MOVE_THREAD: Function = Function("accolade_move_thread", &[I32], Some(I32));
-pub(super) const GLOBAL: Function = Function("accolade_global", &[Address], Some(Address));
-pub(super) const ALLOCATED: Function = Function("accolade_allocated", &[Address], None);
-pub(super) const DEALLOCATING: Function = Function("accolade_deallocating", &[Address], None);
-pub(super) const AT: Function = Function("accolade_at", &[Address], Some(Address));
-pub(super) const READ: Function = Function("accolade_read", &[Address, Address, Descriptor], None);
-pub(super) const WRITE: Function = Function("accolade_write", &[Address, Address, Descriptor], None);
-pub(super) const FOLLOW: Function = Function("accolade_follow", &[Address, Address, Address], None);
-pub(super) const OUT_OF_SCOPE: Function = Function("accolade_out_of_scope", &[Address, Descriptor], None);
-pub(super) const PROGRAM_END: Function = Function("accolade_program_end", &[], None);
 
 pub(super) fn address_type(cx: &Context) -> Type {
     fir::ref_type(cx, Type::I8)
@@ -90,9 +47,9 @@ impl Runtime {
 
     /// A unit for each symbol that has been referred to, with its name. Strings may repeat.
     pub(super) fn definitions(self, cx: &Context) -> impl Iterator<Item = (String, accolade_ir_core::Unit)> {
-        let functions = self.functions.into_iter().map(|Function(name, parameters, result)| {
-            let parameters: Vec<Type> = parameters.iter().map(|parameter| parameter.ty(cx)).collect();
-            let ty = cx.function_type(&parameters, result.map(|result| result.ty(cx)).as_slice());
+        let functions = self.functions.into_iter().map(|Function { name, parameters, result }| {
+            let parameters: Vec<Type> = parameters.iter().map(|&parameter| parameter_type(cx, parameter)).collect();
+            let ty = cx.function_type(&parameters, result.map(|result| parameter_type(cx, result)).as_slice());
             let mut unit = accolade_ir_core::Unit::new(cx);
             Builder::top_level(cx, &mut unit, Loc::UNKNOWN).insert(private_function(cx, name, ty));
             (name.to_owned(), unit)
@@ -106,13 +63,14 @@ impl Runtime {
 
     /// Calls a function, converting each argument to its parameter's type. Returns the result, if there is one.
     pub(super) fn call(&mut self, b: &mut Builder<'_>, function: Function, arguments: &[ValueId]) -> Option<ValueId> {
-        let (cx, Function(name, parameters, result)) = (b.cx(), function);
+        let (cx, Function { name, parameters, result }) = (b.cx(), function);
         if !self.functions.contains(&function) {
             self.functions.push(function);
         }
-        let converted = arguments.iter().zip(parameters).map(|(&value, to)| build::convert(b, value, to.ty(cx)));
+        let converted =
+            arguments.iter().zip(parameters).map(|(&value, &to)| build::convert(b, value, parameter_type(cx, to)));
         let arguments: Vec<ValueId> = converted.collect();
-        let call = build::call(b, name, &arguments, result.map(|result| result.ty(cx)).as_slice());
+        let call = build::call(b, name, &arguments, result.map(|result| parameter_type(cx, result)).as_slice());
         b.op(call).results().first().copied()
     }
 

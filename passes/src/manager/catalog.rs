@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Pass;
+use super::{Pass, Pipeline};
 
 /// A pipeline that names an unknown pass, gives a bad option, or is malformed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,14 +68,13 @@ pub struct PipelineInfo {
     pub name: &'static str,
     /// What it does, in one line.
     pub summary: &'static str,
-    /// The passes, as the text of a pipeline.
-    pub passes: &'static str,
+    pub(super) build: fn() -> Pipeline,
 }
 
 impl PipelineInfo {
-    /// Names `passes`.
-    pub const fn new(name: &'static str, summary: &'static str, passes: &'static str) -> Self {
-        Self { name, summary, passes }
+    /// Names the pipeline that `build` makes.
+    pub const fn new(name: &'static str, summary: &'static str, build: fn() -> Pipeline) -> Self {
+        Self { name, summary, build }
     }
 }
 

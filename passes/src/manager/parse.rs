@@ -3,7 +3,7 @@
 use super::PipelineError;
 
 /// Far beyond any real pipeline, and well within any stack.
-pub(super) const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 pub(super) enum Entry<'a> {
     Pass { name: &'a str, options: &'a str },

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use accolade_ir_core::{Diagnostic, Module, Op, Point, Unit, builtin};
 
-use super::parse::{self, Entry, MAX_DEPTH};
-use super::{Catalog, Failed, Pass, PassContext, PipelineError};
+use super::parse::{self, Entry};
+use super::{Catalog, Failed, Pass, PassContext, PassInfo, PipelineError};
 
 /// Is given the name of each pass that ends without an error, the module, and the time that it took.
 type Observer<'a> = dyn FnMut(&str, &Module, Duration) + 'a;
@@ -49,7 +49,7 @@ impl Pipeline {
             [Entry::Anchor { name: "builtin.module" | "any", entries }] => entries,
             _ => &entries,
         };
-        pipeline.push_entries(catalog, entries, &Reach::default(), 0).map(|()| pipeline)
+        pipeline.push_entries(catalog, entries, &Reach::default()).map(|()| pipeline)
     }
 
     /// Adds a pass, under a name that observers are given.
@@ -58,33 +58,38 @@ impl Pipeline {
         self
     }
 
+    /// Adds the passes of `other`.
+    pub fn append(&mut self, other: Self) -> &mut Self {
+        self.steps.extend(other.steps);
+        self
+    }
+
+    /// Adds passes of this crate, with their default options.
+    pub(crate) fn add(&mut self, passes: &[PassInfo]) -> &mut Self {
+        self.steps.extend(passes.iter().map(|info| {
+            let pass = info.create("").expect("every option of a standard pass has a default");
+            Step { name: info.name.to_owned(), pass, reach: Reach::default() }
+        }));
+        self
+    }
+
     /// Adds the pass or pipeline `name`, with options such as `"size=4 verbose"`.
     ///
     /// # Errors
     /// If `catalog` lacks the name or an option.
     pub fn push_named(&mut self, catalog: &Catalog, name: &str, options: &str) -> Result<(), PipelineError> {
-        self.push_entries(catalog, &[Entry::Pass { name, options }], &Reach::default(), 0)
+        self.push_entries(catalog, &[Entry::Pass { name, options }], &Reach::default())
     }
 
-    fn push_entries(
-        &mut self,
-        catalog: &Catalog,
-        entries: &[Entry<'_>],
-        reach: &Reach,
-        level: usize,
-    ) -> Result<(), PipelineError> {
-        if level > 2 * MAX_DEPTH {
-            return Err(PipelineError::new("a named pipeline includes itself"));
-        }
+    fn push_entries(&mut self, catalog: &Catalog, entries: &[Entry<'_>], reach: &Reach) -> Result<(), PipelineError> {
         for entry in entries {
             match *entry {
-                Entry::Anchor { name, ref entries } => {
-                    self.push_entries(catalog, entries, &reach.inside(name)?, level + 1)?
-                }
+                Entry::Anchor { name, ref entries } => self.push_entries(catalog, entries, &reach.inside(name)?)?,
                 Entry::Pass { name, options } => {
                     match catalog.pipelines().iter().find(|pipeline| pipeline.name == name) {
                         Some(named) if options.is_empty() => {
-                            self.push_entries(catalog, &parse::entries(named.passes)?, reach, level + 1)?
+                            let steps = (named.build)().steps.into_iter();
+                            self.steps.extend(steps.map(|step| Step { reach: reach.clone(), ..step }));
                         }
                         Some(_) => {
                             return Err(PipelineError::new(format_args!("the pipeline `{name}` has no options")));

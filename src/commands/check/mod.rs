@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use accolade_ir_core::{Diagnostic, Module, Severity};
 use accolade_passes::check::{self, Kind, Summary};
+use accolade_passes::{Target, pipelines};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use self::formats::Format;
@@ -62,9 +63,12 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     }
     let spent = Mutex::new(Duration::ZERO);
     let timed = |start: Instant| *spent.lock().unwrap_or_else(|poisoned| poisoned.into_inner()) += start.elapsed();
+    let target = Target::default();
+    let prepare = pipelines::prepare(&target);
     let summarize = |mut module: Module| {
         let start = Instant::now();
-        let summary = Summary::of(&mut module);
+        prepare.run(&mut module)?;
+        let summary = Summary::of(&module, &target);
         timed(start);
         Ok(summary)
     };

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use accolade_ir_core::Module;
 use accolade_passes::explain::{Digest, Explanation};
+use accolade_passes::{Target, pipelines};
 
 use crate::commands::check::Inputs;
 use crate::report::{self, lines_of, shorten};
@@ -33,7 +34,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> ExitCode {
-    let digest = |mut module: Module| Digest::of(&mut module);
+    let target = Target::default();
+    let prepare = pipelines::prepare(&target);
+    let digest = |mut module: Module| prepare.run(&mut module).map(|_| Digest::of(&module, &target));
     let Some(explanation) = arguments.inputs.process(digest, Explanation::of) else { return ExitCode::FAILURE };
     let Some(path) = &arguments.html else { return report::print(&text(&explanation), ExitCode::SUCCESS) };
     match write_file(path, &html::page(&explanation)) {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
-use accolade_passes::{Catalog, Pipeline};
+use accolade_passes::{Target, pipelines};
 
 use super::declared::mark_declared_globals;
 use super::options::Mode;
@@ -18,10 +18,9 @@ const BYTES_PER_THREAD: usize = 1 << 20;
 
 pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, job: &Job) -> Result<()> {
     let internal = |error: &dyn std::error::Error| Error::Message(error.to_string());
-    // Most of a real file is other files' types and variables, which flang would spend long reading and dropping.
-    let unused_globals = if job.wants_debug_info() { "" } else { "fir-drop-unused-globals," };
-    let pipeline = format!("acc-lower-{},{unused_globals}fir-drop-type-descriptors{{report=false}}", mode.name());
-    let pipeline = Pipeline::parse(&Catalog::standard(), &pipeline).map_err(|error| internal(&error))?;
+    let target = Target::new(mode.name().parse().map_err(Error::Message)?);
+    let mut pipeline = pipelines::prepare(&target);
+    pipeline.append(pipelines::lower(&target)).append(pipelines::drop_unused(job.wants_debug_info()));
     let text = fs::read(input).map_err(Error::io("read", input))?;
     let workers = Workers::start(None, text.len() / BYTES_PER_THREAD).map_err(|error| internal(&error))?;
     workers.pool.install(|| {
@@ -29,6 +28,11 @@ pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, job: &Job) -> 
         let mut module = Module::read(&accolade_dialects::registry(), source).map_err(refuse)?;
         mark_declared_globals(&mut module, job);
         report::write(&pipeline.run(&mut module).map_err(refuse)?, &mut io::stderr());
+        // The pipeline verifies only the units that it edited, and an erased symbol leaves its users unedited.
+        let faults = module.verify();
+        if !faults.is_empty() {
+            return Err(refuse(faults));
+        }
         write(&module, output).map_err(Error::io("write", output))
     })
 }

@@ -41,8 +41,8 @@ pub(crate) const PASS: PassInfo =
 const FROM_DEFAULT: &str = "acc.from_default";
 
 #[derive(Clone, Copy)]
-pub(crate) struct ImplicitData {
-    pub(crate) copy_reductions: bool,
+struct ImplicitData {
+    copy_reductions: bool,
 }
 
 impl Pass for ImplicitData {

@@ -4,7 +4,7 @@
 //! with work for gangs runs whole on a team of them, and so does a `gang` routine. Any other construct runs on one
 //! thread, and each of its parallel loops forks a team of its own.
 //!
-//! Expects flang's faults to be repaired, and data clauses not to be lowered yet.
+//! Expects a prepared module, whose data clauses are not lowered yet.
 
 mod dependence;
 mod footprints;
@@ -15,19 +15,17 @@ mod verdict;
 
 use std::cell::OnceCell;
 
-use accolade_dialects::acc::{self, Compute, DeviceType, LoopMode, ParLevel};
+use accolade_dialects::acc::{self, Compute, LoopMode, ParLevel};
 use accolade_ir_core::schema::Call;
 use accolade_ir_core::{Op, OpId, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 
+use crate::Target;
 use crate::util::private_clauses::is_private_clause;
 use dependence::Body;
 use references::Reference;
 use scalars::Scalars;
 pub(crate) use verdict::{Obstacle, Temporary, Verdict};
-
-/// The `device_type` whose clauses apply.
-pub(crate) const DEVICE_TYPE: DeviceType = DeviceType::Multicore;
 
 /// The decisions for one function.
 #[derive(Default)]
@@ -37,8 +35,8 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub(crate) fn of(function: Op<'_>, symbols: &Symbols<'_>) -> Self {
-        let mut planner = Planner { function, symbols, scalars: OnceCell::new(), schedule: Self::default() };
+    pub(crate) fn of(function: Op<'_>, symbols: &Symbols<'_>, target: &Target) -> Self {
+        let mut planner = Planner { function, symbols, target, scalars: OnceCell::new(), schedule: Self::default() };
         planner.plan();
         planner.schedule
     }
@@ -85,6 +83,7 @@ enum Launch {
 struct Planner<'a, 's> {
     function: Op<'a>,
     symbols: &'s Symbols<'s>,
+    target: &'s Target,
     scalars: OnceCell<Scalars>,
     schedule: Schedule,
 }
@@ -112,14 +111,14 @@ impl<'a> Planner<'a, '_> {
 
     fn needs_team(&self, construct: Compute<'_>) -> bool {
         let loops = || construct.walk().filter_map(Op::cast::<acc::Loop>);
-        let has_work = loops().any(|acc_loop| is_gang_loop(acc_loop) && is_counted(acc_loop))
+        let has_work = loops().any(|acc_loop| is_gang_loop(acc_loop, self.target) && is_counted(acc_loop))
             || construct.walk().any(|op| self.calls_gang_routine(op))
-            || !construct.num_gangs(DEVICE_TYPE).is_empty() && loops().next().is_none();
+            || !construct.num_gangs(self.target.device_type).is_empty() && loops().next().is_none();
         construct.kind() == Compute::PARALLEL && has_work
     }
 
     fn judge(&self, acc_loop: acc::Loop<'a>, launch: Launch) -> Result<Verdict, Obstacle> {
-        let is_marked = match acc_loop.mode(DEVICE_TYPE) {
+        let is_marked = match acc_loop.mode(self.target.device_type) {
             LoopMode::Seq => return Err(Obstacle::Seq),
             mode => mode == LoopMode::Independent,
         };
@@ -129,7 +128,7 @@ impl<'a> Planner<'a, '_> {
             return Err(Obstacle::Uncounted);
         }
         let temporaries = match launch {
-            Launch::Team if is_gang_loop(acc_loop) => Body::of(acc_loop).do_variables(),
+            Launch::Team if is_gang_loop(acc_loop, self.target) => Body::of(acc_loop).do_variables(),
             _ => self.analyse(acc_loop, launch, is_marked)?,
         };
         Ok(Verdict::Parallel { forks: launch == Launch::OneThread, is_marked, temporaries })
@@ -139,7 +138,7 @@ impl<'a> Planner<'a, '_> {
         let (unit, body) = (acc_loop.unit(), Body::of(acc_loop));
         let scalars = self.scalars.get_or_init(|| Scalars::of(self.function));
         if launch == Launch::Team {
-            check_gang_privates(acc_loop, &body, scalars)?;
+            check_gang_privates(acc_loop, &body, scalars, self.target)?;
             if is_marked {
                 return Ok(body.do_variables());
             }
@@ -157,10 +156,14 @@ impl<'a> Planner<'a, '_> {
 
     /// Whether something inside the loop is to be shared among the gangs, so that they must all run every iteration.
     fn holds_gang_work(&self, acc_loop: acc::Loop<'_>, launch: Launch) -> bool {
-        let is_marked = acc_loop.mode(DEVICE_TYPE) == LoopMode::Independent;
+        let is_marked = acc_loop.mode(self.target.device_type) == LoopMode::Independent;
         let outranks = |inner: acc::Loop<'_>| match is_marked {
-            true => acc_loop.gang(DEVICE_TYPE).is_none() && inner.gang(DEVICE_TYPE).is_some() && is_gang_loop(inner),
-            false => is_gang_loop(inner),
+            true => {
+                acc_loop.gang(self.target.device_type).is_none()
+                    && inner.gang(self.target.device_type).is_some()
+                    && is_gang_loop(inner, self.target)
+            }
+            false => is_gang_loop(inner, self.target),
         };
         let mut inside = acc_loop.unit().walk_region(acc_loop.body());
         inside.any(|op| self.calls_gang_routine(op) || launch == Launch::Team && op.cast().is_some_and(outranks))
@@ -171,13 +174,19 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn is_gang_routine(&self, function: Op<'_>) -> bool {
-        let mut levels = routines(function, self.symbols).into_iter().filter_map(|routine| routine.level(DEVICE_TYPE));
+        let mut levels =
+            routines(function, self.symbols).into_iter().filter_map(|routine| routine.level(self.target.device_type));
         levels.any(|level| !matches!(level, ParLevel::Seq | ParLevel::Vector | ParLevel::Worker))
     }
 }
 
 /// A loop that is not for gangs may be shared among them only if no gang then misses a result.
-fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>, scalars: &Scalars) -> Result<(), Obstacle> {
+fn check_gang_privates(
+    acc_loop: acc::Loop<'_>,
+    body: &Body<'_>,
+    scalars: &Scalars,
+    target: &Target,
+) -> Result<(), Obstacle> {
     let (unit, construct) = (acc_loop.unit(), Compute::enclosing(*acc_loop));
     let is_private = |variable: &Reference<'_>| {
         let is_inside = |construct: Compute<'_>| {
@@ -186,7 +195,7 @@ fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>, scalars: &Scala
         match construct {
             Some(construct) => variable.is_local(unit) && is_inside(construct),
             // The caller may pass a gang's own variable, unless the routine offers the loop to the gangs.
-            None => variable.is_local(unit) || variable.is_dummy(unit) && !allows_gangs(acc_loop),
+            None => variable.is_local(unit) || variable.is_dummy(unit) && !allows_gangs(acc_loop, target),
         }
     };
     let clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| acc::DataEntry::defining(unit, copy));
@@ -205,13 +214,13 @@ fn check_gang_privates(acc_loop: acc::Loop<'_>, body: &Body<'_>, scalars: &Scala
 }
 
 /// Whether the loop is independent and has a `gang` clause, written or implied.
-pub(crate) fn is_gang_loop(acc_loop: acc::Loop<'_>) -> bool {
-    allows_gangs(acc_loop) && acc_loop.mode(DEVICE_TYPE) == LoopMode::Independent
+pub(crate) fn is_gang_loop(acc_loop: acc::Loop<'_>, target: &Target) -> bool {
+    allows_gangs(acc_loop, target) && acc_loop.mode(target.device_type) == LoopMode::Independent
 }
 
-fn allows_gangs(acc_loop: acc::Loop<'_>) -> bool {
-    let is_lower_level = acc_loop.worker(DEVICE_TYPE).is_some() || acc_loop.vector(DEVICE_TYPE).is_some();
-    acc_loop.gang(DEVICE_TYPE).is_some() || acc_loop.combined().is_some() || !is_lower_level
+fn allows_gangs(acc_loop: acc::Loop<'_>, target: &Target) -> bool {
+    let is_lower_level = acc_loop.worker(target.device_type).is_some() || acc_loop.vector(target.device_type).is_some();
+    acc_loop.gang(target.device_type).is_some() || acc_loop.combined().is_some() || !is_lower_level
 }
 
 fn is_counted(acc_loop: acc::Loop<'_>) -> bool {

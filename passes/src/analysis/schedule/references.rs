@@ -93,7 +93,7 @@ impl<'a> Reference<'a> {
             self.is_indirect |= is_pointer;
             self.path.push(if is_pointer { Step::Target } else { Step::Allocation });
         } else if op.is::<acc::DataEntry>() {
-            return (!is_private_clause(op)).then_some(source);
+            return (!is_private_clause(op) || is_implied_by_use(op)).then_some(source);
         } else if op.is::<fir::Convert>() || op.is::<fir::BoxAddr>() {
             let keeps_layout = fir::data_type(cx, op.ty(source)) == fir::data_type(cx, op.ty(op.result()));
             let is_element = fir::rank(cx, op.ty(source)) == Some(0) && fir::rank(cx, op.ty(op.result())) != Some(0);
@@ -156,6 +156,14 @@ impl<'a> Reference<'a> {
     }
 }
 
+/// Whether `op` is the entry or exit of a clause that a use in a construct implies. That use stands for it.
+fn is_implied_by_use(op: Op<'_>) -> bool {
+    let entry = op.cast::<acc::DataEntry>().or_else(|| acc::DataExit::of(op)?.entry());
+    entry.is_some_and(|entry| {
+        entry.implicit() && ![acc::DataEntry::PRIVATE, acc::DataEntry::REDUCTION].contains(&entry.kind())
+    })
+}
+
 fn is_fresh_memory(op: Op<'_>) -> bool {
     op.is::<fir::Alloca>() || op.is::<fir::AllocMem>() || op.is::<hlfir::Associate>()
 }
@@ -184,6 +192,9 @@ pub(super) struct Access<'a> {
 pub(super) fn actions(op: Op<'_>) -> SmallVec<[(Action, ValueId); 2]> {
     let is_address = |&value: &ValueId| is_variable(op.cx(), op.ty(value));
     let on_all = |action| op.operands().iter().copied().filter(is_address).map(|value| (action, value)).collect();
+    if is_implied_by_use(op) {
+        return SmallVec::new();
+    }
     if let Some(entry) = op.cast::<acc::DataEntry>() {
         let action = match op.kind() {
             kind if kind == acc::DataEntry::PRIVATE || kind == acc::DataEntry::CACHE => None,

@@ -1,14 +1,16 @@
 //! The queues of OpenACC 3.3, section 2.16.
 
+use accolade_runtime::abi;
+
 use super::Machine;
 use crate::check::state::State;
 use crate::check::summary::{ExprId, Queue};
 use crate::check::term::Term;
 
 /// `acc_async_noval`, `acc_async_sync` and `acc_async_default`.
-const DEFAULT_QUEUE: Term = Term::constant(-1);
-const NO_QUEUE: Term = Term::constant(-2);
-const INITIAL_QUEUE: Term = Term::constant(-3);
+const DEFAULT_QUEUE: Term = Term::constant(abi::ASYNC_NOVAL);
+const NO_QUEUE: Term = Term::constant(abi::ASYNC_SYNC);
+const INITIAL_QUEUE: Term = Term::constant(abi::ASYNC_DEFAULT);
 
 impl Machine<'_> {
     pub(super) fn queue(&mut self, state: &State, queue: Queue) -> Option<Term> {

@@ -1,6 +1,6 @@
 //! OpenACC directives. The end of a construct is derived from its entry clauses.
 
-use accolade_dialects::acc::{self, DataClause, DataEntry, DeviceType, Modifiers};
+use accolade_dialects::acc::{self, DataClause, DataEntry, Modifiers};
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir;
 use accolade_ir_core::{Op, Type, ValueId};
@@ -11,9 +11,6 @@ use crate::check::summary::{
     Action, Clause, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
     Subscript, Waits, Written,
 };
-
-/// The device is not known, so of the clauses after a `device_type` only those for `*` apply.
-const ANY_DEVICE: DeviceType = DeviceType::Star;
 
 /// The keyword of a clause, and what its entry does about absent data.
 fn meaning(clause: DataClause) -> Option<(&'static str, Fill)> {
@@ -121,12 +118,12 @@ impl<'a> Summarizer<'a> {
     }
 
     fn opening(&mut self, op: Op<'a>, is_structured: bool) -> Directive {
-        let queue = match acc::async_clause(op, ANY_DEVICE) {
+        let queue = match acc::async_clause(op, self.target.device_type) {
             Some(clause) => clause.value.map_or(Queue::Default, |value| Queue::Numbered(self.expr(value))),
             None => Queue::Synchronous,
         };
         let awaited = op.cast::<acc::Wait>().map(acc::Wait::wait_operands);
-        let waits = match awaited.or_else(|| Some(acc::wait_clause(op, ANY_DEVICE)?.queues)) {
+        let waits = match awaited.or_else(|| Some(acc::wait_clause(op, self.target.device_type)?.queues)) {
             Some([]) => Waits::All,
             Some(queues) => Waits::Queues(queues.iter().map(|&queue| self.expr(queue)).collect()),
             None => Waits::None,

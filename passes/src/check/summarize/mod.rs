@@ -13,7 +13,6 @@ mod paths;
 use std::ops::Range;
 use std::sync::Arc;
 
-use accolade_dialects::fir::FortranSupport;
 use accolade_dialects::func;
 use accolade_ir_core::schema::Call;
 use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, Unit, ValueId};
@@ -22,22 +21,14 @@ use rayon::prelude::*;
 
 use super::program::Summary;
 use super::summary::{Clause, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot};
-use crate::acc::implicit_data::ImplicitData;
-use crate::flang::repair::implicit_clauses::RepairImplicitClauses;
-use crate::{InstallSupport, Pipeline};
+use crate::Target;
 
 const MAIN_PROGRAM: &str = "_QQmain";
 
 impl Summary {
-    /// Adds the implicit data clauses to `module`, and summarises each of its procedures, in parallel.
-    pub fn of(module: &mut Module) -> Self {
-        let mut pipeline = Pipeline::new();
-        pipeline.push("acc-initialize-fir-analyses", InstallSupport::new(FortranSupport));
-        pipeline.push("acc-implicit-data", ImplicitData { copy_reductions: true });
-        pipeline.push("flang-repair-implicit-clauses", RepairImplicitClauses).verify_each(false);
-        // A variable that the pass cannot map is left without a clause, and so without findings.
-        _ = pipeline.run(module);
-        let parts: Vec<_> = module.units().par_iter().map(summarize_unit).collect();
+    /// Summarises each procedure of a [prepared](crate::pipelines::prepare) module, in parallel.
+    pub fn of(module: &Module, target: &Target) -> Self {
+        let parts: Vec<_> = module.units().par_iter().map(|unit| summarize_unit(unit, target)).collect();
         let mut whole = Self::default();
         for part in parts {
             whole.procedures.extend(part.procedures);
@@ -49,11 +40,11 @@ impl Summary {
     }
 }
 
-fn summarize_unit(unit: &Unit) -> Summary {
+fn summarize_unit(unit: &Unit, target: &Target) -> Summary {
     let mut summary = Summary::default();
     for op in unit.top_ops() {
         match op.cast::<func::Func>() {
-            Some(function) => summary.procedures.extend(Summarizer::summarize(*function)),
+            Some(function) => summary.procedures.extend(Summarizer::summarize(*function, target)),
             None => globals::summarize(op, &mut summary),
         }
     }
@@ -72,6 +63,7 @@ pub(super) fn source_name(symbol: &str) -> &str {
 struct Summarizer<'a> {
     unit: &'a Unit,
     cx: &'a Context,
+    target: &'a Target,
     function: Op<'a>,
     /// Its `return`.
     end: Op<'a>,
@@ -97,7 +89,7 @@ struct Summarizer<'a> {
 }
 
 impl<'a> Summarizer<'a> {
-    fn summarize(function: Op<'a>) -> Option<Procedure> {
+    fn summarize(function: Op<'a>, target: &'a Target) -> Option<Procedure> {
         let (unit, symbol, &body) = (function.unit(), function.symbol_name()?, function.regions().first()?);
         // The hooks of declared allocatables are modelled at the `allocate` and `deallocate` themselves.
         if unit.entry_block(body).is_none() || symbol.contains("_acc_declare_") {
@@ -115,6 +107,7 @@ impl<'a> Summarizer<'a> {
             end: end.unwrap_or(function),
             unit,
             cx: function.cx(),
+            target,
             function,
             procedure: Procedure { symbol: symbol.to_owned(), name, is_main, ..Procedure::default() },
             events: Vec::new(),

@@ -26,8 +26,8 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 )
 .with_options(&[("report", "Say in a remark what was saved (default: true)")]);
 
-struct DropTypeDescriptors {
-    report: bool,
+pub(crate) struct DropTypeDescriptors {
+    pub(crate) report: bool,
 }
 
 impl Pass for DropTypeDescriptors {

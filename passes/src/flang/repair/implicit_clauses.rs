@@ -21,7 +21,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     |_| Ok(Box::new(RepairImplicitClauses)),
 );
 
-pub(crate) struct RepairImplicitClauses;
+struct RepairImplicitClauses;
 
 impl Pass for RepairImplicitClauses {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {

@@ -8,21 +8,21 @@ use accolade_dialects::{acc, arith, cf, fir, hlfir};
 use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Point, Result, Type, Unit, ValueId};
 use foldhash::HashSet;
 
-use crate::UnitPass;
-use crate::analysis::schedule::{DEVICE_TYPE, memory_of, variable_of};
+use crate::analysis::schedule::{memory_of, variable_of};
+use crate::target::TargetPass;
 use crate::util::private_clauses::{drop_private_clause, private_clauses};
 use crate::util::trips::trips_from;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "flang-repair-loops",
     "Give unstructured loops their bounds back, and drop the loops that `collapse(force:n)` repeats",
-    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
+    |_| Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
 );
 
 const CONTROL: [&str; 3] = ["lower_bounds", "upper_bounds", "steps"];
 
-fn edit(task: &mut Task<'_>) -> Result<()> {
+fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
     for op in task.find_all::<acc::Loop>() {
         let acc_loop = task.unit.op(op).cast::<acc::Loop>().expect("it was found as one");
         if let Some(shape) = Branches::of(acc_loop) {
@@ -30,8 +30,8 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         } else {
             repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.cx, task.unit, op, depth));
         }
-        leave_final_value(task.cx, task.unit, op);
-        count_in_originals(task.unit, op);
+        leave_final_value(task.cx, task.unit, op, target);
+        count_in_originals(task.unit, op, target);
     }
     Ok(())
 }
@@ -39,7 +39,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 /// Whether `clause` is for the variable of a loop that is not independent, and other code in the construct, or in the
 /// routine and its callers, may read that variable. It is private to the thread, and not to the loop (OpenACC 3.3,
 /// section 2.6.1).
-fn is_read_elsewhere(acc_loop: acc::Loop<'_>, clause: acc::DataEntry<'_>) -> bool {
+fn is_read_elsewhere(acc_loop: acc::Loop<'_>, clause: acc::DataEntry<'_>, target: &Target) -> bool {
     let (unit, construct) = (acc_loop.unit(), acc::Compute::enclosing(*acc_loop));
     let may_read = |user: Op<'_>| user.kind() != acc::DataEntry::PRIVATE && !user.is::<fir::Store>();
     let is_read = || match (construct, unit.defining_op(memory_of(unit, clause.var()))) {
@@ -48,20 +48,20 @@ fn is_read_elsewhere(acc_loop: acc::Loop<'_>, clause: acc::DataEntry<'_>) -> boo
         (None, None) => true,
     };
     let is_counter = clause.kind() == acc::DataEntry::PRIVATE && clause.implicit();
-    is_counter && acc_loop.mode(DEVICE_TYPE) != acc::LoopMode::Independent && is_read()
+    is_counter && acc_loop.mode(target.device_type) != acc::LoopMode::Independent && is_read()
 }
 
 /// The variable of a single counted loop, if its final value may be read.
-fn variable_read_elsewhere(acc_loop: acc::Loop<'_>) -> Option<ValueId> {
+fn variable_read_elsewhere(acc_loop: acc::Loop<'_>, target: &Target) -> Option<ValueId> {
     let &[index] = acc_loop.induction_vars() else { return None };
     let clause = acc::DataEntry::defining(acc_loop.unit(), counter(acc_loop.unit(), index)?)?;
-    is_read_elsewhere(acc_loop, clause).then(|| clause.var())
+    is_read_elsewhere(acc_loop, clause, target).then(|| clause.var())
 }
 
 /// A loop that stays as branches, as one with `exit` does, needs no copy of a variable whose final value may be read.
-fn count_in_originals(unit: &mut Unit, op: OpId) {
+fn count_in_originals(unit: &mut Unit, op: OpId, target: &Target) {
     let Some(acc_loop) = unit.op(op).cast().filter(|&it: &acc::Loop<'_>| it.unstructured()) else { return };
-    let clauses = private_clauses(*acc_loop).filter(|&clause| is_read_elsewhere(acc_loop, clause));
+    let clauses = private_clauses(*acc_loop).filter(|&clause| is_read_elsewhere(acc_loop, clause, target));
     for clause in clauses.map(|clause| clause.id()).collect::<Vec<_>>() {
         let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
         let declarations: Vec<_> = unit.users(copy).filter(|user| user.is::<hlfir::Declare>()).map(Op::id).collect();
@@ -70,8 +70,8 @@ fn count_in_originals(unit: &mut Unit, op: OpId) {
     }
 }
 
-fn leave_final_value(cx: &Context, unit: &mut Unit, op: OpId) {
-    let Some(variable) = unit.op(op).cast().and_then(variable_read_elsewhere) else { return };
+fn leave_final_value(cx: &Context, unit: &mut Unit, op: OpId, target: &Target) {
+    let Some(variable) = unit.op(op).cast().and_then(|it| variable_read_elsewhere(it, target)) else { return };
     let b = &mut Builder::new(cx, unit, Point::After(op));
     let ty = fir::unwrap_ref(cx, b.ty(variable));
     let [first, step] = ["lower_bounds", "steps"].map(|group| b.op(op).operand_group(group)[0]);

@@ -3,17 +3,17 @@
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{acc, arith};
 use accolade_ir_core::{Builder, Op, OpId, Result, Type, Unit, ValueId};
+use accolade_runtime::abi::{ASYNC_SYNC, Clause, function};
 
-use super::clause::{ATTACH, Clause, DETACH, DYNAMIC, FINALIZE};
-use super::directive::ASYNC_SYNC;
-use crate::lower::runtime::{self, Runtime};
+use super::clause::ClauseCall;
+use crate::lower::runtime::Runtime;
 
 /// How the specific procedures of the module's generic routines start.
 const SPECIFIC: &str = "_QPaccolade_";
 
 pub(super) fn is_call(op: Op<'_>) -> bool {
     let is_routine = |name: &str| name.starts_with(SPECIFIC) || name.starts_with("acc_") && name != "acc_on_device";
-    super::callee(op).is_some_and(is_routine) && op.previous().and_then(super::callee) != Some(runtime::AT.0)
+    super::callee(op).is_some_and(is_routine) && op.previous().and_then(super::callee) != Some(function::AT.name)
 }
 
 /// Gives the call its source line. One that attaches or detaches also gets the pointer itself, and not a copy.
@@ -28,22 +28,22 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, call: OpId) -> R
         None => arith::int(b, ASYNC_SYNC, Type::I64),
     };
     let (site, always) = (runtime.site(b), arith::int(b, 1, Type::I32));
-    let handle = runtime.value(b, runtime::BEGIN, &[site, always, queue]);
+    let handle = runtime.value(b, function::BEGIN, &[site, always, queue]);
     clause.emit(b, runtime, handle)?;
-    runtime.call(b, runtime::END, &[handle]);
+    runtime.call(b, function::END, &[handle]);
     b.erase(call);
     Ok(())
 }
 
-fn pointer_clause(call: Op<'_>) -> Option<Clause> {
+fn pointer_clause(call: Op<'_>) -> Option<ClauseCall> {
     let code = match super::callee(call)?.strip_prefix(SPECIFIC)?.trim_end_matches("_async") {
-        "attach" => ATTACH | DYNAMIC,
-        "detach" => DETACH,
-        "detach_finalize" => DETACH | FINALIZE,
+        "attach" => Clause::ATTACH | Clause::DYNAMIC,
+        "detach" => Clause::DETACH,
+        "detach_finalize" => Clause::DETACH | Clause::FINALIZE,
         _ => return None,
     };
     let variable = loaded_from(call.unit(), *call.operands().first().filter(|_| call.results().is_empty())?)?;
-    Some(Clause { code, ..Clause::look_up(variable) })
+    Some(ClauseCall { code, ..ClauseCall::look_up(variable) })
 }
 
 /// The allocatable or pointer whose descriptor `descriptor` is a copy of.

@@ -4,39 +4,19 @@ use accolade_dialects::acc::{self, DataClause, DataEntry, DataExit, DefaultClaus
 use accolade_dialects::arith;
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Diagnostic, Op, Result, Type, ValueId};
+use accolade_runtime::abi::{Clause, function};
 
 use super::variable;
 use crate::lower::runtime::{self, Runtime};
 
-// The runtime's encoding of a clause: one action, and any flags.
-const MAP: u32 = 0;
-const PRESENT: u32 = 1;
-const UNMAP: u32 = 2;
-const UPDATE: u32 = 3;
-const ADDRESS: u32 = 4;
-pub(super) const ATTACH: u32 = 5;
-pub(super) const DETACH: u32 = 6;
-const DECLARE: u32 = 7;
-const TO_DEVICE: u32 = 1 << 8;
-const TO_HOST: u32 = 1 << 9;
-pub(super) const DYNAMIC: u32 = 1 << 10;
-const PERMANENT: u32 = 1 << 11;
-const ZERO: u32 = 1 << 12;
-pub(super) const FINALIZE: u32 = 1 << 13;
-const IF_PRESENT: u32 = 1 << 14;
-const ANY_PART: u32 = 1 << 15;
-const ALWAYS_TO_DEVICE: u32 = 1 << 16;
-const ALWAYS_TO_HOST: u32 = 1 << 17;
-const LINK: u32 = 1 << 18;
-
 /// The clause for a variable that a compute region uses and no clause names: its device copy, if it has one.
-const LOOK_UP: u32 = ADDRESS | IF_PRESENT | ANY_PART;
+const LOOK_UP: Clause = Clause::ADDRESS.with(Clause::IF_PRESENT | Clause::ANY_PART);
 
 /// A clause, read from its entry op and exit ops so that the unit can be edited.
-pub(super) struct Clause {
+pub(super) struct ClauseCall {
     pub(super) variable: ValueId,
     pub(super) name: String,
-    pub(super) code: u32,
+    pub(super) code: Clause,
     pub(super) bounds: Vec<ValueId>,
 }
 
@@ -50,9 +30,9 @@ pub(super) enum Array<'a> {
     Component(&'a str),
 }
 
-impl Clause {
+impl ClauseCall {
     /// What `entry` asks of the runtime as an operand of `directive`; nothing for `deviceptr` and a plain `link`.
-    pub(super) fn read(entry: DataEntry<'_>, directive: Op<'_>) -> Option<Clause> {
+    pub(super) fn read(entry: DataEntry<'_>, directive: Op<'_>) -> Option<ClauseCall> {
         let flag = |on: bool, flag: u32| if on { flag } else { 0 };
         let modifiers = entry.exits().map(DataExit::modifiers).chain([entry.modifiers()]).collect::<Vec<_>>();
         let has = |modifier| modifiers.iter().any(|modifiers| modifiers.contains(modifier));
@@ -60,30 +40,34 @@ impl Clause {
         let is_zero =
             has(Modifiers::ZERO) || matches!(entry.clause(), DataClause::CreateZero | DataClause::CopyoutZero);
         let code = action
-            | flag(is_zero, ZERO)
-            | flag(has(Modifiers::ALWAYS_IN) && action & TO_DEVICE != 0, ALWAYS_TO_DEVICE)
-            | flag(has(Modifiers::ALWAYS_OUT) && action & TO_HOST != 0, ALWAYS_TO_HOST)
-            | flag(entry.implicit(), ANY_PART)
-            | flag(directive.is::<acc::EnterData>(), DYNAMIC)
-            | flag(is_permanent(directive), PERMANENT)
-            | flag(directive.attr("finalize").is_some(), FINALIZE)
-            | flag(directive.attr("ifPresent").is_some(), IF_PRESENT);
+            | flag(is_zero, Clause::ZERO)
+            | flag(has(Modifiers::ALWAYS_IN) && action.has(Clause::TO_DEVICE), Clause::ALWAYS_TO_DEVICE)
+            | flag(has(Modifiers::ALWAYS_OUT) && action.has(Clause::TO_HOST), Clause::ALWAYS_TO_HOST)
+            | flag(entry.implicit(), Clause::ANY_PART)
+            | flag(directive.is::<acc::EnterData>(), Clause::DYNAMIC)
+            | flag(is_permanent(directive), Clause::PERMANENT)
+            | flag(directive.attr("finalize").is_some(), Clause::FINALIZE)
+            | flag(directive.attr("ifPresent").is_some(), Clause::IF_PRESENT);
         let name = entry.var_name().filter(|name| !name.is_empty()).unwrap_or("a variable").to_owned();
         // It has the bounds of one clause of a `data` construct, but the region may use the subarray of any.
         let is_ambiguous =
             entry.implicit() && entry.kind() == DataEntry::PRESENT && is_in_pieces(entry.var(), directive);
         let bounds = if is_ambiguous { Vec::new() } else { entry.bounds().to_vec() };
-        Some(Clause { variable: entry.var(), name, code, bounds })
+        Some(ClauseCall { variable: entry.var(), name, code, bounds })
     }
 
-    pub(super) fn look_up(variable: ValueId) -> Clause {
-        Clause { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new() }
+    pub(super) fn look_up(variable: ValueId) -> ClauseCall {
+        ClauseCall { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new() }
     }
 
     /// Orders a directive's clauses. A component can attach only to a parent that is present, and to data that is;
     /// and an implicit clause may rely on an explicit one.
     pub(super) fn rank(&self) -> (bool, usize, bool) {
-        (matches!(self.code & 0xff, ATTACH | ADDRESS), self.name.matches('%').count(), self.code & ANY_PART != 0)
+        (
+            matches!(self.code.action(), Clause::ATTACH | Clause::ADDRESS),
+            self.name.matches('%').count(),
+            self.code.has(Clause::ANY_PART),
+        )
     }
 
     /// What is equal for the clauses that name subarrays of one array.
@@ -109,11 +93,12 @@ impl Clause {
         b: &mut Builder<'_>,
         runtime: &mut Runtime,
         directive: ValueId,
-        parts: &[&Clause],
+        parts: &[&ClauseCall],
     ) -> Result<Option<ValueId>> {
         let [first, _, ..] = parts else { return Ok(None) };
-        let is_subarray = |part: &&Clause| {
-            let is_held = matches!(part.code & 0xff, MAP | PRESENT) && part.code & (IF_PRESENT | ZERO) == 0;
+        let is_subarray = |part: &&ClauseCall| {
+            let is_held = matches!(part.code.action(), Clause::MAP | Clause::PRESENT)
+                && !part.code.has(Clause::IF_PRESENT | Clause::ZERO);
             is_held && !part.bounds.is_empty() && part.bounds.len() == first.bounds.len()
         };
         if !parts.iter().all(is_subarray) {
@@ -124,9 +109,10 @@ impl Clause {
             let ranges = part.ranges(b)?;
             hull = join(b, &hull, &ranges);
         }
-        let code = if parts.iter().all(|part| part.code & 0xff == MAP) { MAP } else { PRESENT };
+        let code =
+            if parts.iter().all(|part| part.code.action() == Clause::MAP) { Clause::MAP } else { Clause::PRESENT };
         let name = parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join(", ");
-        let whole = Clause { variable: first.variable, name, code, bounds: Vec::new() };
+        let whole = ClauseCall { variable: first.variable, name, code, bounds: Vec::new() };
         whole.emit_for(b, runtime, directive, &hull).map(Some)
     }
 
@@ -143,7 +129,7 @@ impl Clause {
         } else {
             let data = match variable::describe(b, self.variable) {
                 Some(descriptor) => descriptor,
-                None if code & ANY_PART != 0 && fir::pointee(cx, b.ty(self.variable)).is_some() => {
+                None if code.has(Clause::ANY_PART) && fir::pointee(cx, b.ty(self.variable)).is_some() => {
                     code = LOOK_UP;
                     variable::describe_start(b, self.variable)
                 }
@@ -155,10 +141,10 @@ impl Clause {
             (data, build::zero_bits(b, runtime::address_type(cx)))
         };
         for &(lower, upper) in ranges {
-            runtime.call(b, runtime::BOUNDS, &[directive, lower, upper]);
+            runtime.call(b, function::BOUNDS, &[directive, lower, upper]);
         }
-        let (code, name) = (arith::int(b, code, Type::I32), runtime.text(b, &self.name));
-        Ok(runtime.value(b, runtime::CLAUSE, &[directive, code, name, data, pointer]))
+        let (code, name) = (arith::int(b, code.bits(), Type::I32), runtime.text(b, &self.name));
+        Ok(runtime.value(b, function::CLAUSE, &[directive, code, name, data, pointer]))
     }
 
     fn ranges(&self, b: &mut Builder<'_>) -> Result<Vec<Range>> {
@@ -200,28 +186,28 @@ fn join(b: &mut Builder<'_>, first: &[Range], second: &[Range]) -> Vec<Range> {
     dimensions.collect()
 }
 
-fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<u32> {
+fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<Clause> {
     let has_exit = |kind| entry.exits().any(|exit| exit.kind() == kind);
-    let copy_back = if has_exit(DataExit::COPYOUT) { TO_HOST } else { 0 };
+    let copy_back = if has_exit(DataExit::COPYOUT) { Clause::TO_HOST } else { 0 };
     let declares_descriptor = (directive.is::<acc::DeclareEnter>() || directive.is::<acc::Declare>())
         && fir::is_box_address(entry.cx(), entry.ty(entry.var()));
     let allocates = matches!(entry.clause(), DataClause::Create | DataClause::CreateZero | DataClause::DeviceResident);
     Some(match entry.kind() {
         kind if kind == DataEntry::DEVICEPTR => return None,
-        _ if entry.clause() == DataClause::Link => declares_descriptor.then_some(DECLARE | LINK)?,
-        _ if declares_descriptor && (allocates || is_permanent(directive)) => DECLARE,
-        kind if kind == DataEntry::COPYIN => MAP | TO_DEVICE | copy_back,
-        kind if kind == DataEntry::CREATE || kind == DataEntry::DEVICE_RESIDENT => MAP | copy_back,
+        _ if entry.clause() == DataClause::Link => declares_descriptor.then_some(Clause::DECLARE | Clause::LINK)?,
+        _ if declares_descriptor && (allocates || is_permanent(directive)) => Clause::DECLARE,
+        kind if kind == DataEntry::COPYIN => Clause::MAP | Clause::TO_DEVICE | copy_back,
+        kind if kind == DataEntry::CREATE || kind == DataEntry::DEVICE_RESIDENT => Clause::MAP | copy_back,
         // Another clause names the variable and decides what moves. It mapped nothing if its `if` was false.
         kind if kind == DataEntry::PRESENT && entry.implicit() && !has_default_present(directive) => LOOK_UP,
-        kind if kind == DataEntry::PRESENT => PRESENT | copy_back,
-        kind if kind == DataEntry::NOCREATE => PRESENT | IF_PRESENT | ANY_PART,
-        kind if kind == DataEntry::ATTACH => ATTACH,
-        kind if kind == DataEntry::USE_DEVICE => ADDRESS | ANY_PART,
-        kind if kind == DataEntry::UPDATE_DEVICE => UPDATE | TO_DEVICE,
-        _ if has_exit(DataExit::UPDATE_HOST) => UPDATE | TO_HOST,
-        _ if has_exit(DataExit::DETACH) => DETACH,
-        _ if entry.exits().next().is_some() => UNMAP | copy_back,
+        kind if kind == DataEntry::PRESENT => Clause::PRESENT | copy_back,
+        kind if kind == DataEntry::NOCREATE => Clause::PRESENT | Clause::IF_PRESENT | Clause::ANY_PART,
+        kind if kind == DataEntry::ATTACH => Clause::ATTACH,
+        kind if kind == DataEntry::USE_DEVICE => Clause::ADDRESS | Clause::ANY_PART,
+        kind if kind == DataEntry::UPDATE_DEVICE => Clause::UPDATE | Clause::TO_DEVICE,
+        _ if has_exit(DataExit::UPDATE_HOST) => Clause::UPDATE | Clause::TO_HOST,
+        _ if has_exit(DataExit::DETACH) => Clause::DETACH,
+        _ if entry.exits().next().is_some() => Clause::UNMAP | copy_back,
         _ => LOOK_UP,
     })
 }

@@ -3,32 +3,30 @@
 use accolade_dialects::acc::{self, DeviceType};
 use accolade_dialects::arith;
 use accolade_ir_core::{Builder, Op, OpId, Type, ValueId};
+use accolade_runtime::abi::{Setting, device_kind, function};
 
-use crate::lower::runtime::{self, Runtime};
-
-const INIT: i64 = 0;
-const SHUTDOWN: i64 = 1;
-const SET_DEVICE: i64 = 2;
-const SET_DEFAULT_ASYNC: i64 = 3;
+use crate::lower::runtime::Runtime;
 
 /// Emits the settings that `op` makes, if it is such a directive.
 pub(super) fn emit(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId) {
     for (setting, device_type, value) in settings(b.op(op)) {
-        let (setting, kind) = (arith::int(b, setting, Type::I32), arith::int(b, device_kind(device_type), Type::I32));
+        let (setting, kind) =
+            (arith::int(b, setting as i32, Type::I32), arith::int(b, kind_of(device_type), Type::I32));
         let value = value.unwrap_or_else(|| arith::int(b, 0, Type::I64));
-        runtime.call(b, runtime::CONFIGURE, &[handle, setting, kind, value]);
+        runtime.call(b, function::CONFIGURE, &[handle, setting, kind, value]);
     }
 }
 
-fn settings(op: Op<'_>) -> Vec<(i64, DeviceType, Option<ValueId>)> {
+fn settings(op: Op<'_>) -> Vec<(Setting, DeviceType, Option<ValueId>)> {
     if let Some(set) = op.cast::<acc::Set>() {
         let selects = set.device_type().is_some() || set.device_num().is_some();
-        let device = selects.then(|| (SET_DEVICE, set.device_type().unwrap_or(DeviceType::None), set.device_num()));
-        let queue = set.default_async().map(|queue| (SET_DEFAULT_ASYNC, DeviceType::None, Some(queue)));
+        let device =
+            selects.then(|| (Setting::Device, set.device_type().unwrap_or(DeviceType::None), set.device_num()));
+        let queue = set.default_async().map(|queue| (Setting::DefaultAsync, DeviceType::None, Some(queue)));
         return device.into_iter().chain(queue).collect();
     }
     let Some(directive) = op.cast::<acc::InitOrShutdown>() else { return Vec::new() };
-    let setting = if op.kind() == acc::InitOrShutdown::INIT { INIT } else { SHUTDOWN };
+    let setting = if op.kind() == acc::InitOrShutdown::INIT { Setting::Init } else { Setting::Shutdown };
     let mut device_types: Vec<DeviceType> = directive.device_types().into_iter().flatten().collect();
     if device_types.is_empty() {
         device_types.push(DeviceType::None);
@@ -37,13 +35,12 @@ fn settings(op: Op<'_>) -> Vec<(i64, DeviceType, Option<ValueId>)> {
 }
 
 /// The runtime's `acc_device_t` for a `device_type` argument.
-fn device_kind(device_type: DeviceType) -> i64 {
+fn kind_of(device_type: DeviceType) -> i32 {
     match device_type {
-        DeviceType::Default => 1,
-        DeviceType::Host => 2,
-        DeviceType::Nvidia => 4,
-        DeviceType::Radeon => 5,
-        // The current device.
-        _ => 10,
+        DeviceType::Default => device_kind::DEFAULT,
+        DeviceType::Host => device_kind::HOST,
+        DeviceType::Nvidia => device_kind::NVIDIA,
+        DeviceType::Radeon => device_kind::RADEON,
+        _ => device_kind::CURRENT,
     }
 }

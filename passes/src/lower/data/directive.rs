@@ -3,18 +3,16 @@
 use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
 use accolade_dialects::{arith, fir};
 use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, ValueId};
+use accolade_runtime::abi::{ASYNC_NOVAL, ASYNC_SYNC, function};
 use foldhash::{HashMap, HashSet};
 
-use super::clause::Clause;
+use super::clause::ClauseCall;
 use super::variable;
+use crate::Target;
 use crate::flang::is_variable;
-use crate::lower::DEVICE_TYPE;
-use crate::lower::runtime::{self, Runtime};
+use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
 use crate::util::regions::unwrap_body;
-
-const ASYNC_NOVAL: i64 = -1;
-pub(super) const ASYNC_SYNC: i64 = -2;
 
 /// What a compute construct says about queues and data, all of which the runtime takes over.
 const LOWERED_OPERANDS: [&str; 3] = ["async_operands", "wait_operands", "data_operands"];
@@ -29,7 +27,7 @@ const LOWERED_ATTRS: [&str; 7] = [
 ];
 
 pub(super) fn is_directive(op: Op<'_>) -> bool {
-    let is_launched = || op.previous().and_then(super::callee) == Some(runtime::LAUNCH.0);
+    let is_launched = || op.previous().and_then(super::callee) == Some(function::LAUNCH.name);
     has_queues(op) && !(Compute::of(op).is_some() && is_launched())
         || op.is::<acc::HostData>()
         || op.is::<acc::Declare>()
@@ -53,26 +51,26 @@ fn is_configuration(op: Op<'_>) -> bool {
 }
 
 /// Lowers the directive `op`, which the builder stands before.
-pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, shares_memory: bool) -> Result<()> {
+pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target: &Target) -> Result<()> {
     let entries = entries(b.op(op))?;
     let is_compute = Compute::of(b.op(op)).is_some();
-    let needs_calls = is_compute || is_configuration(b.op(op)) || !shares_memory;
-    let handle = needs_calls.then(|| begin(b, runtime, op));
+    let needs_calls = is_compute || is_configuration(b.op(op)) || !target.shares_memory();
+    let handle = needs_calls.then(|| begin(b, runtime, op, target));
     if let Some(handle) = handle {
-        if !shares_memory {
-            wait(b, runtime, op, handle);
+        if !target.shares_memory() {
+            wait(b, runtime, op, handle, target);
             map(b, runtime, op, handle, &entries)?;
         }
         super::configure::emit(b, runtime, op, handle);
         if is_compute {
-            runtime.call(b, runtime::LAUNCH, &[handle]);
+            runtime.call(b, function::LAUNCH, &[handle]);
         }
     }
     let closers: Vec<OpId> = b.op(op).results().iter().flat_map(|&token| b.users(token)).map(Op::id).collect();
     if let Some(handle) = handle {
         let points =
             closers.iter().map(|&closer| Point::Before(closer)).chain(closers.is_empty().then_some(Point::After(op)));
-        points.for_each(|point| _ = runtime.call(&mut b.at(point), runtime::END, &[handle]));
+        points.for_each(|point| _ = runtime.call(&mut b.at(point), function::END, &[handle]));
     }
     b.move_to(Point::Before(op));
     closers.into_iter().for_each(|closer| b.erase(closer));
@@ -96,9 +94,9 @@ fn entries(directive: Op<'_>) -> Result<Vec<OpId>> {
     Ok(entries)
 }
 
-fn begin(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> ValueId {
+fn begin(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target: &Target) -> ValueId {
     let directive = b.op(op);
-    let queue = has_queues(directive).then(|| acc::async_clause(directive, DEVICE_TYPE)).flatten();
+    let queue = has_queues(directive).then(|| acc::async_clause(directive, target.device_type)).flatten();
     let (condition, compute) = (acc::if_cond(directive), Compute::of(directive));
     let (is_local, local_if) = (compute.is_some_and(Compute::self_only), compute.and_then(Compute::self_cond));
 
@@ -110,17 +108,19 @@ fn begin(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> ValueId {
     let default = if queue.is_some() { ASYNC_NOVAL } else { ASYNC_SYNC };
     let queue = queue.and_then(|queue| queue.value).unwrap_or_else(|| arith::int(b, default, Type::I64));
     let site = runtime.site(b);
-    runtime.value(b, runtime::BEGIN, &[site, condition, queue])
+    runtime.value(b, function::BEGIN, &[site, condition, queue])
 }
 
-fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId) {
-    let Some(clause) = has_queues(b.op(op)).then(|| acc::wait_clause(b.op(op), DEVICE_TYPE)).flatten() else { return };
+fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, target: &Target) {
+    let Some(clause) = has_queues(b.op(op)).then(|| acc::wait_clause(b.op(op), target.device_type)).flatten() else {
+        return;
+    };
     let queues = clause.queues.to_vec();
     if queues.is_empty() {
-        runtime.call(b, runtime::WAIT_ALL, &[handle]);
+        runtime.call(b, function::WAIT_ALL, &[handle]);
     }
     for queue in queues {
-        runtime.call(b, runtime::WAIT, &[handle, queue]);
+        runtime.call(b, function::WAIT, &[handle, queue]);
     }
 }
 
@@ -130,7 +130,7 @@ fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, en
     let redirects = is_compute || b.op(op).is::<acc::HostData>();
     let (mut clauses, mut on_device) = (Vec::new(), HashMap::default());
     for entry in entries.iter().filter_map(|&entry| b.op(entry).cast::<DataEntry>()) {
-        match Clause::read(entry, b.op(op)) {
+        match ClauseCall::read(entry, b.op(op)) {
             Some(clause) => clauses.push((entry.acc_var(), clause)),
             None => _ = on_device.insert(entry.var(), entry.var()),
         }
@@ -141,7 +141,7 @@ fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, en
     let mut hulls = HashMap::default();
     for (result, clause) in &clauses {
         if let Some(parts) = arrays.remove(&clause.array()) {
-            hulls.extend(Clause::emit_hull(b, runtime, handle, &parts)?.map(|address| (clause.array(), address)));
+            hulls.extend(ClauseCall::emit_hull(b, runtime, handle, &parts)?.map(|address| (clause.array(), address)));
         }
         // An empty subarray has no device address of its own.
         let address = clause.emit(b, runtime, handle)?;
@@ -162,7 +162,7 @@ fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, en
         for index in 0..b.op(user).operands().len() {
             let value = b.op(user).operands()[index];
             if is_compute && !on_device.contains_key(&value) && is_unnamed_variable(b.op(user), value, op) {
-                let address = Clause::look_up(value).emit(b, runtime, handle)?;
+                let address = ClauseCall::look_up(value).emit(b, runtime, handle)?;
                 on_device.insert(value, variable::relocate(b, runtime, value, address));
             }
             on_device.get(&value).into_iter().for_each(|&moved| b.set_operand(user, index, moved));

@@ -16,47 +16,47 @@ use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit};
 pub(super) use variable::describe;
 
 use super::runtime::Runtime;
-use super::{MODE_OPTION, Mode};
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::target::MODE_OPTION;
+use crate::{Failed, Mode, Pass, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-data-to-runtime",
     "Turn data clauses, queues and executable directives into calls of the runtime",
-    |options| Ok(Box::new(DataToRuntime { shares_memory: Mode::of(options)?.shares_memory() })),
+    |options| Ok(Box::new(DataToRuntime { mode: options.value(MODE_OPTION.0)? })),
 )
 .with_options(&[MODE_OPTION]);
 
 struct DataToRuntime {
-    shares_memory: bool,
+    mode: Option<Mode>,
 }
 
 impl Pass for DataToRuntime {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let selects = |unit: &Unit| unit.walk().any(|op| self.lowers(op));
-        context
-            .edit_units(module, selects, |task| Runtime::edit(task, |task, runtime| self.lower_unit(task, runtime)))?;
+        let target = &Target::of(context, self.mode);
+        let selects = |unit: &Unit| unit.walk().any(|op| is_lowered(op, target));
+        context.edit_units(module, selects, |task| {
+            Runtime::edit(task, |task, runtime| lower_unit(task, runtime, target))
+        })?;
         Ok(())
     }
 }
 
-impl DataToRuntime {
-    fn lowers(&self, op: Op<'_>) -> bool {
-        directive::is_directive(op) || !self.shares_memory && api::is_call(op)
-    }
+fn is_lowered(op: Op<'_>, target: &Target) -> bool {
+    directive::is_directive(op) || !target.shares_memory() && api::is_call(op)
+}
 
-    /// Inner directives go first, while the ops that give their variables' shapes are still in place.
-    fn lower_unit(&self, task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
-        let ops: Vec<OpId> = task.walk().filter(|&op| self.lowers(op)).map(Op::id).collect();
-        for op in ops.into_iter().rev() {
-            let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
-            if b.op(op).is::<fir::Call>() {
-                api::lower(b, runtime, op)?;
-            } else {
-                directive::lower(b, runtime, op, self.shares_memory)?;
-            }
+/// Inner directives go first, while the ops that give their variables' shapes are still in place.
+fn lower_unit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<()> {
+    let ops: Vec<OpId> = task.walk().filter(|&op| is_lowered(op, target)).map(Op::id).collect();
+    for op in ops.into_iter().rev() {
+        let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
+        if b.op(op).is::<fir::Call>() {
+            api::lower(b, runtime, op)?;
+        } else {
+            directive::lower(b, runtime, op, target)?;
         }
-        Ok(())
     }
+    Ok(())
 }
 
 /// The function that a direct `fir.call` calls.

@@ -5,8 +5,9 @@
 
 use accolade_dialects::omp;
 use accolade_ir_core::{Builder, Module, Op, OpId, Point};
+use accolade_runtime::abi::function;
 
-use crate::lower::runtime::{self, Runtime};
+use crate::lower::runtime::Runtime;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo =
@@ -31,12 +32,12 @@ impl Pass for MarkDeviceThreads {
 
 fn mark(b: &mut Builder<'_>, runtime: &mut Runtime, team: OpId) {
     let body = b.op(team).regions()[0];
-    let is_marked = b.op(team).previous().and_then(super::callee) == Some(runtime::ON_DEVICE.0);
+    let is_marked = b.op(team).previous().and_then(super::callee) == Some(function::ON_DEVICE.name);
     let Some(entry) = b.entry_block(body).filter(|_| !is_marked) else { return };
-    let place = runtime.value(b, runtime::ON_DEVICE, &[]);
-    let before = runtime.value(&mut b.at(Point::Start(entry)), runtime::MOVE_THREAD, &[place]);
+    let place = runtime.value(b, function::ON_DEVICE, &[]);
+    let before = runtime.value(&mut b.at(Point::Start(entry)), function::MOVE_THREAD, &[place]);
     let exits = b.blocks(body).filter_map(|block| b.terminator(block)).filter(|last| last.is::<omp::Terminator>());
     for exit in exits.map(Op::id).collect::<Vec<_>>() {
-        runtime.call(&mut b.at(Point::Before(exit)), runtime::MOVE_THREAD, &[before]);
+        runtime.call(&mut b.at(Point::Before(exit)), function::MOVE_THREAD, &[before]);
     }
 }

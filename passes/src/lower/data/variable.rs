@@ -4,6 +4,7 @@ use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, FirType, build};
 use accolade_dialects::{acc, arith, hlfir};
 use accolade_ir_core::{Builder, OpState, Type, TypeData, Unit, ValueId};
+use accolade_runtime::abi::function;
 
 use crate::flang::is_boxchar;
 use crate::lower::runtime::{self, Runtime};
@@ -110,7 +111,7 @@ pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: Val
     let mapped = |b: &mut Builder<'_>| {
         let descriptor = if is_indirect { build::load(b, variable) } else { variable };
         build::store(b, descriptor, copy);
-        runtime.call(b, runtime::REBASE, &[copy, address]);
+        runtime.call(b, function::REBASE, &[copy, address]);
         vec![if is_indirect { build::convert(b, copy, ty) } else { build::load(b, copy) }]
     };
     build::if_else(b, is_mapped, &[ty], mapped, |_| vec![variable])[0]

@@ -9,15 +9,16 @@ mod start;
 use accolade_dialects::acc::{self, Compute, DeclareAction};
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
+use accolade_runtime::abi::function;
 
-use super::runtime::{self, Runtime};
-use super::{MODE_OPTION, Mode};
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use super::runtime::Runtime;
+use crate::target::MODE_OPTION;
+use crate::{Failed, Mode, Pass, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-declare-to-runtime",
     "Start the runtime with the program, and tie declared globals and allocatables to it",
-    |options| Ok(Box::new(DeclareToRuntime { mode: Mode::of(options)? })),
+    |options| Ok(Box::new(DeclareToRuntime { mode: options.value(MODE_OPTION.0)? })),
 )
 .with_options(&[MODE_OPTION]);
 
@@ -28,7 +29,7 @@ const ACTION: &str = DeclareAction::NAME;
 const HOOKS: [&str; 3] = ["_acc_declare_post_alloc", "_acc_declare_pre_dealloc", "_acc_declare_post_dealloc"];
 
 struct DeclareToRuntime {
-    mode: Mode,
+    mode: Option<Mode>,
 }
 
 impl Pass for DeclareToRuntime {
@@ -36,7 +37,8 @@ impl Pass for DeclareToRuntime {
         if module.ops().any(|op| op.symbol_name() == Some(start::NAME)) {
             return Ok(());
         }
-        let is_separate = !self.mode.shares_memory();
+        let target = Target::of(context, self.mode);
+        let is_separate = !target.shares_memory();
         let selects = |unit: &Unit| {
             let finds_globals = is_separate && (Compute::may_be_in(unit) || unit.top_ops().any(is_routine));
             finds_globals || unit.top_ops().any(is_generated) || unit.walk().any(|op| op.attr(ACTION).is_some())
@@ -52,7 +54,7 @@ impl Pass for DeclareToRuntime {
             })?;
             Ok(constructors)
         })?;
-        start::add(module, self.mode, &constructors.concat());
+        start::add(module, target.mode, &constructors.concat());
         Ok(())
     }
 }
@@ -71,8 +73,8 @@ fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: b
         let action = task.unit.remove_attr(op, ACTION).and_then(|action| task.cx.attr_as::<DeclareAction>(action));
         let Some(action) = action.filter(|_| is_separate) else { continue };
         let calls = [
-            (action.pre_dealloc.is_some(), Point::Before(op), runtime::DEALLOCATING),
-            (action.post_alloc.is_some(), Point::After(op), runtime::ALLOCATED),
+            (action.pre_dealloc.is_some(), Point::Before(op), function::DEALLOCATING),
+            (action.post_alloc.is_some(), Point::After(op), function::ALLOCATED),
         ];
         for (_, point, function) in calls.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
             let descriptor = allocatable(task.unit.op(op))?;
@@ -101,7 +103,7 @@ fn redirect_globals(task: &mut Task<'_>, runtime: &mut Runtime) {
         let b = &mut Builder::new(task.cx, task.unit, Point::After(op));
         let host = b.op(op).result();
         let uses: Vec<_> = b.uses(host).collect();
-        let address = runtime.value(b, runtime::GLOBAL, &[host]);
+        let address = runtime.value(b, function::GLOBAL, &[host]);
         let ty = b.ty(host);
         let current = build::convert(b, address, ty);
         uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, current));

@@ -3,11 +3,11 @@
 use accolade_dialects::fir::build;
 use accolade_dialects::{acc, func, llvm};
 use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, Point, Unit};
+use accolade_runtime::abi::function;
 
-use crate::Task;
-use crate::lower::Mode;
 use crate::lower::runtime::{self, Runtime};
 use crate::util::regions::replace_exits;
+use crate::{Mode, Task};
 
 pub(super) const NAME: &str = "_QQaccXstart";
 
@@ -41,8 +41,8 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
     let mut function = Unit::new(cx);
     let b = &mut Builder::top_level(cx, &mut function, Loc::UNKNOWN);
     let (body, definition) = b.region(&[], |b, _| {
-        let (stamp, definition) = super::sections::stamp(b, &format!("accolade-object:{}:{mode}", runtime::ABI));
-        runtime.call(b, runtime::START, &[stamp]);
+        let (stamp, definition) = super::sections::stamp(b, &mode.stamp());
+        runtime.call(b, function::START, &[stamp]);
         constructors.iter().for_each(|name| _ = build::call(b, name, &[], &[]));
         b.insert(OpState::new(llvm::Return::KIND));
         definition

@@ -7,7 +7,7 @@ use accolade_ir_core::{Builder, Context, Module, Op, OpId, OpState, Point, Resul
 
 use super::{find, threads};
 use crate::util::regions::{replace_exits, splice};
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::{Failed, Pass, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-lower-atomics", "Turn `acc.atomic` ops into OpenMP's, or into loads and stores", |options| {
@@ -26,7 +26,8 @@ impl Pass for LowerAtomics {
         let selects = |unit: &Unit| {
             unit.may_hold::<AtomicRead>() || unit.may_hold::<AtomicWrite>() || unit.may_hold::<AtomicUpdate>()
         };
-        let edit = |task: &mut Task<'_>| find(task, is_construct).into_iter().try_for_each(|op| self.lower(task, op));
+        let pass = Self { threads: self.threads && Target::of(context, None).has_threads() };
+        let edit = |task: &mut Task<'_>| find(task, is_construct).into_iter().try_for_each(|op| pass.lower(task, op));
         context.edit_units(module, selects, edit).map(drop)
     }
 }

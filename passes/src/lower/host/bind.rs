@@ -6,20 +6,20 @@ use accolade_dialects::func;
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Symbols, Type};
 
 use super::threads::is_offloaded;
-use crate::UnitPass;
-use crate::analysis::schedule::{DEVICE_TYPE, callee, routines};
+use crate::analysis::schedule::{callee, routines};
+use crate::target::TargetPass;
 use crate::util::edit::declare_function;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-bind-calls", "Make calls in compute constructs use the names in `bind` clauses", |_| {
-        Ok(Box::new(UnitPass { selects: Compute::may_be_in, edit }))
+        Ok(Box::new(TargetPass { selects: Compute::may_be_in, edit }))
     });
 
-fn edit(task: &mut Task<'_>) -> Result<()> {
+fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
     let calls = task.walk().filter(|op| op.is::<fir::Call>());
-    let bound =
-        calls.filter_map(|call| Some((binding(call, task.symbols)?, call.id(), Compute::enclosing(call)?.id())));
+    let bound = calls
+        .filter_map(|call| Some((binding(call, task.symbols, target)?, call.id(), Compute::enclosing(call)?.id())));
     for ((name, ty), call, construct) in bound.collect::<Vec<_>>() {
         let other = task.symbols.get(name).and_then(Op::cast::<func::Func>);
         let agrees = other.is_none_or(|other| other.function_type() == ty);
@@ -33,10 +33,10 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 }
 
 /// The name that the callee is bound to, and its signature.
-fn binding<'a>(call: Op<'_>, symbols: &Symbols<'a>) -> Option<(&'a str, Type)> {
+fn binding<'a>(call: Op<'_>, symbols: &Symbols<'a>, target: &Target) -> Option<(&'a str, Type)> {
     let function = callee(call, symbols)?.cast::<func::Func>()?;
     let (Bind::Symbol(name) | Bind::Literal(name)) =
-        routines(*function, symbols).into_iter().find_map(|routine| routine.bind(DEVICE_TYPE))?;
+        routines(*function, symbols).into_iter().find_map(|routine| routine.bind(target.device_type))?;
     Some((name, function.function_type()))
 }
 

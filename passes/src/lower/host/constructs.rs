@@ -5,22 +5,22 @@ use accolade_dialects::omp;
 use accolade_ir_core::{Builder, OpState, Point, Result};
 
 use super::{FORKS, TEAM, find, is_marked, threads};
-use crate::UnitPass;
+use crate::target::TargetPass;
 use crate::util::private_clauses::PRIVATE_GROUPS;
 use crate::util::regions::{replace_exits, splice};
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Target, Task};
 
 pub(crate) const FORK_LOOPS: PassInfo =
     PassInfo::new("acc-fork-loops", "Put each loop that starts its own team of threads in an `omp.parallel`", |_| {
-        Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit: fork_loops }))
+        Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit: fork_loops }))
     });
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-lower-constructs", "Turn compute constructs into `omp.parallel` or into their bodies", |_| {
-        Ok(Box::new(UnitPass { selects: Compute::may_be_in, edit: lower_constructs }))
+        Ok(Box::new(TargetPass { selects: Compute::may_be_in, edit: lower_constructs }))
     });
 
-fn fork_loops(task: &mut Task<'_>) -> Result<()> {
+fn fork_loops(task: &mut Task<'_>, target: &Target) -> Result<()> {
     for op in find(task, |op| op.is::<acc::Loop>() && is_marked(op, FORKS)) {
         let acc_loop = task.unit.op(op);
         let construct =
@@ -29,14 +29,14 @@ fn fork_loops(task: &mut Task<'_>) -> Result<()> {
         threads::declare_counter(task, threads::AVAILABLE_THREADS, op)?;
         let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
         let (body, block) = threads::region(&mut b, |b| b.block());
-        threads::parallel(&mut b, construct, body);
+        threads::parallel(&mut b, construct, body, target);
         b.move_op(op, Point::Start(block));
         b.remove_attr(op, FORKS);
     }
     Ok(())
 }
 
-fn lower_constructs(task: &mut Task<'_>) -> Result<()> {
+fn lower_constructs(task: &mut Task<'_>, target: &Target) -> Result<()> {
     for op in find(task, |op| Compute::of(op).is_some()) {
         let construct = Compute::of(task.unit.op(op)).expect("it was found as one");
         let (body, is_team) = (construct.body(), is_marked(*construct, TEAM));
@@ -52,7 +52,7 @@ fn lower_constructs(task: &mut Task<'_>) -> Result<()> {
             let team = b.new_region();
             replace_exits(&mut b, body, |_| OpState::new(omp::Terminator::KIND));
             b.move_blocks(body, team, None);
-            threads::parallel(&mut b, op, team);
+            threads::parallel(&mut b, op, team, target);
         } else {
             splice(&mut b, body);
         }

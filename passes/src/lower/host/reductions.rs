@@ -6,19 +6,21 @@ use accolade_dialects::fir;
 use accolade_ir_core::{Op, OpId, OpKind, Result, Symbols, ValueId};
 use foldhash::HashMap;
 
-use crate::UnitPass;
-use crate::analysis::schedule::{DEVICE_TYPE, variable_of};
-use crate::{PassInfo, Task};
+use crate::analysis::schedule::variable_of;
+use crate::target::TargetPass;
+use crate::{PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-relax-reductions",
     "Let the floating-point sums and products of reductions be regrouped",
-    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
+    |_| Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
 );
 
-fn edit(task: &mut Task<'_>) -> Result<()> {
-    let loops =
-        task.walk().filter_map(Op::cast::<acc::Loop>).filter(|acc_loop| acc_loop.mode(DEVICE_TYPE) != LoopMode::Seq);
+fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
+    let loops = task
+        .walk()
+        .filter_map(Op::cast::<acc::Loop>)
+        .filter(|acc_loop| acc_loop.mode(target.device_type) != LoopMode::Seq);
     let clauses = loops
         .flat_map(|acc_loop| acc_loop.reduction_operands())
         .filter_map(|&copy| DataEntry::defining(task.unit, copy));

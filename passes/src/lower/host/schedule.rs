@@ -8,23 +8,23 @@ use accolade_ir_core::{Attr, Builder, Context, Mapping, Op, OpId, Point, Result,
 use foldhash::HashMap;
 
 use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
-use crate::UnitPass;
 use crate::analysis::schedule::{Obstacle, Schedule, Temporary, Verdict, is_gang_loop, variable_of};
+use crate::target::TargetPass;
 use crate::util::regions::exits;
 use crate::util::trips::trips_from;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-schedule-loops",
     "Mark the constructs and loops that run in parallel on the host's threads",
-    |_| Ok(Box::new(UnitPass { selects: holds_compute, edit })),
+    |_| Ok(Box::new(TargetPass { selects: holds_compute, edit })),
 );
 
 /// Starting and joining a team takes about a microsecond, in which one thread runs some hundreds of short iterations.
 const FEWEST_TRIPS_TO_FORK: i64 = 512;
 
-fn edit(task: &mut Task<'_>) -> Result<()> {
-    let schedules: Vec<_> = task.roots().map(|function| Schedule::of(function, task.symbols)).collect();
+fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
+    let schedules: Vec<_> = task.roots().map(|function| Schedule::of(function, task.symbols, target)).collect();
     for schedule in schedules {
         schedule.teams().iter().for_each(|&construct| task.unit.set_attr(construct, TEAM, Attr::UNIT));
         for (op, verdict) in schedule.loops() {
@@ -39,7 +39,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
                     }
                     privatize(task.cx, task.unit, op, temporaries);
                 }
-                Verdict::InOrder(Obstacle::Uncounted) => check_uncounted(task.unit.op(op))?,
+                Verdict::InOrder(Obstacle::Uncounted) => check_uncounted(task.unit.op(op), target)?,
                 Verdict::InOrder(_) => {}
             }
         }
@@ -48,9 +48,9 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 }
 
 /// Every gang of a team would run the whole of a loop that cannot be divided.
-fn check_uncounted(op: Op<'_>) -> Result<()> {
+fn check_uncounted(op: Op<'_>, target: &Target) -> Result<()> {
     let is_in_team = Compute::enclosing(op).is_none_or(|construct| is_marked(*construct, TEAM));
-    let is_for_gangs = is_in_team && op.cast::<acc::Loop>().is_some_and(is_gang_loop);
+    let is_for_gangs = is_in_team && op.cast::<acc::Loop>().is_some_and(|it| is_gang_loop(it, target));
     op.ensure(
         !is_for_gangs,
         "cannot be shared among gangs, because the number of its iterations is not known when it starts",

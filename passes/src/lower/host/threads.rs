@@ -3,13 +3,13 @@
 use accolade_dialects::acc::Compute;
 use accolade_dialects::{arith, fir, omp};
 use accolade_ir_core::{Builder, OpId, OpState, RegionId, Result, Type, ValueId};
+use accolade_runtime::abi::function;
 
-use crate::analysis::schedule::DEVICE_TYPE;
 use crate::util::edit::declare_function;
-use crate::{Placement, Task};
+use crate::{Placement, Target, Task};
 
 /// The runtime's number of threads for a team.
-pub(super) const AVAILABLE_THREADS: &str = "accolade_num_threads";
+pub(super) const AVAILABLE_THREADS: &str = function::NUM_THREADS.name;
 /// The size of the team that the caller is in.
 pub(super) const TEAM_SIZE: &str = "omp_get_num_threads";
 
@@ -37,10 +37,10 @@ pub(super) fn is_offloaded(b: &mut Builder<'_>, construct: OpId) -> Option<Value
 }
 
 /// Inserts an `omp.parallel` that runs `body` on as many threads as `construct` allows.
-pub(super) fn parallel(b: &mut Builder<'_>, construct: OpId, body: RegionId) {
+pub(super) fn parallel(b: &mut Builder<'_>, construct: OpId, body: RegionId, target: &Target) {
     let mut threads = count_threads(b, AVAILABLE_THREADS);
-    let gangs =
-        Compute::of(b.op(construct)).map_or_else(Vec::new, |construct| construct.num_gangs(DEVICE_TYPE).to_vec());
+    let gangs = Compute::of(b.op(construct))
+        .map_or_else(Vec::new, |construct| construct.num_gangs(target.device_type).to_vec());
     let one = arith::int(b, 1, Type::I32);
     let gangs: Vec<_> = gangs.into_iter().map(|extent| clamp(b, extent, threads)).collect();
     if let Some(gangs) = gangs.into_iter().reduce(|product, extent| arith::mul(b, product, extent)) {

@@ -8,11 +8,12 @@ mod origin;
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{func, hlfir};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Unit, ValueId};
+use accolade_runtime::abi::function;
 use foldhash::HashMap;
 use origin::{Origin, origin};
 
 use super::data::{callee, describe};
-use super::runtime::{self, Runtime};
+use super::runtime::Runtime;
 use crate::flang::is_variable;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
@@ -78,22 +79,22 @@ fn instrument(b: &mut Builder<'_>, runtime: &mut Runtime, function: OpId) {
     for op in survey.returns {
         place(b, op, Point::Before(op));
         if is_main {
-            runtime.call(b, runtime::PROGRAM_END, &[]);
+            runtime.call(b, function::PROGRAM_END, &[]);
         }
         for descriptor in
             survey.locals.iter().filter(|_| !is_main).filter_map(|&local| describe(b, local)).collect::<Vec<_>>()
         {
             let site = runtime.site(b);
-            runtime.call(b, runtime::OUT_OF_SCOPE, &[site, descriptor]);
+            runtime.call(b, function::OUT_OF_SCOPE, &[site, descriptor]);
         }
-        runtime.call(b, runtime::AT, &[caller]);
+        runtime.call(b, function::AT, &[caller]);
     }
 }
 
 fn report(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, how: Use, mut variable: ValueId, origin: &Origin) {
     let (site, name) = (runtime.site(b), runtime.text(b, &origin.name));
     for &pointer in &origin.pointers {
-        runtime.call(b, runtime::FOLLOW, &[site, name, pointer]);
+        runtime.call(b, function::FOLLOW, &[site, name, pointer]);
     }
     // An assignment may allocate its left side, so a write is reported when it is over.
     if how == Use::Write {
@@ -105,8 +106,8 @@ fn report(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, how: Use, mut va
     // A whole derived type holds addresses, in which its two copies rightly differ.
     let is_record = fir::as_record(b.cx(), fir::scalar_type(b.cx(), b.ty(variable))).is_some();
     let function = match how {
-        Use::Read if !is_record => runtime::READ,
-        Use::Write => runtime::WRITE,
+        Use::Read if !is_record => function::READ,
+        Use::Write => function::WRITE,
         _ => return,
     };
     if let Some(descriptor) = describe(b, variable) {
