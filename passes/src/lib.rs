@@ -48,6 +48,7 @@ mod target;
 mod util;
 
 pub use accolade_runtime::abi::Mode;
+pub use flang::constructs;
 pub use manager::{
     Catalog, Failed, InstallSupport, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo,
     Placement, Task, UnitPass,

@@ -4,6 +4,7 @@
 //! and [`drop_unused`].
 
 use crate::acc::legalize_data::LegalizeData;
+use crate::flang::constructs::BuildConstructs;
 use crate::flang::descriptors::{type_descriptors, unused_globals};
 use crate::lower::{self, host};
 use crate::{Mode, Pipeline, Target, acc, flang};
@@ -12,6 +13,13 @@ use crate::{Mode, Pipeline, Target, acc, flang};
 pub fn prepare(target: &Target) -> Pipeline {
     let mut pipeline = repair(target);
     pipeline.append(complete(target));
+    pipeline
+}
+
+/// Makes the `acc` ops of a source from the markers that the front end left in it. That needs no [`repair`].
+pub fn build(constructs: BuildConstructs) -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    pipeline.push("flang-build-constructs", constructs);
     pipeline
 }
 

@@ -79,7 +79,7 @@ pub(super) fn has_group(op: Op<'_>, name: &str) -> bool {
 }
 
 /// The directives that take no `device_type` clause keep their clauses in plain operands and flags.
-fn has_plain_clauses(op: Op<'_>) -> bool {
+pub(super) fn has_plain_clauses(op: Op<'_>) -> bool {
     op.is::<EnterData>() || op.is::<ExitData>() || op.is::<Wait>()
 }
 

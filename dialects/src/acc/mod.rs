@@ -10,6 +10,7 @@ mod attrs;
 mod build;
 mod clauses;
 pub mod declare;
+mod device_clause;
 pub(crate) mod interfaces;
 mod keywords;
 mod layout;
@@ -27,6 +28,7 @@ use accolade_ir_core::schema::Dialect;
 pub use attrs::{DeclareAction, DeclareAttr, RoutineInfo, SpecializedRoutine, VarName};
 pub use build::{BoundsSpec, EntrySpec, build_exit};
 pub use clauses::{Bind, GangClause, LoopMode, OptionalArg, WaitClause, async_clause, wait_clause};
+pub use device_clause::DeviceClause;
 pub use interfaces::{
     Allocation, Derivation, Generated, LONGEST_DERIVATION, MappableType, OffloadOps, PointerLikeType, Purpose,
     RecipeScope, SectionRange, Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,

@@ -2,6 +2,7 @@
 //! globals.
 
 pub(crate) mod analyses;
+pub mod constructs;
 pub(crate) mod descriptors;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod repair;

@@ -14,7 +14,7 @@ use crate::analysis::cfg::{NodeId, Paths};
 /// A terminator, and the successor that leaves the scope if it has a choice of them.
 type WayOut = (OpId, Option<usize>);
 
-pub(super) fn close_scopes(cx: &Context, unit: &mut Unit) -> Result<()> {
+pub(crate) fn close_scopes(cx: &Context, unit: &mut Unit) -> Result<()> {
     let mut scopes = Vec::new();
     Paths::for_each(
         unit,

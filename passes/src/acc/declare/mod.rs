@@ -13,6 +13,7 @@ use accolade_ir_core::{Module, Op, Unit};
 use crate::{Failed, Pass, PassContext, PassInfo, Placement, Task};
 
 pub(crate) use globals::all_mapped;
+pub(crate) use locals::close_scopes;
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-lower-declare",

@@ -30,10 +30,14 @@ fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
         } else {
             repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.cx, task.unit, op, depth));
         }
-        leave_final_value(task.cx, task.unit, op, target);
-        count_in_originals(task.unit, op, target);
+        keep_final_value(task.cx, task.unit, op, target);
     }
     Ok(())
+}
+
+pub(crate) fn keep_final_value(cx: &Context, unit: &mut Unit, op: OpId, target: &Target) {
+    leave_final_value(cx, unit, op, target);
+    count_in_originals(unit, op, target);
 }
 
 /// Whether `clause` is for the variable of a loop that is not independent, and other code in the construct, or in the
@@ -169,6 +173,7 @@ impl Branches {
             && (branches_to(header), branches_to(exit)) == (2, 1)
             && unit.ops(exit).next()?.is::<acc::Yield>()
             && acc_loop.yielded().is_empty()
+            && crate::util::regions::exits(unit, acc_loop.body()).len() == 1
             && [entry, header, body].iter().all(|&block| unit.arguments(block).is_empty())
             && is_self_contained(unit.ops(header).next()?)
             && is_self_contained(stepping);

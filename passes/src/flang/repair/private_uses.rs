@@ -50,7 +50,7 @@ fn disown_dummy(unit: &mut Unit, declare: OpId) {
 
 /// Drops the `private` clauses of a loop whose copies it only reads. Such a copy has no defined value, but programs
 /// list an outer loop's index there, and other compilers then give them the index.
-fn share_unassigned(unit: &mut Unit, holder: OpId) {
+pub(crate) fn share_unassigned(unit: &mut Unit, holder: OpId) {
     if !unit.op(holder).is::<acc::Loop>() {
         return;
     }

@@ -23,16 +23,26 @@ impl Pass for RepairRecipes {
         if !module.ops().any(|op| acc::Recipe::of(op).is_some()) {
             return Ok(());
         }
-        let cx = module.cx().clone();
-        let mut recipes = Recipes::new(&cx, &FortranSupport);
-        for (unit, clause, recipe) in provide(module, &mut recipes)? {
-            module.units_mut()[unit].set_attr(clause, "recipe", cx.symbol_attr(&recipe));
-            give_whole_type(&mut module.units_mut()[unit], clause);
-        }
-        module.units_mut().retain(|unit| !unit.top_ops().all(|op| acc::Recipe::of(op).is_some()));
-        recipes.add_to(module);
-        Ok(())
+        Ok(give_recipes(module)?)
     }
+}
+
+/// The attribute that gives the operator of a reduction which has no recipe yet.
+pub(crate) const OPERATOR: &str = "reductionOperator";
+
+/// Gives each private clause a recipe that is made from its variable's type, and erases all others.
+pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
+    let cx = module.cx().clone();
+    let mut recipes = Recipes::new(&cx, &FortranSupport);
+    for (unit, clause, recipe) in provide(module, &mut recipes)? {
+        let unit = &mut module.units_mut()[unit];
+        unit.set_attr(clause, "recipe", cx.symbol_attr(&recipe));
+        unit.remove_attr(clause, OPERATOR);
+        give_whole_type(unit, clause);
+    }
+    module.units_mut().retain(|unit| !unit.top_ops().all(|op| acc::Recipe::of(op).is_some()));
+    recipes.add_to(module);
+    Ok(())
 }
 
 /// flang gives the copy of a section of constant size the type of the section. Only a conversion leads from it to
@@ -67,5 +77,8 @@ fn purpose(clause: DataEntry<'_>, recipes: &Symbols<'_>) -> Result<Purpose> {
         return Ok(if clause.kind() == DataEntry::PRIVATE { Purpose::Private } else { Purpose::Firstprivate });
     }
     let recipe = clause.recipe().and_then(|name| recipes.get(name)?.cast::<acc::ReductionRecipe>());
-    recipe.map(|recipe| Purpose::Reduction(recipe.operator())).ok_or_else(|| clause.error("names no reduction recipe"))
+    let own = clause.attr(OPERATOR).and_then(|operator| clause.cx().attr_as(operator)).copied();
+    own.or(recipe.map(|recipe| recipe.operator()))
+        .map(Purpose::Reduction)
+        .ok_or_else(|| clause.error("names no reduction recipe"))
 }

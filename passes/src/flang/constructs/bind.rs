@@ -1,0 +1,179 @@
+//! Making the body of a construct use the right variables. flang has bound each name, so this goes by values.
+
+use accolade_dialects::acc::OpenAccSupport;
+use accolade_dialects::fir::{self, FortranSupport, build};
+use accolade_dialects::{acc, hlfir};
+use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, Type, Unit, ValueId};
+
+use crate::util::edit::remap_inside;
+use crate::util::private_clauses::is_holder;
+
+pub(super) fn source_name(unit: &Unit, variable: ValueId) -> String {
+    FortranSupport.variable_name(unit, variable)
+}
+
+fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
+    unit.defining_op(value)?.cast()
+}
+
+fn start_of_body(unit: &Unit, holder: OpId) -> Point {
+    Point::Start(unit.entry_block(unit.op(holder).regions()[0]).expect("a construct has a body"))
+}
+
+/// Makes a body reach each variable through the first result of its declaration, which is the one that clauses name.
+pub(super) fn use_first_results(b: &mut Builder<'_>, holder: OpId) {
+    let operands = b.op(holder).walk().flat_map(Op::operands);
+    let is_outer_base =
+        |&value: &ValueId| declare_of(b, value).is_some_and(|it| it.variable() != value && !it.is_inside(holder));
+    let (bases, mut mapping): (Vec<_>, _) = (operands.copied().filter(is_outer_base).collect(), Mapping::default());
+    let b = &mut b.at(start_of_body(b, holder));
+    for base in bases {
+        let variable = declare_of(b, base).expect("it was tested").variable();
+        if mapping.get(base).is_none() {
+            let address = in_form(b, variable, b.ty(base));
+            mapping.insert(base, address);
+        }
+    }
+    remap_inside(b, holder, &mapping);
+}
+
+/// The memory of a variable as a `ty`, which is an address or a descriptor.
+fn in_form(b: &mut Builder<'_>, variable: ValueId, ty: Type) -> ValueId {
+    let (cx, own) = (b.cx(), b.ty(variable));
+    if crate::flang::is_boxchar(cx, own) && own != ty {
+        let parts = b.insert(OpState::new(fir::UnboxChar::KIND).operand("pair", variable).results([ty, Type::INDEX]));
+        return b.op(parts).result();
+    }
+    if !fir::is_box(cx, own) || fir::is_box(cx, ty) {
+        return build::convert(b, variable, ty);
+    }
+    let address = |b: &mut Builder<'_>| {
+        let address = build::box_addr(b, variable);
+        vec![build::convert(b, address, ty)]
+    };
+    let original = acc::DataEntry::defining(b, variable).map_or(variable, acc::DataEntry::var);
+    if !acc::mappable(cx, own).is_some_and(|model| model.may_be_absent(b, original)) {
+        return address(b)[0];
+    }
+    let is_present = build::is_present(b, variable);
+    build::if_else(b, is_present, &[ty], address, |b| vec![build::absent(b, ty)])[0]
+}
+
+/// Makes the body of `holder` use `other` for the variable `host`.
+pub(super) fn redirect(b: &mut Builder<'_>, holder: OpId, host: ValueId, other: ValueId) {
+    match b.defining_op(host) {
+        Some(part) if part.is::<hlfir::Designate>() => redirect_component(b, holder, part.id(), other),
+        _ if b.ty(host) != b.ty(other) => declare_anew(b, holder, host, other),
+        _ => b.replace_uses_if(host, other, |user| user.is_inside(holder)),
+    }
+}
+
+/// Like [`redirect`], for other memory, which gets a declaration of its own.
+pub(super) fn declare_anew(b: &mut Builder<'_>, holder: OpId, host: ValueId, other: ValueId) {
+    let Some(original) = declare_of(b, host) else { return redirect(b, holder, host, other) };
+    let (results, memory, original) = (original.results().to_vec(), original.memref(), original.id());
+    let uses = results.iter().enumerate().flat_map(|(result, &value)| b.uses(value).map(move |used| (used, result)));
+    let uses: Vec<_> = uses.filter(|(used, _)| b.op(used.op).is_inside(holder)).collect();
+    if uses.is_empty() {
+        return;
+    }
+    let (b, mut mapping) = (&mut b.at(start_of_body(b, holder)), Mapping::default());
+    mapping.insert(memory, in_form(b, other, b.ty(memory)));
+    let declare = b.copy(original, &mut mapping);
+    // It is no dummy argument, which LLVM would be told overlaps nothing, and no part of a common block.
+    ["dummy_scope", "storage"].into_iter().for_each(|group| b.set_operand_group(declare, group, &[]));
+    ["dummy_arg_no", acc::DeclareAttr::NAME].into_iter().for_each(|name| _ = b.remove_attr(declare, name));
+    let offset = b.cx().parse_attr("0 : ui64").expect("it is an attribute");
+    b.set_attr(declare, "storage_offset", offset);
+    for (used, result) in uses {
+        let new = b.op(declare).results()[result];
+        b.set_operand(used.op, used.index, new);
+    }
+}
+
+/// flang finds a component anew at each use, and in one op with its subscripts.
+fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: ValueId) {
+    let (scope, named) = (b.op(holder), b.op(part).cast::<hlfir::Designate>().expect("it is a component"));
+    if named.component().is_none() || !named.indices().is_empty() {
+        return;
+    }
+    let is_alike = |used: &hlfir::Designate<'_>| {
+        used.component() == named.component()
+            && is_same(b, named.memref(), used.memref(), |it| !is_changed_in(scope, it))
+    };
+    let is_whole = |used: &hlfir::Designate<'_>| {
+        used.indices().is_empty() && used.substring().is_empty() && used.imaginary().is_none()
+    };
+    let uses: Vec<_> = scope.walk().filter_map(Op::cast).filter(is_alike).map(|it| (it.id(), is_whole(&it))).collect();
+    let host = named.part();
+    b.replace_uses_if(host, other, |user| user.is_inside(holder));
+    for (used, is_whole) in uses {
+        if !is_whole {
+            b.set_operand(used, 0, other);
+            b.set_operand_group(used, "component_shape", &[]);
+            b.remove_attr(used, "component");
+        } else if b.ty(b.op(used).result()) == b.ty(other) {
+            let whole = b.op(used).result();
+            b.replace_all_uses(whole, other);
+            super::markers::erase_with_sources(b, used, None);
+        }
+    }
+}
+
+/// Whether the ops in `scope` may write through `value`.
+pub(super) fn is_changed_in(scope: Op<'_>, value: ValueId) -> bool {
+    let writes = |user: Op<'_>| match user.cast::<hlfir::Assign>() {
+        Some(assign) => assign.lhs() == value,
+        None => user.is::<fir::Store>() || user.is::<fir::Call>() || user.is::<acc::AtomicUpdate>(),
+    };
+    let is_address = crate::flang::is_variable(scope.cx(), scope.ty(value));
+    is_address && scope.unit().users(value).any(|user| writes(user) && user.is_inside(scope.id()))
+}
+
+/// Whether two values are computed in the same way, by loads only from addresses that are `stable`.
+pub(super) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl Fn(ValueId) -> bool) -> bool {
+    let mut pending = vec![(first, second)];
+    while let Some((first, second)) = pending.pop() {
+        if first == second {
+            continue;
+        }
+        let Some((a, b)) = unit.defining_op(first).zip(unit.defining_op(second)) else { return false };
+        let position = |op: Op<'_>, value| op.results().iter().position(|&result| result == value);
+        let is_alike = a.kind() == b.kind()
+            && (unit.ty(first), position(a, first), a.operands().len())
+                == (unit.ty(second), position(b, second), b.operands().len())
+            && a.attrs().count() == b.attrs().count()
+            && a.attrs().all(|(name, value)| b.attr(name) == Some(value));
+        let has_identity = a.is::<fir::Alloca>() || a.is::<hlfir::Declare>() || a.is::<acc::DataEntry>();
+        if !is_alike || has_identity || !a.regions().is_empty() || a.is::<fir::Load>() && !stable(a.operands()[0]) {
+            return false;
+        }
+        pending.extend(a.operands().iter().copied().zip(b.operands().iter().copied()));
+    }
+    true
+}
+
+/// The symbol of the global that `address` is. Shared storage that has initial values is first converted to bytes.
+pub(super) fn global_at(unit: &Unit, address: ValueId) -> Option<&str> {
+    let op = unit.defining_op(address)?;
+    let op = if op.is::<fir::Convert>() { unit.defining_op(op.operands()[0])? } else { op };
+    unit.cx().as_symbol(op.cast::<fir::AddressOf>()?.attr("symbol")?)
+}
+
+pub(super) fn is_same_global(unit: &Unit, first: ValueId, second: ValueId) -> bool {
+    global_at(unit, first).is_some_and(|global| global_at(unit, second) == Some(global))
+}
+
+/// Moves each temporary into the innermost construct or loop that has all its uses, so that threads do not share it.
+/// flang puts them at the start of the function. A variable stays, since its declaration is beside it.
+pub(super) fn sink_temporaries(unit: &mut Unit) {
+    for alloca in unit.find_all::<fir::Alloca>().into_iter().rev() {
+        let op = unit.op(alloca);
+        let Some(first) = unit.users(op.result()).next().filter(|_| op.operands().is_empty()) else { continue };
+        let has_all = |holder: &Op<'_>| unit.users(op.result()).all(|user| user.is_inside(holder.id()));
+        let home = first.ancestors().filter(|&op| is_holder(op)).find(has_all);
+        if let Some(home) = home.map(Op::id).filter(|&home| !op.is_inside(home)) {
+            unit.move_op(alloca, start_of_body(unit, home));
+        }
+    }
+}
