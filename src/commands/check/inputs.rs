@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use accolade_ir_core::{Diagnostic, Module, Place, Result};
+use accolade_passes::Target;
 
 use super::{database, load};
 use crate::report::{self, file_error};
@@ -58,15 +59,16 @@ fn refuse(path: &Path, message: &str) -> Diagnostic {
 }
 
 impl Inputs {
-    /// Gives each file's module to `digest`, and all the results to `conclude`. Returns `None` after reporting errors.
+    /// Gives each file's prepared module to `digest`, and all the results to `conclude`. Returns `None` after reporting errors.
     pub(crate) fn process<T: Send, R: Send>(
         &self,
-        digest: impl Fn(Module) -> Result<T, Vec<Diagnostic>> + Sync,
+        target: &Target,
+        digest: impl Fn(&Module) -> T + Sync,
         conclude: impl FnOnce(Vec<T>) -> R + Send,
     ) -> Option<R> {
         let inputs = self.gather().map_err(|error| report::write(&[error], &mut io::stderr())).ok()?;
         let workers = Workers::start(self.threads, usize::MAX).map_err(report::print_error).ok()?;
-        let digests = load::digest_all(&inputs, &workers.pool, digest)?;
+        let digests = load::digest_all(&inputs, &workers.pool, target, digest)?;
         Some(workers.pool.install(|| conclude(digests)))
     }
 

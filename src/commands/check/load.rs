@@ -1,4 +1,4 @@
-//! Takes each input through flang's front end, if it needs it, and reads its MLIR.
+//! Makes a prepared module of each input: through the front end, or by reading its MLIR.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
@@ -7,57 +7,60 @@ use std::path::{Path, PathBuf};
 use std::{fs, path};
 
 use accolade_ir_core::{Diagnostic, Module, Source};
+use accolade_passes::{Target, pipelines};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::inputs::{Input, joined};
 use super::order;
 use crate::frontend::outline::Outline;
+use crate::frontend::{FrontEnd, Syntax};
 use crate::report::{self, file_error};
 use crate::sys::toolchain::{self, Error, Toolchain};
 
 enum Failure {
     Ours(Vec<Diagnostic>),
-    /// What flang printed.
-    Flang(Vec<u8>),
-    Toolchain(Error),
+    /// With what was printed on the way.
+    Toolchain(Vec<u8>, Error),
 }
 
 impl Failure {
     fn report(&self) {
         match self {
             Self::Ours(diagnostics) => report::write(diagnostics, &mut io::stderr()),
-            Self::Flang(messages) => _ = io::stderr().write_all(messages),
-            Self::Toolchain(error) => _ = error.report(),
+            Self::Toolchain(messages, error) => {
+                _ = io::stderr().write_all(messages);
+                error.report();
+            }
         }
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Toolchain(error)
+        Self::Toolchain(Vec::new(), error)
     }
 }
 
-/// The digest of each input's module, in the order of `inputs`. Returns `None` after reporting errors.
+/// The digest of each input's prepared module, in the order of `inputs`. Returns `None` after reporting errors.
 pub(super) fn digest_all<T: Send>(
     inputs: &[Input],
     pool: &ThreadPool,
-    digest: impl Fn(Module) -> Result<T, Vec<Diagnostic>> + Sync,
+    target: &Target,
+    digest: impl Fn(&Module) -> T + Sync,
 ) -> Option<Vec<T>> {
     let needs_flang = inputs.iter().any(|input| input.options.is_some());
-    let front_end = needs_flang.then(FrontEnd::new).transpose().map_err(|error| error.report()).ok()?;
+    let workspace = needs_flang.then(Workspace::new).transpose().map_err(|error| error.report()).ok()?;
     let outlines: Vec<_> = inputs.iter().map(outline).collect();
-    let registry = accolade_dialects::registry();
     let load = |index: usize| {
         let input = &inputs[index];
-        let text = match front_end.as_ref().zip(input.options.as_ref()) {
-            Some((front_end, options)) => front_end.translate(index, &input.path, options)?,
-            None => fs::read(&input.path)
-                .map_err(|error| Failure::Ours(vec![file_error(input.path.display(), "read", &error)]))?,
+        let (mut module, pipeline) = match workspace.as_ref().zip(input.options.as_ref()) {
+            Some((workspace, options)) => {
+                (workspace.translate(index, &input.path, options, target)?, pipelines::complete(target))
+            }
+            None => (read(&input.path).map_err(Failure::Ours)?, pipelines::prepare(target)),
         };
-        let source = Source::new(&input.path.display().to_string(), text);
-        Module::read(&registry, source).and_then(&digest).map_err(Failure::Ours)
+        pipeline.run(&mut module).map(|_| digest(&module)).map_err(Failure::Ours)
     };
     let mut digests = Vec::new();
     for wave in order::waves(&outlines) {
@@ -66,8 +69,8 @@ pub(super) fn digest_all<T: Send>(
         if results.iter().filter_map(|result| result.as_ref().err()).map(Failure::report).count() > 0 {
             return None;
         }
-        if let Some(front_end) = &front_end {
-            wave.iter().try_for_each(|&index| front_end.share_modules(index)).map_err(|error| error.report()).ok()?;
+        if let Some(workspace) = &workspace {
+            wave.iter().try_for_each(|&index| workspace.share_modules(index)).map_err(|error| error.report()).ok()?;
         }
         digests.extend(wave.into_iter().zip(results.into_iter().flatten()));
     }
@@ -75,19 +78,25 @@ pub(super) fn digest_all<T: Send>(
     Some(digests.into_iter().map(|(_, digest)| digest).collect())
 }
 
+fn read(path: &Path) -> Result<Module, Vec<Diagnostic>> {
+    let text = fs::read(path).map_err(|error| vec![file_error(path.display(), "read", &error)])?;
+    Module::read(&accolade_dialects::registry(), Source::new(&path.display().to_string(), text))
+}
+
 fn outline(input: &Input) -> Outline {
     let Some(options) = &input.options else { return Outline::default() };
     let folders = options.iter().filter_map(|option| option.as_bytes().strip_prefix(b"-I"));
-    Outline::of_file(&input.path, &folders.map(|folder| OsStr::from_bytes(folder).into()).collect::<Vec<_>>())
+    let folders: Vec<_> = folders.map(|folder| OsStr::from_bytes(folder).into()).collect();
+    Outline::of_file(&input.path, Syntax::of(&input.path, options), &folders)
 }
 
 /// flang, writing only to a temporary folder. Each source has its own part of that, as two may define one module.
-struct FrontEnd {
+struct Workspace {
     tools: Toolchain,
     shared_modules: PathBuf,
 }
 
-impl FrontEnd {
+impl Workspace {
     fn new() -> toolchain::Result<Self> {
         let tools = Toolchain::find()?;
         let shared_modules = tools.scratch.path().join("modules");
@@ -99,28 +108,34 @@ impl FrontEnd {
         self.tools.scratch.path().join(index.to_string())
     }
 
-    fn translate(&self, index: usize, source: &Path, options: &[OsString]) -> Result<Vec<u8>, Failure> {
-        let folder = self.folder(index);
-        fs::create_dir(&folder).map_err(Error::io("create", &folder))?;
+    fn translate(&self, index: usize, source: &Path, options: &[OsString], target: &Target) -> Result<Module, Failure> {
+        let (folder, scratch) = (self.folder(index), self.folder(index).with_extension("work"));
+        [&folder, &scratch].into_iter().try_for_each(|it| fs::create_dir(it).map_err(Error::io("create", it)))?;
         let mut arguments = vec!["-c".into(), joined("-I", &self.shared_modules)];
         arguments.extend_from_slice(options);
         arguments.push(path::absolute(source).map_err(Error::io("locate", source))?.into());
         let plan = self.tools.plan(&arguments)?;
         let Some(job) = plan.jobs.iter().find(|job| job.is_fortran()) else {
-            let refusal = format!("accolade: error: flang does not take `{}` as Fortran\n", source.display());
-            return Err(Failure::Flang([plan.messages, refusal.into()].concat()));
+            let refusal = format!("flang does not take `{}` as Fortran", source.display());
+            return Err(Failure::Toolchain(plan.messages, Error::Message(refusal)));
         };
-        // flang writes modules to its working folder, and looks there first: the user's may hold another compiler's.
-        let mlir = folder.join("source.mlir");
-        let output = self.tools.front_end(job, &mlir).current_dir(&folder).output();
-        let output = output.map_err(Error::io("run", self.tools.flang.path()))?;
-        if !output.status.success() {
-            let verdict = format!("accolade: error: flang cannot translate `{}`\n", source.display());
-            return Err(Failure::Flang([output.stderr, verdict.into()].concat()));
-        }
-        let text = fs::read(&mlir).map_err(Error::io("read", &mlir))?;
-        _ = fs::remove_file(mlir);
-        Ok(text)
+        let mut messages = Vec::new();
+        let mut front_end = FrontEnd {
+            job,
+            toolchain: &self.tools,
+            scratch: &scratch,
+            // flang writes modules to its working folder, and looks there first: the user's may hold another compiler's.
+            folder: &folder,
+            run: &|mut command| toolchain::run(&mut command),
+            warns_of_extensions: false,
+            messages: &mut messages,
+        };
+        let module = front_end.emit().and_then(|emitted| front_end.build(emitted, target));
+        _ = fs::remove_dir_all(scratch);
+        module.map_err(|error| match error {
+            Error::Message(_) => Failure::Toolchain(messages, error),
+            _ => Failure::Toolchain(messages, Error::Message(format!("flang cannot translate `{}`", source.display()))),
+        })
     }
 
     /// Lets later sources use the modules of one. The first module of a name stays.

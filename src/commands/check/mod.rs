@@ -13,8 +13,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use accolade_ir_core::{Diagnostic, Module, Severity};
+use accolade_passes::Target;
 use accolade_passes::check::{self, Kind, Summary};
-use accolade_passes::{Target, pipelines};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use self::formats::Format;
@@ -64,13 +64,11 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     let spent = Mutex::new(Duration::ZERO);
     let timed = |start: Instant| *spent.lock().unwrap_or_else(|poisoned| poisoned.into_inner()) += start.elapsed();
     let target = Target::default();
-    let prepare = pipelines::prepare(&target);
-    let summarize = |mut module: Module| {
+    let summarize = |module: &Module| {
         let start = Instant::now();
-        prepare.run(&mut module)?;
-        let summary = Summary::of(&module, &target);
+        let summary = Summary::of(module, &target);
         timed(start);
-        Ok(summary)
+        summary
     };
     let analyze = |summaries: Vec<Summary>| {
         let start = Instant::now();
@@ -78,7 +76,7 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
         timed(start);
         findings
     };
-    let Some(findings) = arguments.inputs.process(summarize, analyze) else { return ExitCode::FAILURE };
+    let Some(findings) = arguments.inputs.process(&target, summarize, analyze) else { return ExitCode::FAILURE };
     if arguments.timing {
         let spent = spent.into_inner().unwrap_or_default();
         _ = writeln!(io::stderr(), "analysis: {:.3} s", spent.as_secs_f64());

@@ -44,7 +44,7 @@ mod tests {
     use super::*;
 
     fn order(texts: &[&str]) -> Vec<Vec<usize>> {
-        waves(&texts.iter().map(|text| Outline::of(text.as_bytes())).collect::<Vec<_>>())
+        waves(&texts.iter().map(|text| Outline::of(text.as_bytes(), crate::frontend::Syntax::FREE)).collect::<Vec<_>>())
     }
 
     #[test]

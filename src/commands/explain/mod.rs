@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use accolade_ir_core::Module;
+use accolade_passes::Target;
 use accolade_passes::explain::{Digest, Explanation};
-use accolade_passes::{Target, pipelines};
 
 use crate::commands::check::Inputs;
 use crate::report::{self, lines_of, shorten};
@@ -35,9 +35,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     let target = Target::default();
-    let prepare = pipelines::prepare(&target);
-    let digest = |mut module: Module| prepare.run(&mut module).map(|_| Digest::of(&module, &target));
-    let Some(explanation) = arguments.inputs.process(digest, Explanation::of) else { return ExitCode::FAILURE };
+    let digest = |module: &Module| Digest::of(module, &target);
+    let Some(explanation) = arguments.inputs.process(&target, digest, Explanation::of) else {
+        return ExitCode::FAILURE;
+    };
     let Some(path) = &arguments.html else { return report::print(&text(&explanation), ExitCode::SUCCESS) };
     match write_file(path, &html::page(&explanation)) {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,35 +1,56 @@
 //! Compiling one Fortran source.
 
-use std::fs::{self, File};
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::{fs, io, path};
 
+use super::jobs::Flang;
 use super::options::Options;
 use super::triage::needs_lowering;
-use super::{Runner, lower, masks, say};
+use super::{Runner, lower};
+use crate::frontend::FrontEnd;
 use crate::sys::toolchain::{self, Error, Job, Result, Toolchain};
 
 /// What flang defines under `-fopenacc`.
 const VERSION_MACRO: &str = "-D_OPENACC=202211";
+/// The options of the back end that name a file which it reads or writes.
+const FILE_OPTIONS: [&str; 6] =
+    ["-o", "-split-dwarf-output", "-opt-record-file", "-fprofile-use=", "-fpass-plugin=", "-fembed-offload-object="];
 
 /// Compiles at least as far as the source's `.mod` files. Returns the command that does the rest, if one is left; its
 /// input is in `folder`, which this makes.
 pub(super) fn compile(
-    job: Job,
+    mut job: Job,
     options: &Options,
     toolchain: &Toolchain,
     runner: Runner,
     folder: &Path,
-) -> Result<Option<Command>> {
-    let mode = options.mode.unwrap_or_default();
-    if job.generates_code() && needs_lowering(&job, mode) {
-        fs::create_dir_all(folder).map_err(Error::io("make", folder))?;
-        return compile_through_mlir(job, options, toolchain, runner, folder).map(Some);
+) -> Result<Option<Flang>> {
+    let (mode, source) = (options.mode.unwrap_or_default(), job.input().to_owned());
+    let is_compilation = job.generates_code() || job.has("-fsyntax-only");
+    if !(is_compilation && needs_lowering(&job, mode)) {
+        // After `-fc1` and before the user's options, which may undefine the macro.
+        job.arguments.insert(1, if job.generates_code() { VERSION_MACRO } else { "-fopenacc" }.into());
+        let mut command = job.command();
+        command.args(toolchain.support.search_options());
+        return Flang { command, source }.run(runner).map(|()| None);
     }
-    let mut command = job.command();
-    command.arg(if job.generates_code() { VERSION_MACRO } else { "-fopenacc" });
-    command.args(toolchain.support.search_options());
-    runner.run(command).map(|()| None)
+    fs::create_dir_all(folder).map_err(Error::io("make", folder))?;
+    let mut front_end = FrontEnd {
+        job: &job,
+        toolchain,
+        scratch: folder,
+        folder: Path::new("."),
+        run: &|command| runner.run(command),
+        warns_of_extensions: true,
+        messages: &mut io::stderr(),
+    };
+    let kept = if options.save_temps { Path::new(".") } else { folder };
+    let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
+    let (built, lowered) = (options.save_temps.then(|| named("hlfir.mlir")), named("lowered.mlir"));
+    lower::lower(&mut front_end, mode, built.as_deref(), job.generates_code().then_some(&*lowered))?;
+    job.generates_code().then(|| Ok(Flang { command: back_end(job, &lowered, folder)?, source })).transpose()
 }
 
 /// Lets a C source that flang compiles on the side include `openacc.h`.
@@ -39,77 +60,34 @@ pub(super) fn with_c_header(job: &Job, toolchain: &Toolchain) -> Command {
     command
 }
 
-/// The source with its macros and `#include` files in place.
-fn expand(job: &Job, toolchain: &Toolchain) -> Option<Vec<u8>> {
-    let output = toolchain.scratch.path().join("expanded");
-    let mut command = job.command_with_action("-E", &output);
-    command
-        .args(["-fopenacc", "-fpreprocess-include-lines"])
-        .args(toolchain.support.search_options())
-        .stderr(Stdio::null());
-    toolchain::run(&mut command).ok().and_then(|()| fs::read(output).ok())
-}
-
-fn compile_through_mlir(
-    job: Job,
-    options: &Options,
-    toolchain: &Toolchain,
-    runner: Runner,
-    folder: &Path,
-) -> Result<Command> {
-    let (source, kept) = (job.input(), if options.save_temps { Path::new(".") } else { folder });
-    let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
-    let (emitted, lowered) = (named("hlfir.mlir"), named("lowered.mlir"));
-    run_front_end(toolchain.front_end(&keeping_masks(&job, toolchain)?, &emitted), runner, folder)?;
-    lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default(), &job)?;
-    if !options.save_temps {
-        _ = fs::remove_file(&emitted);
-    }
-    back_end(job, &lowered, folder)
-}
-
-/// Fails on every error. After some, such as a stride in a clause, flang itself goes on without the subarray's bounds.
-fn run_front_end(mut command: Command, runner: Runner, folder: &Path) -> Result<()> {
-    let log = folder.join("front-end.log");
-    command.stderr(File::create(&log).map_err(Error::io("write", &log))?);
-    let outcome = runner.run(command);
-    let messages = fs::read(&log).map_err(Error::io("read", &log))?;
-    say(&messages);
-    let has_error = messages.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"error: "));
-    outcome.and(if has_error { Err(Error::Reported) } else { Ok(()) })
-}
-
-/// The job, reading a repaired copy of its source if that has a `do concurrent` with a mask.
-fn keeping_masks(job: &Job, toolchain: &Toolchain) -> Result<Job> {
-    let (source, mut job) = (job.input(), job.clone());
-    let is_suspect = source.is_file() && fs::read(source).is_ok_and(|text| masks::may_have_masks(&text));
-    if let Some(repaired) = is_suspect.then(|| masks::move_masks(&expand(&job, toolchain)?)).flatten() {
-        let folder = toolchain.scratch.path().join("masked");
-        let copy = folder.join(source.file_name().unwrap_or_default());
-        fs::create_dir_all(&folder)
-            .and_then(|()| fs::write(&copy, repaired))
-            .map_err(Error::io("write to", &folder))?;
-        job.arguments.pop();
-        job.arguments.extend(["-I".into(), Path::new(".").join(source).with_file_name("").into(), copy.into()]);
-    }
-    Ok(job)
-}
-
 /// The job's own command, reading `lowered` in place of the source.
 fn back_end(mut job: Job, lowered: &Path, folder: &Path) -> Result<Command> {
     let source = job.input().to_owned();
     // A job ends with `-x LANGUAGE FILE`.
     job.arguments.truncate(job.arguments.len().saturating_sub(3));
-    let mut command = job.command();
-    command.args(["-x", "mlir"]);
-    let (true, Some(name), Some(output)) = (job.wants_debug_info(), source.file_name(), job.output_file()) else {
-        command.arg(lowered);
-        return Ok(command);
+    job.arguments.extend(["-x", "mlir"].map(OsString::from));
+    let (true, Some(name), Some(_)) = (job.wants_debug_info(), source.file_name(), job.output_file()) else {
+        job.arguments.push(lowered.into());
+        return Ok(job.command());
     };
     // The compile unit takes the name of flang's input. So the input gets the source's name, in a folder that flang
     // knows as `/proc/self/cwd`, which keeps temporary paths out of the object.
     fs::copy(lowered, folder.join(name)).map_err(Error::io("write to", folder))?;
+    make_files_absolute(&mut job.arguments).map_err(Error::io("find", Path::new(".")))?;
+    let mut command = job.command();
     command.arg(toolchain::path_argument(name.as_ref())).current_dir(folder).env("PWD", "/proc/self/cwd");
-    command.arg("-o").arg(std::path::absolute(output).map_err(Error::io("find", output))?);
     Ok(command)
+}
+
+fn make_files_absolute(arguments: &mut [OsString]) -> io::Result<()> {
+    for index in 1..arguments.len() {
+        if FILE_OPTIONS.iter().any(|option| arguments[index - 1] == *option) {
+            arguments[index] = path::absolute(&arguments[index])?.into();
+        } else if let Some((option, file)) = arguments[index].to_str().and_then(|it| it.split_once('='))
+            && FILE_OPTIONS.contains(&format!("{option}=").as_str())
+        {
+            arguments[index] = [format!("{option}=").as_ref(), path::absolute(file)?.as_os_str()].into_iter().collect();
+        }
+    }
+    Ok(())
 }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::{self, ScopedJoinHandle};
 
-use super::{Options, compile, link, modules, say};
+use super::{Options, compile, link, say};
+use crate::frontend::messages::Log;
+use crate::frontend::modules;
 use crate::sys::threads::SpareCore;
 use crate::sys::toolchain::{self, Job, Result, Toolchain};
 
@@ -26,11 +28,11 @@ pub(super) fn run_all(jobs: Vec<Job>, options: &Options, toolchain: &Toolchain, 
                     let thread = scope.spawn(move || {
                         // Held until the back end is done.
                         let _core = core;
-                        runner.run(back_end)
+                        back_end.run(runner)
                     });
                     background = Some(Background { thread, output });
                 }
-                None => runner.run(back_end)?,
+                None => back_end.run(runner)?,
             }
         }
         finish(background)
@@ -47,7 +49,7 @@ fn finish(background: Option<Background<'_>>) -> Result<()> {
 }
 
 /// Does a job, or returns the command that does the rest of it.
-fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<Option<Command>> {
+fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<Option<Flang>> {
     let command = if job.is_fortran() {
         modules::refuse_stale(&job, toolchain.scratch.path())?;
         let folder = toolchain.scratch.path().join(format!("job-{index}"));
@@ -60,6 +62,18 @@ fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runne
         job.command()
     };
     runner.run(command).map(|()| None)
+}
+
+/// A run of flang on a source, or on what was made of it.
+pub(super) struct Flang {
+    pub(super) command: Command,
+    pub(super) source: PathBuf,
+}
+
+impl Flang {
+    pub(super) fn run(self, runner: Runner) -> Result<()> {
+        Log::of(&self.source).run(self.command, |command| runner.run(command), &mut std::io::stderr())
+    }
 }
 
 /// Runs the commands of a build.

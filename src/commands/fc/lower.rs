@@ -1,39 +1,43 @@
-//! Running the lowering pipeline on what flang's front end wrote.
+//! Taking one source through the front end and the lowering pipeline.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
+use accolade_ir_core::{Diagnostic, Module, WriteOptions};
 use accolade_passes::{Target, pipelines};
 
-use super::declared::mark_declared_globals;
 use super::options::Mode;
+use crate::frontend::FrontEnd;
 use crate::report;
 use crate::sys::threads::Workers;
-use crate::sys::toolchain::{Error, Job, Result};
+use crate::sys::toolchain::{Error, Result};
 
 /// A further thread pays for itself with about this much text.
 const BYTES_PER_THREAD: usize = 1 << 20;
 
-pub(super) fn lower_file(input: &Path, output: &Path, mode: Mode, job: &Job) -> Result<()> {
-    let internal = |error: &dyn std::error::Error| Error::Message(error.to_string());
+/// Writes the source's module with its constructs to `built`, and when they are lowered to `lowered`.
+pub(super) fn lower(
+    front_end: &mut FrontEnd<'_>,
+    mode: Mode,
+    built: Option<&Path>,
+    lowered: Option<&Path>,
+) -> Result<()> {
     let target = Target::new(mode.name().parse().map_err(Error::Message)?);
-    let mut pipeline = pipelines::prepare(&target);
-    pipeline.append(pipelines::lower(&target)).append(pipelines::drop_unused(job.wants_debug_info()));
-    let text = fs::read(input).map_err(Error::io("read", input))?;
-    let workers = Workers::start(None, text.len() / BYTES_PER_THREAD).map_err(|error| internal(&error))?;
-    workers.pool.install(|| {
-        let source = Source::new(&input.to_string_lossy(), text);
-        let mut module = Module::read(&accolade_dialects::registry(), source).map_err(refuse)?;
-        mark_declared_globals(&mut module, job);
+    let emitted = front_end.emit()?;
+    let workers = Workers::start(None, emitted.text.len() / BYTES_PER_THREAD);
+    workers.map_err(|error| Error::Message(error.to_string()))?.pool.install(|| {
+        let mut module = front_end.build(emitted, &target)?;
+        built.map_or(Ok(()), |built| write(&module, built).map_err(Error::io("write", built)))?;
+        let mut pipeline = pipelines::complete(&target);
+        pipeline.append(pipelines::lower(&target)).append(pipelines::drop_unused(front_end.job.wants_debug_info()));
         report::write(&pipeline.run(&mut module).map_err(refuse)?, &mut io::stderr());
         // The pipeline verifies only the units that it edited, and an erased symbol leaves its users unedited.
         let faults = module.verify();
         if !faults.is_empty() {
             return Err(refuse(faults));
         }
-        write(&module, output).map_err(Error::io("write", output))
+        lowered.map_or(Ok(()), |lowered| write(&module, lowered).map_err(Error::io("write", lowered)))
     })
 }
 

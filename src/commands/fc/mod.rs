@@ -1,13 +1,10 @@
 //! `accolade fc` and `accolade run`: flang's driver, with our lowering between its front end and its back end.
 
 mod compile;
-mod declared;
 mod doctor;
 mod jobs;
 mod link;
 mod lower;
-mod masks;
-mod modules;
 mod options;
 mod stamps;
 mod triage;

@@ -1,19 +1,25 @@
 //! Which sources need lowering. The detour through MLIR text can cost more than the compilation, so the others are
 //! spared it.
 
-use super::declared::reaches_declare;
-use super::modules::search_folders;
 use super::options::Mode;
+use crate::frontend::modules::{reachable, search_folders};
 use crate::frontend::outline::Outline;
+use crate::frontend::{Syntax, declared};
 use crate::sys::toolchain::Job;
 
 /// In doubt the answer is yes, and then the front end reports whatever is wrong.
 pub(super) fn needs_lowering(job: &Job, mode: Mode) -> bool {
-    let defines_directive = job.values("-D").any(|text| Outline::of(text.as_encoded_bytes()).uses_openacc);
-    if mode == Mode::Sanitize || defines_directive || !job.input().is_file() {
+    let uses_openacc = |outline: &Outline| outline.has_directives || outline.uses_library;
+    let mut macros = job.values("-D").map(|text| Outline::of(text.as_encoded_bytes(), Syntax::FREE));
+    if mode == Mode::Sanitize || macros.any(|it| uses_openacc(&it)) || !job.input().is_file() {
         return true;
     }
-    let folders = search_folders(job);
-    let outline = Outline::of_file(job.input(), &folders);
-    outline.is_partial || outline.uses_openacc || mode == Mode::Discrete && reaches_declare(outline.used, &folders)
+    // With separate memory the runtime must hear of a declared variable's allocation, and get the pointer to attach.
+    let concerns_runtime = |text: String| {
+        declared::is_recorded_in(&text) || text.contains("=>acc_attach") || text.contains("=>acc_detach")
+    };
+    let outline = Outline::of_job(job);
+    outline.is_partial
+        || uses_openacc(&outline)
+        || mode == Mode::Discrete && reachable(outline.used, &search_folders(job)).any(concerns_runtime)
 }

@@ -93,6 +93,14 @@ impl Job {
         Path::new(self.arguments.last().map_or(OsStr::new(""), OsString::as_os_str))
     }
 
+    /// The same compilation, of another file.
+    pub(crate) fn reading(&self, input: &Path) -> Job {
+        let mut job = self.clone();
+        job.arguments.pop();
+        job.arguments.push(input.into());
+        job
+    }
+
     pub(crate) fn has(&self, option: &str) -> bool {
         self.arguments.iter().any(|argument| argument == option)
     }

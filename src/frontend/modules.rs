@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::frontend::outline::Outline;
+use super::Syntax;
+use super::outline::Outline;
 use crate::sys::toolchain::{Error, Job, Result};
 
 /// Where flang looks for modules and included files, in its order for modules.
-pub(super) fn search_folders(job: &Job) -> Vec<PathBuf> {
+pub(crate) fn search_folders(job: &Job) -> Vec<PathBuf> {
     let given =
         ["-I", "-module-dir", "-J", "-fintrinsic-modules-path"].into_iter().flat_map(|option| job.values(option));
     let given = given.map(Path::new).chain(job.input().parent());
@@ -19,8 +20,8 @@ fn file_of(module: &str, folder: &Path) -> PathBuf {
     folder.join(format!("{module}.mod"))
 }
 
-/// The name and the text of each of `modules`, and of those that they use.
-pub(super) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl Iterator<Item = (String, String)> {
+/// The text of each of `modules`, and of those that they use.
+pub(crate) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl Iterator<Item = String> {
     let mut seen = HashSet::new();
     std::iter::from_fn(move || {
         loop {
@@ -30,7 +31,7 @@ pub(super) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl I
             {
                 let text = String::from_utf8_lossy(&text).into_owned();
                 modules.extend(used_by(&text));
-                return Some((module, text));
+                return Some(text);
             }
         }
     })
@@ -40,16 +41,25 @@ pub(super) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl I
 fn used_by(text: &str) -> Vec<String> {
     let statements = text.lines().filter(|line| line.starts_with("use ") || line.starts_with("submodule("));
     let starts: BTreeSet<_> = statements.filter_map(|line| line.split(',').next()).collect();
-    Outline::of(Vec::from_iter(starts).join("\n").as_bytes()).used
+    Outline::of(Vec::from_iter(starts).join("\n").as_bytes(), Syntax::FREE).used
+}
+
+/// The name and the text of each module in a `.mod` file. `-fhermetic-module-files` puts those that it uses there too.
+pub(super) fn parts(text: &str) -> impl Iterator<Item = (String, &str)> {
+    let starts = text.match_indices("\nmodule ").chain(text.match_indices("\nsubmodule("));
+    starts.filter_map(|(at, _)| {
+        let part = &text[at + 1..];
+        Some((Outline::of(part.lines().next()?.as_bytes(), Syntax::FREE).defined.pop()?, part))
+    })
 }
 
 /// Fails if the source uses a module that was just compiled into `fresh`, and the current folder has another version of
 /// it. flang always looks there first, and no option changes that.
-pub(super) fn refuse_stale(job: &Job, fresh: &Path) -> Result<()> {
+pub(crate) fn refuse_stale(job: &Job, fresh: &Path) -> Result<()> {
     if !job.values("-module-dir").any(|folder| folder == fresh) {
         return Ok(());
     }
-    let Outline { used, defined, .. } = Outline::of_file(job.input(), &search_folders(job));
+    let Outline { used, defined, .. } = Outline::of_job(job);
     for module in used.iter().filter(|module| !defined.contains(module)) {
         let local = file_of(module, Path::new("."));
         if fs::read(&local).is_ok_and(|old| fs::read(file_of(module, fresh)).is_ok_and(|new| new != old)) {
@@ -76,6 +86,6 @@ mod tests {
             fs::write(file_of(module, &folders[folder]), text).unwrap();
         }
         let found: Vec<_> = reachable(vec!["outer".to_owned()], &folders).collect();
-        assert_eq!(found, [("outer".into(), outer.into()), ("inner".into(), "first".into())]);
+        assert_eq!(found, [outer, "first"]);
     }
 }
