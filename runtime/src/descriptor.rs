@@ -6,6 +6,9 @@ use crate::memory::{self, Span};
 use crate::section::{Dimension, Section};
 
 const ELEMENT_LEN: usize = 8;
+const VERSION: usize = 16;
+/// The version is a date. This is that of Fortran 2018's header, and one well after flang's.
+const VERSIONS: RangeInclusive<u32> = 20_180_515..=20_991_231;
 const RANK: usize = 20;
 const ATTRIBUTE: usize = 22;
 const EXTRA: usize = 23;
@@ -27,6 +30,16 @@ impl Descriptor {
     pub(crate) fn span(self) -> Span {
         let addendum = if self.byte(EXTRA) & HAS_ADDENDUM == 0 { 0 } else { size_of::<usize>() };
         self.0..self.0 + DIMENSIONS + usize::from(self.byte(RANK)) * DIMENSION_LEN + addendum
+    }
+
+    /// The bytes that every descriptor has, whatever its rank.
+    pub(crate) fn header(self) -> Span {
+        self.0..self.0 + DIMENSIONS
+    }
+
+    /// Whether the header is that of a descriptor at all.
+    pub(crate) fn has_version(self) -> bool {
+        memory::bytes(self.0 + VERSION, 4).try_into().is_ok_and(|bytes| VERSIONS.contains(&u32::from_ne_bytes(bytes)))
     }
 
     pub(crate) fn is_allocatable(self) -> bool {

@@ -5,7 +5,6 @@ use std::ffi::{CStr, c_int, c_long};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::abi::device_kind as kind;
 use crate::memory::{self, Span};
 use crate::process::lock;
 
@@ -19,9 +18,6 @@ pub(crate) const MARGIN: usize = 256;
 const ALIGNMENT: usize = 64;
 
 pub(crate) trait Device: Sync {
-    /// The device's `acc_device_t`.
-    fn kind(&self) -> i32;
-
     fn name(&self) -> &'static CStr;
 
     /// Whether the device works on the host's memory, so that data clauses have nothing to do.
@@ -58,10 +54,6 @@ pub(crate) static HOST: Host = Host(Heap::new());
 pub(crate) static DISCRETE: Discrete = Discrete(Heap::new());
 
 impl Device for Host {
-    fn kind(&self) -> i32 {
-        kind::HOST
-    }
-
     fn name(&self) -> &'static CStr {
         c"host"
     }
@@ -84,10 +76,6 @@ impl Device for Host {
 }
 
 impl Device for Discrete {
-    fn kind(&self) -> i32 {
-        kind::DISCRETE
-    }
-
     fn name(&self) -> &'static CStr {
         c"discrete"
     }

@@ -34,8 +34,9 @@ impl Directive {
 
     /// Performs a clause's entry actions, and returns the address that stands for the variable on the device.
     pub(crate) fn apply(&mut self, clause: Clause, variable: Variable) -> usize {
-        // A global is declared once, perhaps before the program selects the discrete device.
-        if current_device().shares_memory() && !clause.has(Clause::PERMANENT) {
+        // A routine that runs on the device has the device's variables already. A global is declared once, perhaps
+        // before the program selects the discrete device.
+        if (current_device().shares_memory() || KERNEL.get().is_some()) && !clause.has(Clause::PERMANENT) {
             return variable.section.base;
         }
         with_environment(|environment| environment.apply(&mut self.scope, clause, variable))

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::io::Write;
 
-use crate::site::Site;
+use crate::memory::Span;
+use crate::site::{Site, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub(crate) enum Kind {
@@ -44,11 +45,17 @@ pub(crate) struct Finding {
     pub(crate) site: Site,
     message: String,
     note: Option<(Site, String)>,
+    /// The name and the storage of the variable at fault.
+    pub(crate) subject: Option<(Text, Span)>,
 }
 
 impl Finding {
     pub(crate) fn new(kind: Kind, site: Site, message: impl Into<String>) -> Finding {
-        Finding { kind, site, message: message.into(), note: None }
+        Finding { kind, site, message: message.into(), note: None, subject: None }
+    }
+
+    pub(crate) fn about(self, name: Text, storage: Span) -> Finding {
+        Finding { subject: Some((name, storage)), ..self }
     }
 
     /// Adds the other place that the reader needs to see.

@@ -1,8 +1,8 @@
-//! What the whole process shares: its mode, its settings, the current device and the data environment.
+//! What the whole process shares: its mode, its settings, its devices and the data environment.
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use std::{env, ptr, thread};
 
@@ -18,15 +18,20 @@ unsafe extern "C" {
     fn fflush(stream: *mut c_void) -> c_int;
 }
 
+/// A fatal fault shows this many entries of the present table.
+const ENTRIES_SHOWN: usize = 8;
+
 /// The mode of the first object that started.
 static MODE: OnceLock<Mode> = OnceLock::new();
 static HAS_DISCRETE: AtomicBool = AtomicBool::new(false);
 static SANITIZING: AtomicBool = AtomicBool::new(false);
-static HOST_IS_DEFAULT: AtomicBool = AtomicBool::new(false);
-static HOST_SELECTED: AtomicBool = AtomicBool::new(false);
+/// The kind of device that a thread starts with.
+static DEFAULT_KIND: AtomicI32 = AtomicI32::new(kind::HOST);
 static ENVIRONMENT: RwLock<Environment> = RwLock::new(Environment::new(&DISCRETE));
 
 thread_local! {
+    /// The kind of device that this thread has selected, if it has (OpenACC section 2.3).
+    static SELECTED_KIND: Cell<Option<i32>> = const { Cell::new(None) };
     /// Set while this thread holds the environment, whose own calls of `free` the sanitizer must not examine.
     static HOLDS_ENVIRONMENT: Cell<bool> = const { Cell::new(false) };
 }
@@ -68,6 +73,13 @@ pub(crate) fn start(stamp: &str) {
     }
 }
 
+/// Ends a program whose directives run although no object has been admitted, and so would run in no known mode.
+pub(crate) fn require_start() {
+    if MODE.get().is_none() {
+        refuse("a directive ran before the constructor of its object");
+    }
+}
+
 fn refuse(reason: &str) -> ! {
     log(format_args!("accolade: error: {reason}; rebuild all of it with the same compiler and options"));
     std::process::exit(1)
@@ -77,15 +89,22 @@ fn initialise(mode: Mode) {
     // Count the cores now, before libomp binds this thread to one of them.
     settings();
     HAS_DISCRETE.store(!mode.shares_memory(), Relaxed);
-    let wants_host = env::var("ACC_DEVICE_TYPE").is_ok_and(|name| name.eq_ignore_ascii_case("host"));
-    HOST_IS_DEFAULT.store(wants_host, Relaxed);
-    HOST_SELECTED.store(wants_host, Relaxed);
+    let wanted = match env::var("ACC_DEVICE_TYPE").unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+        "host" | "multicore" => kind::HOST,
+        "nvidia" => kind::NVIDIA,
+        "radeon" => kind::RADEON,
+        _ => kind::DISCRETE,
+    };
+    DEFAULT_KIND.store(available_kind(wanted).unwrap_or(kind::HOST), Relaxed);
     if mode == Mode::Sanitize {
         with_environment(|environment| {
             environment.sanitizer = Some(Box::default());
             Ok(())
         });
         SANITIZING.store(true, Relaxed);
+        if !crate::entry::free::is_wrapped() {
+            log("accolade: warning: the sanitizer cannot see deallocations; link with `-Wl,--wrap=free`");
+        }
     }
     atexit(finish);
 }
@@ -110,24 +129,42 @@ pub(crate) fn holds_environment() -> bool {
     HOLDS_ENVIRONMENT.get()
 }
 
-pub(crate) fn current_device() -> &'static dyn Device {
-    if HAS_DISCRETE.load(Relaxed) && !HOST_SELECTED.load(Relaxed) { &DISCRETE } else { &HOST }
+/// The kind of this thread's current device, as the program or its environment asked for it.
+pub(crate) fn current_kind() -> i32 {
+    SELECTED_KIND.get().unwrap_or_else(|| DEFAULT_KIND.load(Relaxed))
 }
 
-/// The device that an `acc_device_t` names, if this program has one.
-pub(crate) fn device_of_kind(kind: i32) -> Option<&'static dyn Device> {
+pub(crate) fn current_device() -> &'static dyn Device {
+    device_of(current_kind())
+}
+
+/// The particular kind that an `acc_device_t` stands for, if this program has such a device. The discrete device
+/// stands in for every kind of accelerator.
+fn available_kind(kind: i32) -> Option<i32> {
     let has_discrete = HAS_DISCRETE.load(Relaxed);
     match kind {
-        kind::CURRENT => Some(current_device()),
-        kind::DEFAULT if HOST_IS_DEFAULT.load(Relaxed) => Some(&HOST),
-        kind::DEFAULT | kind::NOT_HOST | kind::DISCRETE if has_discrete => Some(&DISCRETE),
-        kind::DEFAULT | kind::HOST => Some(&HOST),
+        kind::CURRENT => Some(current_kind()),
+        kind::DEFAULT => Some(DEFAULT_KIND.load(Relaxed)),
+        kind::HOST => Some(kind),
+        kind::NOT_HOST if current_kind() != kind::HOST => Some(current_kind()),
+        kind::NOT_HOST => has_discrete.then_some(kind::DISCRETE),
+        kind::NVIDIA | kind::RADEON | kind::DISCRETE => has_discrete.then_some(kind),
         _ => None,
     }
 }
 
-pub(crate) fn select_device(device: &dyn Device) {
-    HOST_SELECTED.store(device.shares_memory(), Relaxed);
+fn device_of(available_kind: i32) -> &'static dyn Device {
+    if available_kind == kind::HOST { &HOST } else { &DISCRETE }
+}
+
+/// The device that an `acc_device_t` names, if this program has one.
+pub(crate) fn device_of_kind(kind: i32) -> Option<&'static dyn Device> {
+    available_kind(kind).map(device_of)
+}
+
+/// Makes the device of that kind this thread's current one, if this program has one.
+pub(crate) fn select_device(kind: i32) {
+    SELECTED_KIND.set(available_kind(kind).or(SELECTED_KIND.get()));
 }
 
 /// Changes the data environment. A fault ends the program.
@@ -145,9 +182,11 @@ pub(crate) fn read_environment<T>(read: impl FnOnce(&Environment) -> T) -> T {
     result
 }
 
-/// Ends the program with a fault and the present table.
+/// Ends the program with a fault, and the entries of the present table that bear on it.
 pub(crate) fn fail(fault: Finding) -> ! {
-    log(read_environment(|environment| format!("{fault}\n{}", environment.table)));
+    let limit = if settings().trace { usize::MAX } else { ENTRIES_SHOWN };
+    let table = read_environment(|environment| environment.table.describe(fault.subject.as_ref(), limit));
+    log(format_args!("{fault}\n{table}"));
     std::process::exit(1)
 }
 

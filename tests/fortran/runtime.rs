@@ -7,6 +7,7 @@ use crate::project::Project;
 pub(crate) fn trials() -> Vec<Trial> {
     crate::trials![
         a_fault_names_the_variable_and_prints_the_table,
+        of_a_long_table_it_prints_what_matters,
         trace_and_profile,
         declare_reaches_across_files,
         a_declared_scalar_of_another_file_is_shared,
@@ -17,6 +18,10 @@ pub(crate) fn trials() -> Vec<Trial> {
         the_environment_names_the_default_device,
         the_sanitizer_tells_neighbours_in_a_pool_apart,
         sections_that_cannot_share_a_copy_are_refused,
+        any_kind_of_accelerator_is_found,
+        each_host_thread_has_its_current_device,
+        the_api_takes_any_kind_of_integer,
+        attach_is_given_the_pointer_itself,
         the_c_api
     ]
 }
@@ -37,6 +42,21 @@ fn a_fault_names_the_variable_and_prints_the_table() {
         "accolade run --acc=discrete fill.F90",
         &parts,
     );
+}
+
+fn of_a_long_table_it_prints_what_matters() {
+    let main = "\
+real :: a(8), others(2, 50)
+!$acc enter data create(a(1:4))
+do i = 1, 50
+  !$acc enter data create(others(:, i))
+end do
+!$acc update self(a(6:8))
+end
+";
+    let project = Project::new(&[("long.f90", main)]);
+    project.prints(1, "accolade fc long.f90; ./a.out", &["`a(1:4)` from", "and 43 more"]);
+    assert_eq!(project.exits(1, "ACCOLADE_TRACE=1 ./a.out").matches("` from").count(), 51);
 }
 
 fn trace_and_profile() {
@@ -85,7 +105,7 @@ if (steps == 2 .and. plain == 1) print *, 'ok'
 end
 ";
     let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
-    project.is_ok("accolade run state.f90 main.f90");
+    project.is_ok("accolade run --acc=multicore state.f90 main.f90");
     project.is_ok("accolade run --acc=discrete state.f90 main.f90");
 }
 
@@ -115,7 +135,7 @@ if (all([a, b, c, e, f] == 1) .and. plain == 0 .and. other == 0) print *, 'ok'
 end
 ";
     let project = Project::new(&[("state.f90", state), ("main.f90", main)]);
-    project.is_ok("accolade run -fno-underscoring state.f90 main.f90");
+    project.is_ok("accolade run --acc=multicore -fno-underscoring state.f90 main.f90");
     project.is_ok("accolade run --acc=discrete state.f90 main.f90");
 }
 
@@ -206,7 +226,100 @@ call acc_init(acc_device_default)
 if (acc_get_device_type() == acc_device_host) print *, 'ok'
 end
 ";
-    Project::new(&[("host.f90", main)]).is_ok("ACC_DEVICE_TYPE=host accolade run --acc=discrete host.f90");
+    Project::new(&[("host.f90", main)]).is_ok("ACC_DEVICE_TYPE=' Host ' accolade run --acc=discrete host.f90");
+}
+
+fn any_kind_of_accelerator_is_found() {
+    let main = "\
+use openacc
+logical :: away
+if (acc_get_device_type() /= acc_device_nvidia) error stop 1
+if (acc_get_num_devices(acc_device_not_host) /= 1 .or. acc_get_num_devices(acc_device_radeon) /= 1) error stop 2
+call acc_set_device_num(0, acc_device_radeon)
+!$acc serial copyout(away)
+away = acc_on_device(acc_device_radeon) .and. .not. acc_on_device(acc_device_host)
+!$acc end serial
+if (away .and. acc_get_device_type() == acc_device_radeon .and. acc_get_cuda_stream(1) == 0) print *, 'ok'
+end
+";
+    let project = Project::new(&[("pick.f90", main)]);
+    project.is_ok("ACC_DEVICE_TYPE=nvidia accolade run pick.f90");
+    project.prints(1, "ACC_DEVICE_TYPE=nvidia accolade run --acc=multicore pick.f90", &["code 1"]);
+}
+
+fn each_host_thread_has_its_current_device() {
+    let main = "\
+use openacc
+use omp_lib
+integer :: kinds(0:1)
+!$omp parallel num_threads(2)
+if (omp_get_thread_num() == 1) call acc_set_device_type(acc_device_host)
+!$omp barrier
+kinds(omp_get_thread_num()) = acc_get_device_type()
+!$omp end parallel
+if (all(kinds == [acc_device_discrete, acc_device_host])) print *, 'ok'
+end
+";
+    Project::new(&[("threads.f90", main)]).is_ok("accolade run -fopenmp threads.f90");
+}
+
+fn the_api_takes_any_kind_of_integer() {
+    let main = "\
+use openacc
+integer(4) :: a(10) = 0, b(10) = 7
+integer :: bytes = 40, queue = 4, device = 0
+integer(acc_handle_kind) :: queues(2) = [integer :: acc_async_sync, 4]
+call acc_set_device_num(dev_num=device, dev_type=acc_get_device_type())
+call acc_create(data_arg=a, bytes=bytes)
+call acc_copyin_async(b, async_arg=queue)
+if (acc_wait_any(count=2, wait_arg=queues) /= 2) error stop
+call acc_memcpy_d2d(a, b, bytes, device, device)
+call acc_copyout_async(a(1), bytes, queue)
+call acc_wait(wait_arg=queue)
+if (all(a == 7) .and. acc_is_present(b, 40_2) .and. .not. acc_is_present(a)) print *, 'ok'
+end
+";
+    let project = Project::new(&[("kinds.f90", main)]);
+    project.is_ok("accolade run kinds.f90");
+    project.is_ok("accolade run -fdefault-integer-8 kinds.f90");
+}
+
+fn attach_is_given_the_pointer_itself() {
+    let gpu = "\
+module gpu
+use openacc, only: attach => acc_attach_async, put => acc_copyin
+type box
+  integer :: plain(16) = 1
+  integer, allocatable :: a(:)
+  class(box), pointer :: next
+end type
+end
+";
+    let setup = "\
+subroutine setup(b)
+use gpu
+type(box) :: b
+call put(b); call put(b%a); call put(b%next)
+call attach(b%a, 1); call attach(b%next, 1); call attach(b%plain, 1)
+end
+";
+    let main = "\
+use gpu
+type(box) :: b
+allocate (b%a(4), source=1)
+allocate (b%next)
+call setup(b)
+!$acc serial present(b) wait
+b%a = 5
+b%next%plain = 5
+!$acc end serial
+if (any(b%a /= 1) .or. any(b%next%plain /= 1)) error stop
+!$acc update self(b%a, b%next%plain)
+if (all(b%a == 5) .and. all(b%next%plain == 5)) print *, 'ok'
+end
+";
+    let files = [("gpu.f90", gpu), ("setup.f90", setup), ("main.f90", main)];
+    Project::new(&files).is_ok("accolade run gpu.f90 setup.f90 main.f90");
 }
 
 fn sections_that_cannot_share_a_copy_are_refused() {

@@ -7,7 +7,7 @@ use accolade_ir_core::{Builder, Context, Loc, OpState, Result, Type, ValueId};
 use crate::{Placement, Task};
 
 /// The version of the interface, which each object's stamp names.
-pub(super) const ABI: u32 = 1;
+pub(super) const ABI: u32 = accolade_runtime::abi::VERSION;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Parameter {

@@ -24,6 +24,8 @@ impl Clause {
     pub const DETACH: Clause = Clause(6);
     /// Maps a descriptor, and its data whenever it is allocated: `declare` of an allocatable or a pointer.
     pub const DECLARE: Clause = Clause(7);
+    /// Announces a variable that a later implicit clause of the directive names. Those that overlap get one block.
+    pub const EXPECT: Clause = Clause(8);
 
     /// Copies to the device, in an update or if the directive creates the mapping.
     pub const TO_DEVICE: u32 = 1 << 8;

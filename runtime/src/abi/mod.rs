@@ -10,7 +10,7 @@ pub use clause::Clause;
 pub use mode::{Mode, STAMP_SECTION, StampError};
 
 /// The version of the interface, which each object's stamp names.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The argument of a bare `async`, which selects the default queue.
 pub const ASYNC_NOVAL: i64 = -1;

@@ -14,9 +14,9 @@ const STAMP_PREFIX: &str = "accolade-object:";
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub enum Mode {
     /// All cores, sharing the host's memory.
-    #[default]
     Multicore,
     /// All cores, with separate copies of the data as on a GPU.
+    #[default]
     Discrete,
     /// One thread, sharing the host's memory.
     Serial,

@@ -40,6 +40,8 @@ pub(crate) struct Scope {
     pub(crate) site: Site,
     pub(crate) queue: Queue,
     started: bool,
+    /// The storage of the variables that implicit clauses are going to name.
+    expected: Vec<Span>,
     created: Vec<Key>,
     held: Vec<Hold>,
     attached: Vec<Span>,
@@ -54,7 +56,8 @@ struct Hold {
 
 impl Scope {
     pub(crate) fn new(site: Site, queue: Queue) -> Scope {
-        Scope { site, queue, started: false, created: vec![], held: vec![], attached: vec![], declared: vec![] }
+        let (expected, created, held, attached, declared) = Default::default();
+        Scope { site, queue, started: false, expected, created, held, attached, declared }
     }
 
     pub(crate) fn holds_data(&self) -> bool {
@@ -88,6 +91,10 @@ impl Environment {
             Clause::ATTACH | Clause::DETACH | Clause::DECLARE => {
                 self.apply_to_pointer(scope, clause, &variable)?;
                 self.table.find(&variable.section.span()).map(|(key, _)| key)
+            }
+            Clause::EXPECT => {
+                scope.expected.push(variable.section.span());
+                None
             }
             _ if variable.section.len() == 0 => self.table.find(&variable.section.span()).map(|(key, _)| key),
             Clause::MAP | Clause::PRESENT => self.enter(scope, clause, variable)?,
@@ -145,8 +152,11 @@ impl Environment {
             // It is interleaved with another variable. The region uses the host's memory, to the effect of `copy`.
             None if self.table.find(&variable.section.span()).is_some() => return Ok(None),
             None => {
-                let key = self.create(variable.section.span(), mention, clause.has(Clause::ZERO))?;
-                self.mapping(key).sparse = variable.section.has_gaps().then(|| variable.section.clone());
+                let own = variable.section.span();
+                let block = if clause.has(Clause::ANY_PART) { self.with_aliases(scope, &own) } else { own.clone() };
+                let is_sparse = block == own && variable.section.has_gaps();
+                let key = self.create(block, mention, clause.has(Clause::ZERO))?;
+                self.mapping(key).sparse = is_sparse.then(|| variable.section.clone());
                 scope.created.push(key);
                 key
             }
@@ -163,6 +173,19 @@ impl Environment {
             scope.held.extend((!clause.has(Clause::PERMANENT)).then_some(Hold { key, clause, variable }));
         }
         Ok(Some(key))
+    }
+
+    /// `own`, widened to the expected variables that overlap it. An address that a region has been given cannot move,
+    /// so a pointer to a part of an array must leave room for the whole.
+    fn with_aliases(&self, scope: &Scope, own: &Span) -> Span {
+        let mut block = own.clone();
+        while let Some(alias) = scope.expected.iter().find(|alias| {
+            let shared = memory::overlap(alias, &block);
+            !shared.is_empty() && shared != **alias && self.table.find(alias).is_none()
+        }) {
+            block = block.start.min(alias.start)..block.end.max(alias.end);
+        }
+        block
     }
 
     fn exit(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<Option<Key>, Finding> {
@@ -218,7 +241,9 @@ impl Environment {
         }
         let message = format!("`{}` ({} bytes) {problem}", variable.name, span.len());
         let note = format!("`{}` ({} bytes) was mapped here", mapping.origin.name, mapping.host.len());
-        Err(Finding::new(Kind::PartiallyPresent, scope.site, message).note(mapping.origin.site, note))
+        Err(Finding::new(Kind::PartiallyPresent, scope.site, message)
+            .note(mapping.origin.site, note)
+            .about(variable.name, span))
     }
 
     fn create(&mut self, host: Span, origin: Mention, zero: bool) -> Result<Key, Finding> {
@@ -289,5 +314,5 @@ fn not_present(Mention { site, name }: Mention, section: &Section) -> Finding {
     } else {
         format!("`{name}` ({} bytes) is not present on the device", section.len())
     };
-    Finding::new(Kind::NotPresent, site, message)
+    Finding::new(Kind::NotPresent, site, message).about(name, section.span())
 }

@@ -1,11 +1,11 @@
 //! The present table: which host memory has a device copy, and where.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::Write;
 
-use crate::memory::Span;
+use crate::memory::{self, Span};
 use crate::section::Section;
-use crate::site::Mention;
+use crate::site::{Mention, Text};
 
 /// A pointer or descriptor whose device copy points to device memory (OpenACC section 2.6.8).
 pub(crate) struct Attachment {
@@ -164,20 +164,31 @@ impl PresentTable {
     pub(crate) fn iter(&self) -> impl Iterator<Item = &(Key, Mapping)> {
         self.by_host.values()
     }
-}
 
-impl fmt::Display for PresentTable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// At most `limit` entries, oldest first. Those that share storage or a name with `subject` are preferred, and then
+    /// the newest.
+    pub(crate) fn describe(&self, subject: Option<&(Text, Span)>, limit: usize) -> String {
         if self.by_host.is_empty() {
-            return write!(f, "present table: empty");
+            return "present table: empty".to_owned();
         }
-        write!(f, "present table:\n{:>16} {:>16} {:>12} structured dynamic  variable", "host", "device", "bytes")?;
-        let mut oldest_first: Vec<_> = self.iter().collect();
-        oldest_first.sort_by_key(|(key, _)| key.serial);
-        for (_, Mapping { host, device, structured, dynamic, origin, .. }) in oldest_first {
-            write!(f, "\n{:#16x} {device:#16x} {:12} {structured:10} {dynamic:7}", host.start, host.len())?;
-            write!(f, "  `{}` from {}", origin.name, origin.site)?;
+        let variable = |name: Text| name.as_str().split(['(', '%']).next();
+        let mut entries: Vec<_> = self.iter().collect();
+        entries.sort_by_cached_key(|(key, Mapping { host, origin, .. })| {
+            let overlaps = subject.is_some_and(|(_, storage)| !memory::overlap(host, storage).is_empty());
+            let is_namesake = subject.is_some_and(|&(name, _)| variable(name) == variable(origin.name));
+            (overlaps, is_namesake, key.serial)
+        });
+        let hidden = entries.drain(..entries.len().saturating_sub(limit)).len();
+        entries.sort_by_key(|(key, _)| key.serial);
+        let mut text =
+            format!("present table:\n{:>16} {:>16} {:>12} structured dynamic  variable", "host", "device", "bytes");
+        for (_, Mapping { host, device, structured, dynamic, origin, .. }) in entries {
+            _ = write!(text, "\n{:#16x} {device:#16x} {:12} {structured:10} {dynamic:7}", host.start, host.len());
+            _ = write!(text, "  `{}` from {}", origin.name, origin.site);
         }
-        Ok(())
+        if hidden > 0 {
+            _ = write!(text, "\nand {hidden} more; ACCOLADE_TRACE=1 shows them all");
+        }
+        text
     }
 }

@@ -54,6 +54,20 @@ fn the_clauses_of_one_directive_act_together() {
 }
 
 #[test]
+fn an_expected_whole_shares_the_block_of_its_part() {
+    let (mut environment, mut scope, mut data) = (Environment::new(&DISCRETE), scope(), [1_u32, 2, 3, 4]);
+    let (host, implicit) = (address(&mut data), COPYIN | Clause::TO_HOST | Clause::ANY_PART);
+    for range in [1..2, 0..4] {
+        environment.apply(&mut scope, Clause::EXPECT, cells(host, range)).unwrap();
+    }
+    let [part, whole] = [1..2, 0..4].map(|range| environment.apply(&mut scope, implicit, cells(host, range)).unwrap());
+    assert!(part == whole && whole != host && cell(whole, 3) == 4);
+    memory::write(whole, &9_u32.to_ne_bytes());
+    environment.close(scope);
+    assert_eq!((cell(host, 0), environment.table.iter().count()), (9, 0));
+}
+
+#[test]
 fn a_pointer_stays_attached_until_its_count_is_zero() {
     let (mut environment, mut data) = (Environment::new(&DISCRETE), [0_u32; 4]);
     let host = address(&mut data);

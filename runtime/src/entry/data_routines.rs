@@ -1,7 +1,7 @@
 //! The API routines for data (OpenACC sections 3.2.16 to 3.2.30), in their C and their Fortran forms.
 //!
 //! The Fortran forms take a `class(*)` argument, so that types with bound procedures match. Such an interface cannot
-//! be `bind(c)`: it is an external procedure, whose integers are passed by reference.
+//! be `bind(c)`: it is an external procedure. Those named `untyped` serve `type(*)` arguments.
 
 use crate::abi::{ASYNC_SYNC, Clause};
 use crate::data::Variable;
@@ -32,8 +32,8 @@ fn whole(data: Descriptor) -> Variable {
     Variable::direct(NAME, data.whole())
 }
 
-fn leading(data: Descriptor, len: impl Into<i64>) -> Variable {
-    bytes(data.whole().first, usize::try_from(len.into()).unwrap_or(0))
+fn leading(address: usize, len: i64) -> Variable {
+    bytes(address, usize::try_from(len).unwrap_or(0))
 }
 
 /// Exports one function under a computed name.
@@ -54,28 +54,38 @@ macro_rules! export_external {
     };
 }
 
-/// The forms of a routine that acts as a clause. Those that the specification gives no result ignore the address.
+/// The forms of a routine that takes data, and perhaps a queue: C's, and Fortran's for a whole variable and for its
+/// start and a length.
+macro_rules! data_routine {
+    ($($name:literal)+, |$variable:ident $(, $queue:ident)?| -> $result:ty $body:block) => {
+        const _: () = {
+            fn act($variable: Variable $(, $queue: i32)?) -> $result $body
+
+            export!("acc_" $($name)+, (data: usize, len: usize $(, $queue: i32)?) -> $result {
+                act(bytes(data, len) $(, $queue)?)
+            });
+            export_external!("accolade_" $($name)+, (data: Descriptor $(, $queue: i32)?) -> $result {
+                act(whole(data) $(, $queue)?)
+            });
+            export_external!("accolade_" $($name)+ "8", (data: Descriptor, len: i64 $(, $queue: i32)?) -> $result {
+                act(leading(data.whole().first, len) $(, $queue)?)
+            });
+            export_external!("accolade_" $($name)+ "_untyped", (data: Descriptor $(, $queue: i32)?) -> $result {
+                act(whole(data) $(, $queue)?)
+            });
+            export_external!("accolade_" $($name)+ "_untyped8", (data: usize, len: i64 $(, $queue: i32)?) -> $result {
+                act(leading(data, len) $(, $queue)?)
+            });
+        };
+    };
+}
+
+/// Routines that act as a clause. Those that the specification gives no result ignore the address.
 macro_rules! clause_routines {
     ($($name:literal => $clause:expr,)*) => {$(
-        export!("acc_" $name, (data: usize, len: usize) -> usize { perform($clause, bytes(data, len), ASYNC_SYNC) });
-        export!("acc_" $name "_async", (data: usize, len: usize, queue: i32) -> usize {
-            perform($clause, bytes(data, len), queue)
-        });
-        export_external!("accolade_" $name, (data: Descriptor) -> usize { perform($clause, whole(data), ASYNC_SYNC) });
-        export_external!("accolade_" $name "_async", (data: Descriptor, queue: &i32) -> usize {
-            perform($clause, whole(data), *queue)
-        });
-        clause_routines!(@sized $name "4" i32, $clause);
-        clause_routines!(@sized $name "8" i64, $clause);
+        data_routine!($name, |variable| -> usize { perform($clause, variable, ASYNC_SYNC) });
+        data_routine!($name "_async", |variable, queue| -> usize { perform($clause, variable, queue) });
     )*};
-    (@sized $name:literal $kind:literal $integer:ty, $clause:expr) => {
-        export_external!("accolade_" $name $kind, (data: Descriptor, len: &$integer) -> usize {
-            perform($clause, leading(data, *len), ASYNC_SYNC)
-        });
-        export_external!("accolade_" $name "_async" $kind, (data: Descriptor, len: &$integer, queue: &i32) -> usize {
-            perform($clause, leading(data, *len), *queue)
-        });
-    };
 }
 
 const COPYIN: Clause = Clause::MAP.with(Clause::DYNAMIC | Clause::TO_DEVICE);
@@ -111,7 +121,11 @@ fn c_pointer(slot: usize) -> Variable {
     Variable { pointer: Some(slot..slot + size_of::<usize>()), ..bytes(target, 1) }
 }
 
+/// Only a pointer that is present can be attached. Fortran's interface lets any variable through, so nothing else is
+/// read as a descriptor.
 fn fortran_pointer(descriptor: Descriptor) -> Variable {
+    let is_present = read_environment(|environment| environment.table.containing(&descriptor.header()).is_some());
+    let descriptor = if is_present && descriptor.has_version() { descriptor } else { Descriptor(0) };
     Variable::behind(NAME, descriptor, descriptor.whole())
 }
 
@@ -122,8 +136,8 @@ macro_rules! pointer_routines {
         export_external!("accolade_" $name, (data: Descriptor) -> usize {
             perform($clause, fortran_pointer(data), ASYNC_SYNC)
         });
-        export_external!("accolade_" $name "_async", (data: Descriptor, queue: &i32) -> usize {
-            perform($clause, fortran_pointer(data), *queue)
+        export_external!("accolade_" $name "_async", (data: Descriptor, queue: i32) -> usize {
+            perform($clause, fortran_pointer(data), queue)
         });
     )*};
 }
@@ -145,10 +159,7 @@ fn is_present(variable: Variable) -> i32 {
     (current_device().shares_memory() || is_mapped()).into()
 }
 
-export!("acc_is_present", (data: usize, len: usize) -> i32 { is_present(bytes(data, len)) });
-export_external!("accolade_is_present", (data: Descriptor) -> i32 { is_present(whole(data)) });
-export_external!("accolade_is_present4", (data: Descriptor, len: &i32) -> i32 { is_present(leading(data, *len)) });
-export_external!("accolade_is_present8", (data: Descriptor, len: &i64) -> i32 { is_present(leading(data, *len)) });
+data_routine!("is_present", |variable| -> i32 { is_present(variable) });
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_deviceptr(host: usize) -> usize {

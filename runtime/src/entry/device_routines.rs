@@ -1,7 +1,7 @@
 //! The API routines that select and describe devices (OpenACC sections 3.2.1 to 3.2.8, and 3.2.15).
 //!
-//! There is one device of each available type. Programs are usually written for a GPU that is not here, so asking
-//! for another type changes nothing, and asking for another number gets a warning.
+//! There is one device of each available type, and the discrete device answers to every type of accelerator. Programs
+//! are usually written for a GPU, so asking for an absent type changes nothing, and another number gets a warning.
 
 use std::ffi::{CStr, c_char};
 use std::sync::Once;
@@ -12,7 +12,7 @@ use crate::device::Device;
 use crate::directive::KERNEL;
 use crate::finding::log;
 use crate::memory;
-use crate::process::{current_device, device_of_kind, select_device, with_environment};
+use crate::process::{current_kind, device_of_kind, select_device, with_environment};
 use crate::site::STATEMENT;
 
 /// The values of `acc_device_property_t`.
@@ -48,13 +48,13 @@ extern "C" fn acc_set_device_type(kind: i32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_get_device_type() -> i32 {
-    current_device().kind()
+    current_kind()
 }
 
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn acc_set_device_num(number: i32, kind: i32) {
-    if let Some(device) = requested(number, kind) {
-        select_device(device);
+    if requested(number, kind).is_some() {
+        select_device(kind);
     }
 }
 
@@ -123,6 +123,22 @@ pub(super) extern "C" fn acc_shutdown_device(number: i32, kind: i32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_on_device(kind: i32) -> i32 {
-    let here = if KERNEL.get().is_some() { kind::DISCRETE } else { kind::HOST };
-    device_of_kind(kind).is_some_and(|device| device.kind() == here).into()
+    device_of_kind(kind).is_some_and(|device| device.shares_memory() == KERNEL.get().is_none()).into()
+}
+
+/// Defines routines of OpenACC's appendix A, which give the handles of a vendor's own API. These devices have none.
+macro_rules! vendor_handles {
+    ($($name:ident($($type:ty),*) -> $result:ty;)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name($(_: $type),*) -> $result {
+            0
+        }
+    )*};
+}
+
+vendor_handles! {
+    acc_get_current_cuda_device() -> usize;
+    acc_get_current_cuda_context() -> usize;
+    acc_get_cuda_stream(i32) -> usize;
+    acc_set_cuda_stream(i32, usize) -> i32;
 }

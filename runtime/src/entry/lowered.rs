@@ -23,6 +23,7 @@ pub(crate) extern "C" fn accolade_num_threads() -> i32 {
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) -> Option<Box<Directive>> {
+    process::require_start();
     (condition != 0).then(|| Box::new(Directive::begin(site, Queue::select(queue))))
 }
 

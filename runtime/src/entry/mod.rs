@@ -5,6 +5,7 @@
 
 mod data_routines;
 mod device_routines;
+pub(crate) mod free;
 mod lowered;
 mod queue_routines;
 mod sanitizer;

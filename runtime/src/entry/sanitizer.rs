@@ -1,19 +1,11 @@
 //! What code built with `--sanitize` calls besides.
 
-use std::ffi::{c_char, c_void};
-use std::sync::OnceLock;
-
 use crate::descriptor::Descriptor;
 use crate::directive::KERNEL;
 use crate::memory::Span;
-use crate::process::{holds_environment, is_sanitizing, with_environment};
+use crate::process::with_environment;
 use crate::sanitize::{self, Access};
-use crate::site::{Mention, STATEMENT, Site, Text};
-
-unsafe extern "C" {
-    fn malloc_usable_size(block: *mut c_void) -> usize;
-    fn dlsym(library: *mut c_void, name: *const c_char) -> Option<unsafe extern "C" fn(*mut c_void)>;
-}
+use crate::site::{Mention, Site, Text};
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_read(site: Site, name: Text, data: Descriptor) {
@@ -49,23 +41,7 @@ pub(crate) extern "C" fn accolade_program_end() {
     });
 }
 
-/// Linking with `--wrap=free` sends every deallocation here, also those that the Fortran library makes by itself.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_free(block: *mut c_void) {
-    static FREE: OnceLock<unsafe extern "C" fn(*mut c_void)> = OnceLock::new();
-    if is_sanitizing() && !holds_environment() && !block.is_null() {
-        // SAFETY: the caller passes a live block from `malloc`.
-        let len = unsafe { malloc_usable_size(block) };
-        end_storage(block.addr()..block.addr() + len, STATEMENT.get(), false);
-    }
-    // `__real_free` exists only with the linker option, and every other mode links without it.
-    // SAFETY: a null handle searches the whole process, and `free` has this signature.
-    let free = FREE.get_or_init(|| unsafe { dlsym(std::ptr::null_mut(), c"free".as_ptr()) }.expect("libc has `free`"));
-    // SAFETY: the caller's block is passed on unchanged.
-    unsafe { free(block) }
-}
-
-fn end_storage(span: Span, site: Site, is_unreachable: bool) {
+pub(super) fn end_storage(span: Span, site: Site, is_unreachable: bool) {
     with_environment(|environment| {
         environment.freeing(&span, |sanitizer, mapping| {
             sanitizer.freed_while_mapped(mapping, site);

@@ -50,8 +50,8 @@ const ROUTINES: &[(&str, &str, &str)] = &[
     ("", "wait_all_device", "dev_num"),
     ("", "wait_all_async", "async_arg"),
     ("", "wait_all_device_async", "async_arg dev_num"),
-    (INTEGER, "wait_any", "count wait_args"),
-    (INTEGER, "wait_any_device", "count wait_args dev_num"),
+    (INTEGER, "wait_any", "count wait_arg(*)"),
+    (INTEGER, "wait_any_device", "count wait_arg(*) dev_num"),
     ("", "async_wait", "wait_arg"),
     ("", "async_wait_all", ""),
     (INTEGER, "get_default_async", ""),
@@ -71,6 +71,10 @@ const ROUTINES: &[(&str, &str, &str)] = &[
     ("", "memcpy_device_async", "data_dev_dest data_dev_src bytes async_arg"),
     ("", "memcpy_d2d", "data_arg_dest data_arg_src bytes dev_num_dest dev_num_src"),
     ("", "memcpy_d2d_async", "data_arg_dest data_arg_src bytes dev_num_dest dev_num_src async_arg_src"),
+    (HANDLE, "get_current_cuda_device", ""),
+    (HANDLE, "get_current_cuda_context", ""),
+    (HANDLE, "get_cuda_stream", "async"),
+    ("", "set_cuda_stream", "async stream"),
 ];
 
 /// The routines of [`ROUTINES`] that differ from the C function of the same name.
@@ -84,9 +88,15 @@ const OLDER_NAMES: &[(&str, &str)] =
 const INTEGER: &str = "integer(4)";
 const LOGICAL: &str = "logical(4)";
 const POINTER: &str = "type(c_ptr)";
-const QUEUE: (&str, &str) = ("async_arg", "integer(4), intent(in)");
+const HANDLE: &str = "integer(c_size_t)";
+const BY_VALUE: &str = "integer(4), value";
+const QUEUE: Argument = ("async_arg", BY_VALUE);
+const BYTES: Argument = ("bytes", "integer(c_size_t), value");
 /// The last column of a fixed-form statement.
 const WIDTH: usize = 72;
+
+/// A name and its declaration.
+type Argument = (&'static str, &'static str);
 
 /// The text of `openacc_lib.h`, which is valid in both fixed and free form.
 pub fn include_file() -> String {
@@ -95,75 +105,91 @@ pub fn include_file() -> String {
         file.statement(&format!("integer(4), parameter :: {name} = {value}"));
     }
     for (result, name, arguments) in ROUTINES {
-        let arguments: Vec<_> = arguments.split_whitespace().map(|name| (name, c_argument_type(name))).collect();
+        let arguments: Vec<_> = arguments.split_whitespace().map(c_argument).collect();
         let prefix = if UNLIKE_C.contains(name) { "accolade" } else { "acc" };
         file.statement("interface");
         file.procedure(result, &format!("acc_{name}"), &arguments, &format!(" bind(c, name='{prefix}_{name}')"));
         file.statement("end interface");
     }
-    for name in CLAUSE_ROUTINES {
-        file.data_routine("", name, None);
-        file.data_routine("", &format!("{name}_async"), Some(QUEUE));
-    }
-    file.data_routine(LOGICAL, "is_present", None);
+    file.data_routines("", ["class(*), dimension(..)"; 2]);
     for name in POINTER_ROUTINES {
-        file.pointer_routine(name, None);
-        file.pointer_routine(&format!("{name}_async"), Some(QUEUE));
-    }
-    for (older, name) in OLDER_NAMES {
-        file.statement(&format!("interface acc_{older}"));
-        file.statement(&format!("procedure accolade_{name}, accolade_{name}4, accolade_{name}8"));
-        file.statement("end interface");
+        // Only this declaration makes flang pass the own descriptor of any pointer or allocatable, and not a copy.
+        let pointer = ("ptr_addr", "class(*), allocatable, dimension(..), intent(in)");
+        for (name, arguments) in [(name.to_string(), &[pointer][..]), (format!("{name}_async"), &[pointer, QUEUE])] {
+            file.statement(&format!("interface acc_{name}"));
+            file.procedure("", &format!("accolade_{name}"), arguments, "");
+            file.statement("end interface");
+        }
     }
     file.0
 }
 
-fn c_argument_type(name: &str) -> &'static str {
+/// The source of the Fortran module `openacc`. It includes [`include_file`], and compiles to no code.
+///
+/// It must be compiled as CUDA Fortran, though its users need not be. A type with bound procedures matches no `type(*)`
+/// dummy, and a `type(*)` argument matches no other. One generic can have both if the second has the `device`
+/// attribute, which keeps every other argument from matching it.
+pub fn module_source() -> String {
+    let mut file = File("module openacc\nimplicit none\ninclude 'openacc_lib.h'\n".to_owned());
+    file.data_routines("_untyped", ["type(*), device, dimension(..)", "type(*), device, dimension(*)"]);
+    file.0 + "end module openacc\n"
+}
+
+fn c_argument(name: &'static str) -> Argument {
     match name {
-        "bytes" => "integer(c_size_t), value",
-        "string" => "character(*), intent(out)",
-        "wait_args" => "integer(4), dimension(*), intent(in)",
-        _ if name.starts_with("data_dev") => "type(c_ptr), value",
-        _ if name.starts_with("data_") => "type(*), dimension(*)",
-        _ => "integer(4), value",
+        "bytes" | "stream" => (name, BYTES.1),
+        "string" => (name, "character(*), intent(out)"),
+        "wait_arg(*)" => ("wait_arg", "integer(4), dimension(*), intent(in)"),
+        _ if name.starts_with("data_dev") => (name, "type(c_ptr), value"),
+        _ if name.starts_with("data_") => (name, "type(*), dimension(*)"),
+        _ => (name, BY_VALUE),
+    }
+}
+
+/// What flang is not to compare between a dummy argument and the actual one.
+fn ignored_properties(declaration: &str) -> Option<&'static str> {
+    match declaration {
+        // Any kind of integer is converted, as the default one must be under `-fdefault-integer-8`.
+        _ if declaration.starts_with("integer") && declaration.ends_with("value") => Some("k"),
+        // A scalar matches as well as an array.
+        _ if declaration.starts_with("type(*)") && declaration.ends_with("dimension(*)") => Some("r"),
+        _ if declaration.contains("allocatable") => Some("tkcp"),
+        _ => None,
     }
 }
 
 struct File(String);
 
 impl File {
-    /// A generic routine that takes a whole variable, or its start and a length of either integer kind.
-    fn data_routine(&mut self, result: &str, name: &str, queue: Option<(&str, &str)>) {
-        self.statement(&format!("interface acc_{name}"));
-        for kind in ["", "4", "8"] {
-            let integer = format!("integer({kind}), intent(in)");
-            let bytes = (!kind.is_empty()).then_some(("bytes", integer.as_str()));
-            let arguments: Vec<_> =
-                [("data_arg", "class(*), dimension(..)")].into_iter().chain(bytes).chain(queue).collect();
-            self.procedure(result, &format!("accolade_{name}{kind}"), &arguments, "");
+    /// The generic routines that take a whole variable, or its start and a length, declared in these two ways.
+    fn data_routines(&mut self, suffix: &str, [whole, start]: [&'static str; 2]) {
+        let clauses = CLAUSE_ROUTINES.iter();
+        let clauses =
+            clauses.flat_map(|name| [("", name.to_string(), None), ("", format!("{name}_async"), Some(QUEUE))]);
+        for (result, name, queue) in clauses.chain([(LOGICAL, "is_present".to_owned(), None)]) {
+            let specific = format!("accolade_{name}{suffix}");
+            self.statement(&format!("interface acc_{name}"));
+            self.procedure(result, &specific, &Vec::from_iter([("data_arg", whole)].into_iter().chain(queue)), "");
+            let sized = Vec::from_iter([("data_arg", start), BYTES].into_iter().chain(queue));
+            self.procedure(result, &format!("{specific}8"), &sized, "");
+            self.statement("end interface");
         }
-        self.statement("end interface");
+        for (older, name) in OLDER_NAMES {
+            self.statement(&format!("interface acc_{older}"));
+            self.statement(&format!("procedure accolade_{name}{suffix}, accolade_{name}{suffix}8"));
+            self.statement("end interface");
+        }
     }
 
-    /// No interface makes flang pass a pointer's own descriptor whatever its type, so lowering mends these calls.
-    fn pointer_routine(&mut self, name: &str, queue: Option<(&str, &str)>) {
-        let arguments: Vec<_> = [("ptr_addr", "class(*), dimension(..)")].into_iter().chain(queue).collect();
-        self.statement(&format!("interface acc_{name}"));
-        self.procedure("", &format!("accolade_{name}"), &arguments, "");
-        self.statement("end interface");
-    }
-
-    fn procedure(&mut self, result: &str, name: &str, arguments: &[(&str, &str)], binding: &str) {
+    fn procedure(&mut self, result: &str, name: &str, arguments: &[Argument], binding: &str) {
         let names: Vec<&str> = arguments.iter().map(|(name, _)| *name).collect();
         let keyword = if result.is_empty() { "subroutine" } else { "function" };
         self.statement(format!("{result} {keyword} {name}({}){binding}", names.join(", ")).trim_start());
         self.statement("use, intrinsic :: iso_c_binding, only: c_ptr, c_size_t");
         for (name, declaration) in arguments {
             self.statement(&format!("{declaration} :: {name}"));
-            if declaration.starts_with("type(*)") {
-                // Let a scalar match as well as an array.
-                self.0 += &format!("!dir$ ignore_tkr(r) {name}\n");
-            }
+            self.0
+                .extend(ignored_properties(declaration).map(|letters| format!("!dir$ ignore_tkr({letters}) {name}\n")));
         }
         self.statement(&format!("end {keyword}"));
     }
@@ -196,7 +222,7 @@ mod tests {
 
     #[test]
     fn every_fortran_interface_has_its_symbol() {
-        let text = include_file();
+        let text = include_file() + &module_source();
         let bound = text.split("name='").skip(1).map(|rest| rest.split('\'').next().unwrap().to_owned());
         let external =
             text.split(' ').filter(|word| word.starts_with("accolade_")).filter_map(|word| word.split_once('('));

@@ -2,13 +2,10 @@
 
 mod fortran;
 
-pub use fortran::include_file;
+pub use fortran::{include_file, module_source};
 
 /// The runtime as a static library, to be linked as `libaccolade_rt.a`.
 pub static LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libaccolade_rt.a"));
-
-/// The source of the Fortran module `openacc`. It includes [`include_file`], and compiles to no code.
-pub const MODULE_SOURCE: &str = "module openacc\n  implicit none\n  include 'openacc_lib.h'\nend module openacc\n";
 
 /// The C header `openacc.h`.
 pub const C_HEADER: &str = include_str!("../../include/openacc.h");
