@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{check, explain, fc, opt};
@@ -21,7 +22,7 @@ struct Cli {
 enum Command {
     /// Read MLIR, verify it, run passes on it and write it
     Opt(Box<opt::Arguments>),
-    /// Compile and link OpenACC Fortran, with flang's options
+    /// Compile and link OpenACC Fortran, with the options of flang, gfortran or nvfortran
     #[command(after_help = fc::FC_EXAMPLES, arg_required_else_help = true)]
     Fc(fc::Options),
     /// Build OpenACC Fortran in a temporary folder, and run it
@@ -70,10 +71,14 @@ pub(crate) fn run(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn parse(mut arguments: Vec<OsString>) -> Command {
-    let command = Cli::command();
+    let mut command = Cli::command();
     if let Some(opt) = command.find_subcommand("opt").filter(|_| arguments.get(1).is_some_and(|name| name == "opt")) {
         let options = arguments.split_off(2);
         arguments.extend(opt::respell(opt, options));
+    }
+    if arguments.get(1).is_some_and(|name| name == "check" || name == "explain") {
+        let options = check::respell(&arguments.split_off(2));
+        arguments.extend(options.unwrap_or_else(|message| command.error(ErrorKind::UnknownArgument, message).exit()));
     }
     Cli::from_arg_matches_mut(&mut command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit()).command
 }

@@ -91,10 +91,11 @@ fn a_shared_library_and_its_program_have_one_table() {
 
 fn modes_do_not_mix() {
     let project = two_files(&[]);
-    project.exits(0, "accolade fc --acc=discrete -fPIC -c library.f90; accolade fc -c main.f90");
+    project.exits(0, "accolade fc --acc=discrete -fPIC -c library.f90; accolade fc --acc=multicore -c main.f90");
     project.prints(1, "accolade fc main.o library.o", &["`main.o` was built with `--acc=multicore`", "--acc=discrete"]);
     project.prints(1, "ar rc libparts.a library.o; accolade fc main.o -L. -l:libparts.a", &["libparts.a` was built"]);
-    let replace_library = "accolade fc -shared -fPIC library.f90 -o libdouble.so; accolade fc main.o -L. -ldouble
+    let replace_library = "accolade fc --acc=multicore -shared -fPIC library.f90 -o libdouble.so
+                           accolade fc main.o -L. -ldouble
                            accolade fc -shared library.o -o libdouble.so; LD_LIBRARY_PATH=. ./a.out";
     project.prints(1, replace_library, &["in `discrete` mode and another in `multicore` mode"]);
 }

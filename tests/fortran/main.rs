@@ -1,6 +1,7 @@
 //! Builds and runs Fortran programs.
 
 mod driver;
+mod drop_in;
 mod programs;
 mod project;
 mod runtime;
@@ -26,5 +27,7 @@ macro_rules! trials {
 use trials;
 
 fn main() -> ExitCode {
-    run_all([programs::trials(), driver::trials(), runtime::trials()].into_iter().flatten().collect())
+    run_all(
+        [programs::trials(), driver::trials(), drop_in::trials(), runtime::trials()].into_iter().flatten().collect(),
+    )
 }

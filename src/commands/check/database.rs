@@ -1,7 +1,9 @@
-//! Reads a `compile_commands.json`. It may be written for any compiler, so only the options that all share are kept.
+//! Reads a `compile_commands.json`. It may be written for any compiler, so only the options that say how a source is
+//! read are kept.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use accolade_ir_core::{Diagnostic, Place, Result};
@@ -9,19 +11,8 @@ use serde_json::Value;
 
 use super::inputs::{Input, is_fortran, joined};
 use crate::report::file_error;
-
-/// The options without a value that change what a source means, by their starts.
-const LANGUAGE_OPTIONS: [&str; 9] = [
-    "-cpp",
-    "-nocpp",
-    "-ffree-form",
-    "-ffixed-form",
-    "-ffixed-line-length",
-    "-fdefault-real-8",
-    "-fdefault-integer-8",
-    "-fdefault-double-8",
-    "-fopenmp",
-];
+use crate::sys::toolchain::options::{Meaning, items};
+use crate::sys::toolchain::response;
 
 /// The Fortran entries of the database at `path`.
 pub(super) fn read(path: &Path) -> Result<Vec<Input>> {
@@ -39,6 +30,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Input>> {
             return Err(Diagnostic::error(at(0, 0), message));
         };
         if is_fortran(Path::new(file)) {
+            let words = response::expand(&words, &folder).map_err(|message| Diagnostic::error(at(0, 0), message))?;
             let path = folder.join(file);
             inputs.push(Input { path: path.canonicalize().unwrap_or(path), options: Some(options(&words, &folder)) });
         }
@@ -46,28 +38,20 @@ pub(super) fn read(path: &Path) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
-fn words(entry: &Value) -> Option<Vec<String>> {
+fn words(entry: &Value) -> Option<Vec<OsString>> {
     match entry["arguments"].as_array() {
-        Some(arguments) => arguments.iter().map(|word| word.as_str().map(str::to_owned)).collect(),
-        None => shlex::split(entry["command"].as_str()?),
+        Some(arguments) => arguments.iter().map(|word| word.as_str().map(OsString::from)).collect(),
+        None => Some(shlex::split(entry["command"].as_str()?)?.into_iter().map(OsString::from).collect()),
     }
 }
 
-fn options(words: &[String], folder: &Path) -> Vec<OsString> {
-    let (mut options, mut words) = (Vec::new(), words.iter().map(String::as_str));
-    while let Some(word) = words.next() {
-        match ["-I", "-isystem", "-D", "-U"].into_iter().find_map(|option| Some((option, word.strip_prefix(option)?))) {
-            Some((option, value)) => {
-                let value = if value.is_empty() { words.next().unwrap_or_default() } else { value };
-                options.push(match option {
-                    "-D" | "-U" => joined(option, value),
-                    _ => joined("-I", folder.join(value)),
-                });
-            }
-            None => options.extend(LANGUAGE_OPTIONS.iter().any(|it| word.starts_with(it)).then(|| word.into())),
-        }
-    }
-    options
+fn options(words: &[OsString], folder: &Path) -> Vec<OsString> {
+    let kept = items(words).filter(|item| matches!(item.meaning, Some(Meaning::Source(_))));
+    let with_full_path = |option: OsString| match option.as_bytes().strip_prefix(b"-I") {
+        Some(path) => joined("-I", folder.join(OsStr::from_bytes(path))),
+        None => option,
+    };
+    kept.flat_map(|item| item.for_flang().unwrap_or_default()).map(with_full_path).collect()
 }
 
 #[cfg(test)]

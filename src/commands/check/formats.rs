@@ -79,6 +79,7 @@ fn sarif(findings: &[Diagnostic]) -> Value {
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": { "name": "accolade", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
+            "columnKind": "unicodeCodePoints",
             "results": findings.iter().map(sarif_result).collect::<Value>(),
         }],
     })

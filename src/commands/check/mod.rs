@@ -6,6 +6,7 @@ mod inputs;
 mod levels;
 mod load;
 mod order;
+mod respell;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use self::formats::Format;
 pub(crate) use self::inputs::Inputs;
 use self::levels::Levels;
+pub(crate) use self::respell::respell;
 use crate::report::{print, shorten};
 
 pub(crate) const EXAMPLES: &str = "\

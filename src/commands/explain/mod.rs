@@ -3,12 +3,13 @@
 mod html;
 
 use std::fmt::Write as _;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use accolade_ir_core::Module;
-use accolade_passes::explain::{Digest, Explanation};
+use accolade_passes::explain::{Digest, Explanation, Note};
 
 use crate::commands::check::Inputs;
 use crate::report::{self, lines_of, shorten};
@@ -33,6 +34,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> ExitCode {
+    if let Some(path) = arguments.html.as_deref().filter(|path| !path.starts_with("/dev") && holds_other_work(path)) {
+        let path = path.display();
+        report::print_error(format_args!("`--html` would replace `{path}`, which is not a page; name the page first"));
+        return ExitCode::from(2);
+    }
     let digest = |mut module: Module| Digest::of(&mut module);
     let Some(explanation) = arguments.inputs.process(digest, Explanation::of) else { return ExitCode::FAILURE };
     let Some(path) = &arguments.html else { return report::print(&text(&explanation), ExitCode::SUCCESS) };
@@ -43,6 +49,22 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Prints the notes on one module to standard error, a line each. This edits the module, so it cannot be compiled
+/// afterwards. If it has errors there are no notes, and compiling it reports them.
+pub(crate) fn print_notes(module: &mut Module) {
+    let Ok(digest) = Digest::of(module) else { return };
+    let line = |note: &Note| format!("{}: remark[{}]: {}\n", shorten(&note.place), note.topic.name(), note.text);
+    _ = io::stderr().write_all(Explanation::of(vec![digest]).notes.iter().map(line).collect::<String>().as_bytes());
+}
+
+/// Whether `path` is a file with contents that are no page, as the first source is after `--html *.f90`.
+fn holds_other_work(path: &Path) -> bool {
+    let (Ok(path), Ok(metadata)) = (path.canonicalize(), fs::metadata(path)) else { return false };
+    let is_named_page = path.extension().is_some_and(|extension| extension == "html" || extension == "htm");
+    let is_page = || fs::read(&path).is_ok_and(|text| text.to_ascii_lowercase().starts_with(b"<!doctype html"));
+    metadata.is_file() && metadata.len() > 0 && !is_named_page && !is_page()
 }
 
 fn write_file(path: &Path, text: &str) -> io::Result<()> {

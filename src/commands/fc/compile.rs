@@ -61,6 +61,15 @@ fn compile_through_mlir(
     let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
     let (emitted, lowered) = (named("hlfir.mlir"), named("lowered.mlir"));
     run_front_end(toolchain.front_end(&keeping_masks(&job, toolchain)?, &emitted), runner, folder)?;
+    if options.print_notes
+        && let Ok(text) = fs::read(&emitted)
+        && let Ok(mut module) = accolade_ir_core::Module::read(
+            &accolade_dialects::registry(),
+            accolade_ir_core::Source::new(&emitted.to_string_lossy(), text),
+        )
+    {
+        crate::commands::explain::print_notes(&mut module);
+    }
     lower::lower_file(&emitted, &lowered, options.mode.unwrap_or_default(), &job)?;
     if !options.save_temps {
         _ = fs::remove_file(&emitted);

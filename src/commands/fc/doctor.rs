@@ -32,8 +32,11 @@ pub(crate) fn doctor() -> ExitCode {
         Ok(toolchain) => {
             let version = toolchain.flang.version().ok_or_else(|| Error::Message("it does not run".to_owned()));
             report("flang", version.map(|version| format!("{version} at {}", toolchain.flang.path().display())));
+            let unkept = |reason| format!("none, so each run unpacks the runtime anew: {reason}");
+            report("cache", Ok(toolchain.cache.home.as_ref().map_or_else(unkept, |home| home.display().to_string())));
             report("runtime", Ok(toolchain.support.library_folder().display().to_string()));
             report("headers", Ok(toolchain.support.include_folder().display().to_string()));
+            report("cmake", Ok(toolchain.support.cmake_file().display().to_string()));
             report("libomp", find_openmp(&toolchain));
             for mode in [Mode::Serial, Mode::Multicore, Mode::Discrete] {
                 report(mode.name(), probe(&toolchain, mode).map(|()| "a test program builds and runs".to_owned()));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::{self, ScopedJoinHandle};
 
-use super::{Options, compile, link, modules, say};
+use super::{Options, compile, foreign, link, modules, say};
 use crate::sys::threads::SpareCore;
 use crate::sys::toolchain::{self, Job, Result, Toolchain};
 
@@ -51,9 +51,11 @@ fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runne
     let command = if job.is_fortran() {
         modules::refuse_stale(&job, toolchain.scratch.path())?;
         let folder = toolchain.scratch.path().join(format!("job-{index}"));
-        return compile::compile(job, options, toolchain, runner, &folder);
+        let compiled = compile::compile(job.clone(), options, toolchain, runner, &folder);
+        return compiled.map_err(|error| foreign::explain(&job, error));
     } else if job.is_link() {
-        link::with_runtime(job, options.mode, toolchain)?.command()
+        let job = link::with_runtime(job, options.mode, toolchain)?;
+        toolchain.command(&job.program, &job.arguments)?
     } else if job.has("-cc1") {
         compile::with_c_header(&job, toolchain)
     } else {

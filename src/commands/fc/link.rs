@@ -23,6 +23,12 @@ pub(super) fn with_runtime(mut job: Job, requested: Option<Mode>, toolchain: &To
     match (mode, openmp_library(&job)) {
         (Some(Mode::Serial), _) | (None, None) => {}
         (_, Some(_)) => options.extend(["--push-state", "--as-needed", "-lomp", "--pop-state"]),
+        (Some(mode), None) if is_static(&job) => {
+            return Err(Error::Message(format!(
+                "`{}` needs libomp, and there is no libomp.a for a static link\n  link without `-static`, or use `--acc=serial`",
+                option_of(mode)
+            )));
+        }
         (Some(mode), None) => {
             let message =
                 format!("`{}` needs libomp\n  install it ({INSTALL_HINT}), or use `--acc=serial`", option_of(mode));
@@ -39,11 +45,16 @@ pub(super) fn openmp_library(job: &Job) -> Option<PathBuf> {
     find_library(job, OsStr::new("omp"))
 }
 
+fn is_static(job: &Job) -> bool {
+    job.has("-static")
+}
+
 /// The file that `-lNAME` or `-l:FILE` stands for.
 fn find_library(job: &Job, name: &OsStr) -> Option<PathBuf> {
     let name = name.display().to_string();
     let files = match name.strip_prefix(':') {
         Some(file) => vec![file.to_owned()],
+        None if is_static(job) => vec![format!("lib{name}.a")],
         None => vec![format!("lib{name}.so"), format!("lib{name}.a")],
     };
     let mut candidates = job.values("-L").flat_map(|folder| files.iter().map(move |file| Path::new(folder).join(file)));
@@ -52,8 +63,7 @@ fn find_library(job: &Job, name: &OsStr) -> Option<PathBuf> {
 
 /// The mode of the link, if anything has one, and whether bitcode among its inputs may hide one.
 fn common_mode(job: &Job, requested: Option<Mode>) -> Result<(Option<Mode>, bool)> {
-    let output = job.values("-o").last();
-    let named = job.arguments.iter().filter(|argument| Some(argument.as_os_str()) != output).map(PathBuf::from);
+    let named = job.inputs().into_iter().map(Path::to_owned);
     let inputs = named.chain(job.values("-l").filter_map(|name| find_library(job, name)));
     let mut first = requested.map(|mode| (mode, format!("this link asks for `{}`", option_of(mode))));
     let mut has_bitcode = false;

@@ -3,12 +3,14 @@
 mod compile;
 mod declared;
 mod doctor;
+mod foreign;
 mod jobs;
 mod link;
 mod lower;
 mod masks;
 mod modules;
 mod options;
+mod outputs;
 mod stamps;
 mod triage;
 
@@ -21,17 +23,19 @@ pub(crate) use doctor::doctor;
 use jobs::Runner;
 pub(crate) use options::Options;
 
-use crate::sys::toolchain::{self, Error, Result, Toolchain};
+use crate::sys::toolchain::{self, Error, Job, Result, Toolchain};
 
+/// Meson tells this flang from the classic one by the words `flang LLVM compiler` in the help.
 pub(crate) const FC_EXAMPLES: &str = "\
 Examples:
   accolade fc -O2 solver.f90 -o solver
-  accolade fc --acc=discrete -g -c grid.f90
+  accolade fc --acc=multicore -g -c grid.f90
   make FC=accolade-fc
   cmake -DCMAKE_Fortran_COMPILER=accolade-fc ..
   OMPI_FC=accolade-fc mpifort -O2 main.f90
 
-Every other option goes to flang; `flang-22 --help` lists them.";
+The options of gfortran and nvfortran are translated. Every other one goes to the flang LLVM compiler;
+`flang-22 --help` lists them.";
 
 pub(crate) const RUN_EXAMPLES: &str = "\
 Examples:
@@ -58,6 +62,8 @@ pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
             // flang looks in the folder of `-J` only after those of `-I`, which may hold older modules.
             let modules = toolchain.scratch.path();
             options.flang.splice(..0, ["-J".into(), modules.into(), "-I".into(), modules.into()]);
+            // With only objects to link, flang would warn that these options are unused.
+            options.flang.push("-Qunused-arguments".into());
         }
         options.flang.extend(["-o".into(), program.clone().into()]);
         build(&options, toolchain)?;
@@ -87,7 +93,7 @@ fn build(options: &Options, toolchain: &Toolchain) -> Result<()> {
     let is_given = |option: &str| options.flang.iter().any(|argument| argument == option);
     let plan = toolchain.plan(&options.flang)?;
     if plan.jobs.is_empty() || is_given("-###") {
-        toolchain::run(toolchain.flang.command().args(&options.flang))?;
+        toolchain::run(&mut toolchain.command(toolchain.flang.path(), &options.flang)?)?;
         if is_given("--version") {
             // Last, because build systems know the compiler by flang's first line.
             let _ = writeln!(io::stdout(), "OpenACC: accolade {}", env!("CARGO_PKG_VERSION"));
@@ -99,6 +105,13 @@ fn build(options: &Options, toolchain: &Toolchain) -> Result<()> {
         say(&plan.banner);
     }
     say(&plan.messages);
+    if !options.unchecked.is_empty() && !is_given("-w") && plan.jobs.iter().any(Job::is_fortran) {
+        say(format!(
+            "accolade: warning: flang has nothing like `{}`; going on without\n",
+            options.unchecked.join("`, `")
+        ));
+    }
+    outputs::refuse_overwriting(&plan.jobs)?;
     jobs::run_all(plan.jobs, options, toolchain, runner)
 }
 

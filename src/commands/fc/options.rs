@@ -1,4 +1,4 @@
-//! The few options that are ours. Everything else on the command line is flang's.
+//! The few options that are ours, and what those of other compilers ask of us. The rest is flang's.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -6,12 +6,13 @@ use std::path::Path;
 pub(super) use accolade_runtime::abi::Mode;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::sys::toolchain::path_argument;
+use crate::sys::toolchain::options::{self, Meaning};
+use crate::sys::toolchain::{path_argument, response};
 
 /// The modes that `--acc=` names, with their help.
 const MODES: [(Mode, &str); 3] = [
-    (Mode::Multicore, "All cores, sharing the host's memory"),
     (Mode::Discrete, "All cores, with separate copies of the data as on a GPU"),
+    (Mode::Multicore, "All cores, sharing the host's memory"),
     (Mode::Serial, "One thread, sharing the host's memory"),
 ];
 
@@ -28,7 +29,7 @@ fn mode_values() -> impl TypedValueParser<Value = Mode> {
 /// The command line of `fc` and `run`. Clap shows it in help and completions, but cannot read flang's options.
 #[derive(clap::Args, Default, Debug)]
 pub(crate) struct Options {
-    /// Where compute regions run [default: multicore; for a link, the mode of the objects]
+    /// Where compute regions run [default: discrete; for a link, the mode of the objects]
     #[arg(long = "acc", value_name = "MODE", require_equals = true, value_parser = mode_values())]
     pub(super) mode: Option<Mode>,
     /// Report mapping faults while the program runs; implies --acc=discrete
@@ -37,7 +38,16 @@ pub(crate) struct Options {
     /// Keep NAME.hlfir.mlir and NAME.lowered.mlir in the current folder
     #[arg(long = "acc-save-temps")]
     pub(super) save_temps: bool,
-    /// Sources, objects, archives and flang's options
+    /// Whether to print the notes of `explain` for each source, as `-Minfo` asks.
+    #[arg(skip)]
+    pub(super) print_notes: bool,
+    /// Cleared by `-Wno-openacc-extensions` and `-w`.
+    #[arg(skip)]
+    pub(super) warn_extensions: bool,
+    /// The options that ask for checks which flang cannot make.
+    #[arg(skip)]
+    pub(super) unchecked: Vec<String>,
+    /// Sources, objects, archives, and the options of flang, gfortran or nvfortran
     #[arg(value_name = "ARGUMENT", allow_hyphen_values = true, value_hint = clap::ValueHint::FilePath)]
     pub(super) flang: Vec<OsString>,
 }
@@ -45,35 +55,60 @@ pub(crate) struct Options {
 impl Options {
     /// The error is a message about wrong usage.
     pub(super) fn parse(arguments: &[OsString]) -> Result<Options, String> {
-        let mut options = Options::default();
-        let mut arguments = arguments.iter();
-        while let Some(argument) = arguments.next() {
-            let text = argument.to_str().unwrap_or_default();
-            match text.split_once('=').unwrap_or((text, "")) {
-                ("--acc", value) => {
-                    let value =
-                        if text == "--acc" { arguments.next().and_then(|next| next.to_str()) } else { Some(value) };
-                    options.mode = Some(parse_mode(value.unwrap_or_default())?);
+        let mut options = Options { warn_extensions: true, ..Options::default() };
+        let (arguments, mut implied_mode, mut needs_sharing) =
+            (response::expand(arguments, Path::new(""))?, None, None);
+        let mut rest = &arguments[..];
+        while let Some(item) = options::next_item(&mut rest) {
+            let (word, value) = (&item.words[0], item.value.to_str().unwrap_or_default());
+            match word.to_str().unwrap_or_default() {
+                "--acc" => {
+                    options.mode =
+                        Some(parse_mode(&rest.split_off_first().cloned().unwrap_or_default().to_string_lossy())?)
                 }
-                _ if text == "--sanitize" => options.sanitize = true,
-                _ if text == "--acc-save-temps" => options.save_temps = true,
-                // OpenACC is always on, and each compilation is told so where it matters.
-                _ if text == "-fopenacc" => {}
-                // The next argument is for the front end, even if it is spelled like one of ours.
-                _ if text == "-Xflang" => options.flang.extend([argument].into_iter().chain(arguments.next()).cloned()),
-                _ if text == "--" => options.flang.extend(arguments.by_ref().map(|file| path_argument(file.as_ref()))),
-                _ if is_file_like_an_option(argument.as_ref()) => options.flang.push(path_argument(argument.as_ref())),
-                _ => options.flang.push(argument.clone()),
+                text if text.starts_with("--acc=") => options.mode = Some(parse_mode(&text["--acc=".len()..])?),
+                "--sanitize" => options.sanitize = true,
+                "--acc-save-temps" => options.save_temps = true,
+                "--" => options.flang.extend(std::mem::take(&mut rest).iter().map(|file| path_argument(file.as_ref()))),
+                _ if item.words.len() == 1 && is_file_like_an_option(word.as_ref()) => {
+                    options.flang.push(path_argument(word.as_ref()))
+                }
+                _ => options.flang.extend(item.for_flang()?),
+            }
+            match item.meaning {
+                Some(Meaning::Targets) => implied_mode = mode_of_targets(value).or(implied_mode),
+                Some(Meaning::SharedMemory) => needs_sharing = Some(item.to_string()),
+                Some(Meaning::Notes) => options.print_notes = true,
+                Some(Meaning::Quiet(_)) => options.warn_extensions = false,
+                Some(Meaning::Unchecked) => options.unchecked.push(item.to_string()),
+                _ => {}
             }
         }
-        match options.mode {
-            _ if !options.sanitize => {}
-            None | Some(Mode::Discrete) => options.mode = Some(Mode::Sanitize),
-            Some(mode) => {
+        options.mode = match options.mode {
+            None | Some(Mode::Discrete) if options.sanitize => Some(Mode::Sanitize),
+            Some(mode) if options.sanitize => {
                 return Err(format!("`--sanitize` needs separate memory, and cannot be used with `--acc={mode}`"));
             }
+            chosen => chosen.or(implied_mode).or(needs_sharing.as_ref().map(|_| Mode::Multicore)),
+        };
+        if let Some((option, mode)) = needs_sharing.zip(options.mode).filter(|(_, mode)| !mode.shares_memory()) {
+            return Err(format!("`{option}` needs shared memory, and cannot be used with `{}`", option_of(mode)));
         }
         Ok(options)
+    }
+}
+
+/// The mode that a list of nvfortran's implies, as in `-acc=multicore` or `-gpu=cc80,mem:managed`.
+fn mode_of_targets(list: &str) -> Option<Mode> {
+    let has = |words: &[&str]| list.split([',', ':']).any(|word| words.contains(&word));
+    if has(&["managed", "unified", "deepcopy"]) {
+        Some(Mode::Multicore)
+    } else if has(&["gpu", "tesla", "nvidia"]) {
+        None
+    } else if has(&["multicore"]) {
+        Some(Mode::Multicore)
+    } else {
+        has(&["host"]).then_some(Mode::Serial)
     }
 }
 
@@ -104,6 +139,24 @@ mod tests {
     #[test]
     fn an_option_for_the_front_end_keeps_its_value() {
         assert_eq!(parse("-Xflang -fopenacc -c").unwrap().flang, ["-Xflang", "-fopenacc", "-c"]);
+    }
+
+    #[test]
+    fn other_compilers_options_imply_a_mode_unless_one_is_chosen() {
+        let mode = |line| parse(line).map(|options| options.mode);
+        assert_eq!(mode("-acc=multicore -gpu=cc80"), Ok(Some(Mode::Multicore)));
+        assert_eq!(mode("-acc=gpu,multicore -gpu=nomanaged"), Ok(None));
+        assert_eq!(mode("-gpu=cc80,mem:managed -acc"), Ok(Some(Mode::Multicore)));
+        assert_eq!(mode("--acc=discrete -ta=host"), Ok(Some(Mode::Discrete)));
+        assert_eq!(mode("-stdpar=gpu"), Ok(Some(Mode::Multicore)));
+        assert!(mode("-stdpar --sanitize").is_err());
+    }
+
+    #[test]
+    fn two_options_turn_off_the_warnings_about_extensions() {
+        let parsed = ["-c", "-w", "-Wno-openacc-extensions"].map(|line| parse(line).unwrap());
+        assert_eq!(parsed.each_ref().map(|options| options.warn_extensions), [true, false, false]);
+        assert_eq!(parsed.map(|options| options.flang).concat(), ["-c", "-w"]);
     }
 
     #[test]

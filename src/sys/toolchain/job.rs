@@ -93,6 +93,14 @@ impl Job {
         Path::new(self.arguments.last().map_or(OsStr::new(""), OsString::as_os_str))
     }
 
+    /// The files that the job may read by name: for a link, every argument but the output.
+    pub(crate) fn inputs(&self) -> Vec<&Path> {
+        if !self.is_link() {
+            return vec![self.input()];
+        }
+        self.arguments.windows(2).filter(|pair| pair[0] != "-o").map(|pair| Path::new(&pair[1])).collect()
+    }
+
     pub(crate) fn has(&self, option: &str) -> bool {
         self.arguments.iter().any(|argument| argument == option)
     }

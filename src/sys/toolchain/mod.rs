@@ -1,14 +1,21 @@
 //! Finding flang, and using its front end and back end.
 
+mod cache;
 mod job;
+mod mpi;
+pub(crate) mod options;
+pub(crate) mod response;
 mod support;
 
 use std::ffi::OsString;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
-use std::{env, fmt, io};
+use std::{env, fmt, fs, io};
 
+use cache::Cache;
 pub(crate) use job::{Job, Plan};
+pub(crate) use mpi::is_gfortran_module;
 pub(crate) use support::Support;
 
 use crate::report;
@@ -90,6 +97,18 @@ impl Flang {
         Command::new(&self.0)
     }
 
+    /// The command that writes into `folder` the `.mod` files of a source there, once it is given the source.
+    fn module_command(&self, folder: &Path) -> Result<Command> {
+        let mut command = Command::new(std::path::absolute(&self.0).map_err(Error::io("find", &self.0))?);
+        command.args(["-fc1", "-fsyntax-only", "-w"]).current_dir(folder);
+        Ok(command)
+    }
+
+    /// Changes when flang is replaced.
+    fn identity(&self) -> impl Hash {
+        fs::metadata(&self.0).ok().map(|file| (file.len(), file.modified().ok()))
+    }
+
     /// The version that flang states, such as `22.1.8`.
     pub(crate) fn version(&self) -> Option<String> {
         let output = self.command().arg("--version").output().ok()?;
@@ -110,21 +129,30 @@ fn find_program(name: &Path) -> Option<PathBuf> {
 pub(crate) struct Toolchain {
     pub(crate) flang: Flang,
     pub(crate) support: Support,
+    pub(crate) cache: Cache,
     pub(crate) scratch: Temporary,
 }
 
 impl Toolchain {
     pub(crate) fn find() -> Result<Toolchain> {
         let (flang, scratch) = (Flang::find()?, scratch_in(&env::temp_dir())?);
-        let support = Support::install(&flang, &scratch)?;
-        Ok(Toolchain { flang, support, scratch })
+        let cache = Cache::open(scratch.path())?;
+        let support = Support::install(&flang, &cache)?;
+        Ok(Toolchain { flang, support, cache, scratch })
+    }
+
+    /// A command of flang's driver or of a linker, however long its arguments are.
+    pub(crate) fn command(&self, program: impl AsRef<Path>, arguments: &[OsString]) -> Result<Command> {
+        response::command(program.as_ref(), arguments, self.scratch.path())
     }
 
     /// Asks flang's driver which commands it would run for `arguments`. Their temporary files go in the scratch folder.
     pub(crate) fn plan(&self, arguments: &[OsString]) -> Result<Plan> {
-        let mut command = self.flang.command();
-        let output = command.arg("-###").args(arguments).env("TMPDIR", self.scratch.path()).output();
-        Ok(Plan::parse(output.map_err(Error::io("run", self.flang.path()))?))
+        let mut command = self.command(self.flang.path(), &[&["-###".into()], arguments].concat())?;
+        let output = command.env("TMPDIR", self.scratch.path()).output();
+        let mut plan = Plan::parse(output.map_err(Error::io("run", self.flang.path()))?);
+        plan.jobs.iter_mut().filter(|job| job.is_fortran()).try_for_each(|job| mpi::adapt(job, self))?;
+        Ok(plan)
     }
 
     /// Runs only the front end of a [`Job::is_fortran`] job, with OpenACC on. That writes the source's `.mod` files,
