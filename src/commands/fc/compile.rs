@@ -43,13 +43,13 @@ pub(super) fn compile(
         scratch: folder,
         folder: Path::new("."),
         run: &|command| runner.run(command),
-        warns_of_extensions: true,
+        warns_of_extensions: options.warn_extensions,
         messages: &mut io::stderr(),
     };
     let kept = if options.save_temps { Path::new(".") } else { folder };
     let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
     let (built, lowered) = (options.save_temps.then(|| named("hlfir.mlir")), named("lowered.mlir"));
-    lower::lower(&mut front_end, mode, built.as_deref(), job.generates_code().then_some(&*lowered))?;
+    lower::lower(&mut front_end, options, built.as_deref(), job.generates_code().then_some(&*lowered))?;
     job.generates_code().then(|| Ok(Flang { command: back_end(job, &lowered, folder)?, source })).transpose()
 }
 

@@ -7,7 +7,8 @@ use std::path::Path;
 use accolade_ir_core::{Diagnostic, Module, WriteOptions};
 use accolade_passes::{Target, pipelines};
 
-use super::options::Mode;
+use super::options::Options;
+use crate::commands::explain;
 use crate::frontend::FrontEnd;
 use crate::report;
 use crate::sys::threads::Workers;
@@ -19,18 +20,22 @@ const BYTES_PER_THREAD: usize = 1 << 20;
 /// Writes the source's module with its constructs to `built`, and when they are lowered to `lowered`.
 pub(super) fn lower(
     front_end: &mut FrontEnd<'_>,
-    mode: Mode,
+    options: &Options,
     built: Option<&Path>,
     lowered: Option<&Path>,
 ) -> Result<()> {
-    let target = Target::new(mode.name().parse().map_err(Error::Message)?);
+    let target = Target::new(options.mode.unwrap_or_default());
     let emitted = front_end.emit()?;
     let workers = Workers::start(None, emitted.text.len() / BYTES_PER_THREAD);
     workers.map_err(|error| Error::Message(error.to_string()))?.pool.install(|| {
         let mut module = front_end.build(emitted, &target)?;
         built.map_or(Ok(()), |built| write(&module, built).map_err(Error::io("write", built)))?;
-        let mut pipeline = pipelines::complete(&target);
-        pipeline.append(pipelines::lower(&target)).append(pipelines::drop_unused(front_end.job.wants_debug_info()));
+        report::write(&pipelines::complete(&target).run(&mut module).map_err(refuse)?, &mut io::stderr());
+        if options.print_notes {
+            explain::print_notes(&module, &target);
+        }
+        let mut pipeline = pipelines::lower(&target);
+        pipeline.append(pipelines::drop_unused(front_end.job.wants_debug_info()));
         report::write(&pipeline.run(&mut module).map_err(refuse)?, &mut io::stderr());
         // The pipeline verifies only the units that it edited, and an erased symbol leaves its users unedited.
         let faults = module.verify();
