@@ -6,6 +6,7 @@
 use crate::acc::legalize_data::LegalizeData;
 use crate::flang::constructs::BuildConstructs;
 use crate::flang::descriptors::{type_descriptors, unused_globals};
+pub use crate::flang::shifts::has_shifts;
 use crate::lower::{self, host};
 use crate::{Mode, Pipeline, Target, acc, flang};
 
@@ -72,6 +73,13 @@ pub fn drop_unused(keeps_variables: bool) -> Pipeline {
         pipeline.add(&[unused_globals::PASS]);
     }
     pipeline.push(type_descriptors::PASS.name, type_descriptors::DropTypeDescriptors { report: false });
+    pipeline
+}
+
+/// Mends the FIR that flang's optimiser makes of a module that [`has_shifts`].
+pub fn repair_shifts() -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    pipeline.add(&[flang::shifts::PASS]);
     pipeline
 }
 

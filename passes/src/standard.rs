@@ -34,6 +34,7 @@ const PASSES: &[PassInfo] = &[
     flang::repair::loops::PASS,
     flang::repair::private_uses::PASS,
     flang::repair::recipes::PASS,
+    flang::shifts::PASS,
     flang::repair::implicit_clauses::PASS,
     host::schedule::PASS,
     host::reductions::PASS,

@@ -98,8 +98,10 @@ fn marker_in(quote: &str) -> Option<Marker> {
 
 /// The place and the text of an error from flang's MLIR passes, which a dump of IR may follow.
 fn from_mlir(line: &str) -> Option<(String, &str)> {
-    static ERROR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"^error: loc\(.*?"([^"]*)":(\d+:\d+).*?\): (.*)"#).expect("it is valid"));
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^(?:error: )?loc\(.*?"([^"]*)":(\d+:\d+).*?\): (?:error: )?(.*)"#).expect("it is valid")
+    });
+    let line = Some(line).filter(|line| line.contains("error: "))?;
     let (_, [file, position, reason]) = ERROR.captures(line.get(..line.floor_char_boundary(2000))?)?.extract();
     Some((format!("{file}:{position}"), reason))
 }

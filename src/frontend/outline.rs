@@ -20,6 +20,8 @@ pub(crate) struct Outline {
     pub(crate) has_directives: bool,
     /// It names the runtime library, or has lines that only OpenACC compiles.
     pub(crate) uses_library: bool,
+    /// It names `cshift` or `eoshift`.
+    pub(crate) has_shifts: bool,
     pub(crate) defined: Vec<String>,
     pub(crate) used: Vec<String>,
     /// The source, or a file that it includes, could not be read.
@@ -111,6 +113,7 @@ impl Outline {
             || statement::included_file(chars).is_some_and(|name| name == b"openacc_lib.h")
             || statement.used_module() == Some("openacc")
             || text.starts_with("use,intrinsic::openacc");
+        self.has_shifts |= text.contains("cshift(") || text.contains("eoshift(");
         self.used.extend(statement.used_module().map(str::to_owned));
         match statement.header() {
             // In fixed form, only its place could tell this statement from `module proceduref`.

@@ -7,6 +7,7 @@ pub(crate) mod descriptors;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod repair;
 pub(crate) mod scf_bodies;
+pub(crate) mod shifts;
 pub(crate) mod target_copies;
 pub(crate) mod target_memory;
 

@@ -14,6 +14,9 @@ use crate::sys::toolchain::{self, Error, Job, Result, Toolchain};
 
 /// What flang defines under `-fopenacc`.
 const VERSION_MACRO: &str = "-D_OPENACC=202211";
+/// flang puts every local array on the stack, where gfortran and nvfortran keep the large ones off it. These options
+/// move automatic arrays to the heap, and those of more than 65,536 elements.
+const HEAP_ARRAYS: [&str; 4] = ["-mmlir", "-fdynamic-heap-array", "-mmlir", "-fstack-array-size=65536"];
 /// The options of the back end that name a file which it reads or writes.
 const FILE_OPTIONS: [&str; 6] =
     ["-o", "-split-dwarf-output", "-opt-record-file", "-fprofile-use=", "-fpass-plugin=", "-fembed-offload-object="];
@@ -28,6 +31,9 @@ pub(super) fn compile(
     folder: &Path,
 ) -> Result<Option<Flang>> {
     let (mode, source) = (options.mode.unwrap_or_default(), job.input().to_owned());
+    if job.generates_code() && !job.has("-fstack-arrays") {
+        job.arguments.splice(1..1, HEAP_ARRAYS.map(OsString::from));
+    }
     let is_compilation = job.generates_code() || job.has("-fsyntax-only");
     if !(is_compilation && needs_lowering(&job, mode)) {
         // After `-fc1` and before the user's options, which may undefine the macro.
@@ -50,7 +56,7 @@ pub(super) fn compile(
     let named = |extension| kept.join(source.file_name().unwrap_or_default()).with_extension(extension);
     let (built, lowered) = (options.save_temps.then(|| named("hlfir.mlir")), named("lowered.mlir"));
     lower::lower(&mut front_end, options, built.as_deref(), job.generates_code().then_some(&*lowered))?;
-    job.generates_code().then(|| Ok(Flang { command: back_end(job, &lowered, folder)?, source })).transpose()
+    job.generates_code().then(|| Ok(Flang { command: back_end(&job, &lowered, folder)?, source })).transpose()
 }
 
 /// Lets a C source that flang compiles on the side include `openacc.h`.
@@ -61,21 +67,17 @@ pub(super) fn with_c_header(job: &Job, toolchain: &Toolchain) -> Command {
 }
 
 /// The job's own command, reading `lowered` in place of the source.
-fn back_end(mut job: Job, lowered: &Path, folder: &Path) -> Result<Command> {
-    let source = job.input().to_owned();
-    // A job ends with `-x LANGUAGE FILE`.
-    job.arguments.truncate(job.arguments.len().saturating_sub(3));
-    job.arguments.extend(["-x", "mlir"].map(OsString::from));
-    let (true, Some(name), Some(_)) = (job.wants_debug_info(), source.file_name(), job.output_file()) else {
-        job.arguments.push(lowered.into());
-        return Ok(job.command());
+fn back_end(job: &Job, lowered: &Path, folder: &Path) -> Result<Command> {
+    let (true, Some(name), Some(_)) = (job.wants_debug_info(), job.input().file_name(), job.output_file()) else {
+        return Ok(job.reading_mlir(lowered).command());
     };
     // The compile unit takes the name of flang's input. So the input gets the source's name, in a folder that flang
     // knows as `/proc/self/cwd`, which keeps temporary paths out of the object.
     fs::copy(lowered, folder.join(name)).map_err(Error::io("write to", folder))?;
+    let mut job = job.reading_mlir(toolchain::path_argument(name.as_ref()).as_ref());
     make_files_absolute(&mut job.arguments).map_err(Error::io("find", Path::new(".")))?;
     let mut command = job.command();
-    command.arg(toolchain::path_argument(name.as_ref())).current_dir(folder).env("PWD", "/proc/self/cwd");
+    command.current_dir(folder).env("PWD", "/proc/self/cwd");
     Ok(command)
 }
 

@@ -1,15 +1,16 @@
 //! Taking one source through the front end and the lowering pipeline.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use accolade_ir_core::{Diagnostic, Module, WriteOptions};
+use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
 use accolade_passes::{Target, pipelines};
 
 use super::options::Options;
 use crate::commands::explain;
 use crate::frontend::FrontEnd;
+use crate::frontend::messages::Log;
 use crate::report;
 use crate::sys::threads::Workers;
 use crate::sys::toolchain::{Error, Result};
@@ -42,8 +43,25 @@ pub(super) fn lower(
         if !faults.is_empty() {
             return Err(refuse(faults));
         }
-        lowered.map_or(Ok(()), |lowered| write(&module, lowered).map_err(Error::io("write", lowered)))
+        let Some(lowered) = lowered else { return Ok(()) };
+        write(&module, lowered).map_err(Error::io("write", lowered))?;
+        if front_end.job.optimises() && pipelines::has_shifts(&module) {
+            repair_shifts(front_end, lowered)
+        } else {
+            Ok(())
+        }
     })
+}
+
+/// Replaces the HLFIR in `file` by FIR.
+fn repair_shifts(front_end: &mut FrontEnd<'_>, file: &Path) -> Result<()> {
+    let fir = front_end.scratch.join("expanded.fir");
+    let command = front_end.job.reading_mlir(file).command_with_mlir_action("-emit-fir", &fir);
+    Log::of(front_end.job.input()).run(command, front_end.run, front_end.messages)?;
+    let source = Source::new(&fir.to_string_lossy(), fs::read(&fir).map_err(Error::io("read", &fir))?);
+    let mut module = Module::read(&accolade_dialects::registry(), source).map_err(refuse)?;
+    pipelines::repair_shifts().run(&mut module).map_err(refuse)?;
+    write(&module, file).map_err(Error::io("write", file))
 }
 
 fn refuse(diagnostics: Vec<Diagnostic>) -> Error {

@@ -21,5 +21,6 @@ pub(super) fn needs_lowering(job: &Job, mode: Mode) -> bool {
     let outline = Outline::of_job(job);
     outline.is_partial
         || uses_openacc(&outline)
+        || outline.has_shifts && job.optimises()
         || mode == Mode::Discrete && reachable(outline.used, &search_folders(job)).any(concerns_runtime)
 }

@@ -79,6 +79,10 @@ impl Job {
         name.split(['-', '.']).any(|part| matches!(part, "ld" | "lld" | "mold"))
     }
 
+    pub(crate) fn optimises(&self) -> bool {
+        self.values("-O").last().is_some_and(|level| level != "0")
+    }
+
     pub(crate) fn wants_debug_info(&self) -> bool {
         self.arguments.iter().any(|option| option.as_encoded_bytes().starts_with(b"-debug-info-kind="))
     }
@@ -91,6 +95,14 @@ impl Job {
     /// The file that a compilation reads.
     pub(crate) fn input(&self) -> &Path {
         Path::new(self.arguments.last().map_or(OsStr::new(""), OsString::as_os_str))
+    }
+
+    /// The same compilation, of a file of MLIR.
+    pub(crate) fn reading_mlir(&self, input: &Path) -> Job {
+        let mut job = self.reading(input);
+        // A job ends with `-x LANGUAGE FILE`.
+        job.arguments.iter_mut().nth_back(1).into_iter().for_each(|language| *language = "mlir".into());
+        job
     }
 
     /// The same compilation, of another file.
@@ -141,6 +153,16 @@ impl Job {
             }
         }
         command.args([action, "-o"]).arg(output);
+        command
+    }
+
+    /// The same for an action that writes MLIR, which is then in generic form and has locations.
+    pub(crate) fn command_with_mlir_action(&self, action: &str, output: &Path) -> Command {
+        let mut command = self.command_with_action(action, output);
+        // With a local scope, flang does not spell every type twice in search of aliases.
+        for option in ["--mlir-print-debuginfo", "--mlir-print-op-generic", "--mlir-print-local-scope"] {
+            command.args(["-mmlir", option]);
+        }
         command
     }
 }

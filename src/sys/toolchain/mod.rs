@@ -158,12 +158,8 @@ impl Toolchain {
     /// Runs only the front end of a [`Job::is_fortran`] job, with OpenACC on. That writes the source's `.mod` files,
     /// and its MLIR to `output`, in generic form with locations. Give the command to [`run`], or capture its messages.
     pub(crate) fn front_end(&self, job: &Job, output: &Path) -> Command {
-        let mut command = job.command_with_action("-emit-hlfir", output);
+        let mut command = job.command_with_mlir_action("-emit-hlfir", output);
         command.arg("-fopenacc").args(self.support.search_options());
-        // With a local scope, flang does not spell every type twice in search of aliases.
-        for option in ["--mlir-print-debuginfo", "--mlir-print-op-generic", "--mlir-print-local-scope"] {
-            command.args(["-mmlir", option]);
-        }
         command
     }
 }
