@@ -7,7 +7,7 @@ use super::{Bounds, DataClause, DataEntry, DataExit, Modifiers, pointer_like, ty
 impl DataClause {
     /// The op that the clause starts with. The clauses of `exit data` and `update host` start with `acc.getdeviceptr`,
     /// except that `copyout` is taken to be on a construct.
-    pub fn entry_op(self) -> OpKind {
+    pub(crate) fn entry_op(self) -> OpKind {
         match self {
             Self::Copy | Self::Copyin | Self::CopyinReadonly => DataEntry::COPYIN,
             Self::Copyout | Self::CopyoutZero | Self::Create | Self::CreateZero => DataEntry::CREATE,

@@ -42,8 +42,8 @@ pub use ops::directives::{EnterData, ExitData, InitOrShutdown, Set, Update, Wait
 pub use ops::recipes::{FirstprivateRecipe, PrivateRecipe, ReductionRecipe};
 pub use recipe::{RecipeBuilder, RecipeSpec, Recipes, Section};
 pub use support::{DefaultSupport, OpenAccSupport, Storage, aliases};
-pub use types::{bounds_type, token_type};
-pub use views::{Compute, DataExit, Recipe, data_operands, if_cond};
+pub(crate) use types::token_type;
+pub use views::{Compute, DataExit, Recipe, data_operands, if_cond, visible_default};
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("acc")

@@ -21,12 +21,12 @@ impl DialectType for AccType {
 }
 
 /// `!acc.data_bounds_ty`, the type of one dimension of a section.
-pub fn bounds_type(cx: &Context) -> Type {
+pub(crate) fn bounds_type(cx: &Context) -> Type {
     cx.dialect_type(AccType::Bounds)
 }
 
 /// `!acc.declare_token`, the type of the link from a `declare_enter` to its `declare_exit`.
-pub fn token_type(cx: &Context) -> Type {
+pub(crate) fn token_type(cx: &Context) -> Type {
     cx.dialect_type(AccType::Token)
 }
 

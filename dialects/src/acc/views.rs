@@ -79,6 +79,15 @@ pub fn if_cond(op: Op<'_>) -> Option<ValueId> {
     group_or_empty(op, "if_cond").first().copied()
 }
 
+/// The nearest `default` clause on the construct or on a data construct around it.
+pub fn visible_default(construct: Op<'_>) -> Option<DefaultClause> {
+    let own = |op: Op<'_>| match Compute::of(op) {
+        Some(compute) => compute.default_clause(),
+        None => op.cast::<super::Data>()?.default_clause(),
+    };
+    [construct].into_iter().chain(construct.ancestors()).find_map(own)
+}
+
 impl Compute<'static> {
     /// `acc.parallel`: every gang runs the body.
     pub const PARALLEL: OpKind = ParallelOrKernels::PARALLEL;
@@ -149,6 +158,11 @@ impl<'a> DataEntry<'a> {
     /// The entry op whose result `value` is.
     pub fn defining(unit: &'a Unit, value: ValueId) -> Option<Self> {
         unit.defining_op(value)?.cast()
+    }
+
+    /// Whether it makes a copy that is a variable of its own: `private`, `firstprivate` or `reduction`.
+    pub fn is_private(self) -> bool {
+        [DataEntry::PRIVATE, DataEntry::FIRSTPRIVATE, DataEntry::REDUCTION].contains(&self.kind())
     }
 
     /// The exit ops that take its result, in no fixed order.

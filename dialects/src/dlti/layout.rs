@@ -74,7 +74,7 @@ impl DataLayout {
     }
 
     /// The alignment of an ordinary pointer.
-    pub fn pointer_align(&self) -> u64 {
+    pub(crate) fn pointer_align(&self) -> u64 {
         self.pointer(0).1
     }
 

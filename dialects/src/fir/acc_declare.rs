@@ -2,7 +2,7 @@
 
 use accolade_ir_core::{Context, Op, OpState, Registry, Type, Unit, ValueId};
 
-use super::{AddressOf, Global, is_allocatable, is_box_address, is_pointer, ref_type, unwrap_ref};
+use super::{AddressOf, Global, is_allocatable, is_box_address, is_pointer, mangle, ref_type, unwrap_ref};
 use crate::acc::DeclareAttr;
 use crate::acc::declare::{Allocatable, GlobalVariable};
 
@@ -34,14 +34,13 @@ impl GlobalVariable for Fortran {
         view(global).is_initialized() && view(global).linkage() != Some("linkonce_odr")
     }
 
-    /// flang joins lower-case names with upper-case tags, and ends the name of a common block with `_`.
+    /// flang ends the name of a common block with `_`.
     fn source_name<'a>(&self, global: Op<'a>) -> &'a str {
         let symbol = view(global).sym_name();
-        match symbol.strip_prefix("_Q") {
-            Some(parts) => {
-                parts.rsplit(|c: char| c.is_ascii_uppercase()).find(|part| !part.is_empty()).unwrap_or(symbol)
-            }
-            None => symbol.strip_suffix('_').unwrap_or(symbol),
+        if mangle::is_mangled(symbol) {
+            mangle::source_name(symbol)
+        } else {
+            symbol.strip_suffix('_').unwrap_or(symbol)
         }
     }
 }

@@ -12,8 +12,7 @@ impl OffloadOps for FirOffload {
         let record = described_type(op).and_then(|ty| fir::as_record(op.cx(), fir::scalar_type(op.cx(), ty)));
         if let Some(name) = record.and_then(|record| record.descriptor_name()) {
             visit(&name);
-            // The spelling for assemblers, which a late pass of flang's gives to every symbol.
-            visit(&name.replace('.', "X"));
+            visit(&fir::mangle::for_assembler(&name));
         }
     }
 

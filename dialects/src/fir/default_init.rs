@@ -42,11 +42,11 @@ const DEEPEST_NESTING: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub struct DefaultInit {
     /// What to do to the component at each position.
-    steps: Vec<(usize, Step)>,
+    steps: Vec<(usize, InitAction)>,
 }
 
 #[derive(Clone, Debug)]
-enum Step {
+enum InitAction {
     /// Copy the value of a global of type `ty`, which is the component's type or a record that wraps it.
     Copy { global: String, ty: Type },
     /// Store a null descriptor.
@@ -99,10 +99,10 @@ impl DefaultInit {
         for (position, step) in &self.steps {
             let address = build::component(b, record, *position);
             match step {
-                Step::Copy { global, ty } => copy_global(b, global, *ty, address),
-                Step::Aim(target) => aim(b, address, target.as_ref()),
-                Step::Nested(init) => init.emit(b, address),
-                Step::Nullify => {
+                InitAction::Copy { global, ty } => copy_global(b, global, *ty, address),
+                InitAction::Aim(target) => aim(b, address, target.as_ref()),
+                InitAction::Nested(init) => init.emit(b, address),
+                InitAction::Nullify => {
                     let ty = fir::unwrap_ref(b.cx(), b.ty(address));
                     let null = build::null_box(b, ty);
                     build::store(b, null, address);
@@ -162,14 +162,14 @@ impl Planner<'_, '_> {
         let mut steps = Vec::new();
         for (position, component) in record.components().iter().enumerate() {
             match self.step(component, initial_values.get(&*component.name).copied(), depth)? {
-                Step::Nested(init) if init.is_empty() => {}
+                InitAction::Nested(init) if init.is_empty() => {}
                 step => steps.push((position, step)),
             }
         }
         Some(DefaultInit { steps })
     }
 
-    fn step(&mut self, component: &Component, initial_value: Option<&str>, depth: usize) -> Option<Step> {
+    fn step(&mut self, component: &Component, initial_value: Option<&str>, depth: usize) -> Option<InitAction> {
         let (cx, ty) = (self.cx, component.ty);
         if let Some(&FirType::BoxProc(interface)) = FirType::of(cx, ty) {
             return cx.as_function_type(interface).and_then(|_| self.aim_step(initial_value));
@@ -179,21 +179,21 @@ impl Planner<'_, '_> {
         }
         match initial_value {
             Some(global) => self.copy_step(global, ty),
-            None if fir::is_box(cx, ty) => Some(Step::Nullify),
-            None => self.plan(ty, depth + 1).map(Step::Nested),
+            None if fir::is_box(cx, ty) => Some(InitAction::Nullify),
+            None => self.plan(ty, depth + 1).map(InitAction::Nested),
         }
     }
 
-    fn aim_step(&self, target: Option<&str>) -> Option<Step> {
-        let Some(name) = target else { return Some(Step::Aim(None)) };
+    fn aim_step(&self, target: Option<&str>) -> Option<InitAction> {
+        let Some(name) = target else { return Some(InitAction::Aim(None)) };
         let function = self.symbols.get(name)?.cast::<func::Func>()?;
-        Some(Step::Aim(Some((name.to_owned(), function.function_type()))))
+        Some(InitAction::Aim(Some((name.to_owned(), function.function_type()))))
     }
 
-    fn copy_step(&self, global: &str, component: Type) -> Option<Step> {
+    fn copy_step(&self, global: &str, component: Type) -> Option<InitAction> {
         let ty = self.symbols.get(global)?.cast::<Global>()?.value_type();
         let wrapped = fir::as_record(self.cx, ty).map(fir::Record::components);
         let fits = ty == component || matches!(wrapped, Some([only]) if only.ty == component);
-        fits.then(|| Step::Copy { global: global.to_owned(), ty })
+        fits.then(|| InitAction::Copy { global: global.to_owned(), ty })
     }
 }

@@ -1,16 +1,21 @@
 //! FIR, flang's dialect for Fortran: its types, attributes and ops.
 //!
 //! [`FirType`] and the functions beside it make and inspect types; [`build`] inserts ops; [`TypeInfo`] and
-//! [`DefaultInit`] tell what a derived type's components start as.
+//! [`DefaultInit`] tell what a derived type's components start as. [`Place`] tells which variable an address
+//! is in, [`mangle`] what a symbol means, and [`library`] what flang's runtime does.
 
 mod acc_declare;
 mod acc_offload;
 mod acc_types;
 mod attrs;
 pub mod build;
+mod declaration;
 mod default_init;
 mod layout;
+pub mod library;
+pub mod mangle;
 mod ops;
+mod place;
 mod type_info;
 mod types;
 
@@ -22,9 +27,11 @@ pub use attrs::{
     BoxField, CaseTag, InlineFlags, Locality, LowerBounds, PackHeuristics, ProcedureFlags, ReduceOperation,
     VariableFlags,
 };
+pub use declaration::Declaration;
 pub use default_init::DefaultInit;
 pub use layout::{align_of, size_of};
 pub use ops::*;
+pub use place::{Place, Step, StepKind, alternatives, unconverted};
 pub use type_info::TypeInfoBuilder;
 pub use types::*;
 

@@ -13,7 +13,7 @@ use crate::common::array_items;
 
 /// One such clause, and where an op keeps it.
 #[derive(Clone, Copy)]
-struct Clause {
+struct ArgumentClause {
     keyword: &'static str,
     group: &'static str,
     /// The attribute that names each variable's recipe, and the kind of op that this must be.
@@ -23,16 +23,19 @@ struct Clause {
 }
 
 /// In the order of their arguments.
-const CLAUSES: [Clause; 9] = [
-    Clause::plain("has_device_addr", "has_device_addr_vars"),
-    Clause::plain("host_eval", "host_eval_vars"),
-    Clause::reducing("in_reduction", "in_reduction_vars", "in_reduction_syms", "in_reduction_byref"),
-    Clause::plain("map_entries", "map_vars"),
-    Clause { recipes: Some(("private_syms", Private::KIND)), ..Clause::plain("private", "private_vars") },
-    Clause::reducing("reduction", "reduction_vars", "reduction_syms", "reduction_byref"),
-    Clause::reducing("task_reduction", "task_reduction_vars", "task_reduction_syms", "task_reduction_byref"),
-    Clause::plain("use_device_addr", "use_device_addr_vars"),
-    Clause::plain("use_device_ptr", "use_device_ptr_vars"),
+const CLAUSES: [ArgumentClause; 9] = [
+    ArgumentClause::plain("has_device_addr", "has_device_addr_vars"),
+    ArgumentClause::plain("host_eval", "host_eval_vars"),
+    ArgumentClause::reducing("in_reduction", "in_reduction_vars", "in_reduction_syms", "in_reduction_byref"),
+    ArgumentClause::plain("map_entries", "map_vars"),
+    ArgumentClause {
+        recipes: Some(("private_syms", Private::KIND)),
+        ..ArgumentClause::plain("private", "private_vars")
+    },
+    ArgumentClause::reducing("reduction", "reduction_vars", "reduction_syms", "reduction_byref"),
+    ArgumentClause::reducing("task_reduction", "task_reduction_vars", "task_reduction_syms", "task_reduction_byref"),
+    ArgumentClause::plain("use_device_addr", "use_device_addr_vars"),
+    ArgumentClause::plain("use_device_ptr", "use_device_ptr_vars"),
 ];
 
 /// In `private_maps`, a variable that no map entry stands for.
@@ -84,7 +87,7 @@ struct Item {
     map_index: i64,
 }
 
-impl Clause {
+impl ArgumentClause {
     const fn plain(keyword: &'static str, group: &'static str) -> Self {
         Self { keyword, group, recipes: None, by_reference: None }
     }
@@ -185,7 +188,7 @@ impl Clause {
 
 fn read_body(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
     let mut arguments = Vec::new();
-    for clause in Clause::all_of(state.kind()) {
+    for clause in ArgumentClause::all_of(state.kind()) {
         if r.eat(clause.keyword) {
             arguments.extend(r.enclosed("(", ")", |r| clause.read(r, state))?);
             if clause.keyword == "private" && r.eat("private_barrier") {
@@ -200,7 +203,7 @@ fn read_body(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
 fn write_body(w: &mut Writer<'_>, op: Op<'_>) {
     let body = op.regions()[0];
     let mut arguments = op.unit().region_arguments(body);
-    for clause in Clause::all_of(op.kind()) {
+    for clause in ArgumentClause::all_of(op.kind()) {
         let values = group(op, clause.group);
         if !values.is_empty() {
             clause.write(w, op, values, arguments.split_off(..values.len()).unwrap_or_default());
@@ -215,8 +218,8 @@ fn write_body(w: &mut Writer<'_>, op: Op<'_>) {
 /// The rules of the clauses of any construct that has a region.
 pub(super) fn verify_construct<'a>(op: Op<'a>, symbols: &Symbols<'a>) -> Result<()> {
     verify_pairs(op)?;
-    Clause::all_of(op.kind()).try_for_each(|clause| clause.verify(op, symbols))?;
-    let variables: usize = Clause::all_of(op.kind()).map(|clause| group(op, clause.group).len()).sum();
+    ArgumentClause::all_of(op.kind()).try_for_each(|clause| clause.verify(op, symbols))?;
+    let variables: usize = ArgumentClause::all_of(op.kind()).map(|clause| group(op, clause.group).len()).sum();
     let arguments = op.unit().region_arguments(op.regions()[0]).len();
     op.ensure(arguments == variables, format_args!("has {arguments} block arguments for {variables} clause variables"))
 }

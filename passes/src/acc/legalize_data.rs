@@ -8,7 +8,7 @@ use bumpalo::collections::Vec as BumpVec;
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
-use crate::analysis::lifetimes::Lifetime;
+use crate::analysis::lifetimes::DeclareLifetime;
 use crate::util::edit::value_table;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
@@ -72,7 +72,7 @@ impl LegalizeData {
     }
 
     fn follow_directives<'a>(self, unit: &Unit, roots: &[OpId], scratch: &'a Bump) -> Edits<'a> {
-        let (lifetimes, mut edits) = (Lifetime::all_in(unit), Edits::new_in(scratch));
+        let (lifetimes, mut edits) = (DeclareLifetime::all_in(unit), Edits::new_in(scratch));
         let mut replacements = HashMap::default();
         for compute in roots.iter().flat_map(|&root| unit.op(root).walk()).filter(|&op| Compute::of(op).is_some()) {
             replacements.clear();

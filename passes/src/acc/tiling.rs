@@ -45,21 +45,21 @@ fn is_tileable(op: Op<'_>) -> bool {
 }
 
 /// The operand group and the attributes that make up one clause of a loop.
-struct Clause(&'static str, &'static [&'static str]);
+struct LoopClause(&'static str, &'static [&'static str]);
 
-const GANG: Clause =
-    Clause("gang_operands", &["gang", "gangOperandsArgType", "gangOperandsSegments", "gangOperandsDeviceType"]);
-const WORKER: Clause = Clause("worker_operands", &["worker", "workerNumOperandsDeviceType"]);
-const VECTOR: Clause = Clause("vector_operands", &["vector", "vectorOperandsDeviceType"]);
+const GANG: LoopClause =
+    LoopClause("gang_operands", &["gang", "gangOperandsArgType", "gangOperandsSegments", "gangOperandsDeviceType"]);
+const WORKER: LoopClause = LoopClause("worker_operands", &["worker", "workerNumOperandsDeviceType"]);
+const VECTOR: LoopClause = LoopClause("vector_operands", &["vector", "vectorOperandsDeviceType"]);
 /// What every loop of the new nest repeats.
-const SHARED: [Clause; 4] = [
-    Clause("private_operands", &["seq", "independent", "auto_"]),
-    Clause("firstprivate_operands", &[]),
-    Clause("reduction_operands", &[]),
-    Clause("cache_operands", &[]),
+const SHARED: [LoopClause; 4] = [
+    LoopClause("private_operands", &["seq", "independent", "auto_"]),
+    LoopClause("firstprivate_operands", &[]),
+    LoopClause("reduction_operands", &[]),
+    LoopClause("cache_operands", &[]),
 ];
 
-impl Clause {
+impl LoopClause {
     fn copy(&self, from: Op<'_>, to: OpState) -> OpState {
         let to = to.operands(self.0, from.operand_group(self.0).iter().copied());
         self.1.iter().fold(to, |to, name| to.attr(name, from.attr(name)))
@@ -147,7 +147,7 @@ fn tile_loops(depth: usize, tiled: usize, collapsed: usize) -> impl Iterator<Ite
     starts.clone().zip(starts.skip(1).chain([depth])).map(|(start, end)| start..end)
 }
 
-fn outermost_clauses(original: Op<'_>, state: OpState, inner_level: &Clause) -> OpState {
+fn outermost_clauses(original: Op<'_>, state: OpState, inner_level: &LoopClause) -> OpState {
     let levels = [&GANG, &WORKER, &VECTOR].into_iter().filter(|level| level.0 != inner_level.0);
     let state = levels.fold(state, |state, level| level.copy(original, state));
     ["combined", "collapse", "collapseDeviceType"]

@@ -1,4 +1,4 @@
-//! The paths through one function, as a graph in which nested regions are spelled out.
+//! The control-flow graph of one function, in which nested regions are spelled out.
 //!
 //! A node is a run of ops that control passes straight through. The graph serves analyses that count what lies on a
 //! path, so a cleanup region stands before the region that it guards: that puts it on every way out, without copies.
@@ -20,7 +20,7 @@ struct Node {
 
 /// Only the paths that return are kept.
 #[derive(Default)]
-pub(crate) struct Paths {
+pub(crate) struct Cfg {
     nodes: Vec<Node>,
     steps: Vec<OpId>,
     /// Sorted by source. Those that leave a branch are in the order of its successors.
@@ -30,7 +30,7 @@ pub(crate) struct Paths {
     returns: Vec<bool>,
 }
 
-impl Paths {
+impl Cfg {
     pub(crate) const ENTRY: NodeId = 0;
     pub(crate) const RETURN: NodeId = 1;
 
@@ -43,13 +43,13 @@ impl Paths {
     ) {
         let mut bodies = vec![None];
         while let Some(body) = bodies.pop() {
-            let paths = Self::default();
+            let cfg = Self::default();
             let mut builder =
-                GraphBuilder { unit, paths, pending: Vec::new(), block_nodes: HashMap::default(), inner: Vec::new() };
+                GraphBuilder { unit, cfg, pending: Vec::new(), block_nodes: HashMap::default(), inner: Vec::new() };
             builder.add_body(body, &is_step);
             bodies.extend(builder.inner.into_iter().rev().map(Some));
-            if !builder.paths.steps.is_empty() {
-                visit(&builder.paths.indexed(), body.and_then(|region| unit.region_op(region)));
+            if !builder.cfg.steps.is_empty() {
+                visit(&builder.cfg.indexed(), body.and_then(|region| unit.region_op(region)));
             }
         }
     }
@@ -116,7 +116,7 @@ struct Targets {
 
 struct GraphBuilder<'a> {
     unit: &'a Unit,
-    paths: Paths,
+    cfg: Cfg,
     pending: Vec<(BlockId, NodeId, Targets)>,
     /// The blocks that a branch may name.
     block_nodes: HashMap<BlockId, NodeId>,
@@ -126,21 +126,21 @@ struct GraphBuilder<'a> {
 
 impl GraphBuilder<'_> {
     fn add_body(&mut self, body: Option<RegionId>, is_step: &impl Fn(Op<'_>) -> bool) {
-        self.paths.nodes.resize_with(2, Node::default);
-        let targets = Targets { after_region: Paths::RETURN, innermost_loop: Paths::RETURN };
+        self.cfg.nodes.resize_with(2, Node::default);
+        let targets = Targets { after_region: Cfg::RETURN, innermost_loop: Cfg::RETURN };
         let start = match body {
             Some(region) => self.add_region(region, targets),
             None => self.add_block(self.unit.top_block(), targets),
         };
-        self.paths.edges.push((Paths::ENTRY, start));
+        self.cfg.edges.push((Cfg::ENTRY, start));
         while let Some((block, node, targets)) = self.pending.pop() {
             self.fill_block(block, node, targets, is_step);
         }
     }
 
     fn add_node(&mut self, first: Option<Op<'_>>) -> NodeId {
-        self.paths.nodes.push(Node { first: first.map(Op::id), ..Node::default() });
-        self.paths.nodes.len() - 1
+        self.cfg.nodes.push(Node { first: first.map(Op::id), ..Node::default() });
+        self.cfg.nodes.len() - 1
     }
 
     fn add_block(&mut self, block: BlockId, targets: Targets) -> NodeId {
@@ -162,20 +162,20 @@ impl GraphBuilder<'_> {
     }
 
     fn fill_block(&mut self, block: BlockId, mut node: NodeId, targets: Targets, is_step: &impl Fn(Op<'_>) -> bool) {
-        let mut start = self.paths.steps.len();
+        let mut start = self.cfg.steps.len();
         for op in self.unit.ops(block) {
             if op.has(Traits::ISOLATED) || op.has(Traits::FUNCTION) {
                 self.inner.extend(op.regions().iter().filter(|_| !op.is::<builtin::Module>()));
             } else if !op.regions().is_empty() {
-                self.paths.nodes[node].steps = start..self.paths.steps.len();
-                start = self.paths.steps.len();
+                self.cfg.nodes[node].steps = start..self.cfg.steps.len();
+                start = self.cfg.steps.len();
                 node = self.add_regions(op, node, targets);
             }
             if is_step(op) {
-                self.paths.steps.push(op.id());
+                self.cfg.steps.push(op.id());
             }
         }
-        self.paths.nodes[node].steps = start..self.paths.steps.len();
+        self.cfg.nodes[node].steps = start..self.cfg.steps.len();
         self.end_block(self.unit.ops(block).next_back(), node, targets);
     }
 
@@ -186,36 +186,36 @@ impl GraphBuilder<'_> {
         let (fork, inner_targets) = match ControlFlow::of(op) {
             Some(ControlFlow::Once | ControlFlow::Cleanup) => {
                 let first = op.regions().iter().fold(after, |next, &region| self.add_region(region, leading_to(next)));
-                self.paths.edges.push((before, first));
+                self.cfg.edges.push((before, first));
                 return after;
             }
             Some(ControlFlow::OneOf) => (before, leading_to(after)),
             _ => {
                 let head = self.add_node(Some(op));
-                self.paths.edges.extend([(before, head), (head, after)]);
+                self.cfg.edges.extend([(before, head), (head, after)]);
                 (head, Targets { after_region: head, innermost_loop: head })
             }
         };
         for &region in op.regions() {
             let entry = self.add_region(region, inner_targets);
-            self.paths.edges.push((fork, entry));
+            self.cfg.edges.push((fork, entry));
         }
         after
     }
 
     fn end_block(&mut self, last: Option<Op<'_>>, node: NodeId, targets: Targets) {
         let terminator = last.filter(|op| op.has(Traits::TERMINATOR) || op.is_unknown());
-        self.paths.nodes[node].terminator = terminator.map(Op::id);
+        self.cfg.nodes[node].terminator = terminator.map(Op::id);
         if let Some(successors @ [_, ..]) = terminator.map(Op::successors) {
             let successors = successors.iter().filter_map(|block| self.block_nodes.get(block));
-            return self.paths.edges.extend(successors.map(|&to| (node, to)));
+            return self.cfg.edges.extend(successors.map(|&to| (node, to)));
         }
         let next = match terminator.and_then(ControlFlow::of) {
             Some(ControlFlow::Stop) => return,
-            Some(ControlFlow::Return) => Paths::RETURN,
+            Some(ControlFlow::Return) => Cfg::RETURN,
             Some(ControlFlow::Break) => targets.innermost_loop,
             _ => targets.after_region,
         };
-        self.paths.edges.push((node, next));
+        self.cfg.edges.push((node, next));
     }
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 /// The time for which the variables of one `declare` directive are on the device. It stays right while ops other than
 /// branches and the directive's own are added and moved.
-pub(crate) struct Lifetime {
+pub(crate) struct DeclareLifetime {
     pub(crate) enter: OpId,
     dominance: Arc<Dominance>,
     exits: HashMap<BlockId, OpId>,
@@ -16,7 +16,7 @@ pub(crate) struct Lifetime {
     fates: HashMap<BlockId, Option<OpId>>,
 }
 
-impl Lifetime {
+impl DeclareLifetime {
     /// Those of a unit, in the order of the text.
     pub(crate) fn all_in(unit: &Unit) -> Vec<Self> {
         let enters = unit.find_all::<DeclareEnter>();

@@ -1,5 +1,9 @@
-//! Analyses that several passes share.
+//! Analyses that several passes share. None of them edits a module.
 
+pub(crate) mod accesses;
 pub(crate) mod cfg;
+pub(crate) mod clause;
+pub(crate) mod dependence;
 pub(crate) mod lifetimes;
 pub(crate) mod schedule;
+pub(crate) mod summary;

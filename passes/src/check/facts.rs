@@ -1,7 +1,7 @@
 //! What the branches taken along a path say about unknown values.
 
-use super::summary::Operator;
 use super::term::{Atom, Term, Terms};
+use crate::analysis::summary::Operator;
 
 /// A path remembers this many facts, and forgets the oldest.
 const MOST_FACTS: usize = 64;

@@ -19,7 +19,7 @@
 //! assert_eq!(findings[0].code(), Some(check::Kind::Leak.name()));
 //! ```
 //!
-//! Each function is first reduced, in parallel, to a summary of its effects and control flow (`summarize`). A symbolic
+//! Each function is first reduced, in parallel, to a summary of its effects and control flow ([`Summary`]). A symbolic
 //! machine (`machine`) then runs the summaries from the main program down, and from each procedure that it does not
 //! reach. Whatever it cannot know makes it silent (`verdicts`). Its work is rationed in proportion to the program's
 //! size.
@@ -32,8 +32,6 @@ mod program;
 mod region;
 mod state;
 mod storage;
-mod summarize;
-pub(crate) mod summary;
 mod term;
 mod verdicts;
 
@@ -43,8 +41,8 @@ use rayon::prelude::*;
 pub use self::kind::Kind;
 use self::machine::Outcome;
 pub(crate) use self::machine::{Observations, Repeat, Usage};
-pub use self::program::Summary;
 pub(crate) use self::program::{Program, Site};
+pub use crate::analysis::summary::Summary;
 
 /// The steps that a root may take for each event of its own, and a wave of roots for each event of the program.
 /// A step takes under a microsecond. Running short only costs findings.

@@ -1,21 +1,12 @@
 //! The summaries of all files, linked by symbol.
 
+use accolade_dialects::fir::mangle;
 use accolade_ir_core::Place;
 use foldhash::{HashMap, HashSet};
 
-use super::summary::{
-    Action, Call, Callee, Effect, Event, Finalizer, Global, Home, Path, Procedure, Spot, for_each_event,
+use crate::analysis::summary::{
+    Action, Call, Callee, Effect, Event, Finalizer, Global, Home, Path, Procedure, Spot, Summary, for_each_event,
 };
-
-/// What the checker needs of one module. It does not borrow from the module, which can be freed.
-#[derive(Debug, Default)]
-pub struct Summary {
-    pub(super) procedures: Vec<Procedure>,
-    pub(super) globals: Vec<Global>,
-    pub(super) finalizers: Vec<Finalizer>,
-    /// The name of each type-bound procedure, with a symbol that it stands for.
-    pub(super) bindings: Vec<(String, String)>,
-}
 
 /// A spot in one of the program's procedures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -167,8 +158,8 @@ impl<'s> Program<'s> {
         if let Some(&Some(index)) = self.by_symbol.get(symbol) {
             return Resolved::Procedure(index);
         }
-        let name = super::summarize::source_name(symbol).to_ascii_lowercase();
-        let is_fortran = symbol.starts_with("_Q") && !symbol.starts_with("_QM__") && !symbol.starts_with("_QMieee_");
+        let name = mangle::source_name(symbol).to_ascii_lowercase();
+        let is_fortran = mangle::is_mangled(symbol) && !mangle::is_in_intrinsic_module(symbol);
         let is_library = !is_fortran || LIBRARY_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         if is_library { Resolved::Library } else { Resolved::Unknown }
     }

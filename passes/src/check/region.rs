@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::term::{Term, Terms, Variation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Span {
+pub(super) enum Selector {
     /// The whole dimension, which has this extent.
     Whole(Term),
     /// The first and the last element, counted from zero.
@@ -18,7 +18,7 @@ pub(super) enum Span {
     Somewhere,
 }
 
-impl Span {
+impl Selector {
     pub(super) fn point(at: Term) -> Self {
         Self::Range(at, at)
     }
@@ -114,10 +114,10 @@ impl Span {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Region(pub SmallVec<[Span; 3]>);
+pub(super) struct Region(pub SmallVec<[Selector; 3]>);
 
 impl Region {
-    fn pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Span, Span)> + 'a {
+    fn pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Selector, Selector)> + 'a {
         self.0.iter().copied().zip(other.0.iter().copied())
     }
 
@@ -145,7 +145,7 @@ impl Region {
 
     pub(super) fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
         self.pairs(inner).all(|(outer, inner)| outer.contains(terms, inner))
-            && self.0.iter().skip(inner.0.len()).all(|span| matches!(span, Span::Whole(_)))
+            && self.0.iter().skip(inner.0.len()).all(|span| matches!(span, Selector::Whole(_)))
     }
 
     pub(super) fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
@@ -159,7 +159,7 @@ impl Region {
     /// Whether this region, which overlaps `other`, sticks out of it.
     pub(super) fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
         self.pairs(other).any(|(span, bound)| match (span.ends(), bound) {
-            (Some((start, end)), Span::Range(first, last)) => terms.less(start, first) || terms.less(last, end),
+            (Some((start, end)), Selector::Range(first, last)) => terms.less(start, first) || terms.less(last, end),
             _ => false,
         })
     }
@@ -205,7 +205,7 @@ mod tests {
         Region(
             spans
                 .iter()
-                .map(|&(first, more)| Span::Range(Term::constant(first), Term::constant(first + more)))
+                .map(|&(first, more)| Selector::Range(Term::constant(first), Term::constant(first + more)))
                 .collect(),
         )
     }

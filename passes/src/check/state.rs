@@ -8,8 +8,8 @@ use super::facts::Facts;
 use super::program::Site;
 use super::region::Region;
 use super::storage::{Cell, ObjectId, Storage};
-use super::summary::{Declared, VariableId};
 use super::term::{Term, Terms};
+use crate::analysis::summary::{Declared, VariableId};
 
 /// States share their objects in chunks of this many, so that a branch copies little.
 const CHUNK: usize = 32;

@@ -35,7 +35,7 @@ pub(super) type Cell = (ObjectId, Region);
 
 /// What a descriptor refers to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Target {
+pub(super) enum Referent {
     Nothing,
     Memory {
         window: Box<Window>,
@@ -46,7 +46,7 @@ pub(super) enum Target {
     Unknown(u32),
 }
 
-impl Target {
+impl Referent {
     pub(super) fn object(&self) -> Option<ObjectId> {
         match self {
             Self::Memory { window, .. } => Some(window.object),
@@ -204,7 +204,7 @@ pub(super) struct Storage {
     pub values: Vec<(Region, Term)>,
     /// Names the targets of the descriptors that `targets` does not list. At zero they refer to nothing.
     pub targets_version: u32,
-    pub targets: Vec<(Region, Target)>,
+    pub targets: Vec<(Region, Referent)>,
     /// Whether there may be more mappings, holds and attachments than are listed.
     pub is_uncertain: bool,
     pub mappings: Vec<Mapping>,

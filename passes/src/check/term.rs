@@ -5,7 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::summary::Operator;
+use crate::analysis::summary::Operator;
 
 /// Longer sums become unknowns, which keeps arithmetic constant-time.
 const LONGEST_SUM: usize = 8;

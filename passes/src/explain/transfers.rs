@@ -1,7 +1,7 @@
 //! What each clause moves, as the checker's analysis sees it.
 
 use super::{Explanation, Lifetime, Note, Topic, Transfer};
-use crate::check::summary::{Action, Clause, Event, Fill, for_each_event};
+use crate::analysis::summary::{Action, DataAction, Event, Fill, for_each_event};
 use crate::check::{Observations, Program, Repeat, Site, Usage};
 
 pub(super) fn describe(program: &Program, observations: &Observations, explanation: &mut Explanation) {
@@ -23,7 +23,7 @@ pub(super) fn describe(program: &Program, observations: &Observations, explanati
     }));
 }
 
-fn describe_clause(program: &Program, site: Site, clause: &Clause, usage: &Usage, explanation: &mut Explanation) {
+fn describe_clause(program: &Program, site: Site, clause: &DataAction, usage: &Usage, explanation: &mut Explanation) {
     let place = program.place(site);
     let mut note = |topic, text| explanation.notes.push(Note { place: place.clone(), topic, text });
     if let Some(effect) = effect(clause, usage) {
@@ -49,7 +49,7 @@ fn direction(action: Action) -> Option<bool> {
     }
 }
 
-fn effect(clause: &Clause, usage: &Usage) -> Option<String> {
+fn effect(clause: &DataAction, usage: &Usage) -> Option<String> {
     let size = size(clause, usage);
     let action = match (direction(clause.action), clause.action) {
         (Some(is_to_host), _) => format!("copies {size} to the {}", if is_to_host { "host" } else { "device" }),
@@ -69,7 +69,7 @@ fn effect(clause: &Clause, usage: &Usage) -> Option<String> {
     })
 }
 
-fn size(clause: &Clause, usage: &Usage) -> String {
+fn size(clause: &DataAction, usage: &Usage) -> String {
     let (Some(&Some(least)), Some(&Some(most))) = (usage.elements.first(), usage.elements.last()) else {
         return clause.element_bytes.map_or("its data".into(), |bytes| format!("{bytes} bytes an element"));
     };
@@ -81,7 +81,7 @@ fn size(clause: &Clause, usage: &Usage) -> String {
     }
 }
 
-fn advice(program: &Program, site: Site, clause: &Clause, repeat: &Repeat) -> String {
+fn advice(program: &Program, site: Site, clause: &DataAction, repeat: &Repeat) -> String {
     let (here, there) = (program.place(site), program.place(repeat.site));
     let mut the_loop = format!("the loop at line {}", there.line);
     if here.file != there.file {

@@ -4,7 +4,7 @@
 //! copy through a declaration that says `target`, so the code of its recipe must do so too.
 
 use accolade_dialects::acc::DataEntry;
-use accolade_dialects::fir::{self, FirType, VariableFlags, build};
+use accolade_dialects::fir::{self, VariableFlags, build};
 use accolade_dialects::{arith, hlfir};
 use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, Unit, ValueId};
 
@@ -17,7 +17,7 @@ pub(crate) fn is_target(unit: &Unit, copy: ValueId) -> bool {
         for user in unit.users(value).filter(|user| user.operands().first() == Some(&value)) {
             if let Some(declare) = user.cast::<hlfir::Declare>() {
                 let flags = declare.flags().unwrap_or_default();
-                let is_equivalenced = matches!(FirType::of(unit.cx(), unit.ty(value)), Some(FirType::Ptr(_)));
+                let is_equivalenced = fir::Declaration::High(declare).is_equivalenced();
                 if is_equivalenced || flags.contains(VariableFlags::TARGET) || flags.contains(VariableFlags::POINTER) {
                     return true;
                 }

@@ -82,7 +82,7 @@ impl Runtime {
     /// The address of a C string. Its symbol follows from its contents, so tasks need not agree on names.
     pub(super) fn text(&mut self, b: &mut Builder<'_>, text: &str) -> ValueId {
         let bytes = [text.as_bytes(), b"\0"].concat();
-        let name = format!("_QQaccX{:016x}", fnv1a(&bytes));
+        let name = fir::mangle::generated(format_args!("{:016x}", fnv1a(&bytes)));
         let address = build::address_of(b, &name, build::string_type(b.cx(), &bytes));
         self.strings.push((name, bytes));
         address

@@ -14,7 +14,7 @@ pub(crate) fn private_clauses(holder: Op<'_>) -> impl Iterator<Item = DataEntry<
 
 /// Whether `op` stands for a `private`, `firstprivate` or `reduction` clause.
 pub(crate) fn is_private_clause(op: Op<'_>) -> bool {
-    [DataEntry::PRIVATE, DataEntry::FIRSTPRIVATE, DataEntry::REDUCTION].contains(&op.kind())
+    op.cast().is_some_and(DataEntry::is_private)
 }
 
 /// Whether `op` can have such clauses.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use accolade_dialects::acc::{DataClause, DeclareAttr};
-use accolade_dialects::fir;
+use accolade_dialects::fir::{self, mangle};
 use accolade_ir_core::{Module, Op};
 
 use super::modules::{reachable, search_folders};
@@ -57,14 +57,13 @@ enum Name {
 /// The name of `op`, if it is a global that may belong to another file and lack its mark.
 fn foreign_name(op: Op<'_>) -> Option<Name> {
     let global = op.cast::<fir::Global>().filter(|_| DeclareAttr::of(op).is_none())?;
-    let Some(mangled) = global.sym_name().strip_prefix("_Q") else {
-        return Some(Name::Label(global.sym_name().to_owned()));
-    };
-    let (scopes, name) = mangled.strip_prefix('M').filter(|_| !global.is_initialized())?.split_once('E')?;
-    let module = match scopes.split('S').collect::<Vec<_>>()[..] {
-        [root, .., submodule] => format!("{root}-{submodule}"),
-        _ => scopes.to_owned(),
-    };
+    let symbol = global.sym_name();
+    if !mangle::is_mangled(symbol) {
+        return Some(Name::Label(symbol.to_owned()));
+    }
+    let name = mangle::variable_name(symbol).filter(|_| !global.is_initialized())?;
+    let root = mangle::module(symbol)?;
+    let module = mangle::submodule(symbol).map_or_else(|| root.to_owned(), |submodule| format!("{root}-{submodule}"));
     Some(Name::Variable { module, name: name.to_owned() })
 }
 

@@ -116,3 +116,14 @@ program p
   !$acc update self(a) device_type(*) wait(1)
   !$acc end data
 end
+! --- clauses_for_the_device_type_apply
+program p
+  real :: a(8)
+  integer :: i
+  !$acc parallel loop copyout(a) device_type(multicore) async(1)
+  do i = 1, 8
+    a(i) = i
+  end do
+  !$acc wait(1) ! mend
+  print *, a ! expect: missing-wait
+end

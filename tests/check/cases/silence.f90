@@ -211,3 +211,28 @@ program p
   print *, b
   !$acc end data
 end
+! --- the_mold_of_transfer_is_not_read
+program p
+  integer :: a(8), i
+  real :: b(8)
+  b = 1
+  !$acc data create(a)
+  !$acc parallel loop
+  do i = 1, 8
+    a(i) = i
+  end do
+  print *, transfer(b, a)
+  !$acc end data
+end
+! --- a_data_construct_that_is_switched_off
+program p
+  real :: a(8)
+  integer :: i
+  !$acc data copy(a) if(.false.)
+  !$acc parallel loop
+  do i = 1, 8
+    a(i) = i
+  end do
+  !$acc end data
+  print *, a
+end

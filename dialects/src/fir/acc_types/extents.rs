@@ -2,13 +2,13 @@
 
 use accolade_ir_core::{Builder, Type, Unit, ValueId};
 
-use super::provenance::{self, Declaration};
+use super::provenance;
 use super::views;
 use crate::acc::interfaces::span::{self, Calculator, Dimension, Quantity};
 use crate::acc::{BoundsSpec, Generated, Span, Unsupported};
 use crate::arith;
 use crate::dlti::DataLayout;
-use crate::fir::{self, build};
+use crate::fir::{self, Declaration, build};
 
 /// Where the extents of an array are to be found.
 enum Extents {

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use accolade_ir_core::{Context, Op, Signedness, Type, TypeData, Unit, ValueId};
 
-use super::provenance::{self, Declaration};
+use super::provenance;
 use crate::acc::support::push_spelling;
-use crate::acc::{DefaultSupport, LONGEST_DERIVATION, OpenAccSupport, RecipeSpec, Storage};
-use crate::fir::{self, FirType};
-use crate::{arith, hlfir};
+use crate::acc::{DefaultSupport, OpenAccSupport, RecipeSpec, Storage};
+use crate::arith;
+use crate::fir::{self, FirType, Place, StepKind, mangle};
 
 /// The [`OpenAccSupport`] for FIR and HLFIR, which `acc-initialize-fir-analyses` installs. It spells variables as the
 /// source does (`grid%u`, `a(i, 2)`), names recipes as flang does, and sees through declarations and descriptors.
@@ -17,7 +17,7 @@ pub struct FortranSupport;
 
 impl OpenAccSupport for FortranSupport {
     fn variable_name(&self, unit: &Unit, var: ValueId) -> String {
-        Speller { unit, steps_left: LONGEST_DERIVATION }.spell(var)
+        Speller { unit, variables_left: MOST_VARIABLES }.spell(var)
     }
 
     fn recipe_name(&self, cx: &Context, spec: &RecipeSpec) -> String {
@@ -34,76 +34,61 @@ impl OpenAccSupport for FortranSupport {
     }
 }
 
-/// The source's name in a unique name such as `_QMoceanFstepEdepth`, whose parts each start with capitals.
-fn demangle(name: &str) -> &str {
-    match (name.strip_prefix("_QQ"), name.strip_prefix("_Q")) {
-        (Some(generated), _) => generated,
-        (_, Some(parts)) => parts.rsplit(|letter: char| letter.is_ascii_uppercase()).next().unwrap_or(name),
-        _ => name,
-    }
-}
+/// A name spells out this many variables at most. Subscripts can share subscripts, which doubles it at each level.
+const MOST_VARIABLES: usize = 256;
 
 struct Speller<'a> {
     unit: &'a Unit,
-    steps_left: usize,
+    variables_left: usize,
 }
 
-impl<'a> Speller<'a> {
+impl Speller<'_> {
     fn spell(&mut self, var: ValueId) -> String {
-        self.steps_left = self.steps_left.saturating_sub(1);
-        let op = self.unit.defining_op(var).filter(|_| self.steps_left > 0);
-        op.and_then(|op| self.spell_result(op)).unwrap_or_else(|| DefaultSupport.variable_name(self.unit, var))
+        let Some(left) = self.variables_left.checked_sub(1) else { return String::new() };
+        self.variables_left = left;
+        let place = Place::of(self.unit, var);
+        let named = place.steps.iter().enumerate().rev().find_map(|(position, step)| match step.kind {
+            StepKind::Declare(declaration) => Some((mangle::source_name(declaration.uniq_name()), position + 1)),
+            StepKind::Clause(entry) => Some((entry.var_name().unwrap_or_default(), position + 1)),
+            _ => None,
+        });
+        let (name, start) =
+            named.map_or_else(|| (self.spell_root(&place), 0), |(name, start)| (name.to_owned(), start));
+        place.steps[start..].iter().fold(name, |name, step| match (step.component(), step.kind) {
+            (Some(component), _) => format!("{name}%{component}"),
+            (_, StepKind::Designate(part)) => self.subscripted(name, part.indices()),
+            (_, StepKind::Coordinate(op)) => match op.cast::<fir::ArrayCoor>() {
+                Some(element) => self.subscripted(name, element.indices()),
+                None => String::new(),
+            },
+            _ => name,
+        })
     }
 
-    fn spell_result(&mut self, op: Op<'a>) -> Option<String> {
-        if let Some(name) = own_name(op) {
-            return Some(demangle(name).to_owned());
+    /// The root of a subscript is a constant, or is loaded from a variable.
+    fn spell_root(&mut self, place: &Place<'_>) -> String {
+        if let Some(load) = place.origin().and_then(Op::cast::<fir::Load>) {
+            return self.spell(load.address());
         }
-        let Some(&base) = op.operands().first() else {
-            return arith::constant_int(self.unit, op.result()).map(|value| value.to_string());
-        };
-        if let Some(component) = component_name(op) {
-            return Some(format!("{}%{component}", self.spell(base)));
-        }
-        if op.is::<hlfir::Designate>() || op.is::<fir::ArrayCoor>() {
-            return Some(self.subscripted(base, op.operand_group("indices")));
-        }
-        let keeps_name =
-            op.is::<fir::Embox>() || op.is::<fir::Rebox>() || op.is::<fir::BoxAddr>() || op.is::<fir::Load>();
-        (keeps_name || provenance::is_cast(op)).then(|| self.spell(base))
+        let name = place.origin().and_then(own_name).map(|name| mangle::source_name(name).to_owned());
+        let constant = || Some(arith::constant_int(self.unit, place.root)?.to_string());
+        name.or_else(constant).unwrap_or_else(|| DefaultSupport.variable_name(self.unit, place.root))
     }
 
-    fn subscripted(&mut self, array: ValueId, indices: &[ValueId]) -> String {
-        let name = self.spell(array);
-        if name.is_empty() || indices.is_empty() {
-            return name;
+    fn subscripted(&mut self, array: String, indices: &[ValueId]) -> String {
+        if array.is_empty() || indices.is_empty() {
+            return array;
         }
         let known_or_open = |index: String| if index.is_empty() { "?".into() } else { index };
         let indices: Vec<_> = indices.iter().map(|&index| known_or_open(self.spell(index))).collect();
-        format!("{name}({})", indices.join(", "))
+        format!("{array}({})", indices.join(", "))
     }
 }
 
 fn own_name(op: Op<'_>) -> Option<&str> {
-    let cx = op.cx();
-    let name = if op.is::<fir::Alloca>() || op.is::<fir::AllocMem>() {
-        cx.as_str(op.attr("bindc_name").or_else(|| op.attr("uniq_name"))?)?
-    } else if op.is::<fir::AddressOf>() {
-        cx.as_symbol(op.attr("symbol")?)?
-    } else {
-        Declaration::of(op)?.uniq_name()
-    };
-    Some(name).filter(|name| !name.is_empty())
-}
-
-fn component_name(op: Op<'_>) -> Option<&str> {
-    if let Some(designate) = op.cast::<hlfir::Designate>() {
-        return designate.component();
-    }
-    let (cx, coordinates) = (op.cx(), op.cast::<fir::CoordinateOf>()?);
-    let record = fir::as_record(cx, fir::scalar_type(cx, op.ty(coordinates.base())))?;
-    let position = usize::try_from(*coordinates.field_indices()?.first()?).ok()?;
-    Some(&record.components().get(position)?.name)
+    let on_stack = op.cast::<fir::Alloca>().and_then(|it| it.bindc_name().or(it.uniq_name()));
+    let on_heap = || op.cast::<fir::AllocMem>().and_then(|it| it.bindc_name().or(it.uniq_name()));
+    on_stack.or_else(on_heap).or_else(|| op.cast().map(fir::AddressOf::symbol)).filter(|name| !name.is_empty())
 }
 
 /// Appends flang's short name for the outermost layer of `ty`, and returns the type inside that layer, if any.

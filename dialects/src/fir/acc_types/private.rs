@@ -151,7 +151,7 @@ fn make_data(
         }
         Ok([private])
     };
-    let Some(has_data) = views::has_data(b, original) else { return Ok(make(b)?[0]) };
+    let Some(has_data) = views::build_has_data(b, original) else { return Ok(make(b)?[0]) };
     let null = build::null_box(b, b.ty(original));
     Ok(views::choose(b, has_data, [null], make)?[0])
 }

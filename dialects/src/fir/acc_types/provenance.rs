@@ -1,67 +1,17 @@
 //! What the ops that define a variable tell about it.
 
-use accolade_ir_core::{Context, Def, Op, Traits, Type, TypeData, Unit, ValueId};
+use accolade_ir_core::{Context, Op, Traits, Type, TypeData, Unit, ValueId};
 
 use crate::acc::{Derivation, LONGEST_DERIVATION, Storage, TypeCategory};
-use crate::fir::{self, FirType, VariableFlags};
+use crate::fir::{self, Declaration, FirType, Place, StepKind, VariableFlags};
 use crate::hlfir;
-
-/// A `fir.declare` or an `hlfir.declare`.
-#[derive(Clone, Copy)]
-pub(super) enum Declaration<'a> {
-    High(hlfir::Declare<'a>),
-    Low(fir::Declare<'a>),
-}
-
-macro_rules! from_either {
-    ($($(#[$meta:meta])* $name:ident: $ty:ty,)*) => {$(
-        $(#[$meta])*
-        pub(super) fn $name(self) -> $ty {
-            match self {
-                Self::High(op) => op.$name(),
-                Self::Low(op) => op.$name(),
-            }
-        }
-    )*};
-}
-
-impl<'a> Declaration<'a> {
-    from_either! {
-        shape: Option<ValueId>,
-        type_params: &'a [ValueId],
-        /// The common block or equivalence set that holds the variable.
-        storage: Option<ValueId>,
-        uniq_name: &'a str,
-        flags: Option<VariableFlags>,
-    }
-
-    #[inline]
-    pub(super) fn of(op: Op<'a>) -> Option<Self> {
-        op.cast().map(Self::High).or_else(|| op.cast().map(Self::Low))
-    }
-
-    pub(super) fn memory(self) -> ValueId {
-        match self {
-            Self::High(op) => op.operands()[0],
-            Self::Low(op) => op.operands()[0],
-        }
-    }
-
-    fn has(self, flag: VariableFlags) -> bool {
-        self.flags().is_some_and(|flags| flags.contains(flag))
-    }
-
-    pub(super) fn defining(unit: &'a Unit, var: ValueId) -> Option<Self> {
-        Self::of(unit.defining_op(var)?)
-    }
-}
 
 /// Whether `op` computes the address of a part of its first operand.
 fn takes_part(op: Op<'_>) -> bool {
     op.is::<hlfir::Designate>() || op.is::<fir::ArrayCoor>() || op.is::<fir::CoordinateOf>()
 }
 
-pub(super) fn is_cast(op: Op<'_>) -> bool {
+fn is_cast(op: Op<'_>) -> bool {
     op.is::<fir::Convert>() || op.is::<fir::VolatileCast>()
 }
 
@@ -106,42 +56,28 @@ fn type_category(cx: &Context, ty: Type) -> TypeCategory {
     }
 }
 
-/// The operand of `op` that stands for the same memory as its result, all of it.
-fn same_memory(op: Op<'_>) -> Option<ValueId> {
-    let is_same = Declaration::of(op).is_some()
-        || is_cast(op)
-        || op.is::<fir::BoxAddr>()
-        || op.cast::<fir::Embox>().is_some_and(|embox| embox.slice().is_none())
-        || op.cast::<fir::Rebox>().is_some_and(|rebox| rebox.slice().is_none());
-    is_same.then(|| op.operands()[0])
-}
-
 /// The allocation, global or dummy argument that `var` is the whole of, or whose descriptor `var` was loaded from.
-pub(super) fn storage(unit: &Unit, mut var: ValueId) -> Option<Storage> {
-    let mut is_loaded = false;
-    for _ in 0..LONGEST_DERIVATION {
-        let local = if is_loaded { Storage::LocalData(var) } else { Storage::Local(var) };
-        let op = match unit.def(var) {
-            Def::Result(op) => unit.op(op),
-            Def::Argument(block) => {
-                let function = unit.block_op(block).filter(|op| op.has(Traits::FUNCTION))?;
-                return (unit.entry_block(*function.regions().first()?) == Some(block)).then_some(local);
-            }
-        };
-        let is_host_variable = Declaration::of(op).is_some_and(|named| named.has(VariableFlags::HOST_ASSOC));
-        if is_host_variable || op.is::<fir::Alloca>() || op.is::<fir::AllocMem>() {
-            return Some(local);
+pub(super) fn storage(unit: &Unit, var: ValueId) -> Option<Storage> {
+    let (place, mut is_loaded) = (Place::of(unit, var), false);
+    let local = |value, is_loaded| Some(if is_loaded { Storage::LocalData(value) } else { Storage::Local(value) });
+    for step in place.steps.iter().rev() {
+        match step.kind {
+            StepKind::Declare(named) if named.has(VariableFlags::HOST_ASSOC) => return local(step.value, is_loaded),
+            StepKind::Follow(_) if !is_loaded && fir::is_box(unit.cx(), unit.ty(step.value)) => is_loaded = true,
+            StepKind::Declare(_) | StepKind::Reshape | StepKind::Sequence => {}
+            _ => return None,
         }
-        if op.is::<fir::AddressOf>() {
-            return op.attr("symbol").map(if is_loaded { Storage::GlobalData } else { Storage::Global });
-        }
-        var = match op.cast::<fir::Load>() {
-            Some(load) if !is_loaded && fir::is_box(unit.cx(), unit.ty(var)) => {
-                is_loaded = true;
-                load.address()
-            }
-            _ => same_memory(op)?,
-        };
     }
-    None
+    if let Some(global) = place.global() {
+        return global.attr("symbol").map(if is_loaded { Storage::GlobalData } else { Storage::Global });
+    }
+    let is_dummy = |block| {
+        let function = unit.block_op(block).filter(|op| op.has(Traits::FUNCTION));
+        function.and_then(|function| unit.entry_block(*function.regions().first()?)) == Some(block)
+    };
+    let is_known = match place.origin() {
+        Some(_) => place.is_allocated_here(),
+        None => unit.defining_block(place.root).is_some_and(is_dummy),
+    };
+    local(place.root, is_loaded).filter(|_| is_known)
 }

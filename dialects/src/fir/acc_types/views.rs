@@ -54,7 +54,7 @@ pub(super) fn if_present(
 }
 
 /// Whether a descriptor has data, unless its type says that it always has.
-pub(super) fn has_data(b: &mut Builder<'_>, descriptor: ValueId) -> Option<ValueId> {
+pub(super) fn build_has_data(b: &mut Builder<'_>, descriptor: ValueId) -> Option<ValueId> {
     let (cx, ty) = (b.cx(), b.ty(descriptor));
     (fir::is_allocatable(cx, ty) || fir::is_pointer(cx, ty)).then(|| {
         let address = build::box_addr(b, descriptor);
@@ -69,7 +69,7 @@ pub(super) fn if_has_data(
     descriptor: ValueId,
     then: impl FnOnce(&mut Builder<'_>) -> Generated,
 ) -> Generated {
-    let has_data = has_data(b, descriptor);
+    let has_data = build_has_data(b, descriptor);
     when(b, has_data, then)
 }
 

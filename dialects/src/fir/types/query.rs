@@ -24,7 +24,7 @@ pub fn unwrap_ref(cx: &Context, ty: Type) -> Type {
 
 /// The `T` of `!fir.box<T>` or `!fir.class<T>`, which may be a `!fir.heap` or a `!fir.ptr`.
 #[inline]
-pub fn box_element(cx: &Context, ty: Type) -> Option<Type> {
+pub(crate) fn box_element(cx: &Context, ty: Type) -> Option<Type> {
     match *FirType::of(cx, ty)? {
         FirType::Box { element, .. } | FirType::Class { element, .. } => Some(element),
         _ => None,
@@ -40,6 +40,16 @@ pub fn is_box(cx: &Context, ty: Type) -> bool {
 /// Whether `ty` is the address of a `!fir.box` or a `!fir.class`.
 pub fn is_box_address(cx: &Context, ty: Type) -> bool {
     pointee(cx, ty).is_some_and(|pointee| is_box(cx, pointee))
+}
+
+/// Whether `ty` is a string's address with its length.
+pub fn is_boxchar(cx: &Context, ty: Type) -> bool {
+    matches!(FirType::of(cx, ty), Some(FirType::BoxChar { .. }))
+}
+
+/// Whether values of type `ty` lead to data in memory: addresses, descriptors, and strings with their lengths.
+pub fn is_variable(cx: &Context, ty: Type) -> bool {
+    pointee(cx, ty).is_some() || is_box(cx, ty) || is_boxchar(cx, ty)
 }
 
 /// The type of the base address in a `!fir.box` or `!fir.class`: what `fir.box_addr` yields.

@@ -38,10 +38,7 @@ pub struct Component {
 impl Record {
     /// The symbol of the global in which flang describes this type to its runtime, if flang named the type.
     pub fn descriptor_name(&self) -> Option<String> {
-        // The name is the scope, `T`, the type's own name in lower case, and then `K` or `KN` before each kind
-        // parameter.
-        let (scope, name) = self.name().rsplit_once('T').filter(|(scope, _)| scope.starts_with("_Q"))?;
-        Some(format!("{scope}E.dt.{}", name.replace("KN", ".-").replace('K', ".")))
+        crate::fir::mangle::type_descriptor(self.name())
     }
 
     pub(super) fn named(name: &str) -> Self {

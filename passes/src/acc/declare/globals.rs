@@ -1,12 +1,13 @@
 //! Gives each declared global of this file the constructor, hooks and destructor that it lacks.
 
-use accolade_dialects::acc::declare::{GlobalSpec, Hook, global_variable, mapped_globals};
+use accolade_dialects::acc::declare::{GlobalSpec, Hook, global_variable};
 use accolade_dialects::acc::{DataEntry, DeclareAttr, GlobalAction};
 use accolade_ir_core::schema::Global;
 use accolade_ir_core::{Builder, Mapping, Module, Op, OpKind, Result, Symbols, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use crate::acc::pairing::all_mapped;
 use crate::{Failed, PassContext};
 
 /// The entry op that a constructor or destructor has for each global.
@@ -34,12 +35,6 @@ pub(super) fn complete(module: &mut Module, context: &mut PassContext) -> Result
 fn existing(module: &Module) -> Existing<'_> {
     let of_kind = |kind| all_mapped(module, kind).into_iter().map(move |(global, entry)| ((global, kind), entry));
     [GlobalAction::CTOR, GlobalAction::DTOR].into_iter().flat_map(of_kind).collect()
-}
-
-/// The [`mapped_globals`] of all constructors or of all destructors, in order.
-pub(crate) fn all_mapped(module: &Module, kind: OpKind) -> Vec<(&str, DataEntry<'_>)> {
-    let ops = module.units().par_iter().flat_map_iter(Unit::top_ops);
-    ops.filter(|op| op.kind() == kind).filter_map(Op::cast).flat_map_iter(mapped_globals).collect()
 }
 
 fn missing_units(global: Op<'_>, symbols: &Symbols<'_>, existing: &Existing<'_>) -> Result<Vec<Unit>> {

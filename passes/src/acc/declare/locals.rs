@@ -9,19 +9,19 @@ use accolade_ir_core::{Builder, Context, Diagnostic, Dominance, OpId, OpState, P
 use foldhash::{HashMap, HashSet};
 
 use crate::acc::pairing::{leaves_open, partly_closed_declares};
-use crate::analysis::cfg::{NodeId, Paths};
+use crate::analysis::cfg::{Cfg, NodeId};
 
 /// A terminator, and the successor that leaves the scope if it has a choice of them.
 type WayOut = (OpId, Option<usize>);
 
 pub(super) fn close_scopes(cx: &Context, unit: &mut Unit) -> Result<()> {
     let mut scopes = Vec::new();
-    Paths::for_each(
+    Cfg::for_each(
         unit,
         |op| op.is::<DeclareEnter>() || op.is::<DeclareExit>(),
-        |paths, owner| {
+        |cfg, owner| {
             if !owner.is_some_and(leaves_open) {
-                scopes.push(open_scopes(unit, paths));
+                scopes.push(open_scopes(unit, cfg));
             }
         },
     );
@@ -53,14 +53,14 @@ struct OpenScope {
 ///
 /// Those with no exit at all are nested in each other, so one walk serves them all: it carries the innermost along each
 /// edge, and leaves scopes until it is in one that holds the edge's target.
-fn open_scopes(unit: &Unit, paths: &Paths) -> Result<Vec<OpenScope>> {
-    let (dominance, partly_closed) = (unit.analysis::<Dominance>(), partly_closed_declares(unit, paths));
-    let search = Search { unit, paths, dominance: &dominance };
+fn open_scopes(unit: &Unit, cfg: &Cfg) -> Result<Vec<OpenScope>> {
+    let (dominance, partly_closed) = (unit.analysis::<Dominance>(), partly_closed_declares(unit, cfg));
+    let search = Search { unit, cfg, dominance: &dominance };
     let mut scopes: Vec<OpenScope> = Vec::new();
-    let mut innermost_at = vec![None; paths.node_count()];
-    for node in reachable(paths, [Paths::ENTRY], |_| true) {
+    let mut innermost_at = vec![None; cfg.node_count()];
+    for node in reachable(cfg, [Cfg::ENTRY], |_| true) {
         let mut innermost = innermost_at[node];
-        for enter in paths.steps(node).iter().filter_map(|&op| unit.op(op).cast::<DeclareEnter>()) {
+        for enter in cfg.steps(node).iter().filter_map(|&op| unit.op(op).cast::<DeclareEnter>()) {
             let token = enter.token();
             if !unit.is_used(token) {
                 check_no_exit_ops(enter)?;
@@ -70,7 +70,7 @@ fn open_scopes(unit: &Unit, paths: &Paths) -> Result<Vec<OpenScope>> {
                 scopes.push(OpenScope { token, ways_out: search.unclosed_ways_out(token, node)?, outer: innermost });
             }
         }
-        for (position, next) in paths.successors(node) {
+        for (position, next) in cfg.successors(node) {
             let mut current = innermost;
             while let Some(left) = current.filter(|&scope| !search.holds(scopes[scope].token, next)) {
                 let way_out = search.way_out(scopes[left].token, node, position)?;
@@ -92,16 +92,12 @@ fn check_no_exit_ops(enter: DeclareEnter<'_>) -> Result<()> {
 }
 
 /// The nodes that `starts` lead to through nodes that `may_pass`, each after one of its predecessors.
-fn reachable(
-    paths: &Paths,
-    starts: impl IntoIterator<Item = NodeId>,
-    may_pass: impl Fn(NodeId) -> bool,
-) -> Vec<NodeId> {
+fn reachable(cfg: &Cfg, starts: impl IntoIterator<Item = NodeId>, may_pass: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
     let mut nodes: Vec<_> = starts.into_iter().collect();
     let mut seen: HashSet<_> = nodes.iter().copied().collect();
     let mut done = 0;
     while let Some(&node) = nodes.get(done) {
-        nodes.extend(paths.successors(node).map(|(_, next)| next).filter(|&next| may_pass(next) && seen.insert(next)));
+        nodes.extend(cfg.successors(node).map(|(_, next)| next).filter(|&next| may_pass(next) && seen.insert(next)));
         done += 1;
     }
     nodes
@@ -109,18 +105,18 @@ fn reachable(
 
 struct Search<'a> {
     unit: &'a Unit,
-    paths: &'a Paths,
+    cfg: &'a Cfg,
     dominance: &'a Dominance,
 }
 
 impl Search<'_> {
     /// Whether `node` is in the scope of `token`.
     fn holds(&self, token: ValueId, node: NodeId) -> bool {
-        self.paths.first_op(node).is_some_and(|op| self.dominance.value_dominates(self.unit, token, op))
+        self.cfg.first_op(node).is_some_and(|op| self.dominance.value_dominates(self.unit, token, op))
     }
 
     fn way_out(&self, token: ValueId, node: NodeId, position: usize) -> Result<WayOut> {
-        let end = self.paths.terminator(node).ok_or_else(|| {
+        let end = self.cfg.terminator(node).ok_or_else(|| {
             let place = self.unit.cx().place(self.unit.value_loc(token));
             Diagnostic::error(place, "this `declare` is open on a path that has no place for its exit")
         })?;
@@ -130,17 +126,16 @@ impl Search<'_> {
     /// The ways from `start` out of the scope of `token`, or into code that follows a `declare_exit`, that pass none.
     fn unclosed_ways_out(&self, token: ValueId, start: NodeId) -> Result<Vec<WayOut>> {
         let closes = |&op: &OpId| self.unit.op(op).cast::<DeclareExit>().and_then(DeclareExit::token) == Some(token);
-        let is_closer = |node: NodeId| self.paths.steps(node).iter().any(closes);
-        let closers: HashSet<_> = (0..self.paths.node_count()).filter(|&node| is_closer(node)).collect();
+        let is_closer = |node: NodeId| self.cfg.steps(node).iter().any(closes);
+        let closers: HashSet<_> = (0..self.cfg.node_count()).filter(|&node| is_closer(node)).collect();
         if closers.contains(&start) {
             return Ok(Vec::new());
         }
-        let closed = reachable(self.paths, closers.iter().copied(), |node| self.holds(token, node));
+        let closed = reachable(self.cfg, closers.iter().copied(), |node| self.holds(token, node));
         let closed: HashSet<_> = closed.into_iter().collect();
         let is_open = |node| self.holds(token, node) && !closed.contains(&node);
-        let open = reachable(self.paths, [start], is_open).into_iter();
-        let edges =
-            open.flat_map(|node| self.paths.successors(node).map(move |(position, next)| (node, position, next)));
+        let open = reachable(self.cfg, [start], is_open).into_iter();
+        let edges = open.flat_map(|node| self.cfg.successors(node).map(move |(position, next)| (node, position, next)));
         let leaving = edges.filter(|(_, _, next)| !is_open(*next) && !closers.contains(next));
         leaving.map(|(node, position, _)| self.way_out(token, node, position)).collect()
     }

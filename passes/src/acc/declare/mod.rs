@@ -12,8 +12,6 @@ use accolade_ir_core::{Module, Op, Unit};
 
 use crate::{Failed, Pass, PassContext, PassInfo, Placement, Task};
 
-pub(crate) use globals::all_mapped;
-
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-lower-declare",
     "Add the constructors, destructors, exits and hooks that declare directives lack",

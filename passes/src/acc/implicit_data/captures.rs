@@ -6,12 +6,16 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use slotmap::SecondaryMap;
 
+use super::visible::Identities;
 use crate::util::edit::value_table;
 
 /// A host variable and its uses in one construct.
 pub(super) struct Capture<'a> {
     pub(super) var: ValueId,
     pub(super) category: TypeCategory,
+    /// These two are left for the caller to fill in.
+    pub(super) name: String,
+    pub(super) identities: Identities,
     pub(super) uses: BumpVec<'a, Use>,
     /// Whether all uses are `acc.reduction` ops.
     pub(super) only_reduced: bool,
@@ -66,7 +70,16 @@ impl<'a> Search<'a> {
         let has_clause = DataEntry::defining(unit, var).is_some();
         let category = if has_clause { None } else { acc::category(unit, var) }?;
         let uses = BumpVec::with_capacity_in(4, self.captures.bump());
-        self.captures.push(Capture { var, category, uses, only_reduced: true, only_privatized: true });
+        let (name, identities) = Default::default();
+        self.captures.push(Capture {
+            var,
+            category,
+            name,
+            identities,
+            uses,
+            only_reduced: true,
+            only_privatized: true,
+        });
         Some(self.captures.len() - 1)
     }
 

@@ -15,11 +15,11 @@ use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 
 use accolade_dialects::acc::{
-    self, Compute, Data, DataClause, DataEntry, DefaultClause, EntrySpec, OpenAccSupport, Purpose, RecipeSpec, Recipes,
+    self, Compute, DataClause, DataEntry, DefaultClause, EntrySpec, OpenAccSupport, Purpose, RecipeSpec, Recipes,
     TypeCategory, Unsupported,
 };
 use accolade_ir_core::{Attr, Builder, Module, Op, OpId, OpKind, Point, Result, Unit, ValueId};
-use bumpalo::collections::Vec as BumpVec;
+use bumpalo::collections::{CollectIn, Vec as BumpVec};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -53,8 +53,13 @@ impl Pass for ImplicitData {
             roots.iter().for_each(|&root| collect_constructs(unit.op(root), &mut constructs));
             let (search, visible) = (Search::new(unit, scratch), VisibleClauses::new(unit, &*support));
             let mut mapper = Mapper { pass: *self, support: &*support, search, visible, firstprivates: Vec::new() };
-            for construct in constructs {
-                mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct)), construct)?;
+            // Edits discard the unit's analyses, so all is asked first, unless a construct holds one that is edited.
+            let batches: Vec<_> = constructs.chunk_by(|&inner, &outer| !unit.op(inner).is_inside(outer)).collect();
+            for batch in batches {
+                let surveys = batch.iter().filter_map(|&construct| mapper.survey(unit.op(construct)));
+                for (construct, captures) in surveys.collect_in::<BumpVec<'_, _>>(scratch) {
+                    mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct.id)), construct, &captures)?;
+                }
             }
             let entries = mapper.firstprivates.iter().filter_map(|&result| DataEntry::defining(unit, result));
             Ok(entries.map(|entry| (entry.id(), recipe_for(entry))).collect())
@@ -72,15 +77,6 @@ fn collect_constructs(op: Op<'_>, constructs: &mut BumpVec<'_, OpId>) {
             .for_each(|inner| collect_constructs(inner, constructs));
     }
     constructs.extend(Compute::of(op).map(|construct| construct.id()));
-}
-
-/// The nearest `default` clause on the construct or on a data construct around it.
-fn visible_default(construct: Op<'_>) -> Option<DefaultClause> {
-    let own = |op: Op<'_>| match Compute::of(op) {
-        Some(compute) => compute.default_clause(),
-        None => op.cast::<Data>()?.default_clause(),
-    };
-    [construct].into_iter().chain(construct.ancestors()).find_map(own)
 }
 
 /// Adds the clauses of one unit.
@@ -101,21 +97,28 @@ struct Construct {
     default: Option<DefaultClause>,
 }
 
-impl Mapper<'_> {
-    fn complete(&mut self, b: &mut Builder<'_>, id: OpId) -> Result<()> {
-        let op = b.op(id);
-        let construct = Construct { id, kind: op.kind(), default: visible_default(op) };
-        if construct.default == Some(DefaultClause::None) {
-            return Ok(());
-        }
-        let captures = self.search.captures(op);
+impl<'a> Mapper<'a> {
+    /// The variables that `op` needs clauses for, if there are any.
+    fn survey(&mut self, op: Op<'_>) -> Option<(Construct, BumpVec<'a, Capture<'a>>)> {
+        let construct = Construct { id: op.id(), kind: op.kind(), default: acc::visible_default(op) };
+        let mut captures = (construct.default != Some(DefaultClause::None)).then(|| self.search.captures(op))?;
         if captures.is_empty() {
-            return Ok(());
+            return None;
         }
+        for capture in &mut captures {
+            capture.name = self.support.variable_name(op.unit(), capture.var);
+            capture.identities = self.visible.identities(op.unit(), capture.var);
+        }
+        self.visible.enter(op);
+        Some((construct, captures))
+    }
+
+    fn complete(&mut self, b: &mut Builder<'_>, construct: Construct, captures: &[Capture<'_>]) -> Result<()> {
+        let (id, op) = (construct.id, b.op(construct.id));
         self.visible.enter(op);
         let mut order = ClauseOrder::new(op);
         let already_private = self.firstprivates.len();
-        for capture in &captures {
+        for capture in captures {
             let acc_var = self.add_clause(b, construct, capture, &mut order)?;
             capture.uses.iter().for_each(|used| b.set_operand(used.op, used.index, acc_var));
         }
@@ -134,7 +137,7 @@ impl Mapper<'_> {
         capture: &Capture<'_>,
         order: &mut ClauseOrder,
     ) -> Result<ValueId> {
-        let covering = self.visible.covering(b, capture.var);
+        let covering = self.visible.covering(&capture.identities);
         let mut entry = self.entry_for(b, construct, capture, covering).map_err(|reason| {
             self.support.refusal(b, capture.var, b.op(construct.id).loc(), "an implicit data clause for", &reason)
         })?;
@@ -153,7 +156,7 @@ impl Mapper<'_> {
             b.set_attr(op, FROM_DEFAULT, Attr::UNIT);
         }
         order.insert(b, capture.var, acc_var);
-        self.visible.add(b, acc_var);
+        self.visible.add(capture.identities, acc_var);
         Ok(acc_var)
     }
 
@@ -181,7 +184,7 @@ impl Mapper<'_> {
             entry.var_type = Some(pointee.ok_or_else(|| Unsupported::new("nothing tells what it points to"))?);
         }
         entry.bounds = covering.map_or_else(Vec::new, |entry| entry.bounds().to_vec());
-        (entry.implicit, entry.name) = (true, Some(self.support.variable_name(unit, var)));
+        (entry.implicit, entry.name) = (true, Some(capture.name.clone()));
         Ok(entry)
     }
 

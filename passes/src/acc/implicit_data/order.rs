@@ -8,7 +8,7 @@ use foldhash::HashMap;
 /// The data clauses of one construct, as a list that is linked backwards.
 pub(super) struct ClauseOrder {
     construct: OpId,
-    clauses: Vec<Clause>,
+    clauses: Vec<Node>,
     /// How many of `clauses` the construct had at first.
     explicit: usize,
     last: Option<usize>,
@@ -16,7 +16,7 @@ pub(super) struct ClauseOrder {
     earliest: HashMap<ValueId, usize>,
 }
 
-struct Clause {
+struct Node {
     acc_var: ValueId,
     previous: Option<usize>,
 }
@@ -57,7 +57,7 @@ impl ClauseOrder {
     fn link(&mut self, unit: &Unit, var: ValueId, acc_var: ValueId, next: Option<usize>) {
         let new = self.clauses.len();
         let previous = next.map_or(&mut self.last, |next| &mut self.clauses[next].previous).replace(new);
-        self.clauses.push(Clause { acc_var, previous });
+        self.clauses.push(Node { acc_var, previous });
         let wholes = std::iter::successors(Some(var), |&part| acc::derivation(unit, part).map(Derivation::source));
         for whole in wholes.take(LONGEST_DERIVATION) {
             let earliest = self.earliest.entry(whole).or_insert(new);

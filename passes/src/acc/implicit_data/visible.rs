@@ -4,24 +4,26 @@ use accolade_dialects::acc::{self, Data, DataEntry, OpenAccSupport, Storage};
 use accolade_ir_core::{Op, OpId, OpKind, Unit, ValueId};
 use foldhash::HashMap;
 
-use crate::analysis::lifetimes::Lifetime;
+use crate::analysis::lifetimes::DeclareLifetime;
 
 const SETTLING_CLAUSES: [OpKind; 5] =
     [DataEntry::COPYIN, DataEntry::CREATE, DataEntry::PRESENT, DataEntry::NOCREATE, DataEntry::DEVICEPTR];
 
 /// Variables that share an identity are the same memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Identity {
+pub(super) enum Identity {
     /// The value that casts and views lead back to.
     Root(ValueId),
     Storage(Storage),
 }
 
+pub(super) type Identities = [Option<Identity>; 2];
+
 /// The clauses of the current compute construct, of the data constructs around it from the inside out, of the `declare`
 /// directives that it lies in, and those that were added to it: in that order of precedence.
 pub(super) struct VisibleClauses<'a> {
     support: &'a dyn OpenAccSupport,
-    lifetimes: Vec<Lifetime>,
+    lifetimes: Vec<DeclareLifetime>,
     /// The first clause of each construct or directive for each identity, with its position. Each is indexed once.
     clauses: HashMap<OpId, HashMap<Identity, (usize, ValueId)>>,
     /// The keys of `clauses` that the current construct sees.
@@ -31,8 +33,8 @@ pub(super) struct VisibleClauses<'a> {
 
 impl<'a> VisibleClauses<'a> {
     pub(super) fn new(unit: &Unit, support: &'a dyn OpenAccSupport) -> Self {
-        let mut lifetimes = Lifetime::all_in(unit);
-        lifetimes.retain(Lifetime::has_one_exit);
+        let mut lifetimes = DeclareLifetime::all_in(unit);
+        lifetimes.retain(DeclareLifetime::has_one_exit);
         Self { support, lifetimes, clauses: HashMap::default(), holders: Vec::new(), added: HashMap::default() }
     }
 
@@ -46,24 +48,29 @@ impl<'a> VisibleClauses<'a> {
         self.holders.extend([construct.id()].into_iter().chain(around).chain(directives));
         self.added.clear();
         for &holder in &self.holders {
-            self.clauses.entry(holder).or_insert_with(|| {
+            if !self.clauses.contains_key(&holder) {
                 let mut index = HashMap::default();
-                acc::data_operands(unit.op(holder))
-                    .iter()
-                    .for_each(|&clause| note(&mut index, self.support, unit, clause));
-                index
-            });
+                let entries =
+                    acc::data_operands(unit.op(holder)).iter().filter_map(|&it| DataEntry::defining(unit, it));
+                for entry in entries.filter(|entry| SETTLING_CLAUSES.contains(&entry.kind())) {
+                    note(&mut index, self.identities(unit, entry.var()), entry.acc_var());
+                }
+                self.clauses.insert(holder, index);
+            }
         }
     }
 
-    /// Takes in a clause that was added to the current construct.
-    pub(super) fn add(&mut self, unit: &Unit, clause: ValueId) {
-        note(&mut self.added, self.support, unit, clause);
+    pub(super) fn identities(&self, unit: &Unit, var: ValueId) -> Identities {
+        [acc::aliases(unit, var).last().map(Identity::Root), self.support.storage(unit, var).map(Identity::Storage)]
     }
 
-    /// The result of the first visible clause whose variable is certainly the same memory as `var`.
-    pub(super) fn covering(&self, unit: &Unit, var: ValueId) -> Option<ValueId> {
-        let identities = identities(self.support, unit, var);
+    /// Takes in a clause that was added to the current construct.
+    pub(super) fn add(&mut self, identities: Identities, clause: ValueId) {
+        note(&mut self.added, identities, clause);
+    }
+
+    /// The result of the first visible clause whose variable has one of `identities`.
+    pub(super) fn covering(&self, identities: &Identities) -> Option<ValueId> {
         let mut indices = self.holders.iter().map(|holder| &self.clauses[holder]).chain([&self.added]);
         indices.find_map(|index| {
             let matches = identities.iter().flatten().filter_map(|identity| index.get(identity));
@@ -72,16 +79,9 @@ impl<'a> VisibleClauses<'a> {
     }
 }
 
-fn identities(support: &dyn OpenAccSupport, unit: &Unit, var: ValueId) -> [Option<Identity>; 2] {
-    [acc::aliases(unit, var).last().map(Identity::Root), support.storage(unit, var).map(Identity::Storage)]
-}
-
-fn note(index: &mut HashMap<Identity, (usize, ValueId)>, support: &dyn OpenAccSupport, unit: &Unit, clause: ValueId) {
-    let Some(entry) = DataEntry::defining(unit, clause).filter(|entry| SETTLING_CLAUSES.contains(&entry.kind())) else {
-        return;
-    };
+fn note(index: &mut HashMap<Identity, (usize, ValueId)>, identities: Identities, clause: ValueId) {
     let position = index.len();
-    for identity in identities(support, unit, entry.var()).into_iter().flatten() {
+    for identity in identities.into_iter().flatten() {
         index.entry(identity).or_insert((position, clause));
     }
 }

@@ -9,27 +9,27 @@ use accolade_dialects::acc::DataEntry;
 use accolade_ir_core::{Diagnostic, Op, OpId};
 
 use super::describe;
-use super::duties::{Action, Awaited, Duties, Event};
-use crate::analysis::cfg::{NodeId, Paths};
+use super::duties::{Awaited, Duties, DutyEvent, Transition};
+use crate::analysis::cfg::{Cfg, NodeId};
 
 /// Each error costs one more walk.
 const MOST_ERRORS: usize = 20;
 
-pub(super) fn check(paths: &Paths, duties: &Duties<'_>) -> Vec<Diagnostic> {
-    let at_fault = faults(paths, duties, vec![false; duties.all.len()]);
-    at_fault.take(MOST_ERRORS).filter_map(|duty| explain(paths, duties, duty)).collect()
+pub(super) fn check(cfg: &Cfg, duties: &Duties<'_>) -> Vec<Diagnostic> {
+    let at_fault = faults(cfg, duties, vec![false; duties.all.len()]);
+    at_fault.take(MOST_ERRORS).filter_map(|duty| explain(cfg, duties, duty)).collect()
 }
 
 /// The duties that are at fault, other than those that are `ignored`.
-pub(super) fn faults(paths: &Paths, duties: &Duties<'_>, mut ignored: Vec<bool>) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || Walk::new(paths, duties, &ignored).run().err().inspect(|&duty| ignored[duty] = true))
+pub(super) fn faults(cfg: &Cfg, duties: &Duties<'_>, mut ignored: Vec<bool>) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || Walk::new(cfg, duties, &ignored).run().err().inspect(|&duty| ignored[duty] = true))
 }
 
 /// A step of the walk fails with the duty that is at fault.
-type Step = Result<(), usize>;
+type Progress = Result<(), usize>;
 
 struct Walk<'a> {
-    paths: &'a Paths,
+    cfg: &'a Cfg,
     duties: &'a Duties<'a>,
     ignored: &'a [bool],
     open: Vec<bool>,
@@ -39,15 +39,15 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(paths: &'a Paths, duties: &'a Duties<'a>, ignored: &'a [bool]) -> Self {
-        let mut reached = vec![None; paths.node_count()];
-        reached[Paths::RETURN] = Some((Paths::ENTRY, 0));
-        Self { paths, duties, ignored, open: vec![false; ignored.len()], fingerprint: 0, reached }
+    fn new(cfg: &'a Cfg, duties: &'a Duties<'a>, ignored: &'a [bool]) -> Self {
+        let mut reached = vec![None; cfg.node_count()];
+        reached[Cfg::RETURN] = Some((Cfg::ENTRY, 0));
+        Self { cfg, duties, ignored, open: vec![false; ignored.len()], fingerprint: 0, reached }
     }
 
-    fn run(mut self) -> Step {
-        let paths = self.paths;
-        let mut stack = vec![(Paths::ENTRY, paths.successors(Paths::ENTRY))];
+    fn run(mut self) -> Progress {
+        let cfg = self.cfg;
+        let mut stack = vec![(Cfg::ENTRY, cfg.successors(Cfg::ENTRY))];
         while let Some((node, successors)) = stack.last_mut() {
             let node = *node;
             let Some((_, next)) = successors.next() else {
@@ -61,27 +61,27 @@ impl<'a> Walk<'a> {
                 None => {
                     self.reached[next] = Some((node, self.fingerprint));
                     self.events(next).try_for_each(|event| self.apply(event))?;
-                    stack.push((next, paths.successors(next)));
+                    stack.push((next, cfg.successors(next)));
                 }
             }
         }
         Ok(())
     }
 
-    fn events(&self, node: NodeId) -> impl Iterator<Item = Event> + use<'a> {
+    fn events(&self, node: NodeId) -> impl Iterator<Item = DutyEvent> + use<'a> {
         let ignored = self.ignored;
         self.duties.events(node).iter().copied().filter(|event| !ignored[event.duty])
     }
 
     fn changes(&self, node: NodeId) -> impl Iterator<Item = usize> + use<'a> {
-        self.events(node).filter(|event| event.action != Action::Use).map(|event| event.duty)
+        self.events(node).filter(|event| event.action != Transition::Use).map(|event| event.duty)
     }
 
-    fn apply(&mut self, event: Event) -> Step {
-        if self.open[event.duty] == (event.action == Action::Open) {
+    fn apply(&mut self, event: DutyEvent) -> Progress {
+        if self.open[event.duty] == (event.action == Transition::Open) {
             return Err(event.duty);
         }
-        if event.action != Action::Use {
+        if event.action != Transition::Use {
             self.toggle(event.duty);
         }
         Ok(())
@@ -111,35 +111,35 @@ fn mix(number: u64) -> u64 {
     mixed ^ mixed >> 31
 }
 
-enum Fault {
+enum Imbalance {
     /// The function returns, at this op, with the duty open.
     Returns(Option<OpId>),
     /// The duty is opened again while it is open.
     Repeats,
     /// This event needs the duty to be open, and an op has closed it.
-    TooLate(Event, Option<OpId>),
+    TooLate(DutyEvent, Option<OpId>),
 }
 
 /// Searches the paths for one that is wrong for `duty`.
-fn explain(paths: &Paths, duties: &Duties<'_>, duty: usize) -> Option<Diagnostic> {
-    let mut seen = vec![[false; 2]; paths.node_count()];
-    let mut pending = vec![(Paths::ENTRY, false, None)];
+fn explain(cfg: &Cfg, duties: &Duties<'_>, duty: usize) -> Option<Diagnostic> {
+    let mut seen = vec![[false; 2]; cfg.node_count()];
+    let mut pending = vec![(Cfg::ENTRY, false, None)];
     while let Some((node, mut is_open, mut closer)) = pending.pop() {
         if std::mem::replace(&mut seen[node][usize::from(is_open)], true) {
             continue;
         }
         for &event in duties.events(node).iter().filter(|event| event.duty == duty) {
             match (event.action, is_open) {
-                (Action::Open, true) => return Some(report(duties, duty, &Fault::Repeats)),
-                (Action::Open, false) => is_open = true,
-                (Action::Use, true) => {}
-                (Action::Close, true) => (is_open, closer) = (false, Some(event.op)),
-                (_, false) => return Some(report(duties, duty, &Fault::TooLate(event, closer))),
+                (Transition::Open, true) => return Some(report(duties, duty, &Imbalance::Repeats)),
+                (Transition::Open, false) => is_open = true,
+                (Transition::Use, true) => {}
+                (Transition::Close, true) => (is_open, closer) = (false, Some(event.op)),
+                (_, false) => return Some(report(duties, duty, &Imbalance::TooLate(event, closer))),
             }
         }
-        for (_, next) in paths.successors(node) {
-            if next == Paths::RETURN && is_open {
-                return Some(report(duties, duty, &Fault::Returns(paths.terminator(node))));
+        for (_, next) in cfg.successors(node) {
+            if next == Cfg::RETURN && is_open {
+                return Some(report(duties, duty, &Imbalance::Returns(cfg.terminator(node))));
             }
             pending.push((next, is_open, closer));
         }
@@ -147,7 +147,7 @@ fn explain(paths: &Paths, duties: &Duties<'_>, duty: usize) -> Option<Diagnostic
     None
 }
 
-fn report(duties: &Duties<'_>, duty: usize, fault: &Fault) -> Diagnostic {
+fn report(duties: &Duties<'_>, duty: usize, fault: &Imbalance) -> Diagnostic {
     let (opener, awaited) = duties.all[duty];
     let op = |id| duties.unit.op(id);
     let entry = opener.cast::<DataEntry>();
@@ -162,14 +162,14 @@ fn report(duties: &Duties<'_>, duty: usize, fault: &Fault) -> Diagnostic {
         at.into_iter().fold(error, |error, at| error.with_note(at.place(), text))
     };
     match *fault {
-        Fault::Returns(at) => {
+        Imbalance::Returns(at) => {
             let error = opener.error(format_args!("of {subject} has no {end} on a path that returns"));
             note(error, at.map(op), "that path ends here")
         }
-        Fault::Repeats => opener.error(format_args!("of {subject} can run again before its {end}")),
-        Fault::TooLate(event, closer) => {
-            let what = if event.action == Action::Close { "a second time" } else { "after its exit" };
-            let verb = if event.action == Action::Close { "ends" } else { "uses" };
+        Imbalance::Repeats => opener.error(format_args!("of {subject} can run again before its {end}")),
+        Imbalance::TooLate(event, closer) => {
+            let what = if event.action == Transition::Close { "a second time" } else { "after its exit" };
+            let verb = if event.action == Transition::Close { "ends" } else { "uses" };
             let error = op(event.op).error(format_args!("{verb} {subject} {what}"));
             note(note(error, Some(opener), "it starts here"), closer.map(op), "and has ended here")
         }

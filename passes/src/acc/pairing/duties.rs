@@ -9,7 +9,7 @@ use accolade_dialects::acc::{
 use accolade_ir_core::{Op, OpId, Unit, ValueId};
 use foldhash::{HashMap, HashMapExt};
 
-use crate::analysis::cfg::{NodeId, Paths};
+use crate::analysis::cfg::{Cfg, NodeId};
 
 /// What must follow an op exactly once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ pub(super) enum Awaited {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
+pub(super) enum Transition {
     Open,
     /// Needs the duty to be open.
     Use,
@@ -31,9 +31,9 @@ pub(super) enum Action {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Event {
+pub(super) struct DutyEvent {
     pub duty: usize,
-    pub action: Action,
+    pub action: Transition,
     pub op: OpId,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Duties<'a> {
     pub unit: &'a Unit,
     /// The op that opens each duty, and what it awaits.
     pub all: Vec<(Op<'a>, Awaited)>,
-    events: Vec<Event>,
+    events: Vec<DutyEvent>,
     node_events: Vec<Range<usize>>,
     ids: HashMap<(ValueId, Awaited), Option<usize>>,
     owner: Owner,
@@ -72,55 +72,55 @@ pub(crate) fn leaves_open(function: Op<'_>) -> bool {
 }
 
 impl<'a> Duties<'a> {
-    pub(super) fn new(unit: &'a Unit, paths: &Paths, owner: Option<Op<'a>>) -> Self {
-        let steps = paths.step_count();
+    pub(super) fn new(unit: &'a Unit, cfg: &Cfg, owner: Option<Op<'a>>) -> Self {
+        let steps = cfg.step_count();
         let mut duties = Self {
             unit,
             all: Vec::with_capacity(steps),
             events: Vec::with_capacity(2 * steps),
-            node_events: Vec::with_capacity(paths.node_count()),
+            node_events: Vec::with_capacity(cfg.node_count()),
             ids: HashMap::with_capacity(steps),
             owner: owner.map_or_else(Owner::default, Owner::of),
         };
-        for node in 0..paths.node_count() {
+        for node in 0..cfg.node_count() {
             let start = duties.events.len();
-            paths.steps(node).iter().for_each(|&op| duties.add_events(unit.op(op)));
+            cfg.steps(node).iter().for_each(|&op| duties.add_events(unit.op(op)));
             duties.node_events.push(start..duties.events.len());
         }
         duties
     }
 
-    pub(super) fn events(&self, node: NodeId) -> &[Event] {
+    pub(super) fn events(&self, node: NodeId) -> &[DutyEvent] {
         &self.events[self.node_events[node].clone()]
     }
 
     fn add_events(&mut self, op: Op<'_>) {
         if op.is::<DataEntry>() {
-            self.add(op, Action::Open, op.result(), Awaited::Directive);
-            self.add(op, Action::Open, op.result(), Awaited::ExitOp);
+            self.add(op, Transition::Open, op.result(), Awaited::Directive);
+            self.add(op, Transition::Open, op.result(), Awaited::ExitOp);
         } else if let Some(exit) = DataExit::of(op) {
-            self.add(op, Action::Close, exit.acc_var(), Awaited::ExitOp);
+            self.add(op, Transition::Close, exit.acc_var(), Awaited::ExitOp);
         } else if let Some(enter) = op.cast::<DeclareEnter>() {
-            self.add(op, Action::Open, enter.token(), Awaited::DeclareExit);
+            self.add(op, Transition::Open, enter.token(), Awaited::DeclareExit);
         } else if let Some(token) = op.cast::<DeclareExit>().and_then(DeclareExit::token) {
-            self.add(op, Action::Close, token, Awaited::DeclareExit);
+            self.add(op, Transition::Close, token, Awaited::DeclareExit);
         }
         let is_directive = op.is::<ExitData>() || op.is::<Update>() || op.is::<DeclareExit>();
         for &acc_var in acc::data_operands(op) {
-            self.add(op, Action::Use, acc_var, Awaited::ExitOp);
+            self.add(op, Transition::Use, acc_var, Awaited::ExitOp);
             if is_directive {
-                self.add(op, Action::Close, acc_var, Awaited::Directive);
+                self.add(op, Transition::Close, acc_var, Awaited::Directive);
             }
         }
     }
 
-    fn add(&mut self, op: Op<'_>, action: Action, value: ValueId, awaited: Awaited) {
+    fn add(&mut self, op: Op<'_>, action: Transition, value: ValueId, awaited: Awaited) {
         let duty = *self.ids.entry((value, awaited)).or_insert_with(|| {
             let opener = self.unit.defining_op(value).filter(|&opener| awaits(opener, awaited, self.owner))?;
             self.all.push((opener, awaited));
             Some(self.all.len() - 1)
         });
-        self.events.extend(duty.map(|duty| Event { duty, action, op: op.id() }));
+        self.events.extend(duty.map(|duty| DutyEvent { duty, action, op: op.id() }));
     }
 }
 

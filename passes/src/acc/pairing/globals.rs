@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
+use accolade_dialects::acc::declare::mapped_globals;
 use accolade_dialects::acc::{DataEntry, GlobalAction};
-use accolade_ir_core::{Diagnostic, Module, Result};
+use accolade_ir_core::{Diagnostic, Module, Op, OpKind, Result, Unit};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::agreement::{constant, sections_agree};
 use super::describe;
-use crate::acc::declare::all_mapped;
 
 pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
     let (entries, mut look_ups) = (all_mapped(module, GlobalAction::CTOR), all_mapped(module, GlobalAction::DTOR));
@@ -27,6 +27,12 @@ pub(super) fn check(module: &Module) -> Vec<Diagnostic> {
         errors.push(look_up.error(format_args!("unmaps `@{global}`, which no `acc.global_ctor` leaves mapped")));
     }
     errors
+}
+
+/// The [`mapped_globals`] of all constructors or of all destructors, in order.
+pub(crate) fn all_mapped(module: &Module, kind: OpKind) -> Vec<(&str, DataEntry<'_>)> {
+    let ops = module.units().par_iter().flat_map_iter(Unit::top_ops);
+    ops.filter(|op| op.kind() == kind).filter_map(Op::cast).flat_map_iter(mapped_globals).collect()
 }
 
 fn check_pair(global: &str, entry: DataEntry<'_>, look_up: Option<DataEntry<'_>>) -> Result<()> {

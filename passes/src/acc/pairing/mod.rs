@@ -13,10 +13,11 @@ use accolade_ir_core::{Diagnostic, Module, Op, OpId, Unit};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::analysis::cfg::Paths;
+use crate::analysis::cfg::Cfg;
 use crate::{Failed, Pass, PassContext, PassInfo};
 pub(crate) use duties::leaves_open;
 use duties::{Awaited, Duties};
+pub(crate) use globals::all_mapped;
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-verify-pairing", "Prove that every data entry has its exit on every path", |_| {
@@ -37,22 +38,22 @@ impl Pass for VerifyPairing {
 fn check_unit(unit: &Unit) -> Vec<Diagnostic> {
     unit.prefetch();
     let mut errors = Vec::new();
-    Paths::for_each(unit, duties::takes_part, |paths, owner| {
-        let steps = (0..paths.node_count()).flat_map(|node| paths.steps(node));
+    Cfg::for_each(unit, duties::takes_part, |cfg, owner| {
+        let steps = (0..cfg.node_count()).flat_map(|node| cfg.steps(node));
         let exits = steps.filter_map(|&op| DataExit::of(unit.op(op)));
         errors.extend(exits.filter_map(|exit| agreement::check(exit).err()));
-        errors.extend(balance::check(paths, &Duties::new(unit, paths, owner)));
+        errors.extend(balance::check(cfg, &Duties::new(unit, cfg, owner)));
     });
     errors.sort();
     errors
 }
 
-/// The `declare_enter` ops among the steps of `paths` that have a `declare_exit`, but not once on every path.
-pub(crate) fn partly_closed_declares(unit: &Unit, paths: &Paths) -> HashSet<OpId> {
-    let duties = Duties::new(unit, paths, None);
+/// The `declare_enter` ops among the steps of `cfg` that have a `declare_exit`, but not once on every path.
+pub(crate) fn partly_closed_declares(unit: &Unit, cfg: &Cfg) -> HashSet<OpId> {
+    let duties = Duties::new(unit, cfg, None);
     let is_other =
         |&(opener, awaited): &(Op<'_>, Awaited)| awaited != Awaited::DeclareExit || !unit.is_used(opener.result());
-    balance::faults(paths, &duties, duties.all.iter().map(is_other).collect())
+    balance::faults(cfg, &duties, duties.all.iter().map(is_other).collect())
         .map(|duty| duties.all[duty].0.id())
         .collect()
 }

@@ -9,7 +9,7 @@ use accolade_dialects::acc::{
 use accolade_dialects::scf;
 use accolade_ir_core::schema::{Effect, ViewLike};
 use accolade_ir_core::{BlockId, Builder, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::util::edit::{enclosing_entry_block, remap_inside};
 use crate::util::inline_recipe::PrivateCopy;
@@ -18,8 +18,8 @@ use crate::util::regions::exits;
 
 pub(super) struct Privatizer<'a> {
     symbols: &'a Symbols<'a>,
-    /// The allocations that can serve as their own private copies, as a loop's index usually can: nothing ever reads
-    /// them.
+    /// The results of the clauses whose variable can serve as its own private copy, as a loop's index usually can:
+    /// nothing ever reads it.
     spare: HashSet<ValueId>,
     /// The functions that the copies call, which the module may lack.
     pub(super) declarations: Vec<Unit>,
@@ -28,21 +28,15 @@ pub(super) struct Privatizer<'a> {
 impl<'a> Privatizer<'a> {
     /// Looks at `unit` before any of its copies are made.
     pub(super) fn new(unit: &Unit, symbols: &'a Symbols<'a>) -> Self {
-        let mut verdicts = HashMap::default();
-        for clause in unit.walk().filter(|op| op.kind() == DataEntry::PRIVATE) {
-            let storage = storage_of(unit, clause.operands()[0]);
-            verdicts.entry(storage).or_insert_with(|| is_spare(unit, symbols, storage));
-        }
-        Self {
-            symbols,
-            declarations: Vec::new(),
-            spare: verdicts.into_iter().filter_map(|(storage, is_spare)| is_spare.then_some(storage)).collect(),
-        }
+        let allocations =
+            unit.walk().flat_map(|op| op.results().iter().filter(move |&&it| only_effect_is(op, Effect::Allocate, it)));
+        let spare = allocations.filter_map(|&storage| spare_clauses(unit, symbols, storage)).flatten().collect();
+        Self { symbols, spare, declarations: Vec::new() }
     }
 
-    /// Carries what is known of the allocations in `original` over to a clone of it.
+    /// Carries what is known of the clauses in and on `original` over to a clone of it.
     pub(super) fn note_clone(&mut self, original: Op<'_>, mapping: &Mapping) {
-        let spare: Vec<_> = original.walk().flat_map(Op::results).filter(|value| self.spare.contains(value)).collect();
+        let spare: Vec<_> = original.walk().flat_map(Op::operands).filter(|value| self.spare.contains(value)).collect();
         self.spare.extend(spare.into_iter().map(|&value| mapping.value(value)));
     }
 
@@ -53,7 +47,7 @@ impl<'a> Privatizer<'a> {
         for id in private_clauses(b.op(holder)).map(|clause| clause.id()).collect::<Vec<_>>() {
             let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
             let (original, private) = (clause.var(), clause.acc_var());
-            let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(&storage_of(b, original));
+            let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(&private);
             let value = if needs_copy {
                 let copy = self.make_copy(b, id)?;
                 copies.push_mut(copy).value()
@@ -146,11 +140,6 @@ fn fits(recipe: Recipe<'_>, ty: Type) -> bool {
     recipe.var_type() == ty && exits(recipe.unit(), recipe.init()).into_iter().all(yields_one)
 }
 
-fn storage_of(unit: &Unit, var: ValueId) -> ValueId {
-    let source = |&var: &ValueId| viewed(unit.defining_op(var)?);
-    std::iter::successors(Some(var), source).take(acc::LONGEST_DERIVATION).last().unwrap_or(var)
-}
-
 fn viewed(op: Op<'_>) -> Option<ValueId> {
     (op.interface::<ViewLike>().filter(|_| !op.is::<DataEntry>())?.source)(op)
 }
@@ -159,29 +148,31 @@ fn only_effect_is(op: Op<'_>, effect: Effect, value: ValueId) -> bool {
     op.effects().is_some_and(|effects| effects.eq([(effect, Some(value))]))
 }
 
-/// Whether `storage` is a local scalar whose value no one could miss: it is only written, or named in plain `private`
-/// clauses.
-fn is_spare(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> bool {
-    let Some(allocation) = unit.defining_op(storage).filter(|&op| only_effect_is(op, Effect::Allocate, storage)) else {
-        return false;
-    };
-    let (mut names, mut holders) = (vec![storage], HashSet::default());
+/// The results of the clauses on the allocation `storage`, if it is a scalar whose value no one could miss: it is only
+/// written, or named in plain `private` clauses.
+fn spare_clauses(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> Option<Vec<ValueId>> {
+    let allocation = unit.defining_op(storage)?;
+    let (mut names, mut holders, mut clauses) = (vec![storage], HashSet::default(), Vec::new());
     while let Some(name) = names.pop() {
         for user in unit.users(name) {
             if let Some(clause) = user.cast::<DataEntry>() {
                 if !makes_bare_scalar(clause, symbols) || stack_frame(user) != stack_frame(allocation) {
-                    return false;
+                    return None;
                 }
+                clauses.push(clause.acc_var());
                 holders.extend(unit.users(clause.acc_var()).filter(|&op| is_holder(op)).map(Op::id));
             } else if viewed(user) == Some(name) {
                 names.extend(user.results());
             } else if !only_effect_is(user, Effect::Write, name) {
-                return false;
+                return None;
             }
         }
     }
     // Two copies that exist at once cannot share it.
-    holders.iter().all(|&holder| unit.op(holder).ancestors().all(|outer| !holders.contains(&outer.id())))
+    holders
+        .iter()
+        .all(|&holder| unit.op(holder).ancestors().all(|outer| !holders.contains(&outer.id())))
+        .then_some(clauses)
 }
 
 /// Whether `clause` asks for a scalar that its recipe neither fills nor frees.

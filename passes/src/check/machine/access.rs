@@ -1,17 +1,17 @@
 //! Reads and writes, on the host and on the device.
 
 use super::{Binding, Launch, Machine};
+use crate::analysis::summary::{Declared, Effect, Expr, PathId, VariableId, Written};
 use crate::check::fault::{Fault, Problem};
 use crate::check::program::Site;
 use crate::check::region::Region;
 use crate::check::state::State;
-use crate::check::storage::{Defect, Flaw, ObjectId, Presence, Queued, Storage, Target, Window, Work};
-use crate::check::summary::{Declared, Effect, Expr, PathId, VariableId, Written};
+use crate::check::storage::{Defect, Flaw, ObjectId, Presence, Queued, Referent, Storage, Window, Work};
 use crate::check::term::Term;
 
 /// A read or a write of one window.
 #[derive(Clone, Copy)]
-struct Access<'w> {
+struct Reach<'w> {
     window: &'w Window,
     path: PathId,
     site: Site,
@@ -57,7 +57,7 @@ impl Machine<'_> {
     fn read(&mut self, state: &mut State, path: PathId, site: Site) {
         let mut found = None;
         for window in self.windows(state, path).iter().flatten().filter(|window| !window.is_doubtful) {
-            let access = Access { window, path, site, is_write: false };
+            let access = Reach { window, path, site, is_write: false };
             let fault = self.touch(state, access);
             if found.is_none() {
                 found = fault
@@ -71,7 +71,7 @@ impl Machine<'_> {
         }
     }
 
-    fn flawed_read(&mut self, state: &State, Access { window, path, site, .. }: Access) -> Option<Fault> {
+    fn flawed_read(&mut self, state: &State, Reach { window, path, site, .. }: Reach) -> Option<Fault> {
         let storage = state.get(&self.objects, window.object);
         if storage.host.0.is_empty() && storage.device.0.is_empty() {
             return None;
@@ -101,7 +101,7 @@ impl Machine<'_> {
             if window.is_doubtful {
                 state.get_mut(&self.objects, window.object).forget_contents();
             } else {
-                found = found.or(self.touch(state, Access { window, path, site, is_write: true }));
+                found = found.or(self.touch(state, Reach { window, path, site, is_write: true }));
                 self.outdate_other_copy(state, window, site);
             }
             self.store(state, window, written, value.filter(|_| !window.is_doubtful));
@@ -129,7 +129,7 @@ impl Machine<'_> {
             let mut replaced = Vec::new();
             storage.targets.retain(|(cell, target)| {
                 let stays = cell.is_disjoint(&mut self.terms, &window.region);
-                if let (false, Target::Memory { window, .. }) = (stays, target) {
+                if let (false, Referent::Memory { window, .. }) = (stays, target) {
                     replaced.push(window.object);
                 }
                 stays
@@ -154,14 +154,14 @@ impl Machine<'_> {
     }
 
     /// Checks that the memory is there and that no queued work is in the way.
-    fn touch(&mut self, state: &mut State, access: Access) -> Option<Fault> {
+    fn touch(&mut self, state: &mut State, access: Reach) -> Option<Fault> {
         match self.launch {
             Some(launch) => self.touch_on_device(state, access, launch),
             None => self.touch_on_host(state, access),
         }
     }
 
-    fn touch_on_host(&mut self, state: &State, Access { window, path, site, is_write }: Access) -> Option<Fault> {
+    fn touch_on_host(&mut self, state: &State, Reach { window, path, site, is_write }: Reach) -> Option<Fault> {
         self.observe_host_access(window.object);
         let storage = state.get(&self.objects, window.object);
         let conflicts = [Some(Work::WritesHost), is_write.then_some(Work::ReadsHost)];
@@ -170,8 +170,8 @@ impl Machine<'_> {
         Some(Fault::missing_wait(queued, site, window.object, self.procedure().spell(path)))
     }
 
-    fn touch_on_device(&mut self, state: &mut State, access: Access, launch: Launch) -> Option<Fault> {
-        let Access { window, path, is_write, .. } = access;
+    fn touch_on_device(&mut self, state: &mut State, access: Reach, launch: Launch) -> Option<Fault> {
+        let Reach { window, path, is_write, .. } = access;
         let storage = state.get(&self.objects, window.object);
         let fault = self.missing_on_device(&storage, access).or_else(|| {
             // A `firstprivate` copy inherits the queued work that it was taken too early for.
@@ -190,7 +190,7 @@ impl Machine<'_> {
         fault
     }
 
-    fn missing_on_device(&mut self, storage: &Storage, Access { window, path, site, .. }: Access) -> Option<Fault> {
+    fn missing_on_device(&mut self, storage: &Storage, Reach { window, path, site, .. }: Reach) -> Option<Fault> {
         let is_linked = self.objects[window.object].declared == Some(Declared::Link);
         let (problem, mapping) = match storage.presence(&mut self.terms, &window.region) {
             Presence::Absent if window.is_unattached || is_linked => (Problem::NotPresent, None),

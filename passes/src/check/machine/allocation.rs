@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Machine;
+use crate::analysis::summary::{Allocation, Declared, ExprId, Link, Path, PathId, Pointee};
 use crate::check::fault::{Fault, Problem};
 use crate::check::program::Site;
 use crate::check::region::Region;
 use crate::check::state::{Identity, Object, State};
-use crate::check::storage::{ObjectId, Storage, Target, Window, Work};
-use crate::check::summary::{Allocation, Declared, ExprId, Link, Path, PathId, Pointee};
+use crate::check::storage::{ObjectId, Referent, Storage, Window, Work};
 use crate::check::term::Term;
 
 /// How many allocations of one descriptor are told apart while they live.
@@ -24,13 +24,13 @@ impl Machine<'_> {
         descriptor
     }
 
-    fn target(&self, state: &State, descriptor: &Window) -> Option<Target> {
+    fn target(&self, state: &State, descriptor: &Window) -> Option<Referent> {
         let storage = state.get(&self.objects, descriptor.object);
         let listed = storage.targets.iter().find(|(cell, _)| *cell == descriptor.region);
-        listed.map(|(_, target)| target.clone()).or((storage.targets_version == 0).then_some(Target::Nothing))
+        listed.map(|(_, target)| target.clone()).or((storage.targets_version == 0).then_some(Referent::Nothing))
     }
 
-    fn set_target(&mut self, state: &mut State, descriptor: &Window, target: Target) {
+    fn set_target(&mut self, state: &mut State, descriptor: &Window, target: Referent) {
         state.detach(&self.objects, &descriptor.cell(), true);
         let storage = state.get_mut(&self.objects, descriptor.object);
         let mut doubted = Vec::new();
@@ -45,12 +45,12 @@ impl Machine<'_> {
         if !doubted.is_empty() {
             storage.targets_version = self.terms.serial();
         }
-        if target != Target::Nothing || storage.targets_version != 0 {
+        if target != Referent::Nothing || storage.targets_version != 0 {
             storage.targets.push((descriptor.region.clone(), target));
         }
         self.spend(count / 4);
         for target in doubted {
-            if let Target::Memory { window, .. } = target {
+            if let Referent::Memory { window, .. } = target {
                 self.forget(state, window.object);
             }
         }
@@ -80,7 +80,7 @@ impl Machine<'_> {
         self.set_target(
             state,
             &descriptor,
-            Target::Memory { window, lower_bounds, is_owned: allocation.link == Link::Allocatable },
+            Referent::Memory { window, lower_bounds, is_owned: allocation.link == Link::Allocatable },
         );
     }
 
@@ -99,9 +99,9 @@ impl Machine<'_> {
         extents: &[Term],
     ) -> bool {
         let old = match self.target(state, descriptor) {
-            Some(Target::Nothing) => return true,
-            Some(Target::Memory { window, .. }) => window,
-            Some(Target::Unknown(_)) | None => return false,
+            Some(Referent::Nothing) => return true,
+            Some(Referent::Memory { window, .. }) => window,
+            Some(Referent::Unknown(_)) | None => return false,
         };
         let old_extents: Vec<_> = old.region.0.iter().filter_map(|span| span.extent(&mut self.terms)).collect();
         let differs = old_extents.iter().zip(extents).any(|(&old, &new)| self.terms.differ(old, new));
@@ -143,9 +143,9 @@ impl Machine<'_> {
         let Some(descriptor) = self.descriptor(state, path) else { return self.judge(site, None) };
         let problem = if is_scope_end { Problem::OutOfScope } else { Problem::Deallocated };
         let object = match self.target(state, &descriptor) {
-            Some(Target::Nothing) => return,
-            Some(Target::Memory { window, .. }) => Some(window.object),
-            Some(Target::Unknown(version)) => self.objects.find(&Identity::Behind(descriptor.cell(), version)),
+            Some(Referent::Nothing) => return,
+            Some(Referent::Memory { window, .. }) => Some(window.object),
+            Some(Referent::Unknown(version)) => self.objects.find(&Identity::Behind(descriptor.cell(), version)),
             None => {
                 let version = state.get(&self.objects, descriptor.object).targets_version;
                 self.objects.find(&Identity::Behind(descriptor.cell(), version))
@@ -154,7 +154,7 @@ impl Machine<'_> {
         let name = self.procedure().spell(path);
         let fault = object.and_then(|object| self.release_memory(state, object, problem, site, &name));
         self.judge(site, fault);
-        self.set_target(state, &descriptor, Target::Nothing);
+        self.set_target(state, &descriptor, Referent::Nothing);
     }
 
     /// Ends the life of `object` and of its allocatable components. Returns the first fault in doing so.
@@ -175,7 +175,7 @@ impl Machine<'_> {
             let storage = state.get(&self.objects, part);
             state.reset(part);
             pending.extend(storage.targets.iter().filter_map(|(_, target)| match target {
-                Target::Memory { window, is_owned: true, .. } => Some(window.object),
+                Referent::Memory { window, is_owned: true, .. } => Some(window.object),
                 _ => None,
             }));
             for mapping in storage.mappings.iter().filter(|mapping| mapping.is_permanent) {
@@ -229,7 +229,7 @@ impl Machine<'_> {
         let Some(descriptor) = self.descriptor(state, path) else { return };
         let lower_bounds = lower_bounds.iter().map(|&bound| self.evaluate(state, bound)).collect();
         let target = match pointee {
-            Pointee::Nothing => Some(Target::Nothing),
+            Pointee::Nothing => Some(Referent::Nothing),
             Pointee::Unknown => None,
             Pointee::Path(source) => {
                 let is_pointer = |step: &Path| matches!(step, Path::Follow { link: Link::Pointer, .. });
@@ -237,16 +237,16 @@ impl Machine<'_> {
                     self.exchanged.push(descriptor.object);
                 }
                 match self.windows(state, source).as_deref() {
-                    Some([]) => Some(Target::Nothing),
+                    Some([]) => Some(Referent::Nothing),
                     Some([window]) if !window.is_doubtful => {
-                        Some(Target::Memory { window: Box::new(window.clone()), lower_bounds, is_owned: false })
+                        Some(Referent::Memory { window: Box::new(window.clone()), lower_bounds, is_owned: false })
                     }
                     _ => None,
                 }
             }
         };
         let target =
-            target.filter(|_| !self.is_sweep_guarded()).unwrap_or_else(|| Target::Unknown(self.terms.serial()));
+            target.filter(|_| !self.is_sweep_guarded()).unwrap_or_else(|| Referent::Unknown(self.terms.serial()));
         self.set_target(state, &descriptor, target);
     }
 
@@ -256,12 +256,12 @@ impl Machine<'_> {
             self.forget_path(state, from);
             return self.forget_path(state, to);
         };
-        let target = self.target(state, &source).unwrap_or_else(|| Target::Unknown(self.terms.serial()));
+        let target = self.target(state, &source).unwrap_or_else(|| Referent::Unknown(self.terms.serial()));
         if let Some(object) = target.object().filter(|_| self.is_declared(&source) || self.is_declared(&destination)) {
             // Compilers differ on what becomes of the device copy.
             state.get_mut(&self.objects, object).forget_mappings();
         }
         self.set_target(state, &destination, target);
-        self.set_target(state, &source, Target::Nothing);
+        self.set_target(state, &source, Referent::Nothing);
     }
 }

@@ -3,10 +3,10 @@
 use super::loops::group_by;
 use super::variables::Actual;
 use super::{Binding, Frame, Machine};
+use crate::analysis::summary::{Argument, Call, Callee, Effect, Home, VariableId};
 use crate::check::program::{Resolved, Site};
 use crate::check::state::State;
 use crate::check::storage::Window;
-use crate::check::summary::{Argument, Call, Callee, Effect, Home, VariableId};
 use crate::check::term::Term;
 
 /// Calls nested more deeply are treated as calls of unknown code.

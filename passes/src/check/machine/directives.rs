@@ -4,23 +4,23 @@ use smallvec::smallvec;
 
 use super::observe::Movement;
 use super::{Launch, Machine};
+use crate::analysis::summary::{Action, DataAction, Directive, Fill, Implicit, Queue, Waits};
 use crate::check::fault::{Fault, Problem};
 use crate::check::program::Site;
 use crate::check::region::Region;
 use crate::check::state::{OpenClause, State};
 use crate::check::storage::{Cell, Defect, Flaw, Hold, Mapping, ObjectId, Presence, Storage, Window, Work};
-use crate::check::summary::{Action, Clause, Directive, Fill, Implicit, Queue, Waits};
 use crate::check::term::Term;
 
 /// A clause as it runs.
 #[derive(Clone, Copy)]
-struct Step<'c> {
-    clause: &'c Clause,
+struct Running<'c> {
+    clause: &'c DataAction,
     site: Site,
     queue: Option<Term>,
 }
 
-impl Step<'_> {
+impl Running<'_> {
     fn fault(self, problem: Problem, object: ObjectId) -> Fault {
         Fault::new(problem, self.site, object, &self.clause.text)
     }
@@ -57,14 +57,14 @@ impl Machine<'_> {
         }
         self.spend(4 * directive.clauses.len());
         for clause in &directive.clauses {
-            let step = Step { clause, site: self.site(clause.spot), queue };
+            let step = Running { clause, site: self.site(clause.spot), queue };
             let fault = self.run_clause(state, step);
             self.judge(step.site, fault);
         }
     }
 
-    fn run_clause(&mut self, state: &mut State, step: Step) -> Option<Fault> {
-        if let Action::Close { entry, copies_out } = step.clause.action {
+    fn run_clause(&mut self, state: &mut State, step: Running) -> Option<Fault> {
+        if let (Action::Close { copies_out }, Some(entry)) = (step.clause.action, step.clause.opened_at) {
             return self.close(state, step, self.site(entry), copies_out);
         }
         let window = self.clause_window(state, step.clause)?;
@@ -88,12 +88,12 @@ impl Machine<'_> {
                 let presence = storage.presence(&mut self.terms, &window.region);
                 step.absence(storage, &window, presence).filter(|_| presence == Presence::Absent && !if_present)
             }
-            Action::Close { .. } => None,
+            Action::Close { .. } | Action::Nothing => None,
         }
     }
 
     /// The memory that a clause is about, if it is about any and we know which.
-    fn clause_window(&mut self, state: &mut State, clause: &Clause) -> Option<Window> {
+    fn clause_window(&mut self, state: &mut State, clause: &DataAction) -> Option<Window> {
         let Some(mut windows) = clause.path.and_then(|path| self.windows(state, path)) else {
             self.forget_aliases(state, None, Storage::forget_mappings);
             return None;
@@ -124,7 +124,7 @@ impl Machine<'_> {
     fn enter(
         &mut self,
         state: &mut State,
-        step: Step,
+        step: Running,
         window: &Window,
         fill: Fill,
         is_structured: bool,
@@ -178,7 +178,7 @@ impl Machine<'_> {
     }
 
     /// Gives a new device copy its first contents.
-    fn fill(&mut self, state: &mut State, step: Step, window: &Window, fill: Fill) -> Option<Fault> {
+    fn fill(&mut self, state: &mut State, step: Running, window: &Window, fill: Fill) -> Option<Fault> {
         self.observe_clause(step.site, window, Movement::Certain);
         if fill == Fill::Copy {
             return self.transfer(state, step, &window.cell(), false);
@@ -195,7 +195,7 @@ impl Machine<'_> {
         None
     }
 
-    fn transfer(&mut self, state: &mut State, step: Step, (object, region): &Cell, to_host: bool) -> Option<Fault> {
+    fn transfer(&mut self, state: &mut State, step: Running, (object, region): &Cell, to_host: bool) -> Option<Fault> {
         let (storage, terms) = (state.get_mut(&self.objects, *object), &mut self.terms);
         let conflicts = [Some(Work::WritesDevice), (!to_host).then_some(Work::WritesHost)];
         let queued =
@@ -220,7 +220,7 @@ impl Machine<'_> {
     fn update(
         &mut self,
         state: &mut State,
-        step: Step,
+        step: Running,
         window: &Window,
         to_host: bool,
         if_present: bool,
@@ -244,7 +244,7 @@ impl Machine<'_> {
         absence.or(self.transfer(state, step, &window.cell(), to_host))
     }
 
-    fn close(&mut self, state: &mut State, step: Step, entry: Site, copies_out: bool) -> Option<Fault> {
+    fn close(&mut self, state: &mut State, step: Running, entry: Site, copies_out: bool) -> Option<Fault> {
         let open = state.open.remove(state.open.iter().rposition(|open| open.site == entry)?);
         if let Some(descriptor) = &open.attached {
             state.detach(&self.objects, descriptor, false);
@@ -262,7 +262,7 @@ impl Machine<'_> {
     fn exit(
         &mut self,
         state: &mut State,
-        step: Step,
+        step: Running,
         window: &Window,
         copies_out: bool,
         finalize: bool,
@@ -318,7 +318,7 @@ impl Machine<'_> {
     fn unmap_if_unheld(
         &mut self,
         state: &mut State,
-        step: Step,
+        step: Running,
         cell: &Cell,
         index: usize,
         copies_out: bool,
@@ -362,7 +362,7 @@ impl Machine<'_> {
     }
 
     /// An unknown caller may hold the data too. Whether or not it does, the host must wait before it reads.
-    fn copy_out_perhaps(&mut self, state: &mut State, step: Step, object: ObjectId, region: &Region) {
+    fn copy_out_perhaps(&mut self, state: &mut State, step: Running, object: ObjectId, region: &Region) {
         let storage = state.get_mut(&self.objects, object);
         let brings_news = storage.host.find(&mut self.terms, region).is_some();
         storage.host.mend(&mut self.terms, region);

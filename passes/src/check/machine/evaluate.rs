@@ -3,10 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Binding, Machine};
-use crate::check::region::{Region, Span};
+use crate::analysis::summary::{Expr, ExprId, Link, Operator, Path, PathId, Subscript};
+use crate::check::region::{Region, Selector};
 use crate::check::state::{Identity, Object, State};
-use crate::check::storage::{Cell, ObjectId, Presence, Storage, Target, Window};
-use crate::check::summary::{Expr, ExprId, Link, Operator, Path, PathId, Subscript};
+use crate::check::storage::{Cell, ObjectId, Presence, Referent, Storage, Window};
 use crate::check::term::{Atom, Term, Variation};
 
 /// All that a path may name. It is empty for an absent argument or an unallocated array, and `None` when unknown.
@@ -17,7 +17,7 @@ const MOST_WINDOWS: usize = 64;
 
 impl Window {
     pub(super) fn whole(object: ObjectId, extents: impl IntoIterator<Item = Term>) -> Self {
-        let region = Region(extents.into_iter().map(Span::Whole).collect());
+        let region = Region(extents.into_iter().map(Selector::Whole).collect());
         let free = (0..region.0.len() as u8).collect();
         Self { object, region, free, is_reshaped: false, is_doubtful: false, descriptor: None, is_unattached: false }
     }
@@ -92,7 +92,7 @@ impl Machine<'_> {
         for descriptor in self.windows(state, base)? {
             let storage = state.get(&self.objects, descriptor.object);
             for (cell, target) in &storage.targets {
-                if let Target::Memory { lower_bounds, .. } = target
+                if let Referent::Memory { lower_bounds, .. } = target
                     && !cell.is_disjoint(&mut self.terms, &descriptor.region)
                 {
                     bounds.push(*lower_bounds.get(dimension)?);
@@ -134,16 +134,16 @@ impl Machine<'_> {
                 Binding::Unknown => None,
             },
             Path::Field { base, index, extents, .. } => self.refine(state, *base, |_, window| {
-                window.region.0.push(Span::point(Term::constant((*index).into())));
+                window.region.0.push(Selector::point(Term::constant((*index).into())));
                 for &extent in extents {
                     window.free.push(window.region.0.len() as u8);
-                    window.region.0.push(Span::Whole(Term::constant(extent)));
+                    window.region.0.push(Selector::Whole(Term::constant(extent)));
                 }
             }),
             Path::Elements { base, subscripts } => {
                 self.refine(state, *base, |machine, window| machine.subscript(state, window, subscripts))
             }
-            Path::Part(base) => self.refine(state, *base, |_, window| window.region.0.push(Span::Somewhere)),
+            Path::Part(base) => self.refine(state, *base, |_, window| window.region.0.push(Selector::Somewhere)),
             &Path::Follow { base, link, rank } => {
                 let mut targets = SmallVec::new();
                 for descriptor in self.windows(state, base)? {
@@ -166,7 +166,7 @@ impl Machine<'_> {
     fn subscript(&mut self, state: &State, window: &mut Window, subscripts: &[Subscript]) {
         let Some(outer) = window.free.len().checked_sub(subscripts.len()).filter(|_| !window.is_reshaped) else {
             for &span in &window.free {
-                window.region.0[span as usize] = Span::Somewhere;
+                window.region.0[span as usize] = Selector::Somewhere;
             }
             window.is_reshaped = subscripts.iter().any(|subscript| !matches!(subscript, Subscript::At(_)));
             window.free.clear();
@@ -184,20 +184,20 @@ impl Machine<'_> {
                     let (first, last) = (self.evaluate(state, first), self.evaluate(state, last));
                     span.narrow(&mut self.terms, first, last)
                 }
-                Subscript::Scattered => Span::Somewhere,
+                Subscript::Scattered => Selector::Somewhere,
             };
             window.free.extend((!matches!(subscript, Subscript::At(_))).then_some(dimension));
         }
     }
 
     /// The element of `span` at `index`, or all those that a swept loop visits.
-    fn element(&mut self, span: Span, index: Term) -> Span {
+    fn element(&mut self, span: Selector, index: Term) -> Selector {
         if self.terms.variation(index) < Variation::Swept {
             return span.narrow(&mut self.terms, index, index);
         }
         match self.terms.consecutive_values(index, Variation::Swept).filter(|_| !self.is_sweep_guarded()) {
             Some((first, last)) => span.narrow(&mut self.terms, first, last),
-            None => Span::Somewhere,
+            None => Selector::Somewhere,
         }
     }
 
@@ -223,9 +223,9 @@ impl Machine<'_> {
         }
         for (cell, target) in candidates {
             let mut window = match target {
-                Target::Nothing => continue,
-                Target::Memory { window, .. } => (**window).clone(),
-                Target::Unknown(version) => self.unknown_target(step, (descriptor.object, cell.clone()), *version),
+                Referent::Nothing => continue,
+                Referent::Memory { window, .. } => (**window).clone(),
+                Referent::Unknown(version) => self.unknown_target(step, (descriptor.object, cell.clone()), *version),
             };
             let is_certain = exact.is_some() || descriptor.region.contains(&mut self.terms, cell);
             window.is_doubtful |= descriptor.is_doubtful || !is_certain;

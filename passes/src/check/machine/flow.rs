@@ -1,8 +1,8 @@
 //! Control flow over sets of states.
 
 use super::{Launch, Machine};
+use crate::analysis::summary::{Event, ExprId, Kernel, Label};
 use crate::check::state::State;
-use crate::check::summary::{Event, ExprId, Kernel, Label};
 
 /// More states than this are joined even though they disagree, which silences the objects that they disagree about.
 const MOST_STATES: usize = 12;

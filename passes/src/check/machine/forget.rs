@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 
 use super::Machine;
+use crate::analysis::summary::{Call, PathId};
 use crate::check::region::Region;
 use crate::check::state::State;
 use crate::check::storage::{ObjectId, Storage, Window};
-use crate::check::summary::{Call, PathId};
 
 impl Machine<'_> {
     /// Forgets all about `object` and what its descriptors refer to.

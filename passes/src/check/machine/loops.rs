@@ -4,8 +4,8 @@
 //! and the last. Loops with equal bounds have the same three indices, so what one maps the other unmaps.
 
 use super::{ActiveLoop, Machine};
+use crate::analysis::summary::{Counter, Loop, Operator};
 use crate::check::state::State;
-use crate::check::summary::{Counter, Loop, Operator};
 use crate::check::term::{Atom, Term};
 
 /// Loops of up to this many iterations are unrolled.

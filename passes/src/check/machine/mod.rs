@@ -29,9 +29,9 @@ use super::fault::Fault;
 use super::program::{Program, Site};
 use super::state::{Objects, State};
 use super::storage::{Cell, ObjectId, Window};
-use super::summary::{Label, Procedure, Spot};
 use super::term::{Term, Terms};
 use super::verdicts::{Verdicts, Visit};
+use crate::analysis::summary::{Label, Procedure, Spot};
 
 /// What a variable of a running procedure stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]

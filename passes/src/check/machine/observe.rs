@@ -41,7 +41,7 @@ pub(crate) struct Repeat {
 
 /// The life of a device copy. It has no end if nothing unmaps it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Lifetime {
+pub(crate) struct Residence {
     pub begin: Site,
     pub end: Option<Site>,
     pub name: String,
@@ -50,7 +50,7 @@ pub(crate) struct Lifetime {
 #[derive(Default)]
 pub(crate) struct Observations {
     pub usages: BTreeMap<Site, Usage>,
-    pub lifetimes: BTreeSet<Lifetime>,
+    pub lifetimes: BTreeSet<Residence>,
 }
 
 impl Observations {
@@ -122,7 +122,7 @@ impl Machine<'_> {
 
     pub(super) fn observe_lifetime(&mut self, object: ObjectId, mapping: &Mapping, end: Option<Site>) {
         if let (Some(observer), Some(begin)) = (&mut self.observer, mapping.since) {
-            observer.observations.lifetimes.insert(Lifetime { begin, end, name: self.objects[object].name.clone() });
+            observer.observations.lifetimes.insert(Residence { begin, end, name: self.objects[object].name.clone() });
         }
     }
 }

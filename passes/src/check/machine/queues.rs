@@ -3,8 +3,8 @@
 use accolade_runtime::abi;
 
 use super::Machine;
+use crate::analysis::summary::{ExprId, Queue};
 use crate::check::state::State;
-use crate::check::summary::{ExprId, Queue};
 use crate::check::term::Term;
 
 /// `acc_async_noval`, `acc_async_sync` and `acc_async_default`.

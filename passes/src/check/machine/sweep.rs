@@ -5,12 +5,12 @@
 
 use super::Machine;
 use super::flow::with_stack;
+use crate::analysis::summary::{Event, ExprId, Loop};
 use crate::check::fault::Fault;
 use crate::check::program::Site;
 use crate::check::region::Region;
 use crate::check::state::State;
 use crate::check::storage::ObjectId;
-use crate::check::summary::{Event, ExprId, Loop};
 use crate::check::term::Atom;
 use crate::check::verdicts::Visit;
 

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{Binding, Machine};
-use crate::check::region::{Region, Span};
+use crate::analysis::summary::{Declared, Global, Home, Initial, PathId, Variable, VariableId};
+use crate::check::region::{Region, Selector};
 use crate::check::state::{Identity, Object, State};
 use crate::check::storage::{Mapping, ObjectId, Storage, Window};
-use crate::check::summary::{Declared, Global, Home, Initial, PathId, Variable, VariableId};
 use crate::check::term::{Atom, Term};
 
 /// An argument in one state.
@@ -27,7 +27,7 @@ pub(super) enum Actual {
 fn initial_values(initial: &Initial, whole: &Region) -> impl Iterator<Item = (Region, Term)> {
     initial.values.iter().map(|&(component, value)| {
         let mut cell = whole.clone();
-        cell.0.extend(component.map(|index| Span::point(Term::constant(index.into()))));
+        cell.0.extend(component.map(|index| Selector::point(Term::constant(index.into()))));
         (cell, Term::constant(value))
     })
 }
@@ -75,7 +75,7 @@ impl<'s> Machine<'s> {
         if window.free.is_empty() {
             // An element starts a sequence that runs on through its array.
             window.free = (0..window.region.0.len() as u8).collect();
-            window.region.0.fill(Span::Somewhere);
+            window.region.0.fill(Selector::Somewhere);
             window.is_reshaped = true;
         }
         window.is_reshaped |= window.free.len() != extents.len()

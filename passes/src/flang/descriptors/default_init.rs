@@ -4,6 +4,7 @@
 //! descriptor for each element. It stays for a polymorphic or volatile variable, one of assumed rank, and a type that
 //! [`DefaultInit`] has no plan for.
 
+use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, DefaultInit};
 use accolade_ir_core::{Builder, Op, OpId, Point, Result, Traits, Unit, ValueId};
 use foldhash::HashMap;
@@ -17,10 +18,6 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     "Replace calls to _FortranAInitialize by stores where the type allows it",
     |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<fir::Call>(), edit })),
 );
-
-const INITIALIZE: &str = "_FortranAInitialize";
-/// flang converts a descriptor once or twice. The limit ends a cycle, which unreachable code may hold.
-const MOST_CONVERSIONS: usize = 8;
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
     let calls: Vec<_> = task.walk().filter_map(|op| Some((op.id(), initialized_variable(op)?))).collect();
@@ -37,11 +34,9 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 
 /// The variable that `op` has the runtime initialise, if its type and rank are known.
 fn initialized_variable(op: Op<'_>) -> Option<ValueId> {
-    let call = op.cast::<fir::Call>().filter(|call| call.callee() == Some(INITIALIZE) && op.results().is_empty())?;
+    Routine::called_by(op).filter(|routine| routine.name() == "Initialize" && op.results().is_empty())?;
     let (cx, unit) = (op.cx(), op.unit());
-    let unconverted = |&value: &ValueId| Some(unit.defining_op(value)?.cast::<fir::Convert>()?.value());
-    let descriptor =
-        std::iter::successors(call.arguments().first().copied(), unconverted).take(MOST_CONVERSIONS).last()?;
+    let descriptor = fir::unconverted(unit, *op.operands().first()?);
     let ty = unit.ty(descriptor);
     let is_known = fir::is_box(cx, ty) && !fir::is_polymorphic(cx, ty) && !fir::is_volatile(cx, ty);
     let is_record = fir::as_record(cx, fir::scalar_type(cx, ty)).is_some();

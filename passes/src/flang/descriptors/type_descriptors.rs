@@ -59,19 +59,12 @@ fn unused_copies(module: &Module) -> (HashSet<usize>, usize) {
     (doomed, module.ops().filter(|&op| is_copy(op)).count())
 }
 
-/// Splits `_QMmoduleREST` into the module's name, which has no capitals, and the rest.
-fn split_module(symbol: &str) -> Option<(&str, &str)> {
-    let symbol = symbol.strip_prefix("_QM")?;
-    Some(symbol.split_at(symbol.find(|c: char| c.is_ascii_uppercase())?))
-}
-
-/// The module of a `linkonce_odr` global such as `_QMgridE.dt.cell`, whose dot no Fortran name can have. flang marks
-/// such a global `target` only in the file that defines its type, so those are left out.
+/// The module of a `linkonce_odr` global that describes derived types. flang marks such a global `target` only in
+/// the file that defines its type, so those are left out.
 fn describing_module(op: Op<'_>) -> Option<&str> {
     let global =
         op.cast::<fir::Global>().filter(|global| global.linkage() == Some("linkonce_odr") && !global.is_target())?;
-    let (module, rest) = split_module(global.sym_name())?;
-    rest.starts_with("E.").then_some(module)
+    fir::mangle::module_of_type_table(global.sym_name())
 }
 
 /// The Fortran module that `op` shows this file to define, by being one of its procedures or variables.
@@ -80,8 +73,7 @@ fn defined_module(op: Op<'_>) -> Option<&str> {
         Some(global) => global.is_initialized() && global.linkage().is_none(),
         None => op.cast::<func::Func>().is_some_and(func::Func::is_defined),
     };
-    let (module, rest) = split_module(op.symbol_name().filter(|_| defines)?)?;
-    (!rest.starts_with('S')).then_some(module)
+    fir::mangle::module(op.symbol_name().filter(|symbol| defines && fir::mangle::submodule(symbol).is_none())?)
 }
 
 /// The records that the back end may need the descriptor of to compile the top-level op `root`.

@@ -6,7 +6,7 @@
 //! - Any clause on a named constant, which is no variable. `default(present)` would demand a copy of it.
 
 use accolade_dialects::acc::{self, Compute, Data, DataEntry, DeclareAttr, DeclareEnter};
-use accolade_dialects::{fir, hlfir};
+use accolade_dialects::fir::{self, Declaration, Place, Step, StepKind};
 use accolade_ir_core::{Attr, Module, Op, OpId, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -47,8 +47,7 @@ fn implicit(construct: Op<'_>, group: &str, wanted: impl Fn(ValueId) -> bool) ->
 }
 
 fn is_named_constant(unit: &Unit, var: ValueId) -> bool {
-    let flags = unit.defining_op(var).and_then(Op::cast::<hlfir::Declare>).and_then(hlfir::Declare::flags);
-    flags.is_some_and(|flags| flags.contains(fir::VariableFlags::PARAMETER))
+    Declaration::defining(unit, var).is_some_and(|declaration| declaration.has(fir::VariableFlags::PARAMETER))
 }
 
 fn drop_data_clause(unit: &mut Unit, construct: OpId, clause: OpId) {
@@ -73,20 +72,16 @@ fn is_covered(construct: Op<'_>, var: ValueId, declared: &HashSet<Attr>, symbols
     if unique_name(unit, var).is_some_and(|name| declared.contains(&name)) {
         return true;
     }
-    let declare = unit.defining_op(var).and_then(Op::cast::<hlfir::Declare>);
-    let Some(global) = declare.and_then(|it| global_at(unit, it.storage().unwrap_or(it.memref()))) else {
-        return false;
-    };
+    let Some(global) = global_around(unit, var, true) else { return false };
     let around = construct.ancestors().filter(|op| op.is::<Data>()).flat_map(acc::data_operands);
-    let mut named = around.filter_map(|&clause| global_at(unit, DataEntry::defining(unit, clause)?.var()));
-    symbols.resolve(unit.cx(), global).and_then(DeclareAttr::of).is_some() || named.any(|other| other == global)
+    let mut named = around.filter_map(|&clause| global_around(unit, DataEntry::defining(unit, clause)?.var(), false));
+    symbols.get(global).and_then(DeclareAttr::of).is_some() || named.any(|other| other == global)
 }
 
-/// The symbol of the global that `address` is. Shared storage that has initial values is first converted to bytes.
-fn global_at(unit: &Unit, address: ValueId) -> Option<Attr> {
-    let mut op = unit.defining_op(address)?;
-    if op.is::<fir::Convert>() {
-        op = unit.defining_op(op.operands()[0])?;
-    }
-    op.cast::<fir::AddressOf>()?.attr("symbol")
+/// The symbol of the global that `address` is, or that it `may_be_member` of, as of a common block.
+fn global_around(unit: &Unit, address: ValueId, may_be_member: bool) -> Option<&str> {
+    let place = Place::of(unit, address);
+    let is_member = |step: &Step<'_>| matches!(step.kind, StepKind::Coordinate(_) | StepKind::Declare(_));
+    let is_in_global = place.steps.iter().all(|step| step.is_cast() || may_be_member && is_member(step));
+    place.global().filter(|_| is_in_global).map(fir::AddressOf::symbol)
 }

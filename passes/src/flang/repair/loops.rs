@@ -8,7 +8,7 @@ use accolade_dialects::{acc, arith, cf, fir, hlfir};
 use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Point, Result, Type, Unit, ValueId};
 use foldhash::HashSet;
 
-use crate::analysis::schedule::{memory_of, variable_of};
+use crate::analysis::dependence::variable_of;
 use crate::target::TargetPass;
 use crate::util::private_clauses::{drop_private_clause, private_clauses};
 use crate::util::trips::trips_from;
@@ -42,7 +42,7 @@ fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
 fn is_read_elsewhere(acc_loop: acc::Loop<'_>, clause: acc::DataEntry<'_>, target: &Target) -> bool {
     let (unit, construct) = (acc_loop.unit(), acc::Compute::enclosing(*acc_loop));
     let may_read = |user: Op<'_>| user.kind() != acc::DataEntry::PRIVATE && !user.is::<fir::Store>();
-    let is_read = || match (construct, unit.defining_op(memory_of(unit, clause.var()))) {
+    let is_read = || match (construct, fir::Place::of(unit, clause.var()).origin()) {
         (Some(construct), _) => unit.users(clause.var()).any(|user| user.is_inside(construct.id()) && may_read(user)),
         (None, Some(memory)) => memory.is::<fir::Alloca>() && unit.users(clause.var()).any(may_read),
         (None, None) => true,
@@ -114,11 +114,11 @@ fn drop_control(cx: &Context, unit: &mut Unit, op: OpId, depth: usize) {
         values.remove(depth);
         unit.set_operand_group(op, group, &values);
     }
-    describe_control(cx, unit, op);
+    update_control_attrs(cx, unit, op);
 }
 
 /// Makes the attributes agree with a changed control, whose bounds are inclusive like all of Fortran's.
-fn describe_control(cx: &Context, unit: &mut Unit, op: OpId) {
+fn update_control_attrs(cx: &Context, unit: &mut Unit, op: OpId) {
     let inclusive = vec![1; unit.op(op).operand_group("steps").len()];
     unit.set_attr(op, "inclusiveUpperbound", cx.dense_array_attr(Type::I1, inclusive));
     for name in ["collapse", "collapseDeviceType", "unstructured"] {
@@ -205,7 +205,7 @@ impl Branches {
 
         self.bounds.into_iter().for_each(|bound| unit.move_op(bound, Point::Before(op)));
         CONTROL.into_iter().zip(self.control).for_each(|(group, value)| unit.set_operand_group(op, group, &[value]));
-        describe_control(cx, unit, op);
+        update_control_attrs(cx, unit, op);
     }
 }
 

@@ -9,7 +9,7 @@ use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, Unit,
 use foldhash::HashMap;
 
 use crate::UnitPass;
-use crate::analysis::schedule::{memory_of, variable_of};
+use crate::analysis::dependence::variable_of;
 use crate::util::private_clauses::{drop_private_clause, is_holder, is_private_clause, private_clauses};
 use crate::{PassInfo, Task};
 
@@ -25,7 +25,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         let mut declarations = HashMap::default();
         for (clause, Use { op, index }) in stray_uses(task.unit.op(holder))? {
             let declare =
-                *declarations.entry(clause).or_insert_with(|| declaration(task.cx, task.unit, holder, clause));
+                *declarations.entry(clause).or_insert_with(|| declare_copy(task.cx, task.unit, holder, clause));
             let stray = task.unit.op(op).operands()[index];
             let is_base = task.unit.defining_op(stray).is_some_and(|original| original.result() != stray);
             let private = task.unit.op(declare).results()[usize::from(is_base)];
@@ -41,7 +41,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 /// The copy of a dummy argument must not be declared as one. flang would tell LLVM that it cannot overlap the memory
 /// that its recipe allocates, fills and combines.
 fn disown_dummy(unit: &mut Unit, declare: OpId) {
-    let is_copy = || unit.defining_op(memory_of(unit, unit.op(declare).results()[0])).is_some_and(is_private_clause);
+    let is_copy = || fir::Place::of(unit, unit.op(declare).results()[0]).origin().is_some_and(is_private_clause);
     if !unit.op(declare).operand_group("dummy_scope").is_empty() && is_copy() {
         unit.set_operand_group(declare, "dummy_scope", &[]);
         unit.remove_attr(declare, "dummy_arg_no");
@@ -109,7 +109,7 @@ fn stray_uses(holder: Op<'_>) -> Result<Vec<(OpId, Use)>> {
 }
 
 /// The `hlfir.declare` of the copy that `clause` makes, which is added if flang left it out.
-fn declaration(cx: &Context, unit: &mut Unit, holder: OpId, clause: OpId) -> OpId {
+fn declare_copy(cx: &Context, unit: &mut Unit, holder: OpId, clause: OpId) -> OpId {
     let entry = unit.entry_block(unit.op(holder).regions()[0]).expect("it holds a use");
     let (var, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
     let addresses = unit.users(copy).filter(|user| user.is::<fir::BoxAddr>()).map(Op::result);

@@ -1,18 +1,21 @@
 //! Calls of the `openacc` module's routines, which need two things that Fortran cannot pass.
 
-use accolade_dialects::fir::{self, build};
-use accolade_dialects::{acc, arith};
+use accolade_dialects::arith;
+use accolade_dialects::fir::{self, Place, StepKind, build};
 use accolade_ir_core::{Builder, Op, OpId, Result, Type, Unit, ValueId};
 use accolade_runtime::abi::{ASYNC_SYNC, Clause, function};
 
 use super::clause::ClauseCall;
 use crate::lower::runtime::Runtime;
 
-/// How the specific procedures of the module's generic routines start.
-const SPECIFIC: &str = "_QPaccolade_";
+/// The routine of the module that `symbol` is a specific procedure of.
+fn generic_routine(symbol: &str) -> Option<&str> {
+    fir::mangle::external_procedure(symbol)?.strip_prefix("accolade_")
+}
 
 pub(super) fn is_call(op: Op<'_>) -> bool {
-    let is_routine = |name: &str| name.starts_with(SPECIFIC) || name.starts_with("acc_") && name != "acc_on_device";
+    let is_routine =
+        |name: &str| generic_routine(name).is_some() || name.starts_with("acc_") && name != "acc_on_device";
     super::callee(op).is_some_and(is_routine) && op.previous().and_then(super::callee) != Some(function::AT.name)
 }
 
@@ -36,7 +39,7 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, call: OpId) -> R
 }
 
 fn pointer_clause(call: Op<'_>) -> Option<ClauseCall> {
-    let code = match super::callee(call)?.strip_prefix(SPECIFIC)?.trim_end_matches("_async") {
+    let code = match generic_routine(super::callee(call)?)?.trim_end_matches("_async") {
         "attach" => Clause::ATTACH | Clause::DYNAMIC,
         "detach" => Clause::DETACH,
         "detach_finalize" => Clause::DETACH | Clause::FINALIZE,
@@ -47,13 +50,9 @@ fn pointer_clause(call: Op<'_>) -> Option<ClauseCall> {
 }
 
 /// The allocatable or pointer whose descriptor `descriptor` is a copy of.
-fn loaded_from(unit: &Unit, mut descriptor: ValueId) -> Option<ValueId> {
-    for _ in 0..acc::LONGEST_DERIVATION {
-        let op = unit.defining_op(descriptor)?;
-        descriptor = *op.operands().first()?;
-        if !op.is::<fir::Convert>() && !op.is::<fir::Rebox>() {
-            return (op.is::<fir::Load>() && fir::is_box_address(unit.cx(), unit.ty(descriptor))).then_some(descriptor);
-        }
-    }
-    None
+fn loaded_from(unit: &Unit, descriptor: ValueId) -> Option<ValueId> {
+    let StepKind::Follow(load) = Place::of(unit, descriptor).steps.iter().rfind(|step| !step.is_cast())?.kind else {
+        return None;
+    };
+    Some(load.address()).filter(|&address| fir::is_box_address(unit.cx(), unit.ty(address)))
 }

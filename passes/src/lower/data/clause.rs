@@ -1,12 +1,13 @@
 //! One data clause as a call of the runtime.
 
-use accolade_dialects::acc::{self, DataClause, DataEntry, DataExit, DefaultClause, Modifiers};
+use accolade_dialects::acc::{self, DataClause, DataEntry, Modifiers};
 use accolade_dialects::arith;
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Diagnostic, Op, Result, Type, ValueId};
 use accolade_runtime::abi::{Clause, function};
 
 use super::variable;
+use crate::analysis::clause::{self, Action, Fill, has_modifier};
 use crate::lower::runtime::{self, Runtime};
 
 /// The clause for a variable that a compute region uses and no clause names: its device copy, if it has one.
@@ -18,6 +19,7 @@ pub(super) struct ClauseCall {
     pub(super) name: String,
     pub(super) code: Clause,
     pub(super) bounds: Vec<ValueId>,
+    pub(super) is_component: bool,
 }
 
 /// The first and last subscript in one dimension of a subarray, counted from zero.
@@ -31,43 +33,28 @@ pub(super) enum Array<'a> {
 }
 
 impl ClauseCall {
-    /// What `entry` asks of the runtime as an operand of `directive`; nothing for `deviceptr` and a plain `link`.
-    pub(super) fn read(entry: DataEntry<'_>, directive: Op<'_>) -> Option<ClauseCall> {
-        let flag = |on: bool, flag: u32| if on { flag } else { 0 };
-        let modifiers = entry.exits().map(DataExit::modifiers).chain([entry.modifiers()]).collect::<Vec<_>>();
-        let has = |modifier| modifiers.iter().any(|modifiers| modifiers.contains(modifier));
-        let action = action(entry, directive)?;
-        let is_zero =
-            has(Modifiers::ZERO) || matches!(entry.clause(), DataClause::CreateZero | DataClause::CopyoutZero);
+    /// What a clause of `directive` asks of the runtime; nothing for `deviceptr` and a plain `link`.
+    pub(super) fn of(clause: &clause::Clause<'_>, directive: Op<'_>) -> Option<ClauseCall> {
+        let (entry, action) = (clause.entry, encode(clause, directive)?);
         let code = action
-            | flag(is_zero, Clause::ZERO)
-            | flag(has(Modifiers::ALWAYS_IN) && action.has(Clause::TO_DEVICE), Clause::ALWAYS_TO_DEVICE)
-            | flag(has(Modifiers::ALWAYS_OUT) && action.has(Clause::TO_HOST), Clause::ALWAYS_TO_HOST)
-            | flag(entry.implicit(), Clause::ANY_PART)
+            | flag(
+                has_modifier(entry, Modifiers::ALWAYS_IN) && action.has(Clause::TO_DEVICE),
+                Clause::ALWAYS_TO_DEVICE,
+            )
+            | flag(has_modifier(entry, Modifiers::ALWAYS_OUT) && action.has(Clause::TO_HOST), Clause::ALWAYS_TO_HOST)
+            | flag(clause.accepts_part(), Clause::ANY_PART)
             | flag(directive.is::<acc::EnterData>(), Clause::DYNAMIC)
-            | flag(is_permanent(directive), Clause::PERMANENT)
-            | flag(directive.attr("finalize").is_some(), Clause::FINALIZE)
-            | flag(directive.attr("ifPresent").is_some(), Clause::IF_PRESENT);
+            | flag(is_permanent(directive), Clause::PERMANENT);
         let name = entry.var_name().filter(|name| !name.is_empty()).unwrap_or("a variable").to_owned();
         // It has the bounds of one clause of a `data` construct, but the region may use the subarray of any.
         let is_ambiguous =
             entry.implicit() && entry.kind() == DataEntry::PRESENT && is_in_pieces(entry.var(), directive);
         let bounds = if is_ambiguous { Vec::new() } else { entry.bounds().to_vec() };
-        Some(ClauseCall { variable: entry.var(), name, code, bounds })
+        Some(ClauseCall { variable: entry.var(), name, code, bounds, is_component: clause.depth > 0 })
     }
 
     pub(super) fn look_up(variable: ValueId) -> ClauseCall {
-        ClauseCall { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new() }
-    }
-
-    /// Orders a directive's clauses. A component can attach only to a parent that is present, and to data that is;
-    /// and an implicit clause may rely on an explicit one.
-    pub(super) fn rank(&self) -> (bool, usize, bool) {
-        (
-            matches!(self.code.action(), Clause::ATTACH | Clause::ADDRESS),
-            self.name.matches('%').count(),
-            self.code.has(Clause::ANY_PART),
-        )
+        ClauseCall { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new(), is_component: false }
     }
 
     /// What is equal for the clauses that name subarrays of one array.
@@ -78,7 +65,7 @@ impl ClauseCall {
             depth == 0
         });
         let name = &self.name[..subscripts.filter(|_| self.name.ends_with(')')).unwrap_or(0)];
-        if name.contains('%') { Array::Component(name) } else { Array::Variable(self.variable) }
+        if self.is_component && !name.is_empty() { Array::Component(name) } else { Array::Variable(self.variable) }
     }
 
     /// Calls the runtime, which gives the device address or null.
@@ -112,7 +99,7 @@ impl ClauseCall {
         let code =
             if parts.iter().all(|part| part.code.action() == Clause::MAP) { Clause::MAP } else { Clause::PRESENT };
         let name = parts.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join(", ");
-        let whole = ClauseCall { variable: first.variable, name, code, bounds: Vec::new() };
+        let whole = ClauseCall { name, code, ..Self::look_up(first.variable) };
         whole.emit_for(b, runtime, directive, &hull).map(Some)
     }
 
@@ -186,30 +173,42 @@ fn join(b: &mut Builder<'_>, first: &[Range], second: &[Range]) -> Vec<Range> {
     dimensions.collect()
 }
 
-fn action(entry: DataEntry<'_>, directive: Op<'_>) -> Option<Clause> {
-    let has_exit = |kind| entry.exits().any(|exit| exit.kind() == kind);
-    let copy_back = if has_exit(DataExit::COPYOUT) { Clause::TO_HOST } else { 0 };
+/// The runtime's action for a clause, with the flags that belong to that action.
+fn encode(clause: &clause::Clause<'_>, directive: Op<'_>) -> Option<Clause> {
+    let entry = clause.entry;
     let declares_descriptor = (directive.is::<acc::DeclareEnter>() || directive.is::<acc::Declare>())
         && fir::is_box_address(entry.cx(), entry.ty(entry.var()));
     let allocates = matches!(entry.clause(), DataClause::Create | DataClause::CreateZero | DataClause::DeviceResident);
-    Some(match entry.kind() {
-        kind if kind == DataEntry::DEVICEPTR => return None,
+    let is_zeroed = matches!(clause.action, Action::Enter { fill: Fill::Zero, .. });
+    let code = match clause.action {
+        _ if entry.kind() == DataEntry::DEVICEPTR => return None,
         _ if entry.clause() == DataClause::Link => declares_descriptor.then_some(Clause::DECLARE | Clause::LINK)?,
-        _ if declares_descriptor && (allocates || is_permanent(directive)) => Clause::DECLARE,
-        kind if kind == DataEntry::COPYIN => Clause::MAP | Clause::TO_DEVICE | copy_back,
-        kind if kind == DataEntry::CREATE || kind == DataEntry::DEVICE_RESIDENT => Clause::MAP | copy_back,
-        // Another clause names the variable and decides what moves. It mapped nothing if its `if` was false.
-        kind if kind == DataEntry::PRESENT && entry.implicit() && !has_default_present(directive) => LOOK_UP,
-        kind if kind == DataEntry::PRESENT => Clause::PRESENT | copy_back,
-        kind if kind == DataEntry::NOCREATE => Clause::PRESENT | Clause::IF_PRESENT | Clause::ANY_PART,
-        kind if kind == DataEntry::ATTACH => Clause::ATTACH,
-        kind if kind == DataEntry::USE_DEVICE => Clause::ADDRESS | Clause::ANY_PART,
-        kind if kind == DataEntry::UPDATE_DEVICE => Clause::UPDATE | Clause::TO_DEVICE,
-        _ if has_exit(DataExit::UPDATE_HOST) => Clause::UPDATE | Clause::TO_HOST,
-        _ if has_exit(DataExit::DETACH) => Clause::DETACH,
-        _ if entry.exits().next().is_some() => Clause::UNMAP | copy_back,
-        _ => LOOK_UP,
-    })
+        _ if declares_descriptor && (allocates || is_permanent(directive)) => {
+            return Some(Clause::DECLARE | flag(is_zeroed, Clause::ZERO));
+        }
+        _ if clause.is_covered() => LOOK_UP,
+        Action::Enter { fill: Fill::Copy, .. } => Clause::MAP | Clause::TO_DEVICE,
+        Action::Enter { fill: Fill::Zero, .. } => Clause::MAP | Clause::ZERO,
+        Action::Enter { fill: Fill::Nothing, .. } => Clause::MAP,
+        Action::Enter { fill: Fill::Fail, .. } => Clause::PRESENT,
+        Action::Enter { fill: Fill::Skip, .. } => Clause::PRESENT | Clause::IF_PRESENT,
+        Action::Exit { finalize, .. } => Clause::UNMAP | flag(finalize, Clause::FINALIZE),
+        Action::Update { to_host, if_present } => {
+            let direction = if to_host { Clause::TO_HOST } else { Clause::TO_DEVICE };
+            Clause::UPDATE | direction | flag(if_present, Clause::IF_PRESENT)
+        }
+        Action::Attach { .. } => Clause::ATTACH,
+        Action::Detach => {
+            Clause::DETACH | flag(directive.cast().is_some_and(acc::ExitData::finalize), Clause::FINALIZE)
+        }
+        Action::UseDevice { if_present } => Clause::ADDRESS | flag(if_present, Clause::IF_PRESENT),
+        Action::Close { .. } | Action::Nothing => LOOK_UP,
+    };
+    Some(code | flag(clause.copies_out, Clause::TO_HOST))
+}
+
+fn flag(is_set: bool, flag: u32) -> u32 {
+    if is_set { flag } else { 0 }
 }
 
 /// Whether a `data` construct around `directive` names the variable more than once.
@@ -223,10 +222,4 @@ fn is_in_pieces(variable: ValueId, directive: Op<'_>) -> bool {
 /// Whether the directive is a `declare` that nothing ends, as that of a global is.
 fn is_permanent(directive: Op<'_>) -> bool {
     directive.is::<acc::DeclareEnter>() && !directive.unit().is_used(directive.result())
-}
-
-fn has_default_present(construct: Op<'_>) -> bool {
-    let own = acc::Compute::of(construct).and_then(acc::Compute::default_clause);
-    let inherited = || construct.ancestors().find_map(|op| op.cast::<acc::Data>()?.default_clause());
-    own.or_else(inherited) == Some(DefaultClause::Present)
 }

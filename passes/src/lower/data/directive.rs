@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::clause::ClauseCall;
 use super::variable;
 use crate::Target;
-use crate::flang::is_variable;
+use crate::analysis::clause;
 use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
 use crate::util::regions::unwrap_body;
@@ -59,7 +59,7 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target
     if let Some(handle) = handle {
         if !target.shares_memory() {
             wait(b, runtime, op, handle, target);
-            map(b, runtime, op, handle, &entries)?;
+            map(b, runtime, op, handle)?;
         }
         super::configure::emit(b, runtime, op, handle);
         if is_compute {
@@ -125,17 +125,16 @@ fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, t
 }
 
 /// Emits the clauses. The body of a compute or `host_data` construct is then made to use the device's variables.
-fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, entries: &[OpId]) -> Result<()> {
+fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId) -> Result<()> {
     let is_compute = Compute::of(b.op(op)).is_some();
     let redirects = is_compute || b.op(op).is::<acc::HostData>();
     let (mut clauses, mut on_device) = (Vec::new(), HashMap::default());
-    for entry in entries.iter().filter_map(|&entry| b.op(entry).cast::<DataEntry>()) {
-        match ClauseCall::read(entry, b.op(op)) {
-            Some(clause) => clauses.push((entry.acc_var(), clause)),
-            None => _ = on_device.insert(entry.var(), entry.var()),
+    for clause in clause::clauses(b.op(op)) {
+        match ClauseCall::of(&clause, b.op(op)) {
+            Some(call) => clauses.push((clause.entry.acc_var(), call)),
+            None => _ = on_device.insert(clause.entry.var(), clause.entry.var()),
         }
     }
-    clauses.sort_by_key(|(_, clause)| clause.rank());
     let mut arrays = HashMap::<_, Vec<_>>::default();
     clauses.iter().filter(|_| is_compute).for_each(|(_, part)| arrays.entry(part.array()).or_default().push(part));
     let mut hulls = HashMap::default();
@@ -177,7 +176,7 @@ fn is_unnamed_variable(user: Op<'_>, value: ValueId, construct: OpId) -> bool {
     let unit = user.unit();
     let is_own =
         |op: Op<'_>| op.is::<fir::Alloca>() || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == construct);
-    is_variable(unit.cx(), unit.ty(value))
+    fir::is_variable(unit.cx(), unit.ty(value))
         && user.kind() != DataEntry::PRIVATE
         && !unit.is_defined_inside(value, construct)
         && !unit.defining_op(value).is_some_and(is_own)

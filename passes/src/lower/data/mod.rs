@@ -61,5 +61,5 @@ fn lower_unit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Re
 
 /// The function that a direct `fir.call` calls.
 pub(super) fn callee(op: Op<'_>) -> Option<&str> {
-    op.cx().as_symbol(op.cast::<fir::Call>()?.attr("callee")?)
+    op.cast::<fir::Call>()?.callee()
 }

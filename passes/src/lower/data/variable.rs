@@ -1,51 +1,47 @@
 //! FIR variables as the runtime sees them: a descriptor going in, and a device address coming back.
 
 use accolade_dialects::dlti::DataLayout;
-use accolade_dialects::fir::{self, FirType, build};
-use accolade_dialects::{acc, arith, hlfir};
+use accolade_dialects::fir::{self, FirType, Place, StepKind, build};
+use accolade_dialects::{arith, hlfir};
 use accolade_ir_core::{Builder, OpState, Type, TypeData, Unit, ValueId};
 use accolade_runtime::abi::function;
 
-use crate::flang::is_boxchar;
 use crate::lower::runtime::{self, Runtime};
 
 /// A descriptor of a variable that is no allocatable or pointer, unless its shape or length cannot be found.
 pub(in crate::lower) fn describe(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> {
-    let (cx, mut sized) = (b.cx(), variable);
-    for _ in 0..acc::LONGEST_DERIVATION {
-        let ty = b.ty(sized);
-        if fir::is_box(cx, ty) {
-            return Some(sized);
-        }
-        if is_boxchar(cx, ty) {
-            let (address, length) = unbox_char(b, sized);
-            return Some(embox(b, address, None, &[length]));
-        }
-        let (data, element) = (fir::pointee(cx, ty)?, fir::scalar_type(cx, ty));
-        if let TypeData::Tuple(members) = cx.type_data(data) {
-            sized = as_bytes(b, sized, members)?;
-            continue;
-        }
-        let is_data = fir::is_trivial(cx, element)
-            || fir::as_char(cx, element).is_some()
-            || fir::as_record(cx, element).is_some();
-        if !is_data || fir::is_box(cx, data) {
-            return None;
-        }
-        if !fir::has_dynamic_size(cx, data) {
-            let extents: Vec<_> =
-                fir::extents(cx, ty)?.iter().flatten().map(|&extent| arith::index(b, extent)).collect();
-            let shape = (!extents.is_empty()).then(|| build::shape(b, &extents));
-            return Some(embox(b, sized, shape, &[]));
-        }
-        if let Some(part) = b.defining_op(sized)?.cast::<hlfir::Designate>() {
-            let (shape, lengths) = (part.shape(), part.type_params().to_vec());
-            let has_length = matches!(fir::as_char(cx, element), Some((_, Some(_))));
-            return Some(embox(b, sized, shape, if has_length { &[] } else { &lengths }));
-        }
-        sized = better_described(b, sized)?;
+    describe_directly(b, variable).or_else(|| better_described(b, variable).and_then(|it| describe_directly(b, it)))
+}
+
+/// A descriptor that is made of the variable's own type and defining op.
+fn describe_directly(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> {
+    let (cx, ty) = (b.cx(), b.ty(variable));
+    if fir::is_box(cx, ty) {
+        return Some(variable);
     }
-    None
+    if fir::is_boxchar(cx, ty) {
+        let (address, length) = unbox_char(b, variable);
+        return Some(embox(b, address, None, &[length]));
+    }
+    let (data, element) = (fir::pointee(cx, ty)?, fir::scalar_type(cx, ty));
+    if let TypeData::Tuple(members) = cx.type_data(data) {
+        let bytes = as_bytes(b, variable, members)?;
+        return describe_directly(b, bytes);
+    }
+    let is_data =
+        fir::is_trivial(cx, element) || fir::as_char(cx, element).is_some() || fir::as_record(cx, element).is_some();
+    if !is_data || fir::is_box(cx, data) {
+        return None;
+    }
+    if !fir::has_dynamic_size(cx, data) {
+        let extents: Vec<_> = fir::extents(cx, ty)?.iter().flatten().map(|&extent| arith::index(b, extent)).collect();
+        let shape = (!extents.is_empty()).then(|| build::shape(b, &extents));
+        return Some(embox(b, variable, shape, &[]));
+    }
+    let part = b.defining_op(variable)?.cast::<hlfir::Designate>()?;
+    let (shape, lengths) = (part.shape(), part.type_params().to_vec());
+    let has_length = matches!(fir::as_char(cx, element), Some((_, Some(_))));
+    Some(embox(b, variable, shape, if has_length { &[] } else { &lengths }))
 }
 
 /// A common block that has initial values, as the bytes that other files take it for. Its padding is among its `members`,
@@ -57,16 +53,16 @@ fn as_bytes(b: &mut Builder<'_>, block: ValueId, members: &[Type]) -> Option<Val
     Some(build::convert(b, block, fir::ref_type(cx, bytes)))
 }
 
-/// Another value for the same storage, nearer to where its shape is known.
+/// The value for the same storage that was given its shape, where the type of `address` lacks that.
 fn better_described(unit: &Unit, address: ValueId) -> Option<ValueId> {
-    let (cx, op) = (unit.cx(), unit.defining_op(address)?);
-    if let Some(declare) = op.cast::<hlfir::Declare>() {
-        return (declare.variable() != address).then(|| declare.variable());
-    }
-    let source = *op.operands().first()?;
-    let is_same_data = fir::data_type(cx, op.ty(source)) == fir::data_type(cx, op.ty(address));
-    let keeps_storage = op.is::<acc::DataEntry>() || op.is::<fir::BoxAddr>() || op.is::<fir::UnboxChar>();
-    (keeps_storage || op.is::<fir::Convert>() && is_same_data).then_some(source)
+    let (cx, place) = (unit.cx(), Place::of(unit, address));
+    let data = fir::pointee(cx, unit.ty(address)).filter(|&data| !fir::is_box(cx, data))?;
+    let last = place.steps.iter().rfind(|step| !matches!(step.kind, StepKind::Clause(_)));
+    let shaped = last.map_or(place.root, |step| match step.kind {
+        StepKind::Declare(declaration) => declaration.variable(),
+        _ => step.value,
+    });
+    (fir::is_boxchar(cx, unit.ty(shaped)) || fir::data_type(cx, unit.ty(shaped)) == data).then_some(shaped)
 }
 
 /// A descriptor of a variable's first byte, which is enough to look it up.
@@ -95,7 +91,7 @@ fn unbox_char(b: &mut Builder<'_>, pair: ValueId) -> (ValueId, ValueId) {
 pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
     let (cx, ty) = (b.cx(), b.ty(variable));
     let is_mapped = build::is_present(b, address);
-    if is_boxchar(cx, ty) {
+    if fir::is_boxchar(cx, ty) {
         let (host, length) = unbox_char(b, variable);
         let moved = relocate(b, runtime, host, address);
         return b

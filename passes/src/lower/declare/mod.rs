@@ -24,17 +24,14 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 
 const ACTION: &str = DeclareAction::NAME;
 
-/// flang's hooks exist only in the file that declares a variable, and not all of them even there. The runtime has its
-/// own.
-const HOOKS: [&str; 3] = ["_acc_declare_post_alloc", "_acc_declare_pre_dealloc", "_acc_declare_post_dealloc"];
-
 struct DeclareToRuntime {
     mode: Option<Mode>,
 }
 
 impl Pass for DeclareToRuntime {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        if module.ops().any(|op| op.symbol_name() == Some(start::NAME)) {
+        let start = start::name();
+        if module.ops().any(|op| op.symbol_name() == Some(&start)) {
             return Ok(());
         }
         let target = Target::of(context, self.mode);
@@ -59,9 +56,10 @@ impl Pass for DeclareToRuntime {
     }
 }
 
-/// Whether flang made the top-level op for a `declare` directive.
+/// Whether flang made the top-level op for a `declare` directive. Its hooks exist only in the file that declares a
+/// variable, and not all of them even there, so the runtime has its own.
 fn is_generated(op: Op<'_>) -> bool {
-    op.is::<acc::GlobalAction>() || op.symbol_name().is_some_and(|name| HOOKS.iter().any(|hook| name.ends_with(hook)))
+    op.is::<acc::GlobalAction>() || acc::declare::Hook::of(op).is_some()
 }
 
 fn is_routine(op: Op<'_>) -> bool {

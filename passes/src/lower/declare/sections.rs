@@ -1,22 +1,20 @@
 //! What an object puts in named sections: its stamp for the linker's driver, and its start function for the loader.
 
-use accolade_dialects::fir::build;
+use accolade_dialects::fir::{build, mangle};
 use accolade_dialects::llvm;
 use accolade_ir_core::{Builder, Context, Loc, OpState, Type, Unit, ValueId};
 use accolade_runtime::abi::STAMP_SECTION;
 
-const STAMP: &str = "_QQaccXstamp";
-const START_ENTRY: &str = "_QQaccXentry";
-
 /// The address of the object's stamp, and the unit that defines it.
 pub(super) fn stamp(b: &mut Builder<'_>, text: &str) -> (ValueId, Unit) {
     let (cx, bytes) = (b.cx(), [text.as_bytes(), b"\0"].concat());
+    let name = mangle::generated("stamp");
     let (ty, mut unit) = (build::string_type(cx, &bytes), Unit::new(cx));
     let top = &mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN);
     let body = build::initializer(top, |b| build::string_lit(b, &bytes));
-    let global = build::global(cx, STAMP, ty, Some("internal")).flag("constant", true);
+    let global = build::global(cx, &name, ty, Some("internal")).flag("constant", true);
     top.insert(global.attr("section", cx.string_attr(STAMP_SECTION)).region("body", body));
-    (build::address_of(b, STAMP, ty), unit)
+    (build::address_of(b, &name, ty), unit)
 }
 
 /// Makes the loader call the `llvm.func` named `function`.
@@ -29,9 +27,10 @@ pub(super) fn run_at_load(cx: &Context, function: &str) -> [Unit; 2] {
     let address = |b: &mut Builder<'_>, symbol| {
         b.value(OpState::new(llvm::AddressOf::KIND).attr("global_name", cx.symbol_attr(symbol)).result(pointer))
     };
-    let entry = global(cx, START_ENTRY, pointer, "internal", ".init_array", |b| address(b, function));
+    let name = mangle::generated("entry");
+    let entry = global(cx, &name, pointer, "internal", ".init_array", |b| address(b, function));
     let used = global(cx, "llvm.used", list, "appending", "llvm.metadata", |b| {
-        let (empty, entry) = (b.value(OpState::new(llvm::Blank::UNDEF).result(list)), address(b, START_ENTRY));
+        let (empty, entry) = (b.value(OpState::new(llvm::Blank::UNDEF).result(list)), address(b, &name));
         let insert = OpState::new(llvm::InsertValue::KIND).operands("container", [empty]).operands("value", [entry]);
         b.value(insert.attr("position", super::start::attr(cx, "array<i64: 0>")).result(list))
     });

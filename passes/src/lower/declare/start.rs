@@ -1,6 +1,6 @@
 //! The function that runs when an object is loaded: it presents the object's stamp, then maps its declared globals.
 
-use accolade_dialects::fir::build;
+use accolade_dialects::fir::{build, mangle};
 use accolade_dialects::{acc, func, llvm};
 use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, Point, Unit};
 use accolade_runtime::abi::function;
@@ -9,7 +9,9 @@ use crate::lower::runtime::{self, Runtime};
 use crate::util::regions::replace_exits;
 use crate::{Mode, Task};
 
-pub(super) const NAME: &str = "_QQaccXstart";
+pub(super) fn name() -> String {
+    mangle::generated("start")
+}
 
 /// Erases flang's hooks and destructors: device copies end with the process. Constructors go too, unless memory
 /// `is_separate`; then they become functions, whose names are returned.
@@ -47,7 +49,7 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
         b.insert(OpState::new(llvm::Return::KIND));
         definition
     });
-    let state = OpState::new(llvm::Func::KIND).attr("sym_name", cx.string_attr(NAME)).region("body", body);
+    let state = OpState::new(llvm::Func::KIND).attr("sym_name", cx.string_attr(&name())).region("body", body);
     b.insert(
         state
             .attr("function_type", attr(cx, "!llvm.func<void ()>"))
@@ -55,7 +57,7 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
     );
 
     let units = runtime.definitions(cx).map(|(_, unit)| unit).chain([definition, function]);
-    module.units_mut().extend(units.chain(super::sections::run_at_load(cx, NAME)));
+    module.units_mut().extend(units.chain(super::sections::run_at_load(cx, &name())));
 }
 
 pub(super) fn attr(cx: &Context, text: &str) -> Attr {

@@ -5,7 +5,7 @@ use accolade_dialects::fir::{self, build};
 use accolade_dialects::func;
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Symbols, Type};
 
-use super::threads::is_offloaded;
+use super::threads::build_is_offloaded;
 use crate::analysis::schedule::{callee, routines};
 use crate::target::TargetPass;
 use crate::util::edit::declare_function;
@@ -42,7 +42,7 @@ fn binding<'a>(call: Op<'_>, symbols: &Symbols<'a>, target: &Target) -> Option<(
 
 fn redirect(b: &mut Builder<'_>, call: OpId, construct: OpId, name: &str) {
     let callee = b.cx().symbol_attr(name);
-    let Some(is_offloaded) = is_offloaded(b, construct) else { return b.set_attr(call, "callee", callee) };
+    let Some(is_offloaded) = build_is_offloaded(b, construct) else { return b.set_attr(call, "callee", callee) };
     let copy = |b: &mut Builder<'_>, is_bound| {
         let copy = b.copy(call, &mut Mapping::default());
         if is_bound {

@@ -12,7 +12,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
 use crate::UnitPass;
-use crate::analysis::schedule::memory_of;
 use crate::flang::target_copies::{allocate_targets, is_target};
 use crate::util::inline_recipe::PrivateCopy;
 use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
@@ -65,7 +64,8 @@ fn is_contended(holder: Op<'_>) -> bool {
     let (unit, team) = (holder.unit(), team(holder));
     let is_parallel = is_marked(holder, TEAM) || is_marked(holder, SHARED);
     private_clauses(holder).filter(|clause| clause.kind() == DataEntry::REDUCTION).any(|clause| {
-        is_parallel || team.is_some_and(|team| !unit.is_defined_inside(memory_of(unit, clause.var()), team.id()))
+        is_parallel
+            || team.is_some_and(|team| !unit.is_defined_inside(fir::Place::of(unit, clause.var()).root, team.id()))
     })
 }
 

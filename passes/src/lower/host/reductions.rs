@@ -6,7 +6,7 @@ use accolade_dialects::fir;
 use accolade_ir_core::{Op, OpId, OpKind, Result, Symbols, ValueId};
 use foldhash::HashMap;
 
-use crate::analysis::schedule::variable_of;
+use crate::analysis::dependence::variable_of;
 use crate::target::TargetPass;
 use crate::{PassInfo, Target, Task};
 

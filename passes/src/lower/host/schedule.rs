@@ -8,7 +8,8 @@ use accolade_ir_core::{Attr, Builder, Context, Mapping, Op, OpId, Point, Result,
 use foldhash::HashMap;
 
 use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
-use crate::analysis::schedule::{Obstacle, Schedule, Temporary, Verdict, is_gang_loop, variable_of};
+use crate::analysis::dependence::{Obstacle, Temporary, variable_of};
+use crate::analysis::schedule::{Schedule, Verdict, is_gang_loop};
 use crate::target::TargetPass;
 use crate::util::regions::exits;
 use crate::util::trips::trips_from;
@@ -109,7 +110,7 @@ fn privatize(cx: &Context, unit: &mut Unit, op: OpId, temporaries: &[Temporary])
         }
         for exit in exits(&b, body).into_iter().filter(|_| temporary.copies_out) {
             b.move_to(Point::Before(exit));
-            let is_last = is_last_iteration(&mut b, op);
+            let is_last = build_is_last_iteration(&mut b, op);
             build::if_then(&mut b, is_last, |b| transfer(b, copy, original));
         }
     }
@@ -133,7 +134,7 @@ fn transfer(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
     build::store(b, value, to);
 }
 
-fn is_last_iteration(b: &mut Builder<'_>, op: OpId) -> ValueId {
+fn build_is_last_iteration(b: &mut Builder<'_>, op: OpId) -> ValueId {
     let indices = b.region_arguments(b.op(op).regions()[0]).to_vec();
     let mut is_last = arith::boolean(b, true);
     for (depth, index) in indices.into_iter().enumerate() {

@@ -24,7 +24,7 @@ pub(super) fn count_threads(b: &mut Builder<'_>, counter: &str) -> ValueId {
 }
 
 /// Whether a construct runs on the device and not on the thread that meets it; `None` if it always does.
-pub(super) fn is_offloaded(b: &mut Builder<'_>, construct: OpId) -> Option<ValueId> {
+pub(super) fn build_is_offloaded(b: &mut Builder<'_>, construct: OpId) -> Option<ValueId> {
     let construct = Compute::of(b.op(construct))?;
     let (if_cond, self_cond) = (construct.if_cond(), construct.self_cond());
     if construct.self_only() {
@@ -46,7 +46,7 @@ pub(super) fn parallel(b: &mut Builder<'_>, construct: OpId, body: RegionId, tar
     if let Some(gangs) = gangs.into_iter().reduce(|product, extent| arith::mul(b, product, extent)) {
         threads = clamp(b, gangs, threads);
     }
-    if let Some(is_offloaded) = is_offloaded(b, construct) {
+    if let Some(is_offloaded) = build_is_offloaded(b, construct) {
         threads = arith::select(b, is_offloaded, threads, one);
     }
     b.insert(OpState::new(omp::Parallel::KIND).operand("num_threads", threads).region("body", body));

@@ -6,7 +6,8 @@ use accolade_dialects::{acc, fir};
 use accolade_ir_core::{BlockId, Dominance, Op, OpId, RegionId, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 
-use super::references::{Action, Reference, actions};
+use super::alias::{Reference, flows};
+use crate::analysis::accesses::Access;
 
 /// What a piece of code does with the variables.
 #[derive(Default)]
@@ -19,7 +20,7 @@ pub(super) struct Flow {
 
 /// The flow of every op and region of a function.
 #[derive(Default)]
-pub(super) struct Scalars {
+pub(crate) struct Scalars {
     ops: HashMap<OpId, Flow>,
     regions: HashMap<RegionId, Flow>,
     /// How many of the ops directly in the regions of an op may read a variable's earlier value. All its regions count
@@ -28,16 +29,16 @@ pub(super) struct Scalars {
 }
 
 impl Scalars {
-    pub(super) fn of(function: Op<'_>) -> Self {
+    pub(crate) fn of(function: Op<'_>) -> Self {
         let unit = function.unit();
         let (tracked, dominance) = (written_in_loops(function), unit.analysis::<Dominance>());
         let mut scalars = Self::default();
         for op in function.walk().collect::<Vec<_>>().into_iter().rev() {
             let mut flow = scalars.nested_flow(op, &dominance);
-            for (action, address) in actions(op) {
+            for (access, address) in flows(op) {
                 let reference = Reference::of(unit, address);
                 if tracked.contains(&reference.root) {
-                    let assigns = action == Action::Assign && reference.path.is_empty();
+                    let assigns = access == Access::Assign && reference.is_whole();
                     if assigns { &mut flow.assigned } else { &mut flow.exposed }.insert(reference.root);
                 }
             }
@@ -55,7 +56,7 @@ impl Scalars {
 
     /// Whether the value that `op` leaves in a variable may be read.
     pub(super) fn is_live_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
-        !variable.is_local(op.unit()) || once(op).chain(op.ancestors()).any(|op| self.is_read_beside(op, variable))
+        !variable.is_local || once(op).chain(op.ancestors()).any(|op| self.is_read_beside(op, variable))
     }
 
     /// Whether the rest of the compute construct around `op`, or of its routine and the callers, may read the value
@@ -136,7 +137,7 @@ fn written_in_loops(function: Op<'_>) -> HashSet<ValueId> {
     while let Some(op) = walk.next() {
         if op.is::<acc::Loop>() {
             walk.skip_regions();
-            let written = op.walk().flat_map(actions).filter(|&(action, _)| action != Action::Read);
+            let written = op.walk().flat_map(flows).filter(|&(access, _)| access.may_write());
             let references = written.map(|(_, address)| Reference::of(unit, address));
             roots
                 .extend(references.filter(|reference| reference.is_plain_scalar(unit)).map(|reference| reference.root));

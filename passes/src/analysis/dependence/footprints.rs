@@ -1,16 +1,16 @@
 //! Whether the accesses of one array or record can meet in different iterations of a loop.
 
-use accolade_dialects::fir;
+use accolade_dialects::fir::{self, StepKind};
 use foldhash::HashSet;
 
-use super::references::{Access, Action, Step};
+use super::alias::Touch;
 use super::subscripts::{Equality, Linear, Subscripts};
 
 /// A variable that is written in more different ways than this is taken to carry a dependence, which bounds the number
 /// of pairs to compare.
 const MOST_WRITES: usize = 64;
 
-/// A [`Step`] that can be compared.
+/// A step of a place, in a form that can be compared.
 #[derive(PartialEq, Eq, Hash)]
 enum Part<'a> {
     Component(&'a str),
@@ -30,28 +30,32 @@ struct Footprint<'a> {
 }
 
 impl<'a> Footprint<'a> {
-    fn of(access: &Access<'a>, subscripts: &Subscripts<'_>) -> Self {
-        let mut path = Vec::new();
-        for &step in &access.reference.path {
-            if matches!(step, Step::Sequence) {
-                // It reaches past the element that the last subscripts name.
-                while path.pop_if(|part| matches!(part, Part::Subscripts(_) | Part::Unknown)).is_some() {}
+    fn of(touch: &Touch<'a>, subscripts: &Subscripts<'_>) -> Self {
+        let mut path = Vec::from_iter(touch.reference.path.is_none().then_some(Part::Unknown));
+        for step in touch.reference.path.iter().flatten() {
+            match step.kind {
+                StepKind::Designate(part) => {
+                    path.extend(part.component().map(Part::Component));
+                    path.extend((!part.indices().is_empty()).then(|| Part::Subscripts(subscripts.of(part))));
+                    // The subscripts of a section count from its own start.
+                    let is_section = part.is_triplet().contains(&1) || !part.substring().is_empty();
+                    path.extend((is_section || part.imaginary().is_some()).then_some(Part::Unknown));
+                }
+                StepKind::Follow(load) if fir::is_allocatable(load.cx(), load.ty(load.address())) => {
+                    path.push(Part::Allocation);
+                }
+                StepKind::Follow(_) => path.push(Part::Target),
+                StepKind::Sequence => {
+                    // It reaches past the element that the last subscripts name.
+                    while path.pop_if(|part| matches!(part, Part::Subscripts(_) | Part::Unknown)).is_some() {}
+                    path.push(Part::Unknown);
+                }
+                _ => path.push(Part::Unknown),
             }
-            path.push(match step {
-                Step::Component(name) => Part::Component(name),
-                Step::Subscripts(part) => Part::Subscripts(subscripts.of(part)),
-                Step::Allocation => Part::Allocation,
-                Step::Target => Part::Target,
-                Step::Sequence | Step::Unknown => Part::Unknown,
-            });
-            // The subscripts of a section count from its own start.
-            path.extend(
-                matches!(step, Step::Subscripts(part) if part.is_triplet().contains(&1)).then_some(Part::Unknown),
-            );
         }
-        let op = access.op;
+        let op = touch.op;
         let is_descriptor = op.is::<fir::Load>() && fir::is_box(op.cx(), op.ty(op.result()));
-        Self { path, is_descriptor, is_written: access.action != Action::Read }
+        Self { path, is_descriptor, is_written: touch.access.may_write() }
     }
 
     /// Whether the two overlap only when all `depth` induction variables are the same.
@@ -89,8 +93,8 @@ impl<'a> Footprint<'a> {
 }
 
 /// Whether no iteration of a nest of `depth` loops touches what another writes.
-pub(super) fn are_independent(accesses: &[Access<'_>], subscripts: &Subscripts<'_>, depth: usize) -> bool {
-    let footprints: HashSet<_> = accesses.iter().map(|access| Footprint::of(access, subscripts)).collect();
+pub(super) fn are_independent(accesses: &[Touch<'_>], subscripts: &Subscripts<'_>, depth: usize) -> bool {
+    let footprints: HashSet<_> = accesses.iter().map(|touch| Footprint::of(touch, subscripts)).collect();
     let writes: Vec<_> = footprints.iter().filter(|footprint| footprint.is_written).collect();
     writes.len() <= MOST_WRITES
         && writes.iter().all(|write| footprints.iter().all(|other| write.meets_only_within_iteration(other, depth)))

@@ -5,14 +5,14 @@ use accolade_ir_core::{Op, Traits, ValueId};
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::references::Reference;
+use super::alias::Reference;
 
 /// Subscripts of more operations than this are not looked into.
 const DEEPEST_EXPRESSION: u32 = 12;
 
 /// A quantity that subscripts are built from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Term {
+enum Quantity {
     /// The induction variable at a depth of the loop.
     Index(usize),
     /// A value, or the value of a variable, that is the same in all iterations.
@@ -22,7 +22,7 @@ enum Term {
 /// A constant plus multiples of terms, which are sorted.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Linear {
-    terms: SmallVec<[(Term, i64); 2]>,
+    terms: SmallVec<[(Quantity, i64); 2]>,
     constant: i64,
 }
 
@@ -35,7 +35,7 @@ pub(super) enum Equality {
 }
 
 impl Linear {
-    fn term(term: Term) -> Self {
+    fn term(term: Quantity) -> Self {
         Self { terms: [(term, 1)].into_iter().collect(), constant: 0 }
     }
 
@@ -57,10 +57,10 @@ impl Linear {
         let Some(gap) = self.constant.checked_sub(other.constant).filter(|_| self.terms == other.terms) else {
             return Equality::Unknown;
         };
-        let mut indices = self.terms.iter().filter(|(term, _)| matches!(term, Term::Index(_)));
+        let mut indices = self.terms.iter().filter(|(term, _)| matches!(term, Quantity::Index(_)));
         match (indices.next(), indices.next()) {
             (None, _) if gap != 0 => Equality::Never,
-            (Some(&(Term::Index(depth), _)), None) if gap == 0 => Equality::SameIndex(depth),
+            (Some(&(Quantity::Index(depth), _)), None) if gap == 0 => Equality::SameIndex(depth),
             (Some(&(_, stride)), None) if gap.wrapping_rem(stride) != 0 => Equality::Never,
             _ => Equality::Unknown,
         }
@@ -101,14 +101,14 @@ impl<'a> Subscripts<'a> {
     fn linear(&self, value: ValueId, budget: u32) -> Option<Linear> {
         let unit = self.acc_loop.unit();
         if let Some(depth) = self.acc_loop.induction_vars().iter().position(|&index| index == value) {
-            return Some(Linear::term(Term::Index(depth)));
+            return Some(Linear::term(Quantity::Index(depth)));
         }
         let op = unit.defining_op(value);
         if let Some(constant) = op.filter(|op| op.has(Traits::CONSTANT)) {
             return Some(Linear { terms: SmallVec::new(), constant: unit.cx().as_int(constant.attr("value")?)? });
         }
         if !unit.is_defined_inside(value, self.acc_loop.id()) {
-            return Some(Linear::term(Term::Invariant(value)));
+            return Some(Linear::term(Quantity::Invariant(value)));
         }
         self.computed(op?, budget.checked_sub(1)?)
     }
@@ -134,8 +134,8 @@ impl<'a> Subscripts<'a> {
         let variable = Some(Reference::of(unit, address)).filter(|variable| variable.is_plain_scalar(unit))?;
         // An `associate` name gets its value before it is declared, so it is not among the written variables.
         let varies = self.written.contains(&variable.root) || unit.is_defined_inside(variable.root, self.acc_loop.id());
-        let invariant = (!varies).then_some(Term::Invariant(variable.root));
-        self.indices.get(&variable.root).map(|&depth| Term::Index(depth)).or(invariant).map(Linear::term)
+        let invariant = (!varies).then_some(Quantity::Invariant(variable.root));
+        self.indices.get(&variable.root).map(|&depth| Quantity::Index(depth)).or(invariant).map(Linear::term)
     }
 }
 

@@ -4,9 +4,9 @@ use accolade_dialects::fir;
 use accolade_ir_core::{Op, Type, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{
-    Action, Argument, Clause, Directive, Effect, Event, Expr, ExprId, Fill, Operator, Path, PathId, Queue, Subscript,
-    Waits, Written,
+use crate::analysis::summary::{
+    Action, Argument, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Operator, Path, PathId, Queue,
+    Subscript, Waits, Written,
 };
 
 /// The data routines of the API, by the names that the `openacc` module gives them.
@@ -91,8 +91,16 @@ impl<'a> Summarizer<'a> {
             return Some(());
         };
         let (text, element_bytes) = (self.procedure.spell(path), self.element_bytes(self.actual_type(data)));
-        let clause =
-            Clause { action, path: Some(path), keyword, text, implicit: None, element_bytes, spot: self.spot(op) };
+        let clause = DataAction {
+            action,
+            path: Some(path),
+            keyword,
+            text,
+            implicit: None,
+            element_bytes,
+            spot: self.spot(op),
+            opened_at: None,
+        };
         self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses: vec![clause] }));
         Some(())
     }

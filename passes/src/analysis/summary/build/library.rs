@@ -1,57 +1,18 @@
 //! Calls of flang's runtime library: allocation, finalisation, input and output, and array intrinsics.
 
+use accolade_dialects::fir::library::{ArgumentUse, Routine};
 use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::{Op, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{Argument, Call, Callee, Effect, Event, Expr, Home, Operator};
-
-/// Routines of flang's library that read all the data that they are given, by the start of their names.
-const READERS: [&str; 21] = [
-    "ioOutput",
-    "All",
-    "Any",
-    "Count",
-    "Sum",
-    "Product",
-    "Maxval",
-    "Minval",
-    "Maxloc",
-    "Minloc",
-    "Norm2",
-    "Findloc",
-    "Parity",
-    "IAll",
-    "IAny",
-    "IParity",
-    "Pack",
-    "Unpack",
-    "Spread",
-    "DotProduct",
-    "Transfer",
-];
-/// Those that overwrite it.
-const WRITERS: [&str; 2] = ["ioInput", "RandomNumber"];
-/// Those that look at descriptors at most.
-const INQUIRIES: [&str; 11] = [
-    "Size",
-    "Lbound",
-    "Ubound",
-    "Shape",
-    "IsContiguous",
-    "PointerIs",
-    "Initialize",
-    "Allocatable",
-    "PointerApplyMold",
-    "PointerSet",
-    "ClassIs",
-];
+use crate::analysis::accesses::{Access, accesses};
+use crate::analysis::summary::{Argument, Call, Callee, Effect, Event, Expr, Home, Operator};
 
 impl<'a> Summarizer<'a> {
-    pub(super) fn call_fortran_library(&mut self, op: Op<'a>, routine: &str, arguments: &[ValueId]) {
-        let is_in = |names: &[&str]| names.iter().any(|name| routine.starts_with(name));
-        let action = routine.strip_prefix("Allocatable").or_else(|| routine.strip_prefix("Pointer"));
-        match (action.unwrap_or(routine), arguments) {
+    pub(super) fn call_fortran_library(&mut self, op: Op<'a>, routine: Routine<'_>, arguments: &[ValueId]) {
+        let name = routine.name();
+        let action = name.strip_prefix("Allocatable").or_else(|| name.strip_prefix("Pointer"));
+        match (action.unwrap_or(name), arguments) {
             ("SetBounds", &[descriptor, _, lower, upper]) => {
                 let (lower, upper) = (self.expr(lower), self.expr(upper));
                 let span = self.binary(Operator::Subtract, upper, lower);
@@ -78,17 +39,18 @@ impl<'a> Summarizer<'a> {
                 }
             }
             ("ioInputNamelist", _) => self.read_namelist(),
-            _ if is_in(&INQUIRIES) => {}
+            // A variable starts this way, and the checker knows that without being told.
+            _ if routine.argument_use(0) == ArgumentUse::SetsUp => {}
             _ => {
-                for &argument in arguments {
-                    if fir::is_box_address(self.cx, self.original_type(argument)) {
-                        self.escape(op, argument);
-                    } else if is_in(&READERS) {
-                        self.read(op, argument);
-                    } else if is_in(&WRITERS) && self.is_memory(op.ty(argument)) {
-                        self.write(op, argument);
-                    } else {
-                        self.clobber(argument);
+                for (access, argument) in accesses(op) {
+                    match access {
+                        Access::Refer => {}
+                        Access::Read => self.read(op, argument),
+                        Access::Assign | Access::Write => self.write(op, argument),
+                        Access::Lend if fir::is_box_address(self.cx, self.original_type(argument)) => {
+                            self.escape(op, argument)
+                        }
+                        Access::Lend => self.clobber(argument),
                     }
                 }
             }

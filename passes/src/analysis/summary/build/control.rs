@@ -7,7 +7,7 @@ use accolade_dialects::{acc, cf, fir, func, hlfir};
 use accolade_ir_core::{BlockId, Op, RegionId, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{
+use crate::analysis::summary::{
     Counter, Effect, Event, Expr, ExprId, Label, Loop, Operator, PathId, Written, for_each_event,
 };
 

@@ -1,12 +1,12 @@
 //! Global variables, and what flang's type descriptors say about bindings and final procedures.
 
 use accolade_dialects::acc::{self, DataClause};
-use accolade_dialects::{arith, fir};
+use accolade_dialects::arith;
+use accolade_dialects::fir::{self, mangle};
 use accolade_ir_core::Op;
 use accolade_ir_core::schema::{AddressOf, Global as GlobalInterface};
 
-use crate::check::program::Summary;
-use crate::check::summary::{Declared, Finalizer, Global, Initial};
+use crate::analysis::summary::{Declared, Finalizer, Global, Initial, Summary};
 
 /// Codes of the `which` field of a special binding in flang's runtime. Those above the last add the rank to it.
 const ELEMENTAL_FINAL: i64 = 7;
@@ -19,9 +19,9 @@ pub(super) fn summarize(op: Op<'_>, summary: &mut Summary) {
         let entries = op.walk().filter_map(Op::cast::<fir::DtEntry>);
         summary.bindings.extend(entries.map(|entry| (entry.method().to_owned(), entry.procedure().to_owned())));
     } else if let Some(global) = op.interface::<GlobalInterface>() {
-        if let Some((scope, name)) = symbol.split_once("E.s.").or_else(|| symbol.split_once("EXsX")) {
-            summary.finalizers.extend(finalizers(op, &format!("{scope}T{name}")));
-        } else if (!symbol.contains('.') || symbol.ends_with(".DerivedInit"))
+        if let Some(record) = mangle::record_of_special_bindings(symbol) {
+            summary.finalizers.extend(finalizers(op, &record));
+        } else if (!symbol.contains('.') || mangle::is_default_initializer(symbol))
             && (!op.regions().iter().all(|&it| op.unit().entry_block(it).is_none()) || (global.is_definition)(op))
         {
             summary.globals.push(variable(op, symbol));
@@ -39,17 +39,13 @@ pub(super) fn declared(op: Op<'_>) -> Option<Declared> {
 }
 
 fn variable(op: Op<'_>, symbol: &str) -> Global {
-    // The `F` of a procedure's scope makes it a saved local, or a variable of the main program.
-    let is_shared = !(symbol.starts_with("_Q") && symbol.contains('F'));
+    let is_shared = !mangle::is_in_procedure(symbol);
     Global { symbol: symbol.to_owned(), initial: initial(op), declared: declared(op), is_shared }
 }
 
 fn initial(global: Op<'_>) -> Initial {
     let (unit, cx) = (global.unit(), global.cx());
-    let constant = |value| {
-        let conversion = unit.defining_op(value).filter(|op| op.is::<fir::Convert>());
-        arith::constant_int(unit, conversion.map_or(value, |op| op.operands()[0]))
-    };
+    let constant = |value| arith::constant_int(unit, fir::unconverted(unit, value));
     let mut values = Vec::new();
     let mut whole = global.walk().find(|op| op.is::<fir::HasValue>()).map(|op| op.operands()[0]);
     values.extend(whole.and_then(constant).map(|value| (None, value)));

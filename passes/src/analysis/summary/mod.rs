@@ -1,7 +1,8 @@
-//! What the checker keeps of a procedure: its effects on memory and its control flow, free of any dialect.
+//! A procedure reduced to its effects on memory and its control flow, free of any dialect.
 //!
 //! Summaries own their text, so those of many files, each read into its own context, form one program.
 
+mod build;
 mod directive;
 mod event;
 mod global;
@@ -10,9 +11,20 @@ use std::sync::Arc;
 
 use accolade_ir_core::Place;
 
+pub(crate) use super::clause::{Action, Fill};
 pub(crate) use directive::*;
 pub(crate) use event::*;
 pub(crate) use global::*;
+
+/// What the checker needs of one module. It does not borrow from the module, which can be freed.
+#[derive(Debug, Default)]
+pub struct Summary {
+    pub(crate) procedures: Vec<Procedure>,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) finalizers: Vec<Finalizer>,
+    /// The name of each type-bound procedure, with a symbol that it stands for.
+    pub(crate) bindings: Vec<(String, String)>,
+}
 
 /// An index into [`Procedure::variables`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-//! Turns flang's IR into summaries. This is the only part of the checker that knows dialects.
+//! Turns flang's IR into summaries. The checker itself knows no dialect.
 
 mod api;
 mod calls;
@@ -13,17 +13,16 @@ mod paths;
 use std::ops::Range;
 use std::sync::Arc;
 
+use accolade_dialects::acc::declare::Hook;
+use accolade_dialects::fir::mangle::{MAIN_PROGRAM, source_name};
 use accolade_dialects::func;
 use accolade_ir_core::schema::Call;
 use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, Unit, ValueId};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::program::Summary;
-use super::summary::{Clause, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot};
+use super::{DataAction, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot, Summary};
 use crate::Target;
-
-const MAIN_PROGRAM: &str = "_QQmain";
 
 impl Summary {
     /// Summarises each procedure of a [prepared](crate::pipelines::prepare) module, in parallel.
@@ -51,15 +50,7 @@ fn summarize_unit(unit: &Unit, target: &Target) -> Summary {
     summary
 }
 
-/// The name in the source of what flang calls `symbol`: `_QMgridFstepEdt` is `dt`.
-pub(super) fn source_name(symbol: &str) -> &str {
-    match symbol.strip_prefix("_Q") {
-        Some(mangled) => mangled.rsplit(|c: char| c.is_ascii_uppercase()).next().unwrap_or(mangled),
-        None => symbol,
-    }
-}
-
-/// Builds the summary of one function. Paths and expressions are made when an event first needs them.
+/// Builds the summary of one function. Cfg and expressions are made when an event first needs them.
 struct Summarizer<'a> {
     unit: &'a Unit,
     cx: &'a Context,
@@ -74,7 +65,7 @@ struct Summarizer<'a> {
     exprs: HashMap<ValueId, ExprId>,
     /// The number of nodes that evaluating each expression visits.
     expr_sizes: Vec<u32>,
-    /// How many definitions deep the search for a path or an expression is.
+    /// How many definitions deep the search for an expression is.
     depth: u32,
     labels: HashMap<BlockId, Label>,
     /// The labels inside each region. The last one is its end.
@@ -82,7 +73,7 @@ struct Summarizer<'a> {
     /// The bounds that the runtime library was given for the next allocation of each descriptor.
     pending_bounds: HashMap<ValueId, Vec<(ExprId, ExprId)>>,
     /// The clauses that end each `declare`, by its token.
-    declares: HashMap<ValueId, Vec<Clause>>,
+    declares: HashMap<ValueId, Vec<DataAction>>,
     /// The first and the last op of each open `block` construct.
     blocks: Vec<(Op<'a>, Op<'a>)>,
     last_position: Option<(Loc, Position)>,
@@ -92,7 +83,7 @@ impl<'a> Summarizer<'a> {
     fn summarize(function: Op<'a>, target: &'a Target) -> Option<Procedure> {
         let (unit, symbol, &body) = (function.unit(), function.symbol_name()?, function.regions().first()?);
         // The hooks of declared allocatables are modelled at the `allocate` and `deallocate` themselves.
-        if unit.entry_block(body).is_none() || symbol.contains("_acc_declare_") {
+        if unit.entry_block(body).is_none() || Hook::of(function).is_some() {
             return None;
         }
         let calls_main_program =

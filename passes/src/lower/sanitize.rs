@@ -3,26 +3,23 @@
 //! The runtime judges staleness by value, so a write that is not reported causes no false finding. The bodies of
 //! `where`, `forall` and atomic updates are therefore left alone: flang allows no calls there.
 
-mod origin;
-
-use accolade_dialects::fir::{self, build};
+use accolade_dialects::fir::library::Routine;
+use accolade_dialects::fir::{self, Place, StepKind, build, mangle};
 use accolade_dialects::{func, hlfir};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Unit, ValueId};
 use accolade_runtime::abi::function;
-use foldhash::HashMap;
-use origin::{Origin, origin};
+use foldhash::{HashMap, HashSet};
 
 use super::data::{callee, describe};
 use super::runtime::Runtime;
-use crate::flang::is_variable;
+use crate::analysis::accesses::{Access, accesses};
+use crate::util::private_clauses::is_private_clause;
 use crate::{Failed, Pass, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-sanitize", "Report each access of a lowered program to the runtime's checks", |_| {
         Ok(Box::new(Sanitize))
     });
-
-const MAIN_PROGRAM: &str = "_QQmain";
 
 struct Sanitize;
 
@@ -60,7 +57,7 @@ struct Survey {
 
 fn instrument(b: &mut Builder<'_>, runtime: &mut Runtime, function: OpId) {
     let Some(entry) = b.entry_block(b.op(function).regions()[0]) else { return };
-    let is_main = b.op(function).symbol_name() == Some(MAIN_PROGRAM);
+    let is_main = b.op(function).symbol_name() == Some(mangle::MAIN_PROGRAM);
     let survey = survey(b.op(function));
     // A final procedure runs in the middle of a `deallocate`, whose line must outlast it.
     let caller = runtime.announce(&mut b.at(Point::Start(entry)));
@@ -149,43 +146,58 @@ fn survey(function: Op<'_>) -> Survey {
 }
 
 /// The variables whose values an op reads or writes. Descriptors are not data.
-fn uses(op: Op<'_>) -> Vec<(Use, ValueId)> {
-    let is_data = |value: &ValueId| is_variable(op.cx(), op.ty(*value)) && !fir::is_box_address(op.cx(), op.ty(*value));
-    let all = |how| op.operands().iter().copied().filter(is_data).map(|value| (how, value)).collect();
-    if let Some(assign) = op.cast::<hlfir::Assign>() {
-        let read = Some(assign.rhs()).filter(is_data).map(|rhs| (Use::Read, rhs));
-        return read.into_iter().chain([(Use::Write, assign.lhs())]).collect();
-    }
-    match callee(op) {
-        _ if op.is::<fir::Load>() || reads_operands(op) => all(Use::Read),
-        _ if op.is::<fir::Store>() && !is_variable(op.cx(), op.ty(op.operands()[0])) => all(Use::Write),
-        Some("_FortranAioOutputDescriptor") => io_item(op).map(|item| (Use::Read, item)).into_iter().collect(),
-        Some(name) if name.starts_with("_FortranAioInput") => {
-            io_item(op).map(|item| (Use::Write, item)).into_iter().collect()
-        }
-        Some(name) if !is_ours(name) && !name.starts_with("_FortranA") => all(Use::Pass),
-        _ => Vec::new(),
-    }
+fn uses(op: Op<'_>) -> impl Iterator<Item = (Use, ValueId)> {
+    let is_library = Routine::called_by(op).is_some();
+    let calls_procedure = !is_library && callee(op).is_some_and(|name| !is_ours(name));
+    let stores_address = op.cast().is_some_and(|store: fir::Store<'_>| fir::is_variable(op.cx(), op.ty(store.value())));
+    accesses(op).into_iter().filter_map(move |(access, value)| {
+        // The library takes every type as one.
+        let variable = if is_library { fir::unconverted(op.unit(), value) } else { value };
+        let how = match access {
+            _ if fir::is_box_address(op.cx(), op.ty(variable)) && !op.is::<hlfir::Assign>() => return None,
+            // Its recipe has been spelled out, and makes the accesses.
+            _ if is_private_clause(op) => return None,
+            _ if calls_procedure => Use::Pass,
+            Access::Read => Use::Read,
+            Access::Assign | Access::Write if !stores_address => Use::Write,
+            _ => return None,
+        };
+        Some((how, variable))
+    })
 }
 
-/// The variable that a call of flang's library reads in or writes out, in its own type.
-fn io_item(call: Op<'_>) -> Option<ValueId> {
-    let item = *call.operands().get(1)?;
-    let conversion = call.unit().defining_op(item).filter(|op| op.is::<fir::Convert>());
-    Some(conversion.map_or(item, |conversion| conversion.operands()[0]))
+/// How the source names an address.
+struct Origin {
+    /// Without subscripts: `grid%cells`.
+    name: String,
+    /// The descriptors of the components that were followed on the way, the outermost first.
+    pointers: Vec<ValueId>,
+    /// The declared variable, if the address is in its own storage.
+    declared: Option<ValueId>,
 }
 
-fn reads_operands(op: Op<'_>) -> bool {
-    op.is::<hlfir::AsExpr>()
-        || op.is::<hlfir::MaskReduction>()
-        || op.is::<hlfir::Reduction>()
-        || op.is::<hlfir::Location>()
-        || op.is::<hlfir::Product>()
-        || op.is::<hlfir::Transpose>()
-        || op.is::<hlfir::CircularShift>()
-        || op.is::<hlfir::EndOffShift>()
-        || op.is::<hlfir::Concat>()
-        || op.is::<hlfir::CompareChar>()
+/// `None` for the compiler's temporaries and for constants.
+fn origin(unit: &Unit, address: ValueId) -> Option<Origin> {
+    let (mut place, mut choices) = (Place::of(unit, address), HashSet::default());
+    // Each construct around the address chooses between the device's copy of a variable and the host's.
+    while place.declarations().next().is_none() && choices.insert(place.root) {
+        let [_, on_host] = fir::alternatives(place.origin()?, place.root)?;
+        let steps = std::mem::replace(&mut place, Place::of(unit, on_host)).steps;
+        place.steps.extend(steps);
+    }
+    let (declaration, steps) = place.declarations().next_back()?;
+    let components = steps.iter().filter_map(|step| step.component());
+    let parts: Vec<_> = [mangle::variable_name(declaration.uniq_name())?].into_iter().chain(components).collect();
+    let mut followed = steps
+        .iter()
+        .filter_map(|step| match step.kind {
+            StepKind::Follow(load) => Some(load.address()),
+            _ => None,
+        })
+        .peekable();
+    let declared = followed.peek().is_none().then(|| declaration.variable());
+    let pointers = followed.filter(|&pointer| unit.defining_op(pointer).is_some_and(Op::is::<hlfir::Designate>));
+    Some(Origin { name: parts.join("%"), pointers: pointers.collect(), declared })
 }
 
 fn is_ours(function: &str) -> bool {
@@ -198,7 +210,8 @@ fn may_free(op: Op<'_>) -> bool {
     };
     op.is::<fir::FreeMem>()
         || op.cast().is_some_and(may_reallocate)
-        || op.is::<fir::Call>() && !callee(op).is_some_and(|name| is_ours(name) || name.starts_with("_FortranAio"))
+        || op.is::<fir::Call>()
+            && !callee(op).is_some_and(|name| is_ours(name) || Routine::of(name).is_some_and(Routine::is_io))
 }
 
 fn is_on_stack(declare: hlfir::Declare<'_>) -> bool {
@@ -208,7 +221,7 @@ fn is_on_stack(declare: hlfir::Declare<'_>) -> bool {
 /// Whether a declared variable is a local whose address goes nowhere, so that it cannot be mapped.
 fn is_private(unit: &Unit, variable: ValueId) -> bool {
     let keeps_address = |user: Op<'_>| {
-        let stores_value = user.is::<fir::Store>() && !is_variable(unit.cx(), unit.ty(user.operands()[0]));
+        let stores_value = user.is::<fir::Store>() && !fir::is_variable(unit.cx(), unit.ty(user.operands()[0]));
         user.is::<fir::Load>() || user.is::<hlfir::Assign>() || stores_value
     };
     let declare = unit.defining_op(variable).and_then(Op::cast::<hlfir::Declare>);

@@ -1,13 +1,13 @@
 //! The data actions and waits of a procedure.
 
-use super::{ExprId, PathId, Spot};
+use super::{Action, ExprId, PathId, Spot};
 
 /// Data actions and waits: a directive, one end of a construct, or a call of the runtime API.
 #[derive(Debug, Default)]
 pub(crate) struct Directive {
     pub waits: Waits,
     pub queue: Queue,
-    pub clauses: Vec<Clause>,
+    pub clauses: Vec<DataAction>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,8 +26,9 @@ pub(crate) enum Waits {
     Queues(Box<[ExprId]>),
 }
 
+/// What a clause, the end of its construct, or a call of the runtime API does to one variable.
 #[derive(Clone, Debug)]
-pub(crate) struct Clause {
+pub(crate) struct DataAction {
     pub action: Action,
     pub path: Option<PathId>,
     /// The clause's keyword, or the routine's name.
@@ -38,6 +39,8 @@ pub(crate) struct Clause {
     pub implicit: Option<Implicit>,
     pub element_bytes: Option<u64>,
     pub spot: Spot,
+    /// For an [`Action::Close`], the spot of the entry that it ends.
+    pub opened_at: Option<Spot>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,45 +48,4 @@ pub(crate) enum Implicit {
     Aggregate,
     Scalar,
     Reduction,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    Enter {
-        fill: Fill,
-        is_structured: bool,
-    },
-    /// `exit data`.
-    Exit {
-        copies_out: bool,
-        finalize: bool,
-    },
-    /// The end of the construct whose clause is at `entry`.
-    Close {
-        entry: Spot,
-        copies_out: bool,
-    },
-    Update {
-        to_host: bool,
-        if_present: bool,
-    },
-    Attach {
-        is_structured: bool,
-    },
-    Detach,
-    UseDevice {
-        if_present: bool,
-    },
-}
-
-/// What an entry does about data that is absent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fill {
-    Copy,
-    Zero,
-    Nothing,
-    /// `present`.
-    Fail,
-    /// `no_create`.
-    Skip,
 }

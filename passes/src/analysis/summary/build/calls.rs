@@ -1,11 +1,12 @@
 //! Calls of procedures. Those of the OpenACC API are left to `api`, and those of flang's own library to `library`.
 
+use accolade_dialects::fir::library::Routine;
 use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::schema::Call as CallInterface;
 use accolade_ir_core::{Op, ValueId};
 
 use super::{Summarizer, source_name};
-use crate::check::summary::{Argument, Call, Callee, Effect, Event};
+use crate::analysis::summary::{Argument, Call, Callee, Effect, Event};
 
 impl<'a> Summarizer<'a> {
     pub(super) fn call(&mut self, op: Op<'a>) -> bool {
@@ -16,7 +17,7 @@ impl<'a> Summarizer<'a> {
         let Some(call) = op.interface::<CallInterface>() else { return false };
         let arguments = (call.arguments)(op);
         match (call.callee)(op) {
-            Some(symbol) => match symbol.strip_prefix("_FortranA") {
+            Some(symbol) => match Routine::of(symbol) {
                 Some(routine) => self.call_fortran_library(op, routine, arguments),
                 None if self.call_api(op, source_name(symbol), arguments).is_some() => {}
                 None => self.call_procedure(op, Callee::Symbol(symbol.to_owned()), arguments),

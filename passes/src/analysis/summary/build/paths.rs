@@ -1,17 +1,31 @@
 //! The memory that values designate.
 
-use accolade_dialects::fir::{self, FirType, VariableFlags};
-use accolade_dialects::{acc, arith, hlfir};
-use accolade_ir_core::schema::AddressOf;
-use accolade_ir_core::{Def, Op, Type, ValueId};
+use accolade_dialects::fir::{self, Place, Step, StepKind, VariableFlags, mangle};
+use accolade_dialects::{acc, hlfir};
+use accolade_ir_core::{Op, Type, ValueId};
 
 use super::{Summarizer, globals, source_name};
-use crate::check::summary::{Expr, ExprId, Home, Link, Operator, Path, PathId, Subscript, Variable, VariableId};
+use crate::analysis::summary::{Expr, ExprId, Home, Link, Operator, Path, PathId, Subscript, Variable, VariableId};
 
-/// Values defined through more ops than this are unknown, which bounds every recursion over paths and expressions.
+/// Expressions and paths of more levels than this are unknown, which bounds the machine's recursion over them.
 const DEEPEST_DEFINITION: u32 = 48;
 /// No Fortran array has more dimensions.
 const MOST_DIMENSIONS: usize = 15;
+
+/// Whether paths cannot tell which memory the step leads to. Equivalenced variables overlap in any way, and volatile
+/// ones change unseen.
+fn is_opaque(step: StepKind<'_>) -> bool {
+    match step {
+        // Only HLFIR's subscripts are understood.
+        StepKind::Declare(fir::Declaration::Low(_)) => true,
+        StepKind::Declare(declaration) => {
+            declaration.is_equivalenced() && declaration.storage().is_some() || declaration.has(VariableFlags::VOLATILE)
+        }
+        StepKind::Clause(entry) => matches!(entry.clause(), acc::DataClause::UseDevice | acc::DataClause::Deviceptr),
+        StepKind::Slice => true,
+        _ => false,
+    }
+}
 
 impl<'a> Summarizer<'a> {
     /// Runs `find` one definition deeper, unless that is too deep.
@@ -24,8 +38,7 @@ impl<'a> Summarizer<'a> {
 
     /// The value that `value` is a conversion of.
     pub(super) fn unconverted(&self, value: ValueId) -> ValueId {
-        let input = |value: &ValueId| Some(self.unit.defining_op(*value)?.cast::<fir::Convert>()?.operands()[0]);
-        std::iter::successors(Some(value), input).take(DEEPEST_DEFINITION as usize).last().unwrap_or(value)
+        fir::unconverted(self.unit, value)
     }
 
     /// The op that `value` comes from, past conversions.
@@ -39,11 +52,7 @@ impl<'a> Summarizer<'a> {
     }
 
     pub(super) fn is_memory(&self, ty: Type) -> bool {
-        fir::pointee(self.cx, ty).is_some()
-            || matches!(
-                FirType::of(self.cx, ty),
-                Some(FirType::Box { .. } | FirType::Class { .. } | FirType::BoxChar { .. })
-            )
+        fir::is_variable(self.cx, ty)
     }
 
     pub(super) fn rank(&self, ty: Type) -> usize {
@@ -80,12 +89,34 @@ impl<'a> Summarizer<'a> {
 
     /// What `value` designates. For an allocatable or a pointer, that is its descriptor.
     pub(super) fn path(&mut self, value: ValueId) -> Option<PathId> {
+        let place = Place::of(self.unit, value);
+        if place.steps.iter().any(|step| is_opaque(step.kind)) {
+            return None;
+        }
+        let member = place.global().zip(place.steps.iter().position(|step| !step.is_cast()));
+        let (mut path, steps) = match member.map(|(block, position)| (block, &place.steps[position..])) {
+            Some((block, [Step { value, kind: StepKind::Coordinate(op) }, steps @ ..])) => {
+                let home = Home::Global(format!("{}+{}", block.symbol(), self.coordinate(*op)?));
+                (self.remembered(*value, |this| Some(this.variable(*value, home)))?, steps)
+            }
+            _ => (self.remembered(place.root, |this| this.root(&place))?, &place.steps[..]),
+        };
+        for step in steps {
+            path = self.remembered(step.value, |this| {
+                let next = this.step(path, step)?;
+                this.procedure.ancestors(next).nth(DEEPEST_DEFINITION as usize).is_none().then_some(next)
+            })?;
+        }
+        Some(path)
+    }
+
+    /// The path of `value`, which `find` is asked for once. It is unknown to the subscripts and extents in itself.
+    fn remembered(&mut self, value: ValueId, find: impl FnOnce(&mut Self) -> Option<PathId>) -> Option<PathId> {
         if let Some(&known) = self.paths.get(&value) {
             return known;
         }
         self.paths.insert(value, None);
-        let path = self.deeper(|this| this.find_path(value));
-        let path = path.filter(|&path| self.procedure.ancestors(path).nth(DEEPEST_DEFINITION as usize).is_none());
+        let path = find(self);
         self.paths.insert(value, path);
         path
     }
@@ -109,106 +140,44 @@ impl<'a> Summarizer<'a> {
         self.add_path(Path::Follow { base, link: self.link(held), rank })
     }
 
-    fn find_path(&mut self, value: ValueId) -> Option<PathId> {
-        let op = match self.unit.def(value) {
-            Def::Result(op) => self.unit.op(op),
-            Def::Argument(_) => {
-                let position = self.dummy_position(value)?;
-                return Some(self.variable(value, Home::Dummy(position)));
-            }
-        };
-        if let Some(declare) = op.cast::<hlfir::Declare>() {
-            return self.declared(declare);
-        }
-        if let Some(designate) = op.cast::<hlfir::Designate>() {
-            return self.designated(designate);
-        }
-        if op.is::<fir::Load>() {
-            let (base, held) = (self.path(op.operands()[0])?, op.ty(value));
-            return self.is_memory(held).then(|| self.follow(base, held));
-        }
-        if op.is::<fir::Alloca>() || op.is::<hlfir::Associate>() {
-            return match op.results()[0] {
-                first if first == value => Some(self.variable(value, Home::Local)),
-                first => self.path(first),
-            };
-        }
-        if let Some(address) = op.interface::<AddressOf>() {
-            let symbol = (address.symbol)(op);
+    fn root(&mut self, place: &Place<'a>) -> Option<PathId> {
+        let home = match (place.origin(), place.global()) {
+            (None, _) => Home::Dummy(self.dummy_position(place.root)?),
             // Literals are never mapped by name.
-            return (!symbol.starts_with("_QQ")).then(|| self.variable(value, Home::Global(symbol.to_owned())));
+            (_, Some(global)) if !mangle::is_generated(global.symbol()) => Home::Global(global.symbol().to_owned()),
+            (Some(op), _) if op.is::<fir::Alloca>() || op.is::<hlfir::Associate>() => Home::Local,
+            (Some(op), _) => match op.cast::<acc::DataEntry>()? {
+                entry if entry.kind() == acc::DataEntry::REDUCTION => {
+                    return self.deeper(|this| this.path(entry.var()));
+                }
+                _ => Home::Private,
+            },
+        };
+        Some(self.variable(place.root, home))
+    }
+
+    fn step(&mut self, base: PathId, step: &Step<'a>) -> Option<PathId> {
+        match step.kind {
+            StepKind::Designate(designate) => self.designated(base, designate),
+            StepKind::Follow(_) => Some(self.follow(base, self.unit.ty(step.value))),
+            // A member of the tuple of addresses that an internal procedure gets.
+            StepKind::Coordinate(op) => {
+                let holder = op.cast::<fir::CoordinateOf>()?.base();
+                let index = self.coordinate(op).filter(|_| self.rank(op.ty(holder)) == 0)?;
+                Some(self.add_path(Path::Field { base, index, name: Box::default(), extents: Box::default() }))
+            }
+            _ => Some(base),
         }
-        if op.is::<fir::CoordinateOf>() {
-            return self.coordinate(op);
-        }
-        if let Some(entry) = op.cast::<acc::DataEntry>() {
-            return self.clause_variable(entry);
-        }
-        self.viewed(op, value).and_then(|source| self.path(source))
+    }
+
+    /// The only index of a `fir.coordinate_of`, if it is a constant.
+    fn coordinate(&self, op: Op<'a>) -> Option<u32> {
+        let &[index] = op.cast::<fir::CoordinateOf>()?.indices() else { return None };
+        self.constant(index)?.try_into().ok()
     }
 
     pub(super) fn dummy_position(&self, value: ValueId) -> Option<usize> {
         self.unit.region_arguments(self.function.regions()[0]).iter().position(|&argument| argument == value)
-    }
-
-    /// The operand whose memory `value`, a result of `op`, is all of.
-    fn viewed(&self, op: Op<'a>, value: ValueId) -> Option<ValueId> {
-        let is_absent = |value: ValueId| self.origin(value).is_some_and(|op| op.is::<fir::Absent>());
-        let unless_absent = |present, absent| is_absent(absent).then_some(present);
-        if let Some(select) = op.cast::<arith::Select>() {
-            return unless_absent(select.if_true(), select.if_false());
-        }
-        if op.is::<fir::If>() {
-            let index = op.results().iter().position(|&result| result == value)?;
-            let yielded = |branch: usize| {
-                self.unit.terminator(self.unit.entry_block(op.regions()[branch])?)?.operands().get(index).copied()
-            };
-            return unless_absent(yielded(0)?, yielded(1)?);
-        }
-        let is_view = op.cast::<fir::Embox>().is_some_and(|embox| embox.slice().is_none())
-            || op.cast::<fir::Rebox>().is_some_and(|rebox| rebox.slice().is_none())
-            || op.is::<fir::Convert>()
-            || op.is::<fir::BoxAddr>()
-            || op.is::<fir::EmboxChar>()
-            || op.is::<fir::UnboxChar>()
-            || op.is::<fir::ReboxAssumedRank>()
-            || op.is::<fir::PackArray>()
-            || op.is::<hlfir::CopyIn>()
-            || op.is::<hlfir::NoReassoc>();
-        is_view.then(|| op.operands()[0])
-    }
-
-    fn declared(&mut self, declare: hlfir::Declare<'a>) -> Option<PathId> {
-        // Equivalenced variables overlap in ways that paths do not tell.
-        if matches!(FirType::of(self.cx, declare.ty(declare.memref())), Some(FirType::Ptr(_)))
-            && declare.storage().is_some()
-        {
-            return None;
-        }
-        self.path(declare.memref())
-    }
-
-    fn clause_variable(&mut self, entry: acc::DataEntry<'a>) -> Option<PathId> {
-        match entry.clause() {
-            acc::DataClause::UseDevice | acc::DataClause::Deviceptr => None,
-            acc::DataClause::Private | acc::DataClause::Firstprivate => {
-                Some(self.variable(entry.acc_var(), Home::Private))
-            }
-            _ => self.path(entry.var()),
-        }
-    }
-
-    /// A member of a common block, or of the tuple of addresses that an internal procedure gets.
-    fn coordinate(&mut self, op: Op<'a>) -> Option<PathId> {
-        let &[base, index] = op.operands() else { return None };
-        let index = u32::try_from(self.constant(index)?).ok()?;
-        if let Some(origin) = self.origin(base)
-            && let Some(address) = origin.interface::<AddressOf>()
-        {
-            return Some(self.variable(op.result(), Home::Global(format!("{}+{index}", (address.symbol)(origin)))));
-        }
-        let base = self.path(base).filter(|_| !fir::is_array(self.cx, fir::data_type(self.cx, op.ty(base))))?;
-        Some(self.add_path(Path::Field { base, index, name: Box::default(), extents: Box::default() }))
     }
 
     /// The `hlfir.declare` that gives the memory at `root` its name and shape.
@@ -288,8 +257,7 @@ impl<'a> Summarizer<'a> {
         bound.unwrap_or_else(|| self.add_expr(Expr::Unknown))
     }
 
-    fn designated(&mut self, designate: hlfir::Designate<'a>) -> Option<PathId> {
-        let mut path = self.path(designate.memref())?;
+    fn designated(&mut self, mut path: PathId, designate: hlfir::Designate<'a>) -> Option<PathId> {
         if let Some(name) = designate.component() {
             let record = fir::as_record(self.cx, fir::scalar_type(self.cx, designate.ty(designate.memref())))?;
             let (index, ty) = record.component(name)?;

@@ -6,26 +6,41 @@
 //!
 //! Expects a prepared module, whose data clauses are not lowered yet.
 
-mod dependence;
-mod footprints;
-mod references;
-mod scalars;
-mod subscripts;
-mod verdict;
-
 use std::cell::OnceCell;
+use std::fmt;
 
 use accolade_dialects::acc::{self, Compute, LoopMode, ParLevel};
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{Op, OpId, Symbols, Unit, ValueId};
+use accolade_ir_core::{Op, OpId, Symbols, ValueId};
 use foldhash::HashSet;
 
+use super::dependence::{Body, Obstacle, Reference, Scalars, Temporary};
 use crate::Target;
 use crate::util::private_clauses::is_private_clause;
-use dependence::Body;
-use references::Reference;
-use scalars::Scalars;
-pub(crate) use verdict::{Obstacle, Temporary, Verdict};
+
+/// How one loop runs. Its [`Display`](fmt::Display) gives the reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    /// Its iterations are divided among threads.
+    Parallel {
+        /// Whether it starts the threads, and does not use the gangs of its construct.
+        forks: bool,
+        /// Whether the programmer says that it is independent; else the analysis shows it.
+        is_marked: bool,
+        temporaries: Vec<Temporary>,
+    },
+    InOrder(Obstacle),
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Parallel { is_marked: true, .. } => f.write_str("runs in parallel: it is marked independent"),
+            Self::Parallel { .. } => f.write_str("runs in parallel: no iteration depends on another"),
+            Self::InOrder(obstacle) => write!(f, "runs in order: {obstacle}"),
+        }
+    }
+}
 
 /// The decisions for one function.
 #[derive(Default)]
@@ -52,16 +67,6 @@ impl Schedule {
     }
 }
 
-/// The variable that `address` is a part of: its first declaration, or the clause that made it private.
-pub(crate) fn variable_of(unit: &Unit, address: ValueId) -> ValueId {
-    Reference::of(unit, address).root
-}
-
-/// The memory that the variable of `address` is declared on.
-pub(crate) fn memory_of(unit: &Unit, address: ValueId) -> ValueId {
-    Reference::of(unit, address).memory
-}
-
 /// The `routine` directives that apply to a function.
 pub(crate) fn routines<'a>(function: Op<'_>, symbols: &Symbols<'a>) -> Vec<acc::Routine<'a>> {
     let routines = acc::RoutineInfo::of(function).into_iter().flat_map(|info| &info.0);
@@ -75,7 +80,7 @@ pub(crate) fn callee<'a>(op: Op<'_>, symbols: &Symbols<'a>) -> Option<Op<'a>> {
 
 /// Whether the gangs of a construct or routine all run the code around its loops.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Launch {
+enum Gangs {
     Team,
     OneThread,
 }
@@ -100,9 +105,9 @@ impl<'a> Planner<'a, '_> {
             let verdict = match Compute::enclosing(op) {
                 _ if op.ancestors().any(|outer| parallel.contains(&outer.id())) => Err(Obstacle::InParallelLoop),
                 Some(construct) if construct.kind() == Compute::SERIAL => Err(Obstacle::SerialConstruct),
-                Some(construct) if !teams.contains(&construct.id()) => self.judge(acc_loop, Launch::OneThread),
+                Some(construct) if !teams.contains(&construct.id()) => self.judge(acc_loop, Gangs::OneThread),
                 None if !self.is_gang_routine(self.function) => Err(Obstacle::NoGangRoutine),
-                _ => self.judge(acc_loop, Launch::Team),
+                _ => self.judge(acc_loop, Gangs::Team),
             };
             parallel.extend(verdict.is_ok().then_some(op.id()));
             self.schedule.loops.push((op.id(), verdict.unwrap_or_else(Verdict::InOrder)));
@@ -117,7 +122,7 @@ impl<'a> Planner<'a, '_> {
         construct.kind() == Compute::PARALLEL && has_work
     }
 
-    fn judge(&self, acc_loop: acc::Loop<'a>, launch: Launch) -> Result<Verdict, Obstacle> {
+    fn judge(&self, acc_loop: acc::Loop<'a>, launch: Gangs) -> Result<Verdict, Obstacle> {
         let is_marked = match acc_loop.mode(self.target.device_type) {
             LoopMode::Seq => return Err(Obstacle::Seq),
             mode => mode == LoopMode::Independent,
@@ -128,16 +133,16 @@ impl<'a> Planner<'a, '_> {
             return Err(Obstacle::Uncounted);
         }
         let temporaries = match launch {
-            Launch::Team if is_gang_loop(acc_loop, self.target) => Body::of(acc_loop).do_variables(),
+            Gangs::Team if is_gang_loop(acc_loop, self.target) => Body::of(acc_loop).do_variables(),
             _ => self.analyse(acc_loop, launch, is_marked)?,
         };
-        Ok(Verdict::Parallel { forks: launch == Launch::OneThread, is_marked, temporaries })
+        Ok(Verdict::Parallel { forks: launch == Gangs::OneThread, is_marked, temporaries })
     }
 
-    fn analyse(&self, acc_loop: acc::Loop<'a>, launch: Launch, is_marked: bool) -> Result<Vec<Temporary>, Obstacle> {
+    fn analyse(&self, acc_loop: acc::Loop<'a>, launch: Gangs, is_marked: bool) -> Result<Vec<Temporary>, Obstacle> {
         let (unit, body) = (acc_loop.unit(), Body::of(acc_loop));
         let scalars = self.scalars.get_or_init(|| Scalars::of(self.function));
-        if launch == Launch::Team {
+        if launch == Gangs::Team {
             check_gang_privates(acc_loop, &body, scalars, self.target)?;
             if is_marked {
                 return Ok(body.do_variables());
@@ -148,14 +153,14 @@ impl<'a> Planner<'a, '_> {
             body.check_memory(self.symbols)?;
         }
         let temporaries = temporaries?;
-        match temporaries.iter().find(|temporary| temporary.copies_out && launch == Launch::Team) {
+        match temporaries.iter().find(|temporary| temporary.copies_out && launch == Gangs::Team) {
             Some(kept) => Err(Obstacle::GangPrivate(Reference::of(unit, kept.variable).name())),
             None => Ok(temporaries),
         }
     }
 
     /// Whether something inside the loop is to be shared among the gangs, so that they must all run every iteration.
-    fn holds_gang_work(&self, acc_loop: acc::Loop<'_>, launch: Launch) -> bool {
+    fn holds_gang_work(&self, acc_loop: acc::Loop<'_>, launch: Gangs) -> bool {
         let is_marked = acc_loop.mode(self.target.device_type) == LoopMode::Independent;
         let outranks = |inner: acc::Loop<'_>| match is_marked {
             true => {
@@ -166,7 +171,7 @@ impl<'a> Planner<'a, '_> {
             false => is_gang_loop(inner, self.target),
         };
         let mut inside = acc_loop.unit().walk_region(acc_loop.body());
-        inside.any(|op| self.calls_gang_routine(op) || launch == Launch::Team && op.cast().is_some_and(outranks))
+        inside.any(|op| self.calls_gang_routine(op) || launch == Gangs::Team && op.cast().is_some_and(outranks))
     }
 
     fn calls_gang_routine(&self, op: Op<'_>) -> bool {
@@ -193,9 +198,9 @@ fn check_gang_privates(
             construct.operands().contains(&variable.root) || unit.is_defined_inside(variable.root, construct.id())
         };
         match construct {
-            Some(construct) => variable.is_local(unit) && is_inside(construct),
+            Some(construct) => variable.is_local && is_inside(construct),
             // The caller may pass a gang's own variable, unless the routine offers the loop to the gangs.
-            None => variable.is_local(unit) || variable.is_dummy(unit) && !allows_gangs(acc_loop, target),
+            None => variable.is_local || variable.is_dummy() && !allows_gangs(acc_loop, target),
         }
     };
     let clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| acc::DataEntry::defining(unit, copy));

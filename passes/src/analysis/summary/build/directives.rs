@@ -1,32 +1,17 @@
 //! OpenACC directives. The end of a construct is derived from its entry clauses.
 
-use accolade_dialects::acc::{self, DataClause, DataEntry, Modifiers};
+use accolade_dialects::acc::{self, DataClause, DataEntry};
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir;
 use accolade_ir_core::{Op, Type, ValueId};
 use foldhash::HashSet;
 
 use super::Summarizer;
-use crate::check::summary::{
-    Action, Clause, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
+use crate::analysis::clause;
+use crate::analysis::summary::{
+    Action, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
     Subscript, Waits, Written,
 };
-
-/// The keyword of a clause, and what its entry does about absent data.
-fn meaning(clause: DataClause) -> Option<(&'static str, Fill)> {
-    Some(match clause {
-        DataClause::Copy | DataClause::Reduction => ("copy", Fill::Copy),
-        DataClause::Copyin | DataClause::CopyinReadonly => ("copyin", Fill::Copy),
-        DataClause::Copyout => ("copyout", Fill::Nothing),
-        DataClause::CopyoutZero => ("copyout", Fill::Zero),
-        DataClause::Create => ("create", Fill::Nothing),
-        DataClause::CreateZero => ("create", Fill::Zero),
-        DataClause::DeviceResident => ("device_resident", Fill::Nothing),
-        DataClause::Present => ("present", Fill::Fail),
-        DataClause::NoCreate => ("no_create", Fill::Skip),
-        _ => return None,
-    })
-}
 
 impl<'a> Summarizer<'a> {
     pub(super) fn directive(&mut self, op: Op<'a>) -> bool {
@@ -43,10 +28,10 @@ impl<'a> Summarizer<'a> {
             || op.is::<acc::Update>()
             || op.is::<acc::Wait>()
         {
-            let (condition, directive) = (acc::if_cond(op).map(|it| self.expr(it)), self.opening(op, false));
+            let (condition, directive) = (acc::if_cond(op).map(|it| self.expr(it)), self.opening(op));
             self.emit_if(condition, Event::Directive(directive));
         } else if op.is::<acc::DeclareEnter>() {
-            let directive = self.opening(op, true);
+            let directive = self.opening(op);
             self.declares.insert(op.result(), directive.clauses.clone());
             self.events.push(Event::Directive(directive));
         } else if let Some(exit) = op.cast::<acc::DeclareExit>() {
@@ -91,7 +76,7 @@ impl<'a> Summarizer<'a> {
 
     fn construct(&mut self, op: Op<'a>) {
         let condition = self.construct_condition(op);
-        let opening = self.opening(op, true);
+        let opening = self.opening(op);
         let end = op.next().filter(|&next| acc::DataExit::of(next).is_some()).unwrap_or(op);
         let (queue, clauses) = (opening.queue, self.closing_clauses(end, &opening.clauses));
         self.emit_if(condition, Event::Directive(opening));
@@ -117,7 +102,7 @@ impl<'a> Summarizer<'a> {
         Some(self.add_expr(Expr::Load(temporary)))
     }
 
-    fn opening(&mut self, op: Op<'a>, is_structured: bool) -> Directive {
+    fn opening(&mut self, op: Op<'a>) -> Directive {
         let queue = match acc::async_clause(op, self.target.device_type) {
             Some(clause) => clause.value.map_or(Queue::Default, |value| Queue::Numbered(self.expr(value))),
             None => Queue::Synchronous,
@@ -128,43 +113,16 @@ impl<'a> Summarizer<'a> {
             Some(queues) => Waits::Queues(queues.iter().map(|&queue| self.expr(queue)).collect()),
             None => Waits::None,
         };
-        let unit = self.unit;
-        let entries = acc::data_operands(op).iter().filter_map(|&operand| DataEntry::defining(unit, operand));
-        let mut clauses: Vec<_> = entries.filter_map(|entry| self.clause(op, entry, is_structured)).collect();
-        // A parent is mapped before its components and unmapped after them, and `copyin` beats `create`.
-        clauses.sort_by_cached_key(|clause| {
-            let steps = clause.path.into_iter().flat_map(|path| self.procedure.ancestors(path));
-            let depth = steps.filter(|step| matches!(step, Path::Field { .. } | Path::Follow { .. })).count() as isize;
-            match clause.action {
-                Action::Enter { fill, .. } => (depth, fill),
-                Action::Exit { .. } | Action::Detach => (-depth, Fill::Copy),
-                _ => (depth, Fill::Skip),
-            }
-        });
-        Directive { waits, queue, clauses }
+        let mut clauses = clause::clauses(op);
+        clauses.retain(|clause| clause.action != Action::Nothing);
+        // The clauses act together, and the machine runs them in turn: `copyin` must come before `create`.
+        clauses
+            .sort_by_key(|it| (it.rank(), if let Action::Enter { fill, .. } = it.action { fill } else { Fill::Skip }));
+        Directive { waits, queue, clauses: clauses.iter().map(|clause| self.clause(op, clause)).collect() }
     }
 
-    fn clause(&mut self, directive: Op<'a>, entry: DataEntry<'a>, is_structured: bool) -> Option<Clause> {
-        let if_present = directive.attr("ifPresent").is_some();
-        let finalize = directive.cast::<acc::ExitData>().map(acc::ExitData::finalize);
-        let (keyword, action) = match (entry.clause(), finalize) {
-            (DataClause::Detach, _) => ("detach", Action::Detach),
-            (DataClause::Attach, _) => ("attach", Action::Attach { is_structured }),
-            (DataClause::UseDevice, _) => ("use_device", Action::UseDevice { if_present }),
-            (DataClause::UpdateDevice, _) => ("update device", Action::Update { to_host: false, if_present }),
-            (DataClause::UpdateHost | DataClause::UpdateSelf, _) => {
-                ("update self", Action::Update { to_host: true, if_present })
-            }
-            (_, Some(finalize)) => {
-                let copies_out = entry.exits().any(|exit| exit.is::<acc::CopyBack>());
-                (if copies_out { "copyout" } else { "delete" }, Action::Exit { copies_out, finalize })
-            }
-            (clause, None) => {
-                let (keyword, fill) = meaning(clause)?;
-                let is_zeroed = fill == Fill::Nothing && entry.modifiers().contains(Modifiers::ZERO);
-                (keyword, Action::Enter { fill: if is_zeroed { Fill::Zero } else { fill }, is_structured })
-            }
-        };
+    fn clause(&mut self, directive: Op<'a>, clause: &clause::Clause<'a>) -> DataAction {
+        let (entry, action, keyword) = (clause.entry, clause.action, clause.keyword());
         let (ty, path) = (entry.ty(entry.var()), self.section(entry));
         let implicit = entry.implicit().then(|| match entry.clause() {
             DataClause::Reduction => Implicit::Reduction,
@@ -175,7 +133,16 @@ impl<'a> Summarizer<'a> {
         let written = entry.var_name().filter(|name| !name.is_empty() && !name.contains("kind="));
         let text = written.map(str::to_owned).or_else(|| Some(self.procedure.spell(path?))).unwrap_or_default();
         let spot = self.spot(if entry.implicit() { directive } else { *entry });
-        Some(Clause { action, path, keyword, text, implicit, element_bytes: self.element_bytes(ty), spot })
+        DataAction {
+            action,
+            path,
+            keyword,
+            text,
+            implicit,
+            element_bytes: self.element_bytes(ty),
+            spot,
+            opened_at: None,
+        }
     }
 
     fn section(&mut self, entry: DataEntry<'a>) -> Option<PathId> {
@@ -197,13 +164,18 @@ impl<'a> Summarizer<'a> {
         fir::size_of(self.cx, &DataLayout::default(), fir::scalar_type(self.cx, ty))
     }
 
-    fn closing_clauses(&mut self, end: Op<'a>, entries: &[Clause]) -> Vec<Clause> {
-        let copies_out = |clause: &&Clause| matches!(clause.keyword, "copy" | "copyout");
+    fn closing_clauses(&mut self, end: Op<'a>, entries: &[DataAction]) -> Vec<DataAction> {
+        let copies_out = |clause: &&DataAction| matches!(clause.keyword, "copy" | "copyout");
         let copied_out: HashSet<_> = entries.iter().filter(copies_out).map(|clause| &clause.text).collect();
-        let is_opened = |clause: &&Clause| matches!(clause.action, Action::Enter { .. } | Action::Attach { .. });
-        let close = |clause: &Clause| {
+        let is_opened = |clause: &&DataAction| matches!(clause.action, Action::Enter { .. } | Action::Attach { .. });
+        let close = |clause: &DataAction| {
             let copies_out = copies_out(&clause) || !clause.text.is_empty() && copied_out.contains(&clause.text);
-            Clause { action: Action::Close { entry: clause.spot, copies_out }, spot: self.spot(end), ..clause.clone() }
+            DataAction {
+                action: Action::Close { copies_out },
+                opened_at: Some(clause.spot),
+                spot: self.spot(end),
+                ..clause.clone()
+            }
         };
         entries.iter().rev().filter(is_opened).map(close).collect()
     }

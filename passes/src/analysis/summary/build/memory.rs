@@ -1,11 +1,12 @@
 //! Ops that read, write, allocate and free.
 
 use accolade_dialects::{acc, fir, hlfir, llvm};
-use accolade_ir_core::schema::{AddressOf, Effect as OpEffect};
+use accolade_ir_core::schema::AddressOf;
 use accolade_ir_core::{Op, Type, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{Allocation, Effect, Expr, ExprId, Home, Link, PathId, Pointee, Written};
+use crate::analysis::accesses::{Access, accesses};
+use crate::analysis::summary::{Allocation, Effect, Expr, ExprId, Home, Link, PathId, Pointee, Written};
 
 impl<'a> Summarizer<'a> {
     pub(super) fn memory(&mut self, op: Op<'a>) -> bool {
@@ -45,7 +46,7 @@ impl<'a> Summarizer<'a> {
 
     fn copy(&mut self, op: Op<'a>, source: ValueId, destination: ValueId) {
         let symbol = self.origin(source).and_then(|op| Some((op.interface::<AddressOf>()?.symbol)(op)));
-        match symbol.filter(|symbol| symbol.ends_with("DerivedInit")).zip(self.path(destination)) {
+        match symbol.filter(|symbol| fir::mangle::is_default_initializer(symbol)).zip(self.path(destination)) {
             Some((symbol, path)) => self.emit(Effect::Initialize { path, like: symbol.to_owned() }),
             None => {
                 self.read(op, source);
@@ -71,29 +72,15 @@ impl<'a> Summarizer<'a> {
         if op.is_unknown() {
             return self.call_unknown(op);
         }
-        if op.is::<hlfir::Declare>()
-            || op.is::<hlfir::Designate>()
-            || op.is::<hlfir::CopyIn>()
-            || op.is::<hlfir::CopyOut>()
-        {
+        // A directive stands for its clauses, and a callee for what is done to a packed argument.
+        if op.is::<acc::DataEntry>() || acc::DataExit::of(op).is_some() || op.is::<hlfir::CopyIn>() {
             return;
         }
-        let is_update = op.is::<acc::AtomicUpdate>();
-        if is_update
-            || op.name().starts_with("hlfir.") && !op.results().is_empty() && !self.is_memory(op.ty(op.results()[0]))
-        {
-            op.operands().iter().for_each(|&operand| self.read(op, operand));
-        }
-        if is_update || op.is::<acc::AtomicWrite>() {
-            self.write(op, op.operands()[0]);
-        } else if op.is::<acc::AtomicRead>() {
-            self.read(op, op.operands()[0]);
-            self.write(op, op.operands()[1]);
-        } else if !op.name().starts_with("hlfir.") && !op.name().starts_with("acc.") {
-            for (effect, value) in op.effects().into_iter().flatten() {
-                if let (OpEffect::Write, Some(value)) = (effect, value) {
-                    self.clobber(value);
-                }
+        for (access, value) in accesses(op) {
+            match access {
+                Access::Read => self.read(op, value),
+                Access::Assign | Access::Write => self.write(op, value),
+                Access::Refer | Access::Lend => {}
             }
         }
     }

@@ -8,7 +8,7 @@ use accolade_dialects::hlfir;
 use accolade_ir_core::{AttrData, Op, Traits, Type, ValueId};
 
 use super::Summarizer;
-use crate::check::summary::{Expr, ExprId, Operator, Path, PathId, Subscript};
+use crate::analysis::summary::{Expr, ExprId, Operator, Path, PathId, Subscript};
 
 /// Larger expressions are unknown, so that evaluating one takes constant time.
 const LARGEST_EXPR: u32 = 96;
