@@ -1,7 +1,7 @@
 //! Making the body of a construct use the right variables. flang has bound each name, so this goes by values.
 
 use accolade_dialects::acc::OpenAccSupport;
-use accolade_dialects::fir::{self, FortranSupport, build};
+use accolade_dialects::fir::{self, FortranSupport, Place, StepKind, build};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, Type, Unit, ValueId};
 
@@ -40,7 +40,7 @@ pub(super) fn use_first_results(b: &mut Builder<'_>, holder: OpId) {
 /// The memory of a variable as a `ty`, which is an address or a descriptor.
 fn in_form(b: &mut Builder<'_>, variable: ValueId, ty: Type) -> ValueId {
     let (cx, own) = (b.cx(), b.ty(variable));
-    if crate::flang::is_boxchar(cx, own) && own != ty {
+    if fir::is_boxchar(cx, own) && own != ty {
         let parts = b.insert(OpState::new(fir::UnboxChar::KIND).operand("pair", variable).results([ty, Type::INDEX]));
         return b.op(parts).result();
     }
@@ -126,7 +126,7 @@ pub(super) fn is_changed_in(scope: Op<'_>, value: ValueId) -> bool {
         Some(assign) => assign.lhs() == value,
         None => user.is::<fir::Store>() || user.is::<fir::Call>() || user.is::<acc::AtomicUpdate>(),
     };
-    let is_address = crate::flang::is_variable(scope.cx(), scope.ty(value));
+    let is_address = fir::is_variable(scope.cx(), scope.ty(value));
     is_address && scope.unit().users(value).any(|user| writes(user) && user.is_inside(scope.id()))
 }
 
@@ -153,15 +153,10 @@ pub(super) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl
     true
 }
 
-/// The symbol of the global that `address` is. Shared storage that has initial values is first converted to bytes.
-pub(super) fn global_at(unit: &Unit, address: ValueId) -> Option<&str> {
-    let op = unit.defining_op(address)?;
-    let op = if op.is::<fir::Convert>() { unit.defining_op(op.operands()[0])? } else { op };
-    unit.cx().as_symbol(op.cast::<fir::AddressOf>()?.attr("symbol")?)
-}
-
-pub(super) fn is_same_global(unit: &Unit, first: ValueId, second: ValueId) -> bool {
-    global_at(unit, first).is_some_and(|global| global_at(unit, second) == Some(global))
+/// The symbol of the global that holds a variable, alone or with others.
+pub(super) fn global_at(unit: &Unit, variable: ValueId) -> Option<&str> {
+    let place = Place::of(unit, variable);
+    place.global().filter(|_| !place.steps.iter().any(|step| matches!(step.kind, StepKind::Follow(_)))).map(fir::AddressOf::symbol)
 }
 
 /// Moves each temporary into the innermost construct or loop that has all its uses, so that threads do not share it.

@@ -187,8 +187,9 @@ fn members(function: &Function<'_>, block: &Named, clause: DataClause, op: OpId)
     let is_used = |member: &hlfir::Declare<'_>| {
         member.results().iter().flat_map(|&result| unit.users(result)).any(|user| user.is_inside(op))
     };
-    let is_member =
-        |member: &hlfir::Declare<'_>| member.storage().is_some_and(|it| bind::is_same_global(unit, it, block.host));
+    let is_member = |member: &hlfir::Declare<'_>| {
+        member.storage().is_some() && bind::global_at(unit, member.variable()) == bind::global_at(unit, block.host)
+    };
     let named = |member: hlfir::Declare<'_>| {
         let mut spec = EntrySpec::new(clause, member.variable());
         spec.name = Some(bind::source_name(unit, member.variable()));

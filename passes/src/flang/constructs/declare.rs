@@ -5,8 +5,9 @@
 use accolade_dialects::acc::declare::{self, GlobalSpec, Hook};
 use accolade_dialects::acc::{BoundsSpec, DataClause, DeclareAction, DeclareAttr, Section};
 use accolade_dialects::dlti::DataLayout;
+use accolade_dialects::fir::library::Routine;
+use accolade_dialects::fir::mangle;
 use accolade_dialects::{acc, arith, fir, hlfir};
-use accolade_ir_core::schema::Call;
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -62,26 +63,25 @@ pub(super) fn build(function: &mut Function<'_>, site: &Site<'_>) -> Result<()> 
 
 /// Whether the variable is a common block or a member of one, whose symbol is its own name.
 fn is_in_common(unit: &Unit, variable: ValueId) -> bool {
-    let storage =
-        unit.defining_op(variable).and_then(Op::cast::<hlfir::Declare>).map_or(Some(variable), hlfir::Declare::storage);
-    storage.and_then(|storage| global_at(unit, storage)).is_some_and(|symbol| !symbol.starts_with("_Q"))
+    global_at(unit, variable).is_some_and(|symbol| !mangle::is_mangled(symbol))
 }
 
 /// A variable that shares its global with others is the bytes that it takes of that.
 fn global_clause(unit: &Unit, Named { host, spec, .. }: &Named) -> Option<GlobalClause> {
     let (cx, declaration) = (unit.cx(), unit.defining_op(*host)?.cast::<hlfir::Declare>());
-    let (address, section) = match (declaration, Section::of(unit, &spec.bounds)) {
-        (Some(member), _) if let Some(storage) = member.storage() => {
+    let section = match (declaration.filter(|it| it.storage().is_some()), Section::of(unit, &spec.bounds)) {
+        (Some(member), _) => {
             let size = fir::size_of(cx, &DataLayout::default(), fir::unwrap_ref(cx, unit.ty(member.memref())))?;
             let (first, size) = (i64::try_from(member.storage_offset()).ok()?, i64::try_from(size).ok()?);
-            (storage, vec![(first, first + size - 1)])
+            vec![(first, first + size - 1)]
         }
-        (Some(whole), Section::Constant(section)) => (whole.memref(), section),
-        (_, Section::Whole) => (declaration.map_or(*host, hlfir::Declare::memref), Vec::new()),
+        _ if unit.defining_op(*host)?.is::<hlfir::Designate>() => return None,
+        (_, Section::Constant(section)) => section,
+        (_, Section::Whole) => Vec::new(),
         _ => return None,
     };
     Some(GlobalClause {
-        symbol: global_at(unit, address)?.to_owned(),
+        symbol: global_at(unit, *host)?.to_owned(),
         clause: spec.clause,
         name: spec.name.clone(),
         section,
@@ -115,10 +115,7 @@ pub(super) fn map_globals(module: &mut Module, clauses: impl Iterator<Item = Glo
         .into_iter()
         .for_each(|(position, op, clause)| GlobalSpec::new(clause).mark(&mut module.units_mut()[position], op));
     let added = format!("{}declare", Marker::PREFIX);
-    let is_added = |op: Op<'_>| {
-        op.symbol_name()
-            .is_some_and(|name| name.rsplit(char::is_uppercase).next().is_some_and(|it| it.starts_with(&added)))
-    };
+    let is_added = |op: Op<'_>| op.symbol_name().is_some_and(|name| mangle::source_name(name).starts_with(&added));
     module.units_mut().retain(|unit| !unit.top_ops().any(is_added));
     module.units_mut().extend(actions);
     Ok(())
@@ -136,7 +133,7 @@ pub(super) fn declared_locals(module: &Module) -> HashSet<String> {
 }
 
 pub(super) fn is_declared(variable: hlfir::Declare<'_>, locals: &HashSet<String>, symbols: &Symbols<'_>) -> bool {
-    let global = global_at(variable.unit(), variable.storage().unwrap_or(variable.memref()));
+    let global = global_at(variable.unit(), variable.variable());
     locals.contains(variable.uniq_name()) || global.and_then(|it| symbols.get(it)).and_then(DeclareAttr::of).is_some()
 }
 
@@ -184,7 +181,7 @@ fn allocations(unit: &Unit, descriptor: ValueId) -> Vec<(OpId, bool)> {
         } else if user.is::<fir::Convert>() {
             let calls = onward.filter(|call| call.operands().first() == Some(&user.result()));
             found.extend(
-                calls.filter_map(|call| Some((call.id(), allocates((call.interface::<Call>()?.callee)(call)?)?))),
+                calls.filter_map(|call| Some((call.id(), allocates(Routine::called_by(call)?)?))),
             );
         }
     }
@@ -192,7 +189,7 @@ fn allocations(unit: &Unit, descriptor: ValueId) -> Vec<(OpId, bool)> {
 }
 
 /// Whether a function of flang's library allocates or frees, if it does either.
-fn allocates(callee: &str) -> Option<bool> {
-    let action = callee.strip_prefix("_FortranAAllocatable").or_else(|| callee.strip_prefix("_FortranAPointer"))?;
+fn allocates(routine: Routine<'_>) -> Option<bool> {
+    let action = routine.name().strip_prefix("Allocatable").or_else(|| routine.name().strip_prefix("Pointer"))?;
     (action.starts_with("Allocate") || action.starts_with("Deallocate")).then(|| action.starts_with('A'))
 }

@@ -29,8 +29,7 @@ pub(super) struct Resolved {
 }
 
 pub(super) fn of(declare: hlfir::Declare<'_>) -> Option<Marker> {
-    let name = declare.uniq_name();
-    Marker::named(&name[name.rfind(Marker::PREFIX)?..])
+    Marker::named(fir::mangle::source_name(declare.uniq_name()))
 }
 
 pub(super) fn take<'a>(cx: &Context, unit: &mut Unit, table: &'a Table) -> Result<Markers<'a>> {
