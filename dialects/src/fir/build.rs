@@ -219,6 +219,18 @@ pub fn rebox(
     b.value(state.operands("shape", shape).operands("slice", slice).result(ty))
 }
 
+/// The address and the length of the string in a `!fir.boxchar`.
+///
+/// # Panics
+/// If `pair` has another type.
+pub fn unbox_char(b: &mut Builder<'_>, pair: ValueId) -> (ValueId, ValueId) {
+    let cx = b.cx();
+    let Some(&super::FirType::BoxChar { kind }) = super::FirType::of(cx, b.ty(pair)) else { panic!("it is no string") };
+    let types = [super::ref_type(cx, super::char_type(cx, kind, None)), Type::INDEX];
+    let op = b.insert(OpState::new(super::UnboxChar::KIND).operand("pair", pair).results(types));
+    (b.op(op).results()[0], b.op(op).results()[1])
+}
+
 /// The base address in a `!fir.box` or `!fir.class`.
 pub fn box_addr(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
     let ty = fir::box_base(b.cx(), b.ty(descriptor)).expect("the value is a descriptor");

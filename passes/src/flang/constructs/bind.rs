@@ -3,7 +3,7 @@
 use accolade_dialects::acc::OpenAccSupport;
 use accolade_dialects::fir::{self, FortranSupport, Place, StepKind, build};
 use accolade_dialects::{acc, hlfir};
-use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, Unit, ValueId};
 
 use crate::util::edit::remap_inside;
 use crate::util::private_clauses::is_holder;
@@ -41,8 +41,7 @@ pub(super) fn use_first_results(b: &mut Builder<'_>, holder: OpId) {
 fn in_form(b: &mut Builder<'_>, variable: ValueId, ty: Type) -> ValueId {
     let (cx, own) = (b.cx(), b.ty(variable));
     if fir::is_boxchar(cx, own) && own != ty {
-        let parts = b.insert(OpState::new(fir::UnboxChar::KIND).operand("pair", variable).results([ty, Type::INDEX]));
-        return b.op(parts).result();
+        return build::unbox_char(b, variable).0;
     }
     if !fir::is_box(cx, own) || fir::is_box(cx, ty) {
         return build::convert(b, variable, ty);
@@ -105,8 +104,16 @@ fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: Valu
         used.indices().is_empty() && used.substring().is_empty() && used.imaginary().is_none()
     };
     let uses: Vec<_> = scope.walk().filter_map(Op::cast).filter(is_alike).map(|it| (it.id(), is_whole(&it))).collect();
-    let host = named.part();
+    let (host, shape) = (named.part(), named.shape().filter(|&it| b.defining_op(it).is_some_and(Op::is::<fir::ShapeShift>)));
     b.replace_uses_if(host, other, |user| user.is_inside(holder));
+    // Only the op knows the lower bounds of an array component: flang leaves them out of its descriptor.
+    let other = match shape.filter(|_| !uses.is_empty() && fir::is_box(b.cx(), b.ty(other))) {
+        Some(shape) => {
+            let (ty, b) = (b.ty(other), &mut b.at(start_of_body(b, holder)));
+            build::rebox(b, ty, other, Some(shape), None)
+        }
+        None => other,
+    };
     for (used, is_whole) in uses {
         if !is_whole {
             b.set_operand(used, 0, other);

@@ -31,7 +31,8 @@ pub(super) fn check(module: &mut Module, context: &mut PassContext) -> Result<()
 
 /// The variable that `address` is a part of, and each that it is another name for.
 fn declarations(unit: &Unit, address: ValueId) -> Vec<hlfir::Declare<'_>> {
-    fir::Place::of(unit, address).declarations().filter_map(|(declaration, _)| declaration.cast()).collect()
+    let of_hlfir = |(declaration, _)| if let fir::Declaration::High(declare) = declaration { Some(declare) } else { None };
+    fir::Place::of(unit, address).declarations().filter_map(of_hlfir).collect()
 }
 
 fn unlisted(construct: Op<'_>, locals: &HashSet<String>, symbols: &Symbols<'_>) -> Vec<Diagnostic> {

@@ -1,9 +1,9 @@
 //! The variables of clauses as values: one that the type interfaces cover, and the bounds of a subarray.
 
 use accolade_dialects::acc::{BoundsSpec, DataClause, EntrySpec};
-use accolade_dialects::fir::{self, FirType, build};
+use accolade_dialects::fir::{self, build};
 use accolade_dialects::{acc, arith, hlfir};
-use accolade_ir_core::{Builder, Loc, Op, OpState, Point, Result, Type, ValueId};
+use accolade_ir_core::{Builder, Loc, Op, Point, Result, Type, ValueId};
 
 use super::{Function, Variable};
 
@@ -53,13 +53,11 @@ impl Function<'_> {
 /// A string that comes with its length gets a descriptor.
 fn described(b: &mut Builder<'_>, variable: ValueId) -> ValueId {
     let cx = b.cx();
-    let Some(&FirType::BoxChar { kind }) = FirType::of(cx, b.ty(variable)) else { return variable };
-    let string = fir::char_type(cx, kind, None);
-    let parts =
-        OpState::new(fir::UnboxChar::KIND).operand("pair", variable).results([fir::ref_type(cx, string), Type::INDEX]);
-    let parts = b.insert(parts);
-    let (address, length) = (b.op(parts).results()[0], b.op(parts).results()[1]);
-    build::embox(b, fir::box_type(cx, string), address, None, &[length])
+    if !fir::is_boxchar(cx, b.ty(variable)) {
+        return variable;
+    }
+    let (address, length) = build::unbox_char(b, variable);
+    build::embox(b, fir::box_type(cx, fir::unwrap_ref(cx, b.ty(address))), address, None, &[length])
 }
 
 /// `ends` are the first and last subscript, where they are given.

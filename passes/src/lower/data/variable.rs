@@ -1,7 +1,7 @@
 //! FIR variables as the runtime sees them: a descriptor going in, and a device address coming back.
 
 use accolade_dialects::dlti::DataLayout;
-use accolade_dialects::fir::{self, FirType, Place, StepKind, build};
+use accolade_dialects::fir::{self, Place, StepKind, build};
 use accolade_dialects::{arith, hlfir};
 use accolade_ir_core::{Builder, OpState, Type, TypeData, Unit, ValueId};
 use accolade_runtime::abi::function;
@@ -20,7 +20,7 @@ fn describe_directly(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> 
         return Some(variable);
     }
     if fir::is_boxchar(cx, ty) {
-        let (address, length) = unbox_char(b, variable);
+        let (address, length) = build::unbox_char(b, variable);
         return Some(embox(b, address, None, &[length]));
     }
     let (data, element) = (fir::pointee(cx, ty)?, fir::scalar_type(cx, ty));
@@ -77,22 +77,12 @@ fn embox(b: &mut Builder<'_>, address: ValueId, shape: Option<ValueId>, lengths:
     build::embox(b, fir::box_type(cx, data), address, shape, lengths)
 }
 
-fn unbox_char(b: &mut Builder<'_>, pair: ValueId) -> (ValueId, ValueId) {
-    let cx = b.cx();
-    let Some(&FirType::BoxChar { kind }) = FirType::of(cx, b.ty(pair)) else {
-        unreachable!("the caller checks the type")
-    };
-    let types = [fir::ref_type(cx, fir::char_type(cx, kind, None)), Type::INDEX];
-    let op = b.insert(OpState::new(fir::UnboxChar::KIND).operand("pair", pair).results(types));
-    (b.op(op).results()[0], b.op(op).results()[1])
-}
-
 /// `variable` moved to the `address` that the runtime gave, or as it is if that is null.
 pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
     let (cx, ty) = (b.cx(), b.ty(variable));
     let is_mapped = build::is_present(b, address);
     if fir::is_boxchar(cx, ty) {
-        let (host, length) = unbox_char(b, variable);
+        let (host, length) = build::unbox_char(b, variable);
         let moved = relocate(b, runtime, host, address);
         return b
             .value(OpState::new(fir::EmboxChar::KIND).operand("address", moved).operand("length", length).result(ty));
