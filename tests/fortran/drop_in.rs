@@ -27,7 +27,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_damaged_cache_is_rebuilt,
         a_cache_that_others_can_write_is_not_used,
     ];
-    let with_tools: [(&[&str], &str, fn()); 5] = [
+    let with_tools: [(&[&str], _, fn()); 5] = [
         (&["cmake", "make"], "cmake_finds_openacc", cmake_finds_openacc),
         (&["mpifort", "mpirun"], "gfortrans_mpi", gfortrans_mpi),
         (&["gfortran"], "gfortrans_module_is_named", gfortrans_module_is_named),

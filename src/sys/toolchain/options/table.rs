@@ -45,6 +45,10 @@ pub(super) const RULES: &[Rule] = &[
     rule("-fno-realloc-lhs, -Mallocatable=95", Source(&["-fno-realloc-lhs"])),
     rule("-fopenmp, -mp, -mp=*, -openmp, -qopenmp", Source(&["-fopenmp"])),
     rule("-fno-openmp, -nomp", Source(&["-fno-openmp"])),
+    rule("-fopenmp=*", Source(&["-fopenmp=*"])),
+    rule("-funsigned", Source(&["-funsigned"])),
+    rule("-fxor-operator", Source(&["-fxor-operator"])),
+    rule("-flogical-abbreviations", Source(&["-flogical-abbreviations"])),
     // What is generated and linked.
     rule("-module *", Code(&["-J*"])),
     rule("-fast, -fastsse, -O4, -O5", Code(&["-O3"])),
