@@ -27,14 +27,13 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_damaged_cache_is_rebuilt,
         a_cache_that_others_can_write_is_not_used,
     ];
-    let with_tools: [(&[&str], _, fn()); 5] = [
-        (&["cmake", "make"], "cmake_finds_openacc", cmake_finds_openacc),
-        (&["mpifort", "mpirun"], "gfortrans_mpi", gfortrans_mpi),
-        (&["gfortran"], "gfortrans_module_is_named", gfortrans_module_is_named),
-        (&["ld.lld-22"], "the_mode_survives_lld", the_mode_survives_lld),
-        (&["ld.lld-22"], "the_sanitizer_survives_any_link", the_sanitizer_survives_any_link),
-    ];
-    trials.extend(with_tools.map(|(tools, name, test)| trial(tools, name, test)));
+    trials.extend([
+        trial(&["cmake", "make"], "cmake_finds_openacc", cmake_finds_openacc),
+        trial(&["mpifort", "mpirun"], "gfortrans_mpi", gfortrans_mpi),
+        trial(&["gfortran"], "gfortrans_module_is_named", gfortrans_module_is_named),
+        trial(&["ld.lld-22"], "the_mode_survives_lld", the_mode_survives_lld),
+        trial(&["ld.lld-22"], "the_sanitizer_survives_any_link", the_sanitizer_survives_any_link),
+    ]);
     trials
 }
 
