@@ -82,19 +82,22 @@ fn objects_name_only_the_users_files() {
 }
 
 fn a_pipe_is_read_once() {
-    let source = "      integer :: a(N) = 0\n!$acc parallel loop\n      do concurrent (i = 1:N, i > 2)\n        a(i) = 1
+    let source =
+        "      integer :: a(N) = 0\n!$acc parallel loop\n      do concurrent (i = 1:N, i > 2)\n        a(i) = 1
       end do\n      if (sum(a) == 2) print '(a)', 'ok'\n      end\n";
     Project::new(&[("t", source)]).is_ok("cat t | accolade fc -cpp -DN=4 -x f95 -; ./a.out");
 }
 
 fn macros_are_expanded_once() {
-    let source = "n = 1\n!$acc serial copyout(k) if(N == 2)\nk = N\n!$acc end serial\nif (k == 2) print '(a)', 'ok'\nend\n";
+    let source =
+        "n = 1\n!$acc serial copyout(k) if(N == 2)\nk = N\n!$acc end serial\nif (k == 2) print '(a)', 'ok'\nend\n";
     Project::new(&[("t.F90", source)]).is_ok("accolade run '-DN=(N+1)' t.F90");
 }
 
 fn long_fixed_lines_keep_their_constants() {
     let text = "x".repeat(100);
-    let source = format!("c$acc wait\n      if (len('{text}'//\n     &'{text}') .eq. N) print '(a)', 'ok'\n      end\n");
+    let source =
+        format!("c$acc wait\n      if (len('{text}'//\n     &'{text}') .eq. N) print '(a)', 'ok'\n      end\n");
     Project::new(&[("t.F", &source)]).is_ok("accolade run -DN=200 -ffixed-line-length=132 t.F");
 }
 

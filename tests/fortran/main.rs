@@ -1,5 +1,6 @@
 //! Builds and runs Fortran programs.
 
+mod directives;
 mod driver;
 mod drop_in;
 mod programs;
@@ -28,6 +29,9 @@ use trials;
 
 fn main() -> ExitCode {
     run_all(
-        [programs::trials(), driver::trials(), drop_in::trials(), runtime::trials()].into_iter().flatten().collect(),
+        [programs::trials(), directives::trials(), driver::trials(), drop_in::trials(), runtime::trials()]
+            .into_iter()
+            .flatten()
+            .collect(),
     )
 }

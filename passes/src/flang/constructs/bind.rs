@@ -104,7 +104,8 @@ fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: Valu
         used.indices().is_empty() && used.substring().is_empty() && used.imaginary().is_none()
     };
     let uses: Vec<_> = scope.walk().filter_map(Op::cast).filter(is_alike).map(|it| (it.id(), is_whole(&it))).collect();
-    let (host, shape) = (named.part(), named.shape().filter(|&it| b.defining_op(it).is_some_and(Op::is::<fir::ShapeShift>)));
+    let (host, shape) =
+        (named.part(), named.shape().filter(|&it| b.defining_op(it).is_some_and(Op::is::<fir::ShapeShift>)));
     b.replace_uses_if(host, other, |user| user.is_inside(holder));
     // Only the op knows the lower bounds of an array component: flang leaves them out of its descriptor.
     let other = match shape.filter(|_| !uses.is_empty() && fir::is_box(b.cx(), b.ty(other))) {
@@ -163,7 +164,10 @@ pub(super) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl
 /// The symbol of the global that holds a variable, alone or with others.
 pub(super) fn global_at(unit: &Unit, variable: ValueId) -> Option<&str> {
     let place = Place::of(unit, variable);
-    place.global().filter(|_| !place.steps.iter().any(|step| matches!(step.kind, StepKind::Follow(_)))).map(fir::AddressOf::symbol)
+    place
+        .global()
+        .filter(|_| !place.steps.iter().any(|step| matches!(step.kind, StepKind::Follow(_))))
+        .map(fir::AddressOf::symbol)
 }
 
 /// Moves each temporary into the innermost construct or loop that has all its uses, so that threads do not share it.

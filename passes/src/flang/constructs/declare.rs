@@ -180,9 +180,7 @@ fn allocations(unit: &Unit, descriptor: ValueId) -> Vec<(OpId, bool)> {
             found.extend(onward.filter(is_freed).map(|address| (address.id(), false)));
         } else if user.is::<fir::Convert>() {
             let calls = onward.filter(|call| call.operands().first() == Some(&user.result()));
-            found.extend(
-                calls.filter_map(|call| Some((call.id(), allocates(Routine::called_by(call)?)?))),
-            );
+            found.extend(calls.filter_map(|call| Some((call.id(), allocates(Routine::called_by(call)?)?))));
         }
     }
     found

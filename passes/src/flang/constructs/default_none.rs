@@ -31,7 +31,8 @@ pub(super) fn check(module: &mut Module, context: &mut PassContext) -> Result<()
 
 /// The variable that `address` is a part of, and each that it is another name for.
 fn declarations(unit: &Unit, address: ValueId) -> Vec<hlfir::Declare<'_>> {
-    let of_hlfir = |(declaration, _)| if let fir::Declaration::High(declare) = declaration { Some(declare) } else { None };
+    let of_hlfir =
+        |(declaration, _)| if let fir::Declaration::High(declare) = declaration { Some(declare) } else { None };
     fir::Place::of(unit, address).declarations().filter_map(of_hlfir).collect()
 }
 
@@ -40,7 +41,11 @@ fn unlisted(construct: Op<'_>, locals: &HashSet<String>, symbols: &Symbols<'_>) 
     let clauses = [construct].into_iter().chain(construct.ancestors()).flat_map(acc::data_operands);
     let named: Vec<_> = clauses.filter_map(|&clause| DataEntry::defining(unit, clause)).map(DataEntry::var).collect();
     let mut listed: HashSet<_> = named.iter().flat_map(|&var| declarations(unit, var)).map(|it| it.id()).collect();
-    let blocks: HashSet<_> = named.iter().filter(|&&var| declarations(unit, var).is_empty()).filter_map(|&var| global_at(unit, var)).collect();
+    let blocks: HashSet<_> = named
+        .iter()
+        .filter(|&&var| declarations(unit, var).is_empty())
+        .filter_map(|&var| global_at(unit, var))
+        .collect();
     let mut diagnostics = Vec::new();
     for user in construct.walk().skip(1).filter(|user| user.kind() != DataEntry::PRIVATE) {
         for variable in user.operands().iter().filter_map(|&it| unit.defining_op(it)?.cast::<hlfir::Declare>()) {
@@ -50,7 +55,8 @@ fn unlisted(construct: Op<'_>, locals: &HashSet<String>, symbols: &Symbols<'_>) 
                     || it.storage().and_then(|block| global_at(unit, block)).is_some_and(|it| blocks.contains(it))
                     || is_declared(it, locals, symbols)
             };
-            if variable.is_inside(construct.id()) || declarations(unit, variable.variable()).into_iter().any(is_covered) {
+            if variable.is_inside(construct.id()) || declarations(unit, variable.variable()).into_iter().any(is_covered)
+            {
                 continue;
             }
             listed.insert(variable.id());
