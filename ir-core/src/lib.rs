@@ -49,7 +49,6 @@ mod location;
 mod memo;
 mod module;
 mod padded;
-mod prefetch;
 mod read;
 pub mod schema;
 mod source;

@@ -11,12 +11,8 @@ use super::line::{Head, Line, Window, next_head};
 use crate::form::Form;
 use crate::memo::{Memo, only_position, reserve};
 use crate::padded::zero_padded;
-use crate::prefetch;
 use crate::unit::{AttrKey, Stamp};
 use crate::{BlockId, OpState, Result, ValueId};
-
-/// How far ahead of the line to ask for the text, since the processor does not look beyond a page.
-const LOOK_AHEAD: usize = 1024;
 
 pub(super) struct Repeats {
     /// For the key of each line, the position of its first stamp.
@@ -68,9 +64,6 @@ impl Reader<'_> {
                     &padded
                 }
             };
-            if let Some(ahead) = rest.get(LOOK_AHEAD..).and_then(<[u8]>::first_chunk::<192>) {
-                prefetch::hint(ahead);
-            }
             let Some(head) = self.scan_line(window) else {
                 self.rewind(start);
                 break;

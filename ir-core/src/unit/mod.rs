@@ -7,7 +7,6 @@ mod clone;
 mod keys;
 mod ops;
 mod order;
-mod prefetch;
 mod prefix;
 mod sequence;
 mod stamp;

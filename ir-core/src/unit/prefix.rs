@@ -22,19 +22,8 @@ pub(crate) struct Prefix {
 pub(super) struct Copied {
     source: Form,
     ops: u32,
-    /// How many rows of each kind were copied. An edit does not lower these.
+    /// How many results were copied. An edit does not lower this.
     results: u32,
-    uses: u32,
-    attrs: u32,
-}
-
-/// The counts of a [`Copied`].
-#[derive(Default)]
-pub(super) struct Rows {
-    pub(super) ops: usize,
-    pub(super) results: usize,
-    pub(super) uses: usize,
-    pub(super) attrs: usize,
 }
 
 impl Prefix {
@@ -96,8 +85,7 @@ impl Unit {
         self.ops.holdings[last].next = None;
         self.ops.offsets.extend(from.ops.offsets[..count].iter().map(|offset| offset.wrapping_add(shift)));
         self.blocks.ends[block.row()] = Some((Link::at(0), Link::at(last)));
-        let [ops, results, uses, attrs] = [count, results, uses, attrs].map(|rows| rows as u32);
-        self.copied = Some(Copied { source: prefix.source, ops, results, uses, attrs });
+        self.copied = Some(Copied { source: prefix.source, ops: count as u32, results: results as u32 });
         &self.pools.results
     }
 
@@ -110,15 +98,7 @@ impl Unit {
 
     /// The results of those ops, and perhaps some others after them.
     pub(crate) fn copied_results(&self) -> &[ValueId] {
-        &self.pools.results[..self.copied_rows().results]
-    }
-
-    #[inline]
-    pub(super) fn copied_rows(&self) -> Rows {
-        self.copied.map_or_else(Rows::default, |Copied { ops, results, uses, attrs, .. }| {
-            let [ops, results, uses, attrs] = [ops, results, uses, attrs].map(|rows| rows as usize);
-            Rows { ops, results, uses, attrs }
-        })
+        &self.pools.results[..self.copied.map_or(0, |copied| copied.results as usize)]
     }
 
     /// To be called when `op` changes, leaves its place, or gets another op before it.

@@ -56,10 +56,6 @@ fn verify_units<'a, 'f>(
         // Backwards, since the units that were read or edited last are still in the cache, and the first are needed next.
         while let Some(task) = tasks.len().checked_sub(claimed.fetch_add(1, Relaxed) + 1) {
             for unit in tasks[task] {
-                unit.prefetch_contents();
-                if unit.revision() != 0 || unit.doubts_dominance() {
-                    unit.prefetch_places();
-                }
                 let outcome = check_shapes(unit).and_then(|()| verifier.unit(unit, symbols));
                 found.extend(outcome.err().map(|fault| (task, fault)));
             }

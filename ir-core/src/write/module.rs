@@ -91,8 +91,6 @@ pub(crate) fn write_module(
             w.out.reserve(BYTES_PER_PIECE);
             for index in pieces[piece].clone() {
                 let (unit, (top, start)) = (&module.units()[index], &numbering.units[index]);
-                unit.prefetch_copied();
-                unit.prefetch_contents();
                 w.names.name_unit(unit, &numbering.outer, top, *start, options.generic);
                 w.unit = Some(unit);
                 w.block_ops(unit.top_block(), true);

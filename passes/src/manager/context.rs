@@ -106,7 +106,6 @@ impl PassContext {
             if roots.is_empty() || !selects(unit) {
                 return Ok(T::default());
             }
-            unit.prefetch();
             edit(&cx, unit, &roots, scratch)
         });
         let results = outcomes.into_iter().filter_map(|outcome| outcome.map_err(|error| self.report(error)).ok());

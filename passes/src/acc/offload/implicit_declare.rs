@@ -60,9 +60,6 @@ struct Hoist {
 fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'a>>) {
     let (mut hoists, mut needs) = (Vec::new(), Vec::new());
     let has_constructs = Compute::may_be_in(unit);
-    if has_constructs {
-        unit.prefetch();
-    }
     for root in unit.top_ops().filter(|op| !op.has(Traits::SYMBOL_TABLE)) {
         let mut hoisted = HashSet::default();
         for construct in has_constructs.then(|| outermost_constructs(root)).into_iter().flatten() {

@@ -36,7 +36,6 @@ impl Pass for VerifyPairing {
 }
 
 fn check_unit(unit: &Unit) -> Vec<Diagnostic> {
-    unit.prefetch();
     let mut errors = Vec::new();
     Cfg::for_each(unit, duties::takes_part, |cfg, owner| {
         let steps = (0..cfg.node_count()).flat_map(|node| cfg.steps(node));
