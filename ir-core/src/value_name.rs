@@ -46,11 +46,6 @@ impl ValueName {
     pub(crate) fn is_empty(self) -> bool {
         self.len() == 0
     }
-
-    /// Whether it means the same to any [`ValueNames`].
-    pub(crate) fn is_short(self) -> bool {
-        self.len() <= LONGEST_SHORT
-    }
 }
 
 /// Makes names, and keeps the long ones. Names of equal text are equal.

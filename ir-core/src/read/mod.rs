@@ -9,7 +9,6 @@ mod line;
 mod locations;
 mod module;
 mod numbers;
-mod opening;
 mod ops;
 mod regions;
 mod repeats;
@@ -44,7 +43,6 @@ pub struct Reader<'a> {
     type_spellings: spellings::Spellings<Type>,
     attr_spellings: spellings::Spellings<Attr>,
     repeats: repeats::Repeats,
-    openings: opening::Openings,
     /// The nesting of the type or attribute being read, and the deepest that it has been, aliases included.
     depth: u32,
     deepest: u32,
@@ -75,7 +73,6 @@ impl<'a> Reader<'a> {
             type_spellings: spellings::Spellings::default(),
             attr_spellings: spellings::Spellings::default(),
             repeats: repeats::Repeats::new(),
-            openings: opening::Openings::default(),
             depth: 0,
             deepest: 0,
             expansion: 0,

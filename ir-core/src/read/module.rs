@@ -33,10 +33,6 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub(super) fn awaits_aliases(&self) -> bool {
-        !self.late_locs.is_empty()
-    }
-
     #[inline]
     pub(super) fn await_alias(&mut self, read: ReadLoc, owner: LocOwner) {
         if let Some(position) = read.late_alias {
@@ -167,10 +163,7 @@ impl Reader<'_> {
     }
 
     fn finish_unit(&mut self, start: usize) {
-        if self.scope.is_crowded() {
-            self.scope.forget_keys();
-            self.openings.forget();
-        }
+        self.scope.trim();
         if self.unit.op_count() > 0 {
             let unit = self.unit.take_fitted(self.position - start);
             self.body.units.push((Box::new(unit), std::mem::take(&mut self.body.late_locs)));

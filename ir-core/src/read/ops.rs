@@ -25,7 +25,7 @@ impl Reader<'_> {
     /// Reads the ops up to the next label or the end of the region onto the end of `block`.
     pub(super) fn block_ops(&mut self, block: BlockId) -> Result<()> {
         loop {
-            let line = if self.unit.is_blank() { self.recall_opening(block) } else { self.recall_ops(block) }?;
+            let line = self.recall_ops(block)?;
             if matches!(self.peek(), b'^' | b'}') {
                 return Ok(());
             }

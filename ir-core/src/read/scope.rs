@@ -122,18 +122,11 @@ impl Scope {
         self.entries.truncate(mark);
     }
 
-    /// The values that were defined since `mark`, with their names.
-    pub(super) fn names_after(&self, mark: usize) -> impl Iterator<Item = (Key, ValueId)> {
-        self.entries[mark..].iter().map(|entry| (entry.key, entry.value))
-    }
-
-    pub(super) fn is_crowded(&self) -> bool {
-        self.keys.len() > MOST_KEPT_NAMES
-    }
-
-    /// To be called when no key is in use.
-    pub(super) fn forget_keys(&mut self) {
-        (self.texts, self.keys) = Default::default();
+    /// Forgets the keys of names if they are many. To be called when none is in use.
+    pub(super) fn trim(&mut self) {
+        if self.keys.len() > MOST_KEPT_NAMES {
+            (self.texts, self.keys) = Default::default();
+        }
     }
 }
 

@@ -7,7 +7,6 @@ mod clone;
 mod keys;
 mod ops;
 mod order;
-mod prefix;
 mod sequence;
 mod stamp;
 mod tables;
@@ -23,7 +22,6 @@ pub use analyses::Analysis;
 pub use clone::Mapping;
 pub(crate) use keys::row_of;
 pub use order::Point;
-pub(crate) use prefix::Prefix;
 pub(crate) use stamp::{Picks, Stamp};
 pub(crate) use tables::AttrKey;
 pub use tables::{BlockId, Def, OpId, RegionId, ValueId};
@@ -61,7 +59,6 @@ pub struct Unit {
     edited_ops: Vec<u64>,
     /// Whether any op but those may use a value that it cannot see.
     doubts_dominance: bool,
-    copied: Option<prefix::Copied>,
     /// The length of the text that it was read from, if any.
     text_len: u32,
     home_thread: u16,
@@ -98,7 +95,6 @@ impl Unit {
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: false,
-            copied: None,
             text_len: 0,
             home_thread: current_thread(),
             cache: analyses::Cache::default(),
@@ -127,7 +123,6 @@ impl Unit {
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
-            copied: self.copied.take(),
             text_len: text_len as u32,
             home_thread: current_thread(),
             cache: analyses::Cache::default(),
@@ -185,7 +180,6 @@ impl Unit {
             self.edited_ops.resize(self.ops.kinds.len().div_ceil(64), 0);
         }
         self.edited_ops[row / 64] |= 1 << (row % 64);
-        self.end_copied_at(op);
         self.revision += 1;
     }
 

@@ -32,15 +32,6 @@ impl Unit {
         BlockOps { unit: self, next, last, stop: None }
     }
 
-    /// The ops of a block after the first `count`, which must be among its [`Unit::copied_ops`].
-    #[inline(always)]
-    pub(crate) fn ops_after_copied(&self, block: BlockId, count: usize) -> impl Iterator<Item = Op<'_>> {
-        debug_assert!(self.ops(block).take(count).map(Op::row).eq(0..count));
-        let (first, last) = self.blocks.ends[self.blocks.keys.row(block)].unzip();
-        let next = count.checked_sub(1).map_or(first, |row| self.ops.holdings[row].next);
-        BlockOps { unit: self, next, last, stop: None }
-    }
-
     /// The block of a point, and the ops on either side of it.
     #[inline]
     pub(crate) fn around(&self, point: Point) -> (BlockId, Option<OpId>, Option<OpId>) {
@@ -80,7 +71,6 @@ impl Unit {
         let op = self.ops.keys.link(op);
         let Place { block: Some(block), previous } = std::mem::take(self.place_mut(op)) else { return };
         let next = self.ops.holdings[op.row()].next.take();
-        self.end_copied_at(op);
         if let Some(previous) = previous {
             self.ops.holdings[previous.row()].next = next;
         }
@@ -132,7 +122,6 @@ impl Unit {
         *self.place_mut(op) = Place { block: Some(block), previous };
         self.ops.holdings[op.row()].next = Some(next);
         self.place_mut(next).previous = Some(op);
-        self.end_copied_at(next);
         match previous {
             Some(previous) => self.ops.holdings[previous.row()].next = Some(op),
             None => self.blocks.ends[block.row()].iter_mut().for_each(|(first, _)| *first = op),

@@ -2,12 +2,10 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use foldhash::HashMap;
-
 use super::declared::check_parts;
-use crate::form::{Form, PartsKey};
+use crate::form::PartsKey;
 use crate::memo::Memo;
-use crate::{BlockId, Op, Result, Traits, Unit};
+use crate::{Op, Result, Traits};
 
 const UNCHECKED: u8 = 0;
 const PASSED: u8 = 1;
@@ -29,8 +27,6 @@ pub(super) struct Passed<'f> {
     forms: &'f [AtomicU8],
     keys: Memo,
     key: PartsKey,
-    /// For each source of copied ops, how many of the first are settled.
-    copies: HashMap<Form, usize>,
 }
 
 /// Whether the op must end its block or have a certain parent, or has a rule that looks at other ops.
@@ -42,23 +38,13 @@ pub(super) fn minds_surroundings(op: Op<'_>) -> bool {
 
 impl<'f> Passed<'f> {
     pub(super) fn new(forms: &'f Forms) -> Self {
-        Self { forms: &forms.0, keys: Memo::default(), key: PartsKey::default(), copies: HashMap::default() }
+        Self { forms: &forms.0, keys: Memo::default(), key: PartsKey::default() }
     }
 
     /// Whether the op's form shows that it keeps all rules but dominance.
     #[inline(always)]
     pub(super) fn settles(&self, op: Op<'_>) -> bool {
         op.form().and_then(|form| self.forms.get(form.index())).is_some_and(|known| known.load(Relaxed) == SETTLED)
-    }
-
-    /// Of how many of the first of the [`Unit::copied_ops`] in `block` that is so.
-    pub(super) fn settled_copies(&mut self, unit: &Unit, block: BlockId, (source, count): (Form, usize)) -> usize {
-        let mut known = self.copies.get(&source).copied().unwrap_or(0);
-        if known < count {
-            known += unit.ops_after_copied(block, known).take(count - known).take_while(|&op| self.settles(op)).count();
-            self.copies.insert(source, known);
-        }
-        known.min(count)
     }
 
     #[inline(always)]

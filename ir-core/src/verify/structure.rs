@@ -67,7 +67,7 @@ impl<'f> Verifier<'f> {
 
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
         self.open(block, flow);
-        for op in unit.ops_after_copied(block, self.pass_copies(unit, block)) {
+        for op in unit.ops(block) {
             if op.is_edited() || unit.doubts_dominance() {
                 self.operands(op)?;
             } else {
@@ -81,17 +81,6 @@ impl<'f> Verifier<'f> {
             self.is_behind[op.row()] = true;
         }
         Ok(())
-    }
-
-    /// Leaves behind the settled copies that `block` starts with, and counts them. They use only each other's results.
-    #[inline(always)]
-    fn pass_copies(&mut self, unit: &Unit, block: BlockId) -> usize {
-        let Some(copied @ (_, count)) = unit.copied_ops(block) else { return 0 };
-        // The last may have an edited op after it; see `is_settled`.
-        let settled = if self.only_edited { count - 1 } else { self.passed.settled_copies(unit, block, copied) };
-        self.is_behind[..settled].fill(true);
-        debug_assert!(unit.ops(block).take(settled).all(|op| self.is_settled(op) && self.operands(op).is_ok()));
-        settled
     }
 
     /// Whether the op is known to keep all rules but dominance, without a look at its kind.

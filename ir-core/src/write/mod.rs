@@ -6,7 +6,6 @@ mod blocks;
 mod format;
 mod module;
 mod names;
-mod opening;
 mod ops;
 mod ordered;
 mod regions;
@@ -55,7 +54,6 @@ pub struct Writer<'a> {
     unit: Option<&'a Unit>,
     names: names::Names,
     repeats: repeats::Repeats,
-    openings: opening::Openings,
     indent: usize,
     /// The dialect whose prefix op names leave out.
     default_dialect: &'static str,
@@ -124,7 +122,6 @@ impl<'a> Writer<'a> {
             unit: None,
             names: names::Names::default(),
             repeats: repeats::Repeats::default(),
-            openings: opening::Openings::default(),
             indent: 0,
             default_dialect: "builtin",
             depth: 0,

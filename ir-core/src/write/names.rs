@@ -81,7 +81,7 @@ pub(super) fn count_generic(unit: &Unit) -> (usize, usize) {
 
 impl Names {
     #[inline(always)]
-    pub(super) fn get(&self, value: ValueId) -> ValueName {
+    fn get(&self, value: ValueId) -> ValueName {
         self.values.get(row_of(value)).copied().unwrap_or_default()
     }
 

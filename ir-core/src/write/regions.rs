@@ -116,8 +116,7 @@ impl<'a> Writer<'a> {
 
     pub(super) fn block_ops(&mut self, block: BlockId, with_terminator: bool) {
         self.indent += 2;
-        let ops = self.unit().ops_after_copied(block, self.opening(block));
-        for op in ops.filter(|op| with_terminator || !op.has(Traits::TERMINATOR)) {
+        for op in self.unit().ops(block).filter(|op| with_terminator || !op.has(Traits::TERMINATOR)) {
             self.margin(0).op(op).text("\n");
         }
         self.indent -= 2;

@@ -40,8 +40,6 @@ pub(super) struct Repeats {
     /// While a template is being learned: where in the output each value and string went.
     written: Vec<(Range<usize>, Filler)>,
     is_learning: bool,
-    /// Whether [`Writer::looks_further`] has been called since this was last cleared.
-    pub(super) has_looked_further: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,7 +117,7 @@ impl Repeats {
 impl<'a> Writer<'a> {
     /// Says that the text of the current op depends on other ops, so it must not serve for ops with the same parts.
     pub fn looks_further(&mut self) {
-        (self.repeats.is_learning, self.repeats.has_looked_further) = (false, true);
+        self.repeats.is_learning = false;
     }
 
     /// Writes the text of an op with no regions or successors, from its name on.

@@ -1,4 +1,4 @@
-//! Bodies that start alike are read, verified and written from memory, which must never show.
+//! flang opens each procedure of a module with the same lines. Recalling them must never show.
 
 use accolade_ir_core::{Loc, Module, Op, OpId, OpState, Point, Source, Type, Unit, WriteOptions, builtin};
 
@@ -76,7 +76,7 @@ fn bodies_that_start_alike_may_part_at_any_line() {
 }
 
 #[test]
-fn an_opening_is_not_copied_past_what_can_differ() {
+fn alike_lines_may_use_different_arguments_and_locations() {
     for line in [
         "%x = fir.convert %a : (i32) -> i64",
         "fir.undefined i32",
