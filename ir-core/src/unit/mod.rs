@@ -61,7 +61,6 @@ pub struct Unit {
     doubts_dominance: bool,
     /// The length of the text that it was read from, if any.
     text_len: u32,
-    home_thread: u16,
     cache: analyses::Cache,
 }
 
@@ -70,10 +69,6 @@ const LEAST_BYTES_PER_OP: usize = 64;
 fn fresh_salt() -> u32 {
     static UNITS: AtomicU32 = AtomicU32::new(0);
     UNITS.fetch_add(1, Ordering::Relaxed) << 8
-}
-
-fn current_thread() -> u16 {
-    rayon::current_thread_index().unwrap_or(0) as u16
 }
 
 impl Unit {
@@ -96,7 +91,6 @@ impl Unit {
             edited_ops: Vec::new(),
             doubts_dominance: false,
             text_len: 0,
-            home_thread: current_thread(),
             cache: analyses::Cache::default(),
         };
         unit.top = unit.new_block();
@@ -124,7 +118,6 @@ impl Unit {
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
             text_len: text_len as u32,
-            home_thread: current_thread(),
             cache: analyses::Cache::default(),
         };
         self.edited_ops.clear();
@@ -155,12 +148,6 @@ impl Unit {
     #[inline]
     pub fn op_count(&self) -> usize {
         self.ops.keys.len()
-    }
-
-    /// The index, in its rayon pool, of the thread that made the unit: a hint that editing it there is quickest.
-    #[inline]
-    pub fn home_thread(&self) -> usize {
-        self.home_thread.into()
     }
 
     /// A guess at the length of its text.

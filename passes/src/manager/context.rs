@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::Failed;
-use super::share::edit_each;
 use super::task::{Request, Task, merge};
 
 /// The state of one run of a pipeline.
@@ -114,6 +113,21 @@ impl PassContext {
     }
 }
 
+/// Calls `edit` on all cores with each unit, its position and an empty arena. The results keep the order of the positions.
+fn edit_each<'a, T: Send>(
+    units: impl Iterator<Item = (usize, &'a mut Unit)> + Send,
+    edit: impl Fn(usize, &mut Unit, &Bump) -> T + Sync,
+) -> Vec<T> {
+    // Units differ widely in size, and a bridge hands them out one at a time.
+    let edit = |scratch: &mut Bump, (position, unit)| {
+        scratch.reset();
+        (position, edit(position, unit, scratch))
+    };
+    let mut results: Vec<_> = units.par_bridge().map_init(Bump::new, edit).collect();
+    results.sort_by_key(|&(position, _)| position);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
 struct Outcome<T> {
     result: Result<T>,
     diagnostics: Vec<Diagnostic>,
@@ -146,5 +160,5 @@ fn run_tasks<T: Send>(
         let result = edit(&mut task);
         Outcome { result, diagnostics: task.diagnostics, requests: task.requests }
     };
-    edit_each(edited, run)
+    edit_each(edited.into_iter(), run)
 }

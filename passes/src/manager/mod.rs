@@ -4,7 +4,6 @@ mod catalog;
 mod context;
 mod parse;
 mod pipeline;
-mod share;
 mod support;
 mod task;
 mod unit_pass;
