@@ -62,7 +62,6 @@ impl<'a> Compiler<'a> {
 
     fn compile_file(&self, input: &Input, path: Option<&Path>, log: &mut (impl Write + Send)) -> io::Result<bool> {
         let (source, mut output) = (input.source.clone(), self.open(path)?);
-        output.reserve(source.text().len());
         let parts = match &self.arguments.split_input_file {
             Some(marker) => split(source, marker),
             None => vec![(1, source)],
