@@ -2,7 +2,6 @@
 
 mod aliases;
 mod attrs;
-mod blocks;
 mod format;
 mod module;
 mod names;

@@ -7,7 +7,6 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::aliases::{self, Alias, Visit};
-use super::blocks::Blocks;
 use super::names::{Counters, Name, Names, count_generic};
 use super::ordered::write_in_order;
 use super::{Shared, WriteOptions, Writer};
@@ -80,10 +79,9 @@ pub(crate) fn write_module(
     frame.check_limits()?;
 
     let numbering = &Numbering::new(module, options.generic);
-    let mut out = Blocks::new(out);
     let tail = frame.text("\n").out.split_off(body);
-    out.write(frame.out)?;
-    write_in_order(pieces.len(), &mut out, || {
+    out.write_all(&frame.out)?;
+    write_in_order(pieces.len(), out, || {
         let (mut w, pieces) = (Writer::new(cx, &shared), &pieces);
         w.names = numbering.outer.clone();
         move |piece: usize, buffer: &mut Vec<u8>| {
@@ -99,8 +97,7 @@ pub(crate) fn write_module(
             w.check_limits()
         }
     })?;
-    out.write(tail)?;
-    out.finish()
+    out.write_all(&tail)
 }
 
 /// Goes through the motions of writing, to learn which types and attributes appear and in what order.

@@ -7,14 +7,12 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use super::blocks::Blocks;
-
 /// How many finished pieces may wait for each thread before it stops to let the output catch up.
 const WAITING_PER_THREAD: usize = 3;
 
 struct Queue<'a, W> {
     /// `None` while some thread is writing to it.
-    out: Option<&'a mut Blocks<W>>,
+    out: Option<&'a mut W>,
     next: usize,
     waiting: BTreeMap<usize, Vec<u8>>,
     spare: Vec<Vec<u8>>,
@@ -31,7 +29,7 @@ struct Output<'a, W> {
 /// not use rayon: a thread waits here only for threads that are busy in `make`.
 pub(super) fn write_in_order<W: io::Write + Send, F: FnMut(usize, &mut Vec<u8>) -> io::Result<()>>(
     count: usize,
-    out: &mut Blocks<W>,
+    out: &mut W,
     start: impl Fn() -> F + Sync,
 ) -> io::Result<()> {
     let threads = rayon::current_num_threads().min(count);
@@ -70,15 +68,16 @@ impl<W: io::Write> Output<'_, W> {
         queue.waiting.insert(index, piece);
         while queue.error.is_none() && queue.out.is_some() {
             let next = queue.next;
-            let Some(piece) = queue.waiting.remove(&next) else { break };
+            let Some(mut piece) = queue.waiting.remove(&next) else { break };
             let out = queue.out.take()?;
             drop(queue);
-            let written = out.write(piece);
+            let written = out.write_all(&piece);
+            piece.clear();
             queue = self.lock();
             queue.out = Some(out);
             queue.next += 1;
             match written {
-                Ok(spare) => queue.spare.push(spare),
+                Ok(()) => queue.spare.push(piece),
                 Err(error) => _ = queue.error.get_or_insert(error),
             }
             self.progress.notify_all();
