@@ -72,7 +72,7 @@ pub use location::{Loc, Location};
 pub use module::Module;
 pub use read::{Argument, Reader};
 pub use schema::{OpKind, Registry, Traits};
-pub use source::{PagedText, Source};
+pub use source::Source;
 pub use state::OpState;
 pub use symbols::Symbols;
 pub use types::{DialectType, Shape, Signedness, Type, TypeData};

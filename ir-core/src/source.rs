@@ -1,6 +1,5 @@
 //! The text that a module is read from.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::Place;
@@ -8,43 +7,19 @@ use crate::Place;
 /// A diagnostic quotes at most this many bytes on each side of its column: lines of type text reach hundreds of kB.
 const QUOTED_BYTES: usize = 200;
 
-/// Bytes that need not all stay in memory, such as those of a mapped file.
-pub trait PagedText: Send + Sync + 'static {
-    /// The bytes, which must be the same on every call.
-    fn bytes(&self) -> &[u8];
-
-    /// A hint that `range` has been read, and will be needed again only for a diagnostic or to count lines.
-    fn release(&self, range: Range<usize>);
-}
-
-struct Resident<T>(T);
-
-impl<T: AsRef<[u8]> + Send + Sync + 'static> PagedText for Resident<T> {
-    fn bytes(&self) -> &[u8] {
-        self.0.as_ref()
-    }
-
-    fn release(&self, _: Range<usize>) {}
-}
-
 /// MLIR text with the name that diagnostics give it. Cloning shares the text.
 #[derive(Clone)]
 pub struct Source {
     name: Arc<str>,
     first_line: u32,
-    text: Arc<dyn PagedText>,
+    text: Arc<dyn AsRef<[u8]> + Send + Sync>,
     line_starts: Arc<OnceLock<Vec<u32>>>,
 }
 
 impl Source {
     /// Wraps `text`, which need not be UTF-8.
     pub fn new(name: &str, text: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        Self::paged(name, Arc::new(Resident(text)))
-    }
-
-    /// Wraps `text`, and tells it of each part that the reader is done with.
-    pub fn paged(name: &str, text: Arc<dyn PagedText>) -> Self {
-        Self { name: name.into(), first_line: 1, text, line_starts: Arc::default() }
+        Self { name: name.into(), first_line: 1, text: Arc::new(text), line_starts: Arc::default() }
     }
 
     /// Numbers the first line `line`, for a text that was cut out of a larger file.
@@ -61,11 +36,7 @@ impl Source {
 
     /// The text.
     pub fn text(&self) -> &[u8] {
-        self.text.bytes()
-    }
-
-    pub(crate) fn release(&self, range: Range<usize>) {
-        self.text.release(range);
+        (*self.text).as_ref()
     }
 
     /// The line and column of a byte offset. Lines are only counted when this is first asked.

@@ -2,18 +2,14 @@
 
 use memchr::memmem::Finder;
 
-use crate::Source;
-
 /// A smaller piece does not pay for the spellings that its thread must learn.
 const SMALLEST_SPAN: usize = 64 << 10;
-/// The threads stay close together, so the text behind them can leave memory.
-const LARGEST_SPAN: usize = 512 << 10;
 const SPANS_PER_THREAD: usize = 32;
 
 /// The text after the first op's start, in equal spans. A piece starts at the first guess in a span, if it has one, so
-/// each thread finds its own and no page is brought into memory ahead of time.
+/// each thread finds its own.
 pub(super) struct Cuts<'a> {
-    source: &'a Source,
+    text: &'a [u8],
     first: usize,
     span: usize,
     /// A line break and the indentation.
@@ -22,17 +18,15 @@ pub(super) struct Cuts<'a> {
 
 impl<'a> Cuts<'a> {
     /// `None` if the text from `first` on is not worth cutting.
-    pub(super) fn new(source: &'a Source, first: usize) -> Option<Self> {
-        let text = source.text();
+    pub(super) fn new(text: &'a [u8], first: usize) -> Option<Self> {
         let margin = Finder::new(&text[memchr::memrchr(b'\n', &text[..first])?..first]);
-        let span = ((text.len() - first) / (rayon::current_num_threads() * SPANS_PER_THREAD))
-            .clamp(SMALLEST_SPAN, LARGEST_SPAN);
-        Some(Self { source, first, span, margin }).filter(|cuts| cuts.count() > 1)
+        let span = ((text.len() - first) / (rayon::current_num_threads() * SPANS_PER_THREAD)).max(SMALLEST_SPAN);
+        Some(Self { text, first, span, margin }).filter(|cuts| cuts.count() > 1)
     }
 
     /// The number of spans.
     pub(super) fn count(&self) -> usize {
-        (self.source.text().len() - self.first).div_ceil(self.span)
+        (self.text.len() - self.first).div_ceil(self.span)
     }
 
     /// Where the piece of a span starts, and where it ends unless it is the last.
@@ -42,13 +36,9 @@ impl<'a> Cuts<'a> {
     }
 
     fn cut(&self, index: usize) -> Option<usize> {
-        let (text, start) = (self.source.text(), self.first + index * self.span);
+        let (text, start) = (self.text, self.first + index * self.span);
         let span = start..text.len().min(start + self.span);
-        let mut lines = self.margin.find_iter(&text[span.clone()]).map(|at| start + at + self.margin.needle().len());
-        let cut = lines.find(|&line| text.get(line).is_some_and(|&first| first.is_ascii_alphabetic() || first == b'"'));
-        if cut.is_none() {
-            self.source.release(span);
-        }
-        cut
+        let mut lines = self.margin.find_iter(&text[span]).map(|at| start + at + self.margin.needle().len());
+        lines.find(|&line| text.get(line).is_some_and(|&first| first.is_ascii_alphabetic() || first == b'"'))
     }
 }

@@ -17,9 +17,6 @@ use crate::{
     Unit,
 };
 
-/// How much of the input a thread reads before it lets that leave memory.
-const RELEASED_AT_ONCE: usize = 1 << 20;
-
 /// The state of reading the outermost module's body.
 #[derive(Default)]
 pub(super) struct Body {
@@ -147,18 +144,13 @@ impl Reader<'_> {
 
     /// Reads top-level ops up to `end`. Once one defines or awaits a value, the rest join its unit, which stays open.
     fn read_units(&mut self, end: usize) -> Result<()> {
-        let mut kept = self.position;
         while self.position < end && !self.at_end() && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!') {
             let start = self.position;
             self.op(self.unit.top_block(), None)?;
             if self.has_no_names() {
                 self.finish_unit(start);
             }
-            if self.position - kept > RELEASED_AT_ONCE {
-                self.source.release(std::mem::replace(&mut kept, self.position)..self.position);
-            }
         }
-        self.source.release(kept..self.position);
         Ok(())
     }
 
@@ -171,7 +163,7 @@ impl Reader<'_> {
     }
 
     fn read_in_pieces(&mut self) -> Result<()> {
-        let Some(cuts) = Cuts::new(self.source, self.position) else { return Ok(()) };
+        let Some(cuts) = Cuts::new(self.text, self.position) else { return Ok(()) };
         self.body.was_cut = true;
         let (cx, source, aliases, next) = (self.cx, self.source, &self.aliases, AtomicUsize::new(0));
         let read_pieces = |_| {
@@ -197,8 +189,6 @@ impl Reader<'_> {
         let mut pieces: Vec<_> =
             pieces.ok_or_else(|| self.error("the cuts do not hold"))?.into_iter().flatten().collect();
         pieces.sort_by_key(|&(end, _)| end);
-        // This catches what a thread that lagged has brought back. Only the last end is looked at from here on.
-        source.release(0..self.text.len());
         self.advance_to(pieces.last().map_or(self.position, |&(end, _)| end));
         self.body.units.reserve_exact(pieces.iter().map(|(_, units)| units.len()).sum());
         self.body.units.extend(pieces.into_iter().flat_map(|(_, units)| units));

@@ -19,7 +19,6 @@ const LEAF: u32 = 1 << 31;
 const TRIES: usize = 2048;
 
 struct Spelling<T> {
-    /// A copy, so that the part of the input that it came from can leave memory.
     text: Box<[u8]>,
     item: T,
     depth: u32,

@@ -11,7 +11,7 @@ use accolade_passes::Pipeline;
 use super::Arguments;
 use super::expectations::Expectations;
 use super::inputs::Job;
-use super::load::Input;
+use super::load::load;
 use super::split::{DEFAULT_MARKER, split};
 use super::timing::Timing;
 use crate::report::{self, file_error};
@@ -45,11 +45,11 @@ impl<'a> Compiler<'a> {
     /// Does `job` on the current thread pool, reports to `log`, and says whether it succeeded.
     pub(super) fn run(&self, job: &Job, log: &mut (impl Write + Send)) -> bool {
         let start = Instant::now();
-        let failure = match Input::load(&job.input_name(), job.input.as_deref()) {
+        let failure = match load(job.input.as_deref()) {
             Err(error) => file_error(job.input_name(), "read", &error),
-            Ok(input) => {
+            Ok(text) => {
                 self.timing.record("Input", start.elapsed());
-                match self.compile_file(&input, job.output.as_deref(), log) {
+                match self.compile_file(Source::new(&job.input_name(), text), job.output.as_deref(), log) {
                     Ok(succeeded) => return succeeded,
                     Err(error) if error.kind() == ErrorKind::BrokenPipe => return false,
                     Err(error) => file_error(job.output_name(), "write", &error),
@@ -60,8 +60,8 @@ impl<'a> Compiler<'a> {
         false
     }
 
-    fn compile_file(&self, input: &Input, path: Option<&Path>, log: &mut (impl Write + Send)) -> io::Result<bool> {
-        let (source, mut output) = (input.source.clone(), self.open(path)?);
+    fn compile_file(&self, source: Source, path: Option<&Path>, log: &mut (impl Write + Send)) -> io::Result<bool> {
+        let mut output = self.open(path)?;
         let parts = match &self.arguments.split_input_file {
             Some(marker) => split(source, marker),
             None => vec![(1, source)],
@@ -72,10 +72,6 @@ impl<'a> Compiler<'a> {
                 writeln!(output.file(), "{DEFAULT_MARKER}")?;
             }
             succeeded &= self.compile_part(part, first_line, output.file(), log)?;
-        }
-        if let Err(error) = input.check_unchanged() {
-            report::write(&[file_error(input.source.name(), "read", &error)], log);
-            return Ok(false);
         }
         if succeeded {
             output.commit()?;

@@ -4,40 +4,20 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::sync::Arc;
 
-use accolade_ir_core::{MAX_SOURCE_BYTES, Source};
+use accolade_ir_core::MAX_SOURCE_BYTES;
+use rayon::prelude::*;
 
-use super::mapped::Mapped;
+/// Copying a large file costs about as much as parsing it, so the threads share the work in parts of this size.
+const BYTES_PER_READ: usize = 2 << 20;
 
-/// A smaller file is quicker to copy than to map.
-const SMALLEST_MAPPED_BYTES: u64 = 1 << 20;
-
-/// The text of a file or of standard input.
-pub(super) struct Input {
-    pub(super) source: Source,
-    mapped: Option<Arc<Mapped>>,
-}
-
-impl Input {
-    pub(super) fn load(name: &str, path: Option<&Path>) -> io::Result<Self> {
-        let copied = |text| Self { source: Source::new(name, text), mapped: None };
-        let Some(path) = path else { return load_stream(io::stdin().lock()).map(copied) };
-        let file = File::open(path)?;
-        let Some(size) = Some(file.metadata()?).filter(|file| file.is_file() && file.len() > 0).map(|file| file.len())
-        else {
-            return load_stream(file).map(copied);
-        };
-        check_size(size)?;
-        match (size >= SMALLEST_MAPPED_BYTES).then(|| Mapped::new(&file)).flatten().map(Arc::new) {
-            Some(mapped) => Ok(Self { source: Source::paged(name, mapped.clone()), mapped: Some(mapped) }),
-            None => load_file(&file, size).map(copied),
-        }
-    }
-
-    /// A mapped file is read only as its text is used, so ask this afterwards.
-    pub(super) fn check_unchanged(&self) -> io::Result<()> {
-        if self.mapped.as_ref().is_some_and(|mapped| mapped.has_changed_size()) { Err(size_changed()) } else { Ok(()) }
+/// The text of a file, or of standard input.
+pub(super) fn load(path: Option<&Path>) -> io::Result<Vec<u8>> {
+    let Some(path) = path else { return load_stream(io::stdin().lock()) };
+    let file = File::open(path)?;
+    match file.metadata()? {
+        regular if regular.is_file() && regular.len() > 0 => load_file(&file, regular.len()),
+        _ => load_stream(file),
     }
 }
 
@@ -49,16 +29,14 @@ fn load_stream(stream: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn load_file(file: &File, size: u64) -> io::Result<Vec<u8>> {
+    check_size(size)?;
     let mut text = vec![0; size as usize];
-    match file.read_exact_at(&mut text, 0) {
+    let parts = text.par_chunks_mut(BYTES_PER_READ).enumerate();
+    match parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * BYTES_PER_READ) as u64)) {
         Ok(()) if file.metadata()?.len() == size => Ok(text),
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(error),
-        _ => Err(size_changed()),
+        _ => Err(io::Error::other("its size changed while it was being read")),
     }
-}
-
-fn size_changed() -> io::Error {
-    io::Error::other("its size changed while it was being read")
 }
 
 fn check_size(size: u64) -> io::Result<()> {

@@ -6,7 +6,6 @@ mod compiler;
 mod expectations;
 mod inputs;
 mod load;
-mod mapped;
 mod pass_flags;
 mod split;
 mod timing;

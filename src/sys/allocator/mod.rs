@@ -6,7 +6,6 @@ use std::alloc::{GlobalAlloc, Layout, System};
 
 use libmimalloc_sys::{mi_free, mi_malloc, mi_realloc, mi_zalloc};
 
-pub(crate) use self::pages::HUGE_PAGE_BYTES;
 use self::pages::prepared;
 
 /// mimalloc sorts blocks by size, which would scatter the columns of a unit. glibc puts one after another, in the order

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 /// Both allocators fill one such run after another, in the order of their addresses.
 const RUN_BYTES: usize = 64 << 10;
-pub(crate) const HUGE_PAGE_BYTES: usize = 2 << 20;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Most of the first runs are for a size or a thread that needs only a few blocks.
 const UNPREPARED_RUNS: usize = 32;
 /// The runs after those, which show what small pages cost.
