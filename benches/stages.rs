@@ -4,12 +4,14 @@ mod common;
 
 use std::sync::Arc;
 
-// For the allocator of the executables.
-use accolade as _;
 use accolade_ir_core::{Module, Source, Unit, WriteOptions};
 use accolade_passes::{Catalog, Pipeline};
 use common::fortran::{derived_types, hlfir, kernels};
 use criterion::{BatchSize, BenchmarkGroup, Criterion, Throughput, measurement::WallTime};
+
+/// As in the executable.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();

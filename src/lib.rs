@@ -10,11 +10,7 @@ mod sys;
 
 use std::process::ExitCode;
 
-#[global_allocator]
-static ALLOCATOR: sys::allocator::BySize = sys::allocator::BySize;
-
 /// Runs `accolade` on the arguments of this process.
 pub fn main() -> ExitCode {
-    sys::allocator::tune();
     cli::run(std::env::args_os().collect())
 }

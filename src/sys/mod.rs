@@ -1,6 +1,5 @@
 //! What the commands need of the system: files, threads and flang.
 
-pub(crate) mod allocator;
 pub(crate) mod output;
 pub(crate) mod temporary;
 pub(crate) mod threads;
