@@ -4,14 +4,11 @@
 //! are only guesses: they hold if each piece ends exactly where the next begins. If they do not, or on any error, the
 //! file is read again in one piece, so neither the module nor the error depends on layout or scheduling.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use rayon::prelude::*;
 
 use super::Reader;
 use super::cuts::Cuts;
 use super::locations::{LateLoc, LocOwner, ReadLoc};
-use crate::module::GLANCED_PER_TASK;
 use crate::{
     AttrData, Context, Diagnostic, Loc, Location, MAX_SOURCE_BYTES, Module, Place, RegionId, Registry, Result, Source,
     Unit,
@@ -84,13 +81,11 @@ impl Reader<'_> {
             let start = Location::File { name: self.cx.string_attr(self.source.name()), line: 0, column: 0, end: None };
             Module::implicit(self.cx, Loc::from_attr(self.cx.intern_attr(AttrData::Location(start))), Vec::new())
         };
-        let mut units = std::mem::take(&mut self.body.units);
-        // With room for a few recipes, a pass that adds some does not copy all.
-        module.units.reserve_exact(units.len() + units.len() / 16);
-        for (unit, late_locs) in &mut units {
-            late_locs.drain(..).try_for_each(|late| self.resolve(late, unit))?;
+        module.units.reserve_exact(self.body.units.len());
+        for (mut unit, late_locs) in std::mem::take(&mut self.body.units) {
+            late_locs.into_iter().try_for_each(|late| self.resolve(late, &mut unit))?;
+            module.units.push(*unit);
         }
-        module.units.par_extend(units.into_par_iter().with_min_len(GLANCED_PER_TASK).map(|(unit, _)| *unit));
         Ok(Some(module))
     }
 
@@ -165,32 +160,20 @@ impl Reader<'_> {
     fn read_in_pieces(&mut self) -> Result<()> {
         let Some(cuts) = Cuts::new(self.text, self.position) else { return Ok(()) };
         self.body.was_cut = true;
-        let (cx, source, aliases, next) = (self.cx, self.source, &self.aliases, AtomicUsize::new(0));
-        let read_pieces = |_| {
-            let (mut reader, mut pieces) = (Reader::new(cx, source), Vec::new());
-            reader.aliases = aliases.clone();
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                if index >= cuts.count() {
-                    return Some(pieces);
-                }
-                let Some((start, end)) = cuts.piece(index) else { continue };
-                reader.rewind(start);
-                let is_read = reader.read_units(end.unwrap_or(usize::MAX)).is_ok() && reader.has_no_names();
-                if !is_read || end.is_some_and(|end| end != reader.position) {
-                    next.store(cuts.count(), Ordering::Relaxed);
-                    return None;
-                }
-                pieces.push((reader.position, std::mem::take(&mut reader.body.units)));
-            }
+        let (cx, source, aliases) = (self.cx, self.source, &self.aliases);
+        let new_reader = || Reader { aliases: aliases.clone(), ..Reader::new(cx, source) };
+        let read_piece = |reader: &mut Reader<'_>, index| {
+            let Some((start, end)) = cuts.piece(index) else { return Some((0, Vec::new())) };
+            reader.rewind(start);
+            let is_read = reader.read_units(end.unwrap_or(usize::MAX)).is_ok() && reader.has_no_names();
+            let holds = is_read && end.is_none_or(|end| end == reader.position);
+            holds.then(|| (reader.position, std::mem::take(&mut reader.body.units)))
         };
-        let workers = rayon::current_num_threads().min(cuts.count());
-        let pieces: Option<Vec<_>> = (0..workers).into_par_iter().with_max_len(1).map(read_pieces).collect();
-        let mut pieces: Vec<_> =
-            pieces.ok_or_else(|| self.error("the cuts do not hold"))?.into_iter().flatten().collect();
+        // A bridge gives each thread one reader, so that it learns each spelling once.
+        let pieces: Option<Vec<_>> = (0..cuts.count()).par_bridge().map_init(new_reader, read_piece).collect();
+        let mut pieces = pieces.ok_or_else(|| self.error("the cuts do not hold"))?;
         pieces.sort_by_key(|&(end, _)| end);
         self.advance_to(pieces.last().map_or(self.position, |&(end, _)| end));
-        self.body.units.reserve_exact(pieces.iter().map(|(_, units)| units.len()).sum());
         self.body.units.extend(pieces.into_iter().flat_map(|(_, units)| units));
         Ok(())
     }

@@ -11,8 +11,6 @@ mod declared;
 mod parts;
 mod structure;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use rayon::prelude::*;
 
 pub(crate) use declared::check_shape;
@@ -40,32 +38,17 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
 
     let units: Vec<&Unit> = if only_edited { edited } else { module.units().iter().collect() };
-    faults.extend(verify_units(&units, &symbols, || verifier(only_edited)));
-    faults
-}
-
-/// Each thread has one verifier, so that it learns each set of parts only once.
-fn verify_units<'a, 'f>(
-    units: &[&'a Unit],
-    symbols: &Symbols<'a>,
-    new_verifier: impl Fn() -> Verifier<'f> + Sync,
-) -> impl Iterator<Item = Diagnostic> {
-    let (tasks, claimed): (Vec<_>, _) = (units.chunks(VERIFIED_PER_TASK).collect(), AtomicUsize::new(0));
-    let work = |_| {
-        let (mut verifier, mut found) = (new_verifier(), Vec::new());
-        // Backwards, since the units that were read or edited last are still in the cache, and the first are needed next.
-        while let Some(task) = tasks.len().checked_sub(claimed.fetch_add(1, Relaxed) + 1) {
-            for unit in tasks[task] {
-                let outcome = check_shapes(unit).and_then(|()| verifier.unit(unit, symbols));
-                found.extend(outcome.err().map(|fault| (task, fault)));
-            }
-        }
-        found
+    let verify = |verifier: &mut Verifier<'_>, (task, units): (usize, &[&Unit])| {
+        let faults =
+            units.iter().filter_map(|unit| check_shapes(unit).and_then(|()| verifier.unit(unit, &symbols)).err());
+        faults.map(|fault| (task, fault)).collect::<Vec<_>>()
     };
-    let workers = (0..rayon::current_num_threads().min(tasks.len())).into_par_iter().with_max_len(1);
-    let mut found: Vec<_> = workers.flat_map_iter(work).collect();
+    // A bridge gives each thread one verifier, so that it learns each set of parts once.
+    let tasks = units.chunks(VERIFIED_PER_TASK).enumerate().par_bridge();
+    let mut found: Vec<_> = tasks.map_init(|| verifier(only_edited), verify).flatten_iter().collect();
     found.sort_by_key(|&(task, _)| task);
-    found.into_iter().map(|(_, fault)| fault)
+    faults.extend(found.into_iter().map(|(_, fault)| fault));
+    faults
 }
 
 /// Checks the shapes of the edited ops that another unit's rules can reach: all but those in a function's body.

@@ -6,7 +6,6 @@ mod format;
 mod module;
 mod names;
 mod ops;
-mod ordered;
 mod regions;
 mod repeats;
 mod types;

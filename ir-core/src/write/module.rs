@@ -2,19 +2,20 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
 use super::aliases::{self, Alias, Visit};
 use super::names::{Counters, Name, Names, count_generic};
-use super::ordered::write_in_order;
 use super::{Shared, WriteOptions, Writer};
 use crate::module::GLANCED_PER_TASK;
 use crate::{MAX_SPELLING_BYTES, Module, Unit};
 
-/// Few enough for a piece to stay in the cache until it goes out.
-const BYTES_PER_PIECE: usize = 64 << 10;
+/// Enough to make a task and a write worth their while.
+const BYTES_PER_PIECE: usize = 128 << 10;
+/// How many pieces are made while as many others go out, which bounds the text in memory.
+const PIECES_PER_THREAD: usize = 8;
 
 /// How the names of the units fit together.
 struct Numbering {
@@ -78,26 +79,48 @@ pub(crate) fn write_module(
     crate::builtin::write_resources(&mut frame);
     frame.check_limits()?;
 
-    let numbering = &Numbering::new(module, options.generic);
     let tail = frame.text("\n").out.split_off(body);
     out.write_all(&frame.out)?;
-    write_in_order(pieces.len(), out, || {
-        let (mut w, pieces) = (Writer::new(cx, &shared), &pieces);
-        w.names = numbering.outer.clone();
-        move |piece: usize, buffer: &mut Vec<u8>| {
-            std::mem::swap(&mut w.out, buffer);
-            w.out.reserve(BYTES_PER_PIECE);
-            for index in pieces[piece].clone() {
-                let (unit, (top, start)) = (&module.units()[index], &numbering.units[index]);
-                w.names.name_unit(unit, &numbering.outer, top, *start, options.generic);
-                w.unit = Some(unit);
-                w.block_ops(unit.top_block(), true);
-            }
-            std::mem::swap(&mut w.out, buffer);
-            w.check_limits()
-        }
-    })?;
+    write_units(module, &shared, &pieces, out)?;
     out.write_all(&tail)
+}
+
+/// Makes each round of pieces on all cores, while the round before it goes out.
+fn write_units(
+    module: &Module,
+    shared: &Shared,
+    pieces: &[Range<usize>],
+    out: &mut (impl io::Write + Send),
+) -> io::Result<()> {
+    let numbering = Numbering::new(module, shared.options.generic);
+    // Writers outlast the rounds, so that they keep their templates.
+    let idle = Mutex::new(Vec::new());
+    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let make = |piece: &Range<usize>| {
+        let kept = idle().pop();
+        let mut w =
+            kept.unwrap_or_else(|| Writer { names: numbering.outer.clone(), ..Writer::new(module.cx(), shared) });
+        let units = &module.units()[piece.clone()];
+        let likely_len: usize = units.iter().map(Unit::likely_text_len).sum();
+        w.out.reserve(likely_len + likely_len / 8);
+        for (unit, (top, start)) in units.iter().zip(&numbering.units[piece.clone()]) {
+            w.names.name_unit(unit, &numbering.outer, top, *start, shared.options.generic);
+            w.unit = Some(unit);
+            w.block_ops(unit.top_block(), true);
+        }
+        w.check_limits()?;
+        let text = std::mem::take(&mut w.out);
+        idle().push(w);
+        Ok(text)
+    };
+    let mut send = |texts: Vec<Vec<u8>>| texts.into_iter().try_for_each(|text| out.write_all(&text));
+    let mut due = Vec::new();
+    for round in pieces.chunks(rayon::current_num_threads() * PIECES_PER_THREAD) {
+        let make_round = || round.par_iter().with_max_len(1).map(make).collect::<io::Result<_>>();
+        let (sent, made) = rayon::join(|| send(due), make_round);
+        due = sent.and(made)?;
+    }
+    send(due)
 }
 
 /// Goes through the motions of writing, to learn which types and attributes appear and in what order.
