@@ -5,7 +5,6 @@ use wide::{u8x16, u8x32};
 use super::scope::{Key, Scope};
 use super::tokens::is_name_byte;
 use crate::memo::Chunk;
-use crate::unit::Picks;
 use crate::{Unit, ValueId};
 
 /// A longer line is mostly type text, which the trie of spellings reads faster than this can hash it.
@@ -26,7 +25,7 @@ pub(super) struct Line {
     /// value and a line break in the place of each label; and what follows the line.
     key: Window,
     key_len: usize,
-    values: Picks,
+    values: [ValueId; 32],
     value_count: usize,
     labels: [Label; 4],
     label_count: usize,
@@ -84,12 +83,6 @@ impl Line {
     #[inline(always)]
     pub(super) fn key(&self) -> &[Chunk] {
         &self.key.as_chunks().0[..self.key_len.div_ceil(size_of::<Chunk>())]
-    }
-
-    /// The values, and some stale ones after them.
-    #[inline(always)]
-    pub(super) fn picks(&self) -> &Picks {
-        &self.values
     }
 
     /// In the order of the text.

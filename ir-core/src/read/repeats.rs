@@ -15,7 +15,7 @@ use crate::unit::{AttrKey, Stamp};
 use crate::{BlockId, OpState, Result, ValueId};
 
 pub(super) struct Repeats {
-    /// For the key of each line, the position of its first stamp.
+    /// For the key of each line, the position of its stamp.
     known: Memo,
     stamps: Vec<Stamp>,
     /// The default dialects so far, by the numbers that keys give them.
@@ -73,15 +73,13 @@ impl Reader<'_> {
                 let end = std::mem::replace(&mut self.position, start);
                 return Ok(Some(NewLine { window: start, op: (start + head.len, end) }));
             };
-            let op = self.unit.stamp(&stamps[found..], line.picks(), start + head.len, block);
+            let labels = line.labels().iter().map(|label| &window[label.start..][..label.len.into()]);
+            let op = self.unit.stamp(&stamps[found], line.values(), labels, start + head.len, block);
             if let Some((key, _)) = head.results {
                 self.scope.define(key, op.results());
             }
-            let with_loc = line.is_before_loc().then(|| op.id());
-            for (from_last, label) in line.labels().iter().rev().enumerate() {
-                self.unit.set_label(from_last, &window[label.start..], label.len);
-            }
-            if let Some(op) = with_loc {
+            if line.is_before_loc() {
+                let op = op.id();
                 self.locate(op, start + head.len)?;
             }
         }
@@ -127,8 +125,8 @@ impl Reader<'_> {
             return None;
         }
         let picked = |&(group, value): &(u8, ValueId)| Some((group, only_position(line.values(), &value)? as u8));
-        let operands = state.operands.iter().map(picked).collect::<Option<SmallVec<[_; 16]>>>()?;
-        let mut attrs = SmallVec::<[_; 16]>::from_slice(&state.attrs);
+        let operands = state.operands.iter().map(picked).collect::<Option<_>>()?;
+        let mut attrs = SmallVec::<[_; 4]>::from_slice(&state.attrs);
         for label in line.labels() {
             let text = new.window + label.start..new.window + label.start + usize::from(label.len);
             let &(_, name) = labels_read.iter().find(|&&(end, _)| end == text.end + 1)?;
@@ -138,15 +136,14 @@ impl Reader<'_> {
             }
             attrs[position..].rotate_left(1);
         }
-        let form = self.cx.new_form();
-        let made = Stamp::all((state.kind, form), &operands, &state.results, &attrs);
-        if !(known.reserve(line.key()) && reserve(stamps, made.len())) {
+        if !(known.reserve(line.key()) && reserve(stamps, 1)) {
             known.clear();
             stamps.clear();
             return None;
         }
         known.insert(line.key(), stamps.len());
-        stamps.extend(made);
+        let form = self.cx.new_form();
+        stamps.push(Stamp { kind: state.kind, form, operands, results: state.get_results().collect(), attrs });
         Some(form)
     }
 }

@@ -1,6 +1,6 @@
 //! The attributes of ops.
 
-use super::keys::{Link, put};
+use super::keys::Link;
 use super::tables::{AttrKey, AttrRowId, Held};
 use super::{Op, OpId, Unit};
 use crate::Attr;
@@ -48,8 +48,8 @@ impl Unit {
         next: Option<Link<AttrRowId>>,
     ) -> Link<AttrRowId> {
         let link = self.attrs.keys.insert();
-        put(&mut self.attrs.entries, link.row(), (key, Held::interned(value)));
-        put(&mut self.attrs.next, link.row(), next);
+        self.attrs.entries.push((key, Held::interned(value)));
+        self.attrs.next.push(next);
         link
     }
 

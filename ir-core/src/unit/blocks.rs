@@ -1,6 +1,5 @@
 //! Blocks and regions.
 
-use super::keys::{Link, put};
 use super::tables::{BlockPlace, Definer};
 use super::{BlockId, Op, OpId, Point, RegionId, Unit, ValueId};
 use crate::{Loc, Traits, Type};
@@ -9,19 +8,17 @@ impl Unit {
     /// Makes an empty region, to be given to an op through [`OpState::region`](crate::OpState::region).
     pub fn new_region(&mut self) -> RegionId {
         let link = self.regions.keys.insert();
-        let row = link.row();
-        put(&mut self.regions.owners, row, None);
-        put(&mut self.regions.ends, row, None);
+        self.regions.owners.push(None);
+        self.regions.ends.push(None);
         self.regions.keys.key(link)
     }
 
     pub(crate) fn new_block(&mut self) -> BlockId {
         let link = self.blocks.keys.insert();
-        let row = link.row();
-        put(&mut self.blocks.places, row, BlockPlace::default());
-        put(&mut self.blocks.ends, row, None);
-        put(&mut self.blocks.arguments, row, Default::default());
-        put(&mut self.blocks.argument_locs, row, Default::default());
+        self.blocks.places.push(BlockPlace::default());
+        self.blocks.ends.push(None);
+        self.blocks.arguments.push(Default::default());
+        self.blocks.argument_locs.push(Default::default());
         self.blocks.keys.key(link)
     }
 
@@ -109,7 +106,7 @@ impl Unit {
 
     /// Adds an argument after a block's others.
     pub fn add_argument(&mut self, block: BlockId, ty: Type, loc: Loc) -> ValueId {
-        let value = self.new_value(ty, Definer::Block(Link::to(block)));
+        let value = self.new_value(ty, Definer::Block(self.blocks.keys.link(block)));
         let row = self.blocks.keys.row(block);
         self.blocks.arguments[row].push(value);
         self.blocks.argument_locs[row].push(loc);

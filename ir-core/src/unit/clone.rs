@@ -6,6 +6,8 @@ use super::{BlockId, Op, OpId, Point, RegionId, Unit, ValueId};
 use crate::OpState;
 
 /// Which value or block stands for which in a copy. Copying adds every value and block that it makes.
+///
+/// The originals must all be of one unit, since the ids of different units can be equal.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
     values: HashMap<ValueId, ValueId>,
@@ -60,12 +62,8 @@ impl Unit {
         Copier::run(self, Some(source), &mut Mapping::default(), copy_all);
     }
 
-    /// Copies the blocks of the region `from` to the end of `to`. Block arguments that `mapping` covers are left out.
-    pub fn clone_region(&mut self, from: RegionId, to: RegionId, mapping: &mut Mapping) {
-        Copier::run(self, None, mapping, |copier| copier.region(from, to, true));
-    }
-
-    /// Like [`Unit::clone_region`], for a region of another unit.
+    /// Copies the blocks of another unit's region `from` to the end of `to`. Block arguments that `mapping` covers are left
+    /// out.
     pub fn import_region(&mut self, source: &Self, from: RegionId, to: RegionId, mapping: &mut Mapping) {
         Copier::run(self, Some(source), mapping, |copier| copier.region(from, to, true));
     }
@@ -98,7 +96,10 @@ impl<'a> Copier<'a> {
         for &(original, copy) in &copier.ops {
             let original = copier.source.unwrap_or(copier.target).op(original);
             operands.clear();
-            operands.extend(original.grouped_operands().map(|(group, value)| (group, copier.mapping.value(value))));
+            operands.extend(original.grouped_operands().map(|(group, value)| {
+                let own = copier.source.is_none().then_some(value);
+                (group, copier.mapping.get(value).or(own).expect("the mapping covers the other unit's values"))
+            }));
             copier.target.replace_operands(copy, &operands);
         }
         copy

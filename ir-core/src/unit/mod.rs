@@ -1,4 +1,11 @@
 //! The tables of one top-level op. Only this module touches their columns.
+//!
+//! Ops, values, attributes, blocks and regions each have a table: a [`SlotMap`](slotmap::SlotMap) from keys to rows, and
+//! a `Vec` for each column. Rows are only ever added, so erasing frees a key and leaves its row unused. Inside this
+//! module rows refer to each other directly; all other code holds keys, and keeps side tables in `SecondaryMap`s.
+//!
+//! Every edit counts in the unit's revision, which ends the life of its cached analyses, and marks the op for the
+//! verifier. Use lists and sequence numbers are made when first asked for, and kept up to date from then on.
 
 mod analyses;
 mod attr_rows;
@@ -16,13 +23,11 @@ mod view;
 mod walk;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use analyses::Analysis;
 pub use clone::Mapping;
-pub(crate) use keys::row_of;
 pub use order::Point;
-pub(crate) use stamp::{Picks, Stamp};
+pub(crate) use stamp::Stamp;
 pub(crate) use tables::AttrKey;
 pub use tables::{BlockId, Def, OpId, RegionId, ValueId};
 pub use values::Use;
@@ -37,8 +42,8 @@ use use_lists::UseLists;
 
 /// One top-level op and all that it holds. Top-level ops that share SSA values sit in one unit.
 ///
-/// Ids are valid only in the unit that issued them and until their entity is erased; debug builds check both. Every
-/// edit costs what it touches, whatever the size of the unit.
+/// An id means something only to the unit that issued it: those of different units can be equal. Using the id of what was
+/// erased panics. Every edit costs what it touches, whatever the size of the unit.
 #[derive(Clone)]
 pub struct Unit {
     cx: Context,
@@ -66,27 +71,21 @@ pub struct Unit {
 
 const LEAST_BYTES_PER_OP: usize = 64;
 
-fn fresh_salt() -> u32 {
-    static UNITS: AtomicU32 = AtomicU32::new(0);
-    UNITS.fetch_add(1, Ordering::Relaxed) << 8
-}
-
 impl Unit {
     /// An empty unit.
     pub fn new(cx: &Context) -> Self {
-        let salt = fresh_salt();
         let mut unit = Self {
             cx: cx.clone(),
             top: BlockId::default(),
-            ops: OpTable::new(salt),
-            values: ValueTable::new(salt),
-            attrs: AttrTable::new(salt),
-            blocks: BlockTable::new(salt),
-            regions: RegionTable::new(salt),
-            uses: UsePool::new(salt),
+            ops: OpTable::default(),
+            values: ValueTable::default(),
+            attrs: AttrTable::default(),
+            blocks: BlockTable::default(),
+            regions: RegionTable::default(),
+            uses: UsePool::default(),
             use_lists: OnceLock::new(),
             sequence: OnceLock::new(),
-            pools: Pools::new(salt),
+            pools: Pools::default(),
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: false,
@@ -100,20 +99,18 @@ impl Unit {
     /// Moves what was read from `text_len` bytes into tables that fit it, and keeps the capacity here for the next unit.
     pub(crate) fn take_fitted(&mut self, text_len: usize) -> Self {
         let has_built_uses = self.edited_ops().any(|op| !op.operands().is_empty());
-        let salt = fresh_salt();
         let fitted = Self {
             cx: self.cx.clone(),
             top: self.top,
-            ops: self.ops.take_fitted(salt, 16),
-            values: self.values.take_fitted(salt, 16),
-            // The ops that passes add have more attributes than most.
-            attrs: self.attrs.take_fitted(salt, 4),
-            blocks: self.blocks.take_fitted(salt, 16),
-            regions: self.regions.take_fitted(salt, 16),
-            uses: self.uses.take_fitted(salt, 16),
+            ops: self.ops.take_fitted(),
+            values: self.values.take_fitted(),
+            attrs: self.attrs.take_fitted(),
+            blocks: self.blocks.take_fitted(),
+            regions: self.regions.take_fitted(),
+            uses: self.uses.take_fitted(),
             use_lists: OnceLock::new(),
             sequence: OnceLock::new(),
-            pools: self.pools.take_fitted(salt, 16),
+            pools: self.pools.take_fitted(),
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
@@ -157,7 +154,7 @@ impl Unit {
 
     /// A number that changes with every edit. It is zero while the unit is as it was read.
     #[inline]
-    pub fn revision(&self) -> u64 {
+    pub(crate) fn revision(&self) -> u64 {
         self.revision
     }
 
@@ -203,13 +200,18 @@ impl Unit {
         self.ops.kinds.len()
     }
 
-    /// One more than the greatest row of any value.
-    pub(crate) fn value_rows(&self) -> usize {
-        self.values.types.len()
-    }
-
     /// One more than the greatest row of any block.
     pub(crate) fn block_rows(&self) -> usize {
         self.blocks.ends.len()
+    }
+
+    #[inline]
+    pub(crate) fn block_row(&self, block: BlockId) -> usize {
+        self.blocks.keys.row(block)
+    }
+
+    /// One more than the greatest row of any value.
+    pub(crate) fn value_rows(&self) -> usize {
+        self.values.types.len()
     }
 }

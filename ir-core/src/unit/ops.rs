@@ -1,10 +1,10 @@
 //! Making and erasing ops.
 
-use super::keys::{Link, Span, push, put};
+use super::keys::{Link, Span};
 use super::tables::{AttrKey, Definer, Holdings, Nested, Place};
 use super::{BlockId, Op, OpId, Point, Unit, ValueId};
 use crate::form::Form;
-use crate::{Attr, Loc, OpState};
+use crate::{Attr, Loc, OpKind, OpState, Type};
 
 impl Unit {
     /// A view of an op.
@@ -35,23 +35,39 @@ impl Unit {
     /// Makes a detached op.
     pub(crate) fn create(&mut self, state: &mut OpState) -> OpId {
         state.complete(self);
-        let op = self.ops.keys.insert();
-        let operands = self.new_operands(op, &state.operands);
-        let results = Span::new(self.pools.results.len(), state.results.len());
-        for &(_, ty) in &state.results {
-            let value = self.new_value(ty, Definer::Op(op));
-            push(&mut self.pools.results, value);
-        }
-        let first_attr = state.attrs.iter().fold(None, |next, &entry| Some(self.new_attr_row(entry, next)));
-        let (row, op) = (op.row(), self.ops.keys.key(op));
-        let is_flat = state.regions.is_empty() && state.successors.is_empty();
-        let nested = if is_flat { 0 } else { self.new_nested(op, state) };
-        put(&mut self.ops.kinds, row, state.kind);
-        put(&mut self.ops.places, row, Place::default());
-        put(&mut self.ops.holdings, row, Holdings { operands, results, first_attr, nested, form: None, next: None });
+        let (operands, results) = (state.operands.iter().copied(), state.results.iter().map(|&(_, ty)| ty));
         let loc = state.loc.unwrap_or(Loc::UNKNOWN);
-        put(&mut self.ops.offsets, row, loc.offset);
+        let link = self.new_op_row(state.kind, operands, results, &state.attrs, loc.offset);
+        let op = self.ops.keys.key(link);
+        if !(state.regions.is_empty() && state.successors.is_empty()) {
+            self.ops.holdings[link.row()].nested = self.new_nested(op, state);
+        }
         self.set_written_loc(op, loc.written);
+        op
+    }
+
+    /// Makes a detached op with no regions or successors. Its attributes take the last rows of their table, in order.
+    #[inline]
+    pub(super) fn new_op_row(
+        &mut self,
+        kind: OpKind,
+        operands: impl Iterator<Item = (u8, ValueId)>,
+        result_types: impl ExactSizeIterator<Item = Type>,
+        attrs: &[(AttrKey, Attr)],
+        offset: u32,
+    ) -> Link<OpId> {
+        let op = self.ops.keys.insert();
+        let operands = self.new_operands(op, operands);
+        let results = Span::new(self.pools.results.len(), result_types.len());
+        for ty in result_types {
+            let value = self.new_value(ty, Definer::Op(op));
+            self.pools.results.push(value);
+        }
+        let first_attr = attrs.iter().fold(None, |next, &entry| Some(self.new_attr_row(entry, next)));
+        self.ops.kinds.push(kind);
+        self.ops.places.push(Place::default());
+        self.ops.holdings.push(Holdings { operands, results, first_attr, nested: 0, form: None, next: None });
+        self.ops.offsets.push(offset);
         op
     }
 
@@ -82,8 +98,8 @@ impl Unit {
     pub(crate) fn set_written_loc(&mut self, op: OpId, written: Option<Attr>) {
         let (row, column) = (self.ops.keys.row(op), &mut self.pools.written_locs);
         if written.is_some() || row < column.len() {
-            (column.len()..row).for_each(|_| push(column, None));
-            put(column, row, written);
+            column.resize(column.len().max(row + 1), None);
+            column[row] = written;
         }
     }
 
@@ -142,6 +158,7 @@ impl Unit {
                 }
                 self.regions.keys.remove(region);
             }
+            self.ops.kinds[row] = OpKind::UNKNOWN;
             self.ops.keys.remove(op);
         }
         self.revision += 1;

@@ -87,28 +87,21 @@ impl Unit {
     /// Puts a detached op at the end of a block; the common case of [`Unit::attach`].
     #[inline]
     pub(crate) fn append(&mut self, op: OpId, block: BlockId) {
-        let op = self.ops.keys.link(op);
-        *self.place_mut(op) = self.place_at_end(op, block);
-        self.note_place(op);
-    }
-
-    /// Makes `op` the last of `block`, and returns the place that it must be given.
-    #[inline(always)]
-    pub(super) fn place_at_end(&mut self, op: OpLink, block: BlockId) -> Place {
-        let row = self.blocks.keys.row(block);
-        let previous = match &mut self.blocks.ends[row] {
+        let (op, block) = (self.ops.keys.link(op), self.blocks.keys.link(block));
+        let previous = match &mut self.blocks.ends[block.row()] {
             Some((_, last)) => Some(std::mem::replace(last, op)),
             empty => empty.replace((op, op)).and(None),
         };
         if let Some(previous) = previous {
             self.ops.holdings[previous.row()].next = Some(op);
         }
-        Place { block: Some(Link::at(row)), previous }
+        *self.place_mut(op) = Place { block: Some(block), previous };
+        self.note_place(op);
     }
 
     /// To be called when an op has been given a place.
     #[inline(always)]
-    pub(super) fn note_place(&mut self, op: OpLink) {
+    fn note_place(&mut self, op: OpLink) {
         if let Some(sequence) = self.sequence.get_mut() {
             sequence.insert(&self.ops, op);
         }
@@ -117,8 +110,9 @@ impl Unit {
     pub(super) fn attach(&mut self, op: OpId, point: Point) {
         self.note_edit(self.ops.keys.link(op));
         let (block, previous, next) = self.around(point);
-        let Some(next) = next.map(Link::to) else { return self.append(op, block) };
-        let (op, block, previous) = (Link::to(op), Link::to(block), previous.map(Link::to));
+        let link = |op| self.ops.keys.link(op);
+        let Some(next) = next.map(link) else { return self.append(op, block) };
+        let (op, block, previous) = (link(op), self.blocks.keys.link(block), previous.map(link));
         *self.place_mut(op) = Place { block: Some(block), previous };
         self.ops.holdings[op.row()].next = Some(next);
         self.place_mut(next).previous = Some(op);

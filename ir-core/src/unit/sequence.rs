@@ -4,7 +4,7 @@
 
 use super::keys::Link;
 use super::tables::OpTable;
-use super::{OpId, Unit, row_of};
+use super::{OpId, Unit};
 
 /// The gap between appended ops. It leaves room for 2^31 of them, and for 2^20 insertions in a row in each gap.
 const APPEND_GAP: u64 = 1 << 32;
@@ -21,7 +21,7 @@ impl Unit {
     pub fn is_before(&self, first: OpId, second: OpId) -> bool {
         debug_assert_eq!(self.op(first).block(), self.op(second).block());
         let Sequence(numbers) = self.sequence.get_or_init(|| Sequence::of(self));
-        numbers[row_of(first)] < numbers[row_of(second)]
+        numbers[self.ops.keys.row(first)] < numbers[self.ops.keys.row(second)]
     }
 }
 

@@ -1,4 +1,4 @@
-//! The columns of a unit. Every column of a table has one entry for each slot of its keys, live or not.
+//! The columns of a unit. Every column of a table has one entry for each row, live or not.
 
 use std::num::NonZeroU32;
 
@@ -21,27 +21,22 @@ slotmap::new_key_type! {
 }
 const _: () = assert!(size_of::<Option<OpId>>() == 8);
 
-/// Declares a table with its columns, a way to start it and a way to move its rows out into columns that fit them.
+/// Declares a table with its columns, and a way to move its rows out into columns that fit them.
 macro_rules! table {
     ($(#[$meta:meta])* $name:ident $(keyed by $key:ty)? { $($(#[$column_meta:meta])* $column:ident: $entry:ty,)* }) => {
         $(#[$meta])*
-        #[derive(Clone)]
+        #[derive(Clone, Default)]
         pub(super) struct $name {
             $(pub(super) keys: Keys<$key>,)?
             $($(#[$column_meta])* pub(super) $column: Vec<$entry>,)*
         }
 
         impl $name {
-            pub(super) fn new(_salt: u32) -> Self {
-                Self { $(keys: Keys::<$key>::new(_salt),)? $($column: Vec::new(),)* }
-            }
-
-            /// Leaves this table empty, with its capacity and a new salt.
-            #[inline(always)]
-            pub(super) fn take_fitted(&mut self, _salt: u32, per_spare: usize) -> Self {
+            /// Leaves this table empty, with its capacity.
+            pub(super) fn take_fitted(&mut self) -> Self {
                 Self {
-                    $(keys: std::mem::replace(&mut self.keys, Keys::<$key>::new(_salt)),)?
-                    $($column: take_fitted(&mut self.$column, per_spare),)*
+                    $(keys: Keys::<$key>::take_fitted(&mut self.keys),)?
+                    $($column: take_fitted(&mut self.$column),)*
                 }
             }
         }
@@ -50,6 +45,7 @@ macro_rules! table {
 
 table! {
     OpTable keyed by OpId {
+        /// An erased op is of no known kind, so a scan for a kind need not ask whether a row is live.
         kinds: OpKind,
         places: Place,
         holdings: Holdings,

@@ -3,15 +3,17 @@
 //! The lists are an eighth of a unit's memory, and many runs never ask who uses a value. So they are made when that is
 //! first asked, and only from then on kept up to date.
 
-use super::keys::{Link, put};
-use super::{OpId, Unit, ValueId, row_of};
+use slotmap::SecondaryMap;
+
+use super::keys::Link;
+use super::{OpId, Unit, ValueId};
 
 const NO_USE: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub(super) struct UseLists {
-    /// By the row of a value, the position of its first use.
-    firsts: Vec<u32>,
+    /// The position of each value's first use.
+    firsts: SecondaryMap<ValueId, u32>,
     /// By position in the use pool.
     links: Vec<UseLink>,
 }
@@ -30,8 +32,8 @@ fn listed(position: u32) -> Option<usize> {
 
 impl UseLists {
     pub(super) fn of(unit: &Unit) -> Self {
-        let unlinked = UseLink { user: Link::at(0), previous: NO_USE, next: NO_USE };
-        let mut lists = Self { firsts: vec![NO_USE; unit.value_rows()], links: vec![unlinked; unit.uses.values.len()] };
+        let firsts = SecondaryMap::with_capacity(unit.value_rows());
+        let mut lists = Self { firsts, links: Vec::with_capacity(unit.uses.values.capacity()) };
         // An op that was erased has no operands.
         for (row, holdings) in unit.ops.holdings.iter().enumerate() {
             holdings
@@ -42,20 +44,9 @@ impl UseLists {
         lists
     }
 
-    pub(super) fn add_value(&mut self, row: usize) {
-        put(&mut self.firsts, row, NO_USE);
-    }
-
-    /// Takes in the values up to `value_rows`, and the end of the use pool, which `user` has just added.
-    #[inline(never)]
-    pub(super) fn catch_up(&mut self, value_rows: usize, pool: &[ValueId], user: Link<OpId>) {
-        (self.firsts.len()..value_rows).for_each(|row| self.add_value(row));
-        (self.links.len()..pool.len()).for_each(|position| self.link(position, pool[position], user));
-    }
-
     #[inline]
     pub(super) fn first(&self, value: ValueId) -> Option<usize> {
-        listed(self.firsts[row_of(value)])
+        listed(*self.firsts.get(value)?)
     }
 
     #[inline]
@@ -68,20 +59,22 @@ impl UseLists {
         self.links[position].user
     }
 
-    /// Makes `position`, which may be one past the last, the first use of `value`.
+    /// Makes `position` the first use of `value`.
     pub(super) fn link(&mut self, position: usize, value: ValueId, user: Link<OpId>) {
-        let next = std::mem::replace(&mut self.firsts[row_of(value)], position as u32);
+        let next = self.firsts.insert(value, position as u32).unwrap_or(NO_USE);
         if let Some(link) = self.links.get_mut(next as usize) {
             link.previous = position as u32;
         }
-        put(&mut self.links, position, UseLink { user, previous: NO_USE, next });
+        let link = UseLink { user, previous: NO_USE, next };
+        self.links.resize(self.links.len().max(position + 1), link);
+        self.links[position] = link;
     }
 
     pub(super) fn unlink(&mut self, position: usize, value: ValueId) {
         let UseLink { previous, next, .. } = self.links[position];
         match self.links.get_mut(previous as usize) {
             Some(link) => link.next = next,
-            None => self.firsts[row_of(value)] = next,
+            None => self.firsts[value] = next,
         }
         if let Some(link) = self.links.get_mut(next as usize) {
             link.previous = previous;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::keys::{Link, Span, push, put};
+use super::keys::{Link, Span};
 use super::tables::Definer;
 use super::use_lists::UseLists;
 use super::{BlockId, Def, Op, OpId, Unit, ValueId};
@@ -123,7 +123,7 @@ impl Unit {
     /// Changes one operand, by its position among all the operands of `op`.
     pub fn set_operand(&mut self, op: OpId, index: usize, value: ValueId) {
         let position = self.operand_range(op).nth(index).expect("the op has no such operand");
-        self.redirect_use(position, value, Link::to(op));
+        self.redirect_use(position, value, self.ops.keys.link(op));
     }
 
     /// Replaces the operand group `name` of `op`, with any number of values.
@@ -167,17 +167,12 @@ impl Unit {
     #[inline(always)]
     pub(super) fn new_value(&mut self, ty: Type, def: Definer) -> ValueId {
         let link = self.values.keys.insert();
-        let row = link.row();
-        put(&mut self.values.types, row, ty);
-        put(&mut self.values.defs, row, def.pack());
-        if let Some(lists) = self.use_lists.get_mut() {
-            lists.add_value(row);
-        }
+        self.values.types.push(ty);
+        self.values.defs.push(def.pack());
         self.values.keys.key(link)
     }
 
-    /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses. The row of that
-    /// one is not freed, so that the reader [can stamp](Unit::can_stamp) further ops.
+    /// Puts `early`, which has uses but no definition, in the place of `defined`, which has no uses.
     pub(crate) fn adopt_value(&mut self, early: ValueId, defined: ValueId) {
         let siblings = match self.def(defined) {
             Def::Result(op) => &mut self.pools.results[self.ops.holdings[self.ops.keys.row(op)].results.range()],
@@ -186,6 +181,7 @@ impl Unit {
         siblings.iter_mut().filter(|value| **value == defined).for_each(|value| *value = early);
         self.set_type(early, self.ty(defined));
         self.values.defs[self.values.keys.row(early)] = self.values.defs[self.values.keys.row(defined)];
+        self.values.keys.remove(defined);
     }
 
     pub(super) fn free_value(&mut self, value: ValueId) {
@@ -197,15 +193,15 @@ impl Unit {
 
     /// Appends a run of operands, which must be sorted by group.
     #[inline(always)]
-    pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: &[(u8, ValueId)]) -> Span {
+    pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: impl Iterator<Item = (u8, ValueId)>) -> Span {
         let start = self.uses.values.len();
-        for &(group, value) in operands {
+        for (group, value) in operands {
             debug_assert!(self.values.keys.contains(value), "{value:?} was erased or belongs to another unit");
-            push(&mut self.uses.values, value);
-            push(&mut self.uses.groups, group);
-        }
-        if let Some(lists) = self.use_lists.get_mut() {
-            lists.catch_up(self.values.types.len(), &self.uses.values, user);
+            if let Some(lists) = self.use_lists.get_mut() {
+                lists.link(self.uses.values.len(), value, user);
+            }
+            self.uses.values.push(value);
+            self.uses.groups.push(group);
         }
         Span::new(start, self.uses.values.len() - start)
     }
@@ -216,7 +212,7 @@ impl Unit {
             former.for_each(|position| lists.unlink(position, self.uses.values[position]));
         }
         let op = self.ops.keys.link(op);
-        self.ops.holdings[op.row()].operands = self.new_operands(op, operands);
+        self.ops.holdings[op.row()].operands = self.new_operands(op, operands.iter().copied());
         self.note_new_form(op);
     }
 

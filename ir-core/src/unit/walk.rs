@@ -88,8 +88,8 @@ impl Unit {
         Walk::new(self, None, self.entry_block(region))
     }
 
-    /// Whether the unit may hold an op of the kind or family `V`. This scans one column, much faster than a walk, and
-    /// can be wrong only by counting an op that was erased.
+    /// Whether the unit holds an op of the kind or family `V`, placed or detached. This scans one column, much faster
+    /// than a walk.
     pub fn may_hold<'a, V: View<'a>>(&'a self) -> bool {
         // A fold has no early exit, so it needs no branch for each op.
         let holds = |kinds: &[OpKind]| kinds.iter().fold(false, |found, kind| found | kind.is_among(V::DEFS));
@@ -99,7 +99,7 @@ impl Unit {
     /// The ops of the kind or family `V`, in no particular order. Like [`Unit::may_hold`], this needs no walk.
     pub fn scan<'a, V: View<'a>>(&'a self) -> impl Iterator<Item = V> {
         let rows = self.ops.kinds.iter().enumerate().filter(|(_, kind)| kind.is_among(V::DEFS));
-        rows.map(|(row, _)| self.linked_op(Link::at(row))).filter(|op| self.contains(op.id())).map(V::wrap)
+        rows.map(|(row, _)| self.linked_op(Link::at(row))).map(V::wrap)
     }
 
     /// The ids of the ops of the kind or family `V`, in the order of the text, for a loop that edits the unit.

@@ -8,7 +8,6 @@ use super::parts::{Passed, minds_surroundings};
 use crate::dominance::dominator_tree;
 use crate::limits::with_stack;
 use crate::schema::Branch;
-use crate::unit::row_of;
 use crate::{BlockId, Diagnostic, Op, RegionId, Result, Symbols, Traits, Unit, ValueId};
 
 /// Which values of a block are visible.
@@ -56,9 +55,10 @@ impl<'f> Verifier<'f> {
         self.block(unit, unit.top_block(), Flow::Graph, symbols)
     }
 
-    fn open(&mut self, block: BlockId, flow: Flow) {
-        self.sights[row_of(block)] = Sight { level: self.level, flow };
-        self.open.push(row_of(block));
+    fn open(&mut self, unit: &Unit, block: BlockId, flow: Flow) {
+        let row = unit.block_row(block);
+        self.sights[row] = Sight { level: self.level, flow };
+        self.open.push(row);
     }
 
     fn close_after(&mut self, mark: usize) {
@@ -66,7 +66,7 @@ impl<'f> Verifier<'f> {
     }
 
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
-        self.open(block, flow);
+        self.open(unit, block, flow);
         for op in unit.ops(block) {
             if op.is_edited() || unit.doubts_dominance() {
                 self.operands(op)?;
@@ -179,7 +179,7 @@ impl<'f> Verifier<'f> {
         }
         // Code that never runs may use any value of its region.
         let reachable: foldhash::HashSet<_> = tree.iter().map(|&(block, _)| block).collect();
-        unit.blocks(region).for_each(|block| self.open(block, Flow::Graph));
+        unit.blocks(region).for_each(|block| self.open(unit, block, Flow::Graph));
         unit.blocks(region)
             .filter(|block| !reachable.contains(block))
             .try_for_each(|block| self.block(unit, block, Flow::Graph, symbols))

@@ -6,9 +6,9 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use slotmap::SecondaryMap;
 
 use crate::form::Form;
-use crate::unit::row_of;
 use crate::value_name::{ValueName, ValueNames};
 use crate::{BlockId, Op, RegionId, Traits, Unit, ValueId};
 
@@ -29,11 +29,11 @@ pub(super) type Name = (ValueName, u32);
 #[derive(Clone, Default)]
 pub(super) struct Names {
     texts: ValueNames,
-    /// By row: names as they are used, with `%` and any `#number`.
-    values: Vec<ValueName>,
-    /// By row, and only for the results of ops that have several: the size of the group that it starts, or zero.
-    group_sizes: Vec<u32>,
-    blocks: Vec<u32>,
+    /// Names as they are used, with `%` and any `#number`.
+    values: SecondaryMap<ValueId, ValueName>,
+    /// Only for the results of ops that have several: the size of the group that it starts.
+    group_sizes: SecondaryMap<ValueId, u32>,
+    blocks: SecondaryMap<BlockId, u32>,
     pub(super) counters: Counters,
     /// The suggested names that are in scope, in the order in which they were taken.
     taken: Vec<ValueName>,
@@ -82,13 +82,13 @@ pub(super) fn count_generic(unit: &Unit) -> (usize, usize) {
 impl Names {
     #[inline(always)]
     fn get(&self, value: ValueId) -> ValueName {
-        self.values.get(row_of(value)).copied().unwrap_or_default()
+        self.values.get(value).copied().unwrap_or_default()
     }
 
     /// For a result of an op that has several: the size of the group that it starts, or zero.
     #[inline]
     pub(super) fn group_size(&self, value: ValueId) -> u32 {
-        self.group_sizes.get(row_of(value)).copied().unwrap_or_default()
+        self.group_sizes.get(value).copied().unwrap_or_default()
     }
 
     #[inline(always)]
@@ -98,14 +98,13 @@ impl Names {
 
     #[inline]
     pub(super) fn block(&self, block: BlockId) -> u32 {
-        self.blocks.get(row_of(block)).copied().unwrap_or_default()
+        self.blocks.get(block).copied().unwrap_or_default()
     }
 
     fn start_unit(&mut self, unit: &Unit) {
-        self.values.clear();
-        self.values.resize(unit.value_rows(), ValueName::default());
-        self.group_sizes.resize(unit.value_rows(), 0);
-        self.blocks.resize(unit.block_rows(), 0);
+        // Clearing would cost as much as the largest unit so far.
+        self.values = SecondaryMap::with_capacity(unit.value_rows());
+        (self.group_sizes, self.blocks) = Default::default();
     }
 
     /// Names the results of a unit's top-level ops, which all regions of the module must keep clear of.
@@ -124,8 +123,9 @@ impl Names {
             self.clone_from(outer);
         }
         self.start_unit(unit);
-        for (&value, &name) in unit.top_ops().flat_map(Op::results).zip(top) {
-            (self.values[row_of(value)], self.group_sizes[row_of(value)]) = name;
+        for (&value, &(name, group_size)) in unit.top_ops().flat_map(Op::results).zip(top) {
+            self.values.insert(value, name);
+            self.group_sizes.insert(value, group_size);
         }
         self.counters = start;
         self.pending.extend(unit.top_ops().flat_map(Op::regions).map(|&region| (region, start, outer.taken.len())));
@@ -143,7 +143,7 @@ impl Names {
     }
 
     fn name_block(&mut self, unit: &Unit, block: BlockId, number: u32, generic: bool) {
-        self.blocks[row_of(block)] = number;
+        self.blocks.insert(block, number);
         let owner = unit.block_op(block).filter(|_| number == 0 && !generic);
         if let Some((op, suggest)) = owner.and_then(|op| Some((op, op.kind().spec().name_arguments?))) {
             suggest(op, &mut |value, name| _ = self.give_suggested(value, name));
@@ -152,12 +152,13 @@ impl Names {
             if !self.get(argument).is_empty() {
                 continue;
             }
-            self.values[row_of(argument)] = if number == 0 {
+            let name = if number == 0 {
                 self.counters.arguments += 1;
                 self.numbered(const { ValueName::of("%arg") }, self.counters.arguments - 1)
             } else {
                 self.next_number()
             };
+            self.values.insert(argument, name);
         }
         for op in unit.ops(block) {
             self.name_results(op, generic);
@@ -174,18 +175,10 @@ impl Names {
         if op.kind().spec().name_results.is_some() && !generic {
             self.follow_suggestions(op);
         } else {
-            self.values[row_of(first)] = self.next_number();
+            self.give_number(first);
         }
-        match *results {
-            [_] => {}
-            // A pair is by far the commonest group: flang declares each variable with one.
-            [_, second] if self.get(second).is_empty() => {
-                let name = self.get(first);
-                self.values[row_of(first)] = self.texts.join(name, const { ValueName::of("#0") });
-                self.values[row_of(second)] = self.texts.join(name, const { ValueName::of("#1") });
-                (self.group_sizes[row_of(first)], self.group_sizes[row_of(second)]) = (2, 0);
-            }
-            _ => self.name_groups(results),
+        if results.len() > 1 {
+            self.name_groups(results);
         }
     }
 
@@ -194,7 +187,7 @@ impl Names {
         let first = op.result();
         let form = op.form().filter(|_| op.has(Traits::CONSTANT) && op.results().len() == 1).map(Form::index);
         if let Some(&name) = form.and_then(|form| self.suggestions.get(form)).filter(|name| !name.is_empty()) {
-            self.values[row_of(first)] = self.take(name);
+            self.give(first, name);
             return;
         }
         let Some(suggest) = op.kind().spec().name_results else { return };
@@ -206,19 +199,19 @@ impl Names {
             }
         });
         if self.get(first).is_empty() {
-            self.values[row_of(first)] = self.next_number();
+            self.give_number(first);
         }
     }
 
     /// Names `value`, with a number if the suggestion is empty. Returns the suggestion as a name.
     fn give_suggested(&mut self, value: ValueId, suggestion: &str) -> ValueName {
         if suggestion.is_empty() {
-            self.values[row_of(value)] = self.next_number();
+            self.give_number(value);
             return ValueName::default();
         }
         let text = self.texts.name(&sanitized(suggestion, b"_$.-"));
         let name = self.texts.join(const { ValueName::of("%") }, text);
-        self.values[row_of(value)] = self.take(name);
+        self.give(value, name);
         name
     }
 
@@ -229,10 +222,11 @@ impl Names {
             if size > 1 {
                 let stem = self.texts.join(self.get(first), const { ValueName::of("#") });
                 for (index, &value) in results[..size].iter().enumerate() {
-                    (self.values[row_of(value)], self.group_sizes[row_of(value)]) = (self.numbered(stem, index), 0);
+                    let name = self.numbered(stem, index);
+                    self.values.insert(value, name);
                 }
             }
-            self.group_sizes[row_of(first)] = size as u32;
+            self.group_sizes.insert(first, size as u32);
             results = &results[size..];
         }
     }
@@ -265,15 +259,22 @@ impl Names {
         name
     }
 
-    /// The suggested name, with a number after it if it is taken.
-    fn take(&mut self, suggested: ValueName) -> ValueName {
+    #[inline]
+    fn give_number(&mut self, value: ValueId) {
+        let name = self.next_number();
+        self.values.insert(value, name);
+    }
+
+    /// Gives `value` the suggested name, with a number after it if it is taken.
+    fn give(&mut self, value: ValueId, suggested: ValueName) {
         let mut name = suggested;
         loop {
             let position = self.positions.entry(name).or_insert(usize::MAX);
             if self.taken.get(*position) != Some(&name) {
                 *position = self.taken.len();
                 self.taken.push(name);
-                return name;
+                self.values.insert(value, name);
+                return;
             }
             let stem = self.texts.join(suggested, const { ValueName::of("_") });
             name = self.numbered(stem, self.counters.conflicts);
