@@ -28,6 +28,7 @@ pub fn registry() -> Registry {
         for register in REGISTRARS {
             register(&mut registry);
         }
+        registry.vouch_for_syntax();
         registry
     });
     STANDARD.clone()

@@ -19,16 +19,16 @@ fn opening(count: usize) -> Vec<String> {
     (0..).flat_map(declare).take(count).collect()
 }
 
-/// Checks that functions with these arguments and lines are read, edited, verified and written as they are if a comment
-/// makes each line new. Returns the error, if any.
+/// Checks that functions with these arguments and lines are read, edited, verified and written as they are with no
+/// recall. Returns the error, if any.
 #[track_caller]
 fn edit_alike(functions: &[(&str, Vec<String>)], edit: impl Fn(&mut Module)) -> Option<String> {
     let define = |(n, (arguments, lines)): (usize, &(_, Vec<_>))| {
         format!("func.func @f{n}({arguments}) {{\n  {}\n  return\n}}\n", lines.join("\n  "))
     };
     let text = functions.iter().enumerate().map(define).collect::<String>() + "#late = loc(\"x.f90\":1:2)\n";
-    let outcome = |text: &str| {
-        let module = Module::read(&accolade_dialects::registry(), Source::new("in.mlir", text.to_owned()));
+    let outcome = |registry| {
+        let module = Module::read(&registry, Source::new("in.mlir", text.clone()));
         let mut module = module.map_err(|errors| errors[0].to_string())?;
         edit(&mut module);
         let faults = [module.verify_edits(), module.verify()].map(|faults| faults.first().map(ToString::to_string));
@@ -45,11 +45,8 @@ fn edit_alike(functions: &[(&str, Vec<String>)], edit: impl Fn(&mut Module)) -> 
         let links = module.units().iter().flat_map(Unit::walk).map(|op| (neighbours(op), users(op)));
         Ok::<_, String>((written, links.collect::<Vec<_>>()))
     };
-    let remembered = outcome(&text);
-    assert_eq!(
-        remembered,
-        outcome(&text.lines().zip(0..).map(|(line, n)| format!("{line} // {n}\n")).collect::<String>())
-    );
+    let remembered = outcome(accolade_dialects::registry());
+    assert_eq!(remembered, outcome(accolade_dialects::registry().without_recall()));
     remembered.err()
 }
 

@@ -2,5 +2,5 @@
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     accolade_fuzz::write_then_read(text);
-    accolade_fuzz::read_without_memory(text);
+    accolade_fuzz::read_without_recall(text);
 });

@@ -1,10 +1,11 @@
 //! The properties that the fuzz targets check. Each panics when its property fails.
 
+use accolade_dialects::registry;
 use accolade_ir_core::{Module, Source, WriteOptions};
 use accolade_passes::{Catalog, Pipeline};
 
 fn read(text: &[u8]) -> Result<Module, String> {
-    let module = Module::read(&accolade_dialects::registry(), Source::new("input", text.to_vec()));
+    let module = Module::read(&registry(), Source::new("input", text.to_vec()));
     module.map_err(|errors| errors.first().expect("a refusal gives its reason").to_string())
 }
 
@@ -36,14 +37,13 @@ pub fn write_then_read(text: &[u8]) {
     }
 }
 
-/// Remembering ops changes nothing: the reader recalls whole lines, so it recalls none if carriage returns end them.
-pub fn read_without_memory(text: &[u8]) {
-    let unbroken = |text: &[u8]| text.iter().map(|&byte| if byte == b'\n' { b'\r' } else { byte }).collect::<Vec<_>>();
-    let written =
-        |module: &Module| String::from_utf8_lossy(&unbroken(&write(module, false).unwrap_or_default())).into_owned();
-    if let Ok(module) = read(text) {
-        assert_eq!(Ok(written(&module)), read(&unbroken(text)).map(|module| written(&module)));
-    }
+/// The caches of the reader, the verifier and the writer change nothing.
+pub fn read_without_recall(text: &[u8]) {
+    let [recalled, plain] = [registry(), registry().without_recall()].map(|registry| {
+        let module = Module::read(&registry, Source::new("input", text.to_vec()));
+        module.map(|module| [true, false].map(|generic| write(&module, generic)))
+    });
+    assert_eq!(recalled, plain);
 }
 
 /// Any text is parsed as a pipeline or refused, and a pipeline that parses runs on an empty module.

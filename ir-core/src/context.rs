@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::builtin::Resources;
-use crate::form::Form;
 use crate::intern::Interner;
-use crate::read::Reader;
+use crate::text::read::Reader;
+use crate::text::recall::Form;
 use crate::{Attr, AttrData, OpKind, Registry, Result, Source, TypeData};
 
 /// The dialects, the source text and the interned types and attributes of one module.

@@ -47,7 +47,7 @@ impl Module {
     /// # Errors
     /// The first syntax error.
     pub fn read_unverified(registry: &Registry, source: Source) -> Result<Self, Diagnostic> {
-        crate::read::read_module(registry, source)
+        crate::text::read::read_module(registry, source)
     }
 
     /// The first fault of each unit, in order; none if the module is valid.
@@ -66,7 +66,7 @@ impl Module {
     /// # Errors
     /// Those of `out`; or [`io::ErrorKind::InvalidData`] if a type is deeper or longer than the limits allow.
     pub fn write(&self, options: &WriteOptions, out: &mut (impl io::Write + Send)) -> io::Result<()> {
-        crate::write::write_module(self, options, out)
+        crate::text::write::write_module(self, options, out)
     }
 
     /// The context.

@@ -216,7 +216,7 @@ impl AttrKind for Str {
 /// A UTF-8 string in the attribute dictionary whose text means nothing to the op's syntax, to the names of its results
 /// or to [`verify_parts`](super::OpSpec::verify_parts), such as the name of a variable in the source.
 ///
-/// Ops that differ only in their labels are read, verified and written as quickly as ops that are the same.
+/// It is quicker to read and write than a [`Str`].
 pub struct Label;
 
 impl AttrKind for Label {

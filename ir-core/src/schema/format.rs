@@ -4,10 +4,6 @@ use super::{Field, OpSpec};
 use crate::{Op, OpState, Reader, Result, Writer};
 
 /// A hand-written piece of an op's syntax, which its format names as `%name`.
-///
-/// What it reads or writes may depend on the op's own parts and on its operands' types, but on no other op: the reader
-/// and the writer remember ops that agree in those, and do not call it again for them. A writer can opt out with
-/// [`Writer::looks_further`].
 #[derive(Clone, Copy)]
 pub struct Custom {
     name: &'static str,

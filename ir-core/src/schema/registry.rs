@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{OpDef, OpKind};
 use crate::{Attr, Reader, Result, Type};
@@ -67,6 +67,9 @@ struct Tables {
     dialects: Vec<Dialect>,
     ops: HashMap<&'static [u8], OpKind>,
     kind_id_limit: usize,
+    is_recall_off: bool,
+    /// The ops whose hand-written syntax is known to depend only on their parts.
+    vouched: HashSet<OpKind>,
     /// Each value is a `Vec<&'static I>`, under the id of `I`.
     implementations: Vec<(TypeId, Arc<dyn Any + Send + Sync>)>,
 }
@@ -75,7 +78,7 @@ impl Registry {
     /// A registry that knows only `builtin`.
     pub fn new() -> Self {
         let mut registry = Self(Arc::default());
-        registry.add_dialect(crate::builtin::dialect());
+        registry.add_dialect(crate::builtin::dialect()).vouch_for_syntax();
         registry
     }
 
@@ -130,6 +133,32 @@ impl Registry {
     /// If a format is malformed.
     pub fn check_formats(&self) {
         self.ops().for_each(|kind| _ = kind.format());
+    }
+
+    /// Turns off every cache of the reader, the verifier and the writer, to test that they change nothing.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_recall(mut self) -> Self {
+        Arc::make_mut(&mut self.0).is_recall_off = true;
+        self
+    }
+
+    /// Promises that the hand-written syntax of each op so far looks at no other op, or else calls
+    /// [`Writer::looks_further`](crate::Writer::looks_further). It is then run once for ops that are alike.
+    #[doc(hidden)]
+    pub fn vouch_for_syntax(&mut self) {
+        Arc::make_mut(&mut self.0).vouched = self.ops().collect();
+    }
+
+    #[inline]
+    pub(crate) fn recalls(&self) -> bool {
+        !self.0.is_recall_off
+    }
+
+    /// Whether the text of one op of this kind may serve for another with the same parts.
+    pub(crate) fn recalls_syntax(&self, kind: OpKind) -> bool {
+        let is_declared = kind.spec().customs.is_empty() && kind.spec().infer.is_none();
+        self.recalls() && (is_declared || self.0.vouched.contains(&kind))
     }
 
     pub(crate) fn dialect(&self, name: &[u8]) -> Option<&Dialect> {

@@ -167,7 +167,7 @@ impl Unit {
         self.revision += 1;
     }
 
-    /// Notes an edit of what makes up an op's [`Form`](crate::form::Form).
+    /// Notes an edit of what makes up an op's [`Form`](crate::text::recall::Form).
     fn note_new_form(&mut self, op: Link<OpId>) {
         self.ops.holdings[op.row()].form = None;
         self.note_edit(op);

@@ -3,7 +3,7 @@
 use super::keys::{Link, Span};
 use super::tables::{AttrKey, Definer, Holdings, Nested, Place};
 use super::{BlockId, Op, OpId, Point, Unit, ValueId};
-use crate::form::Form;
+use crate::text::recall::Form;
 use crate::{Attr, Loc, OpKind, OpState, Type};
 
 impl Unit {

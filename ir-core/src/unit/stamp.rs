@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::tables::{AttrKey, Held};
 use super::{BlockId, Op, Unit, ValueId};
-use crate::form::Form;
+use crate::text::recall::Form;
 use crate::{Attr, OpKind, Type};
 
 /// The parts of an op with no regions or successors.

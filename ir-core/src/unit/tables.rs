@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use super::keys::{Keys, Link, Span, take_fitted};
-use crate::form::Form;
+use crate::text::recall::Form;
 use crate::{Attr, Loc, OpKind, Type};
 
 slotmap::new_key_type! {

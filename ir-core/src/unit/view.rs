@@ -7,8 +7,8 @@ use wide::u8x16;
 use super::keys::Link;
 use super::tables::{AttrKey, Holdings, Nested};
 use super::{BlockId, OpId, RegionId, Unit, ValueId};
-use crate::form::Form;
 use crate::schema::{Effect, View, group_range};
+use crate::text::recall::Form;
 use crate::{Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
 
 /// A view of an op. It borrows the unit, so take its [`id`](Op::id) before editing.

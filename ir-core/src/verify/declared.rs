@@ -47,7 +47,7 @@ fn check_count(op: Op<'_>, fields: &[Field], count: usize, what: &str) -> Result
 
 /// Checks the types of operands and results, and the traits and rules that concern the op alone.
 #[inline(never)]
-pub(super) fn check_parts(op: Op<'_>) -> Result<()> {
+pub(crate) fn check_parts(op: Op<'_>) -> Result<()> {
     let spec = op.kind().spec();
     op.grouped_operands()
         .try_for_each(|(group, value)| check_type(op, &spec.operands[usize::from(group)], value, "operand"))?;
@@ -74,6 +74,13 @@ pub(super) fn check_parts(op: Op<'_>) -> Result<()> {
         op.ensure(is_known, "must be `public`, `private` or `nested`")?;
     }
     spec.verify_parts.map_or(Ok(()), |verify| verify(op))
+}
+
+/// Whether the op must end its block or have a certain parent, or has a rule that looks at other ops.
+#[inline(always)]
+pub(crate) fn minds_surroundings(op: Op<'_>) -> bool {
+    let spec = op.kind().spec();
+    op.has(Traits::TERMINATOR) || spec.verify.is_some() || !spec.parents.is_empty()
 }
 
 pub(super) fn check_parent(op: Op<'_>) -> Result<()> {

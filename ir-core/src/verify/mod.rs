@@ -8,16 +8,15 @@
 //! - the op's own rules, which look up the symbols that it names.
 
 mod declared;
-mod parts;
 mod structure;
 
 use rayon::prelude::*;
 
-pub(crate) use declared::check_shape;
+pub(crate) use declared::{check_parts, check_shape, minds_surroundings};
 
-use self::parts::{Forms, Passed};
 use self::structure::Verifier;
 use crate::module::GLANCED_PER_TASK;
+use crate::text::recall::{FormVerdicts, Verdicts};
 use crate::{Diagnostic, Module, Result, Symbols, Traits, Unit};
 
 /// Few enough units to balance the threads, and enough to make a task worth its while.
@@ -32,8 +31,8 @@ pub(crate) fn verify_module(module: &Module, only_edited: bool) -> Vec<Diagnosti
         return faults;
     }
     let symbols = module.symbols();
-    let forms = Forms::new(if only_edited { 0 } else { module.cx().form_count() });
-    let verifier = |only_edited| Verifier::new(Passed::new(&forms), only_edited);
+    let forms = FormVerdicts::new(if only_edited { 0 } else { module.cx().form_count() });
+    let verifier = |only_edited| Verifier::new(Verdicts::new(&forms), only_edited);
     let shell = check_shape(module.op()).and_then(|()| verifier(false).unit(&module.shell, &symbols));
     faults.extend(shell.err().into_iter().chain(clashes(&symbols)));
 

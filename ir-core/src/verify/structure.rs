@@ -3,11 +3,11 @@
 //! Blocks are visited down their dominator tree, and each is open until the end of its subtree. A value is visible if its
 //! block is open and has got past it, so checking an operand takes constant time.
 
-use super::declared::check_parent;
-use super::parts::{Passed, minds_surroundings};
+use super::declared::{check_parent, minds_surroundings};
 use crate::dominance::dominator_tree;
 use crate::limits::with_stack;
 use crate::schema::Branch;
+use crate::text::recall::Verdicts;
 use crate::{BlockId, Diagnostic, Op, RegionId, Result, Symbols, Traits, Unit, ValueId};
 
 /// Which values of a block are visible.
@@ -27,7 +27,7 @@ enum Flow {
 }
 
 pub(super) struct Verifier<'f> {
-    passed: Passed<'f>,
+    verdicts: Verdicts<'f>,
     /// Whether to trust the parts of the ops that were not moved or changed, and all their rules if they hold and end no
     /// block.
     only_edited: bool,
@@ -41,8 +41,8 @@ pub(super) struct Verifier<'f> {
 }
 
 impl<'f> Verifier<'f> {
-    pub(super) fn new(passed: Passed<'f>, only_edited: bool) -> Self {
-        Self { passed, only_edited, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
+    pub(super) fn new(verdicts: Verdicts<'f>, only_edited: bool) -> Self {
+        Self { verdicts, only_edited, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
@@ -87,7 +87,7 @@ impl<'f> Verifier<'f> {
     #[inline(always)]
     fn is_settled(&self, op: Op<'_>) -> bool {
         if !self.only_edited {
-            return self.passed.settles(op);
+            return self.verdicts.settles(op);
         }
         // An op that was put after a terminator counts as edited.
         op.is_flat() && !op.is_edited() && op.next().is_some_and(|next| !next.is_edited())
@@ -97,7 +97,7 @@ impl<'f> Verifier<'f> {
     fn op<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
         let is_new = op.is_edited() || !self.only_edited;
         if is_new {
-            self.passed.check(op)?;
+            self.verdicts.check(op)?;
         }
         let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
         if shapes_flow || ((is_new || op.next().is_none()) && minds_surroundings(op)) {

@@ -42,6 +42,10 @@ pub(crate) struct Arguments {
     #[arg(long)]
     pub(super) verify_each: bool,
 
+    /// Turn off the caches of the reader, the verifier and the writer, which must change nothing
+    #[arg(long, hide = true)]
+    pub(super) no_recall: bool,
+
     /// Treat each part of an input between `// -----` lines as a module of its own
     #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_MARKER)]
     #[arg(help_heading = "As in mlir-opt")]

@@ -35,6 +35,7 @@ impl<'a> Compiler<'a> {
         write_options.locations = arguments.mlir_print_debuginfo;
         let frees_modules = jobs > 1 || arguments.split_input_file.is_some();
         let registry = accolade_dialects::registry();
+        let registry = if arguments.no_recall { registry.without_recall() } else { registry };
         Self { arguments, registry, pipeline, write_options, timing: Timing::default(), frees_modules }
     }
 

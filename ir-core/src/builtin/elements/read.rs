@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Data, Elements, Number, Sparse, decode_hex, static_shape};
-use crate::read::Literal;
+use crate::text::read::Literal;
 use crate::{Attr, Reader, Result, Type};
 
 enum Scalar<'a> {

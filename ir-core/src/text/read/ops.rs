@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::locations::LocOwner;
-use super::repeats::NewLine;
 use super::scope::Key;
 use super::tokens::ascii;
 use crate::schema::{AttrKind, DenseArray, varying_length};
 use crate::state::groups;
+use crate::text::recall::NewLine;
 use crate::unit::AttrKey;
 use crate::verify::check_shape;
 use crate::{BlockId, Diagnostic, Loc, OpId, OpKind, OpState, Result, Traits, ValueId};
@@ -52,7 +52,7 @@ impl Reader<'_> {
         let start = self.position;
         let mut state = OpState::new(OpKind::UNKNOWN);
         let outer = (self.default_dialect, self.implicit_terminator.take());
-        self.repeats.labels_read.clear();
+        self.stamps.labels_read.clear();
         if self.peek() == b'"' { self.generic_op(&mut state) } else { self.custom_op(&mut state) }?;
         (self.default_dialect, self.implicit_terminator) = outer;
 
@@ -70,7 +70,7 @@ impl Reader<'_> {
         Ok(op)
     }
 
-    pub(super) fn locate(&mut self, op: OpId, start: usize) -> Result<()> {
+    pub(crate) fn locate(&mut self, op: OpId, start: usize) -> Result<()> {
         let read = self.trailing_loc(start)?;
         self.unit.set_written_loc(op, read.loc.written);
         self.body.await_alias(read, LocOwner::Op(op));

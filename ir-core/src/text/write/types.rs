@@ -1,7 +1,7 @@
 //! The spelling of types.
 
 use super::{Item, Writer};
-use crate::read::is_name_byte;
+use crate::text::read::is_name_byte;
 use crate::{Signedness, Type, TypeData};
 
 impl Writer<'_> {

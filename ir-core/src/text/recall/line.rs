@@ -2,9 +2,8 @@
 
 use wide::{u8x16, u8x32};
 
-use super::scope::{Key, Scope};
-use super::tokens::is_name_byte;
-use crate::memo::Chunk;
+use super::memo::Chunk;
+use crate::text::read::{Key, Scope, is_name_byte};
 use crate::{Unit, ValueId};
 
 /// A longer line is mostly type text, which the trie of spellings reads faster than this can hash it.

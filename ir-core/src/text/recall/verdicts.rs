@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::declared::check_parts;
-use crate::form::PartsKey;
-use crate::memo::Memo;
+use super::form::PartsKey;
+use super::memo::Memo;
+use crate::verify::{check_parts, minds_surroundings};
 use crate::{Op, Result, Traits};
 
 const UNCHECKED: u8 = 0;
@@ -13,42 +13,35 @@ const PASSED: u8 = 1;
 const SETTLED: u8 = 2;
 
 /// What all threads know of each form.
-pub(super) struct Forms(Vec<AtomicU8>);
+pub(crate) struct FormVerdicts(Vec<AtomicU8>);
 
-impl Forms {
+impl FormVerdicts {
     /// The forms from `count` on passed when they were read.
-    pub(super) fn new(count: usize) -> Self {
+    pub(crate) fn new(count: usize) -> Self {
         Self((0..count).map(|_| AtomicU8::new(UNCHECKED)).collect())
     }
 }
 
 /// The parts that one thread knows to be valid.
-pub(super) struct Passed<'f> {
+pub(crate) struct Verdicts<'f> {
     forms: &'f [AtomicU8],
     keys: Memo,
     key: PartsKey,
 }
 
-/// Whether the op must end its block or have a certain parent, or has a rule that looks at other ops.
-#[inline(always)]
-pub(super) fn minds_surroundings(op: Op<'_>) -> bool {
-    let spec = op.kind().spec();
-    op.has(Traits::TERMINATOR) || spec.verify.is_some() || !spec.parents.is_empty()
-}
-
-impl<'f> Passed<'f> {
-    pub(super) fn new(forms: &'f Forms) -> Self {
+impl<'f> Verdicts<'f> {
+    pub(crate) fn new(forms: &'f FormVerdicts) -> Self {
         Self { forms: &forms.0, keys: Memo::default(), key: PartsKey::default() }
     }
 
     /// Whether the op's form shows that it keeps all rules but dominance.
     #[inline(always)]
-    pub(super) fn settles(&self, op: Op<'_>) -> bool {
+    pub(crate) fn settles(&self, op: Op<'_>) -> bool {
         op.form().and_then(|form| self.forms.get(form.index())).is_some_and(|known| known.load(Relaxed) == SETTLED)
     }
 
     #[inline(always)]
-    pub(super) fn check(&mut self, op: Op<'_>) -> Result<()> {
+    pub(crate) fn check(&mut self, op: Op<'_>) -> Result<()> {
         let Some(form) = op.form() else { return self.check_formless(op) };
         let Some(known) = self.forms.get(form.index()).filter(|known| known.load(Relaxed) == UNCHECKED) else {
             return trust(op);
@@ -59,7 +52,8 @@ impl<'f> Passed<'f> {
     #[inline(never)]
     fn check_formless(&mut self, op: Op<'_>) -> Result<()> {
         // No two symbols are alike.
-        let Some(key) = (!op.has(Traits::SYMBOL)).then(|| self.key.set(op, false)).flatten() else {
+        let is_worth_a_key = !op.has(Traits::SYMBOL) && op.cx().registry().recalls();
+        let Some(key) = is_worth_a_key.then(|| self.key.set(op, false)).flatten() else {
             return check_parts(op);
         };
         if self.keys.find(key).is_some() {

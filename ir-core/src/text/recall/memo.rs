@@ -14,17 +14,17 @@ const NUMBER_BITS: u32 = MOST_BYTES.ilog2() + 1;
 const START_BITS: u32 = (MOST_BYTES / size_of::<Chunk>()).ilog2();
 const LEN_BITS: u32 = 6;
 /// The most chunks in a key.
-pub(crate) const LONGEST_KEY: usize = (1 << LEN_BITS) - 1;
+pub(super) const LONGEST_KEY: usize = (1 << LEN_BITS) - 1;
 
 /// Keys are padded to a whole number of these, so that hashing and comparing them takes no branch on the exact length.
-pub(crate) type Chunk = [u8; 32];
+pub(super) type Chunk = [u8; 32];
 
 /// Numbers up to [`MOST_BYTES`] under keys of one to [`LONGEST_KEY`] chunks.
 ///
 /// A look-up is mostly spent waiting for memory. One word leads both to the key and, through the number, to whatever the
 /// caller keeps for it, so those two waits overlap.
 #[derive(Default)]
-pub(crate) struct Memo {
+pub(super) struct Memo {
     /// Open addressing, at most half full.
     slots: Vec<Slot>,
     len: usize,
@@ -67,7 +67,7 @@ fn tag(key: &[Chunk]) -> usize {
 
 /// Makes room for `len` more items in a store of at most [`MOST_BYTES`], or says that it is full. It grows in few steps,
 /// since each leaves a hole in the heap.
-pub(crate) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
+pub(super) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
     let steps = [MOST_BYTES / 32, MOST_BYTES].map(|bytes| bytes / size_of::<T>());
     let room = steps.into_iter().find(|&room| store.len() + len <= room);
     room.inspect(|room| store.reserve_exact(room - store.len())).is_some()
@@ -75,7 +75,7 @@ pub(crate) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
 
 impl Memo {
     #[inline(always)]
-    pub(crate) fn find(&self, key: &[Chunk]) -> Option<usize> {
+    pub(super) fn find(&self, key: &[Chunk]) -> Option<usize> {
         let tag = tag(key);
         let recent = self.recent.get(tag % RECENT_SLOTS)?;
         let (mut slot, mut index) = (recent.get(), tag);
@@ -95,11 +95,11 @@ impl Memo {
     }
 
     /// Whether there is room for `key`, which [`Memo::insert`] needs.
-    pub(crate) fn reserve(&mut self, key: &[Chunk]) -> bool {
+    pub(super) fn reserve(&mut self, key: &[Chunk]) -> bool {
         reserve(&mut self.keys, key.len())
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.slots.fill(Slot::default());
         self.recent.fill(Cell::default());
         self.keys.clear();
@@ -107,7 +107,7 @@ impl Memo {
     }
 
     /// Adds a key that is not there yet.
-    pub(crate) fn insert(&mut self, key: &[Chunk], number: usize) {
+    pub(super) fn insert(&mut self, key: &[Chunk], number: usize) {
         let start = self.keys.len();
         self.keys.extend(key.iter().copied().map(u8x32::from_array));
         assert!((1..=LONGEST_KEY).contains(&key.len()) && start < 1 << START_BITS && number <= MOST_BYTES);
@@ -131,7 +131,7 @@ impl Memo {
 }
 
 /// The position of `value` in `values`, if it is there exactly once.
-pub(crate) fn only_position<T: PartialEq>(values: &[T], value: &T) -> Option<usize> {
+pub(super) fn only_position<T: PartialEq>(values: &[T], value: &T) -> Option<usize> {
     values.iter().position(|other| other == value).filter(|&first| !values[first + 1..].contains(value))
 }
 

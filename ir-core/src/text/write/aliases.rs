@@ -7,7 +7,7 @@ use crate::limits::with_stack;
 use crate::{Attr, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Item {
+pub(crate) enum Item {
     Type(Type),
     Attr(Attr),
 }

@@ -69,7 +69,7 @@ impl<'a> Writer<'a> {
         let unit = self.unit();
         let own_dialect = unit.region_op(region).map_or("", |op| op.kind().spec().default_dialect);
         let outer_dialect = std::mem::replace(&mut self.default_dialect, own_dialect);
-        self.repeats.note_default_dialect(own_dialect);
+        self.templates.note_default_dialect(own_dialect);
         self.text("{\n");
         let mut edges: Vec<(u32, u32)> = Vec::new();
         for block in unit.blocks(region) {

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Writer;
-use crate::form::{Form, PartsKey};
-use crate::memo::{Memo, only_position, reserve};
-use crate::padded::push_bytes;
+use super::form::{Form, PartsKey};
+use super::memo::{Memo, only_position, reserve};
+use crate::text::padded::push_bytes;
+use crate::text::write::{Writer, write_string};
 use crate::{Attr, Op, OpKind, Traits, ValueId};
 
 /// Longer text is mostly types, whose spellings are remembered anyway.
@@ -27,11 +27,11 @@ const MET_ONCE: u32 = UNKNOWN - 1;
 type Gaps = SmallVec<[(Range<usize>, u16); 8]>;
 
 #[derive(Default)]
-pub(super) struct Repeats {
+pub(crate) struct Templates {
     /// For each set of parts, where its template starts.
     known: Memo,
     /// Each is a row of pieces: two bytes of length, two for the gap that follows, and the text.
-    templates: Vec<u8>,
+    pieces: Vec<u8>,
     /// Where those start, by form, for the ops whose names are the same in every region so far.
     by_form: Vec<u32>,
     /// The dialects, other than `builtin`, that some region so far has left out of the names of its ops.
@@ -43,14 +43,14 @@ pub(super) struct Repeats {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Filler {
+pub(crate) enum Filler {
     Value(ValueId),
     String(Attr),
 }
 
-impl Repeats {
+impl Templates {
     #[inline]
-    pub(super) fn note(&mut self, place: Range<usize>, filler: Filler) {
+    pub(crate) fn note(&mut self, place: Range<usize>, filler: Filler) {
         if self.is_learning {
             self.written.push((place, filler));
         }
@@ -58,7 +58,7 @@ impl Repeats {
 
     /// To be called before the ops of a region whose default dialect this is.
     #[inline]
-    pub(super) fn note_default_dialect(&mut self, dialect: &'static str) {
+    pub(crate) fn note_default_dialect(&mut self, dialect: &'static str) {
         if !dialect.is_empty() && !self.dropped_dialects.contains(&dialect) {
             self.dropped_dialects.push(dialect);
             self.by_form.clear();
@@ -95,18 +95,17 @@ impl Repeats {
             return None;
         }
         let gaps = self.gaps(op)?;
-        if !(self.known.reserve(self.key.chunks()) && reserve(&mut self.templates, LONGEST_TEXT + 4 * (gaps.len() + 1)))
-        {
+        if !(self.known.reserve(self.key.chunks()) && reserve(&mut self.pieces, LONGEST_TEXT + 4 * (gaps.len() + 1))) {
             self.known.clear();
-            self.templates.clear();
+            self.pieces.clear();
             self.by_form.clear();
             return None;
         }
-        let (template, mut copied) = (self.templates.len(), start);
+        let (template, mut copied) = (self.pieces.len(), start);
         for (place, gap) in gaps.into_iter().chain([(out.len()..out.len(), END)]) {
             let text = &out[copied..place.start];
-            self.templates.extend_from_slice(&(text.len() as u32 | u32::from(gap) << 16).to_le_bytes());
-            self.templates.extend_from_slice(text);
+            self.pieces.extend_from_slice(&(text.len() as u32 | u32::from(gap) << 16).to_le_bytes());
+            self.pieces.extend_from_slice(text);
             copied = place.end;
         }
         self.known.insert(self.key.chunks(), template);
@@ -116,14 +115,15 @@ impl Repeats {
 
 impl<'a> Writer<'a> {
     /// Says that the text of the current op depends on other ops, so it must not serve for ops with the same parts.
+    #[doc(hidden)]
     pub fn looks_further(&mut self) {
-        self.repeats.is_learning = false;
+        self.templates.is_learning = false;
     }
 
     /// Writes the text of an op with no regions or successors, from its name on.
     #[inline(always)]
-    pub(super) fn flat_op(&mut self, op: Op<'a>) {
-        match op.form().and_then(|form| self.repeats.by_form.get(form.index())) {
+    pub(crate) fn flat_op(&mut self, op: Op<'a>) {
+        match op.form().and_then(|form| self.templates.by_form.get(form.index())) {
             Some(&template) if template < MET_ONCE => self.fill(template, op),
             known => self.flat_op_of_new_form(op, known == Some(&MET_ONCE)),
         }
@@ -131,7 +131,7 @@ impl<'a> Writer<'a> {
 
     #[inline(never)]
     fn flat_op_of_new_form(&mut self, op: Op<'a>, was_met: bool) {
-        let form = op.form().filter(|_| self.repeats.has_one_name(op.kind())).map(Form::index);
+        let form = op.form().filter(|_| self.templates.has_one_name(op.kind())).map(Form::index);
         // Many a constant stands only once in a file.
         let template = if form.is_some() && op.has(Traits::CONSTANT) && !was_met {
             self.new_op(op);
@@ -140,7 +140,7 @@ impl<'a> Writer<'a> {
             self.flat_op_by_parts(op)
         };
         if let Some((form, template)) = form.zip(template) {
-            let by_form = &mut self.repeats.by_form;
+            let by_form = &mut self.templates.by_form;
             by_form.resize(by_form.len().max((form + 1).next_multiple_of(256)), UNKNOWN);
             by_form[form] = template;
         }
@@ -149,21 +149,21 @@ impl<'a> Writer<'a> {
     /// Returns the op's template, if it can have one.
     fn flat_op_by_parts(&mut self, op: Op<'a>) -> Option<u32> {
         let drops_dialect = self.short_name(op.kind()).is_some();
-        let found = self.repeats.key.set(op, drops_dialect).map(|key| self.repeats.known.find(key));
+        let found = self.templates.key.set(op, drops_dialect).map(|key| self.templates.known.find(key));
         if let Some(template) = found.flatten() {
             self.fill(template as u32, op);
             return Some(template as u32);
         }
         let start = self.out.len();
-        self.repeats.written.clear();
-        self.repeats.is_learning = found.is_some();
+        self.templates.written.clear();
+        self.templates.is_learning = found.is_some() && self.cx().registry().recalls_syntax(op.kind());
         self.new_op(op);
-        std::mem::take(&mut self.repeats.is_learning).then(|| self.repeats.learn(op, &self.out, start))?
+        std::mem::take(&mut self.templates.is_learning).then(|| self.templates.learn(op, &self.out, start))?
     }
 
     #[inline(always)]
     fn fill(&mut self, template: u32, op: Op<'a>) {
-        let (mut rest, operands) = (&self.repeats.templates[template as usize..], op.operands());
+        let (mut rest, operands) = (&self.templates.pieces[template as usize..], op.operands());
         while let Some((&[a, b, c, d], text)) = rest.split_first_chunk() {
             let (len, gap) = (usize::from(u16::from_le_bytes([a, b])), u16::from_le_bytes([c, d]));
             push_bytes::<64>(&mut self.out, text, len);
@@ -185,8 +185,6 @@ fn write_label(op: Op<'_>, slot: usize, out: &mut Vec<u8>) {
             out.extend_from_slice(text);
             out.push(b'"');
         }
-        None => {
-            super::write_string(op.attr_at(slot).and_then(|label| op.cx().as_bytes(label)).unwrap_or_default(), out)
-        }
+        None => write_string(op.attr_at(slot).and_then(|label| op.cx().as_bytes(label)).unwrap_or_default(), out),
     }
 }

@@ -12,7 +12,7 @@ use crate::{Diagnostic, Result, Type, ValueId};
 
 /// The values that were used before their definitions.
 #[derive(Default)]
-pub(super) struct Early {
+pub(crate) struct Early {
     /// By name and result number, each with the position of its first use.
     values: HashMap<(Key, u32), (ValueId, usize)>,
     /// Those whose type nothing has spelled yet.
@@ -26,7 +26,7 @@ impl Early {
 
     /// Whether one of the first `count` results of a name has been used.
     #[inline(always)]
-    pub(super) fn awaits(&self, key: Key, count: u8) -> bool {
+    pub(crate) fn awaits(&self, key: Key, count: u8) -> bool {
         !self.values.is_empty() && (0..count).any(|number| self.values.contains_key(&(key, number.into())))
     }
 }

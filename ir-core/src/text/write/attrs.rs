@@ -1,8 +1,8 @@
 //! The spelling of attributes and locations.
 
 use super::aliases::Visit;
-use super::repeats::Filler;
 use super::{Item, Writer};
+use crate::text::recall::Filler;
 use crate::{Attr, AttrData, FloatKind, Loc, Location, Signedness, Type, TypeData};
 
 impl Writer<'_> {
@@ -15,7 +15,7 @@ impl Writer<'_> {
                 let start = self.out.len();
                 self.string(&**text);
                 if self.depth == 0 {
-                    self.repeats.note(start..self.out.len(), Filler::String(attr));
+                    self.templates.note(start..self.out.len(), Filler::String(attr));
                 }
                 self
             }

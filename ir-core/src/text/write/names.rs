@@ -8,9 +8,8 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
-use crate::form::Form;
-use crate::value_name::{ValueName, ValueNames};
-use crate::{BlockId, Op, RegionId, Traits, Unit, ValueId};
+use crate::text::value_name::{ValueName, ValueNames};
+use crate::{BlockId, Op, RegionId, Unit, ValueId};
 
 /// With this many more suggested names than the module's own, they are forgotten between units.
 const MOST_KEPT_NAMES: usize = 1 << 14;
@@ -27,7 +26,7 @@ pub(super) struct Counters {
 pub(super) type Name = (ValueName, u32);
 
 #[derive(Clone, Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     texts: ValueNames,
     /// Names as they are used, with `%` and any `#number`.
     values: SecondaryMap<ValueId, ValueName>,
@@ -43,8 +42,6 @@ pub(super) struct Names {
     pending: Vec<(RegionId, Counters, usize)>,
     /// The first numbers: their digits, and those after a `%`.
     numbers: Vec<[ValueName; 2]>,
-    /// By form: the name that its constants suggest.
-    suggestions: Vec<ValueName>,
 }
 
 /// `name` with each byte that is not a letter, a digit or `allowed` replaced.
@@ -92,7 +89,7 @@ impl Names {
     }
 
     #[inline(always)]
-    pub(super) fn write(&self, value: ValueId, out: &mut Vec<u8>) {
+    pub(crate) fn write(&self, value: ValueId, out: &mut Vec<u8>) {
         self.texts.write(self.get(value), out);
     }
 
@@ -146,7 +143,7 @@ impl Names {
         self.blocks.insert(block, number);
         let owner = unit.block_op(block).filter(|_| number == 0 && !generic);
         if let Some((op, suggest)) = owner.and_then(|op| Some((op, op.kind().spec().name_arguments?))) {
-            suggest(op, &mut |value, name| _ = self.give_suggested(value, name));
+            suggest(op, &mut |value, name| self.give_suggested(value, name));
         }
         for &argument in unit.arguments(block) {
             if !self.get(argument).is_empty() {
@@ -172,47 +169,15 @@ impl Names {
     fn name_results(&mut self, op: Op<'_>, generic: bool) {
         let results = op.results();
         let Some(&first) = results.first() else { return };
-        if op.kind().spec().name_results.is_some() && !generic {
-            self.follow_suggestions(op);
-        } else {
+        if let Some(suggest) = op.kind().spec().name_results.filter(|_| !generic) {
+            suggest(op, &mut |value, name| self.give_suggested(value, name));
+        }
+        if !self.values.contains_key(first) {
             self.give_number(first);
         }
         if results.len() > 1 {
             self.name_groups(results);
         }
-    }
-
-    #[inline(never)]
-    fn follow_suggestions(&mut self, op: Op<'_>) {
-        let first = op.result();
-        let form = op.form().filter(|_| op.has(Traits::CONSTANT) && op.results().len() == 1).map(Form::index);
-        if let Some(&name) = form.and_then(|form| self.suggestions.get(form)).filter(|name| !name.is_empty()) {
-            self.give(first, name);
-            return;
-        }
-        let Some(suggest) = op.kind().spec().name_results else { return };
-        suggest(op, &mut |value, name| {
-            let name = self.give_suggested(value, name);
-            if let Some(form) = form {
-                self.suggestions.resize(self.suggestions.len().max(form + 1), ValueName::default());
-                self.suggestions[form] = name;
-            }
-        });
-        if self.get(first).is_empty() {
-            self.give_number(first);
-        }
-    }
-
-    /// Names `value`, with a number if the suggestion is empty. Returns the suggestion as a name.
-    fn give_suggested(&mut self, value: ValueId, suggestion: &str) -> ValueName {
-        if suggestion.is_empty() {
-            self.give_number(value);
-            return ValueName::default();
-        }
-        let text = self.texts.name(&sanitized(suggestion, b"_$.-"));
-        let name = self.texts.join(const { ValueName::of("%") }, text);
-        self.give(value, name);
-        name
     }
 
     #[inline(never)]
@@ -265,8 +230,13 @@ impl Names {
         self.values.insert(value, name);
     }
 
-    /// Gives `value` the suggested name, with a number after it if it is taken.
-    fn give(&mut self, value: ValueId, suggested: ValueName) {
+    /// Gives `value` the suggested name, with a number after it if it is taken, or only a number if it is empty.
+    fn give_suggested(&mut self, value: ValueId, suggestion: &str) {
+        if suggestion.is_empty() {
+            return self.give_number(value);
+        }
+        let text = self.texts.name(&sanitized(suggestion, b"_$.-"));
+        let suggested = self.texts.join(const { ValueName::of("%") }, text);
         let mut name = suggested;
         loop {
             let position = self.positions.entry(name).or_insert(usize::MAX);

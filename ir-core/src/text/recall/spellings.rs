@@ -10,9 +10,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use wide::u8x32;
 
-use super::Reader;
-use crate::Result;
-use crate::padded::zero_padded;
+use crate::text::padded::zero_padded;
+use crate::{Reader, Result};
 
 /// A child that is a spelling, not a branch. Zero is no child.
 const LEAF: u32 = 1 << 31;
@@ -32,7 +31,7 @@ struct Branch {
     children: [u32; 16],
 }
 
-pub(super) struct Spellings<T> {
+pub(crate) struct Spellings<T> {
     /// Of each trie, once there is a spelling.
     roots: Vec<u32>,
     /// Numbered from one.
@@ -119,7 +118,7 @@ impl<T> Spellings<T> {
 impl Reader<'_> {
     /// Reads with `read`, unless `known` has the text ahead. A new spelling joins them if it `is_kept`.
     #[inline]
-    pub(super) fn recall_or_read<T: Copy>(
+    pub(crate) fn recall_or_read<T: Copy>(
         &mut self,
         known: impl Fn(&mut Self) -> &mut Spellings<T>,
         is_kept: impl FnOnce(&[u8]) -> bool,
@@ -134,7 +133,7 @@ impl Reader<'_> {
         }
         let (item, depth) = self.measuring_depth(read)?;
         let text = &input[start..self.token_end.clamp(start, self.position)];
-        if is_kept(text) && self.expansion == expansion {
+        if is_kept(text) && self.expansion == expansion && self.cx.registry().recalls() {
             known(self).insert(text, item, depth);
         }
         Ok(item)

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::tokens::{suffix_at, suffix_len};
 use crate::ValueId;
-use crate::value_name::{ValueName, ValueNames};
+use crate::text::value_name::{ValueName, ValueNames};
 
 /// With more names than this, the table that numbers them is emptied between units.
 const MOST_KEPT_NAMES: usize = 1 << 14;
@@ -13,7 +13,7 @@ const SHORT_NUMBERS: u32 = 10_000;
 
 /// A name as a small number: even for a name that is a number itself, and odd for any other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key(u32);
+pub(crate) struct Key(u32);
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -21,7 +21,7 @@ struct Entry {
     value: ValueId,
 }
 
-pub(super) struct Scope {
+pub(crate) struct Scope {
     /// The values in scope, in order of definition. Those of one name follow each other.
     entries: Vec<Entry>,
     /// By key, where its values were put last. They may be gone by now, so leaving a region costs nothing.
@@ -60,7 +60,7 @@ impl Scope {
 
     /// The name after the `%` at `sign`, and where it ends; `None` if there is no name.
     #[inline(always)]
-    pub(super) fn key_at(&mut self, text: &[u8], sign: usize) -> Option<(Key, usize)> {
+    pub(crate) fn key_at(&mut self, text: &[u8], sign: usize) -> Option<(Key, usize)> {
         let number = text.get(sign + 1..)?.first_chunk().and_then(short_number);
         number.map(|(number, len)| (Key(2 * number), sign + 1 + len)).or_else(|| self.short_key_at(text, sign))
     }
@@ -91,20 +91,20 @@ impl Scope {
     }
 
     #[inline(always)]
-    pub(super) fn contains(&self, key: Key) -> bool {
+    pub(crate) fn contains(&self, key: Key) -> bool {
         self.get(key, 0).is_some()
     }
 
     /// Result `number` of a name.
     #[inline(always)]
-    pub(super) fn get(&self, key: Key, number: u32) -> Option<ValueId> {
+    pub(crate) fn get(&self, key: Key, number: u32) -> Option<ValueId> {
         let position = *self.positions.get(key.0 as usize)? as usize + number as usize;
         self.entries.get(position).filter(|entry| entry.key == key).map(|entry| entry.value)
     }
 
     /// Gives values a name that is free.
     #[inline(always)]
-    pub(super) fn define(&mut self, key: Key, values: &[ValueId]) {
+    pub(crate) fn define(&mut self, key: Key, values: &[ValueId]) {
         let index = key.0 as usize;
         if index >= self.positions.len() {
             self.positions.resize((index + 1).next_power_of_two(), 0);

@@ -7,19 +7,20 @@ mod module;
 mod names;
 mod ops;
 mod regions;
-mod repeats;
 mod types;
 
 use std::sync::OnceLock;
 
+pub(super) use aliases::Item;
 pub(crate) use module::write_module;
 pub use regions::RegionStyle;
 
+use super::recall::{Templates, Texts};
 use crate::limits::with_stack;
-use crate::padded::push_first;
-use crate::read::is_bare_name;
+use crate::text::padded::push_first;
+use crate::text::read::is_bare_name;
 use crate::{Attr, Context, MAX_NESTING, MAX_SPELLING_BYTES, Type, Unit};
-use aliases::{Item, Visit};
+use aliases::Visit;
 
 /// Which form to write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,20 +39,18 @@ pub struct WriteOptions {
 struct Shared {
     options: WriteOptions,
     alias_names: foldhash::HashMap<Item, Box<str>>,
-    /// The spelling of each type and attribute, by id, once one writer has made it.
-    type_spellings: Box<[OnceLock<Box<[u8]>>]>,
-    attr_spellings: Box<[OnceLock<Box<[u8]>>]>,
+    texts: Texts,
 }
 
 /// A buffer of MLIR text, which dialects use to write their own syntax. Its methods chain.
 pub struct Writer<'a> {
     cx: &'a Context,
     shared: &'a Shared,
-    out: Vec<u8>,
+    pub(super) out: Vec<u8>,
     /// The unit whose values and blocks are named.
     unit: Option<&'a Unit>,
-    names: names::Names,
-    repeats: repeats::Repeats,
+    pub(super) names: names::Names,
+    pub(super) templates: Templates,
     indent: usize,
     /// The dialect whose prefix op names leave out.
     default_dialect: &'static str,
@@ -88,7 +87,7 @@ impl Context {
     }
 }
 
-fn write_string(text: &[u8], out: &mut Vec<u8>) {
+pub(super) fn write_string(text: &[u8], out: &mut Vec<u8>) {
     const HEX: &[u8; 16] = b"0123456789ABCDEF";
     let is_special = |&byte: &u8| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
     // A fold over sixteen bytes has no early exit, so it is one vector operation; most strings have nothing to escape.
@@ -119,7 +118,7 @@ impl<'a> Writer<'a> {
             out: Vec::new(),
             unit: None,
             names: names::Names::default(),
-            repeats: repeats::Repeats::default(),
+            templates: Templates::default(),
             indent: 0,
             default_dialect: "builtin",
             depth: 0,
@@ -221,12 +220,8 @@ impl<'a> Writer<'a> {
     /// Writes a type or attribute through its alias or its remembered spelling, or else spells it.
     #[inline]
     fn item(&mut self, item: Item) -> &mut Self {
-        let remembered = match item {
-            Item::Type(ty) => self.shared.type_spellings.get(ty.0.get() as usize),
-            Item::Attr(attr) => self.shared.attr_spellings.get(attr.0.get() as usize),
-        };
         // A recursive type's members are spelled differently inside it.
-        let remembered = remembered.filter(|_| self.open_types.is_empty());
+        let remembered = self.shared.texts.get(item).filter(|_| self.open_types.is_empty());
         match remembered.and_then(OnceLock::get) {
             Some(spelling) if self.depth == 0 => self.bytes(spelling),
             _ => self.new_item(item, remembered),

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU32;
 
+use super::memo::{Chunk, LONGEST_KEY};
 use crate::Op;
-use crate::memo::{Chunk, LONGEST_KEY};
 
 /// Stands for an op's kind, the groups and types of its operands and results, and its attributes, all but the text of
 /// its [`Label`](crate::schema::Label)s.
@@ -28,11 +28,11 @@ impl Form {
 
 /// Stands for the parts of an op and a flag, for finding alike ops that have no form or different ones.
 #[derive(Default)]
-pub(crate) struct PartsKey(Vec<[u8; 8]>);
+pub(super) struct PartsKey(Vec<[u8; 8]>);
 
 impl PartsKey {
     /// `None` if the op has too many parts for a key.
-    pub(crate) fn set(&mut self, op: Op<'_>, flag: bool) -> Option<&[Chunk]> {
+    pub(super) fn set(&mut self, op: Op<'_>, flag: bool) -> Option<&[Chunk]> {
         let word = |high: u32, low: u32| (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
         let (derived, words) = (op.kind().derived(), &mut self.0);
         words.clear();
@@ -52,7 +52,7 @@ impl PartsKey {
     }
 
     #[inline]
-    pub(crate) fn chunks(&self) -> &[Chunk] {
+    pub(super) fn chunks(&self) -> &[Chunk] {
         self.0.as_flattened().as_chunks().0
     }
 }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::repeats::Filler;
 use super::{RegionStyle, Writer};
+use crate::text::recall::Filler;
 use crate::{Attr, Op, OpKind, Traits, Type, ValueId};
 
 const SEGMENT_SIZES: &str = "operandSegmentSizes";
@@ -16,7 +16,7 @@ impl<'a> Writer<'a> {
     pub fn value(&mut self, value: ValueId) -> &mut Self {
         let start = self.out.len();
         self.names.write(value, &mut self.out);
-        self.repeats.note(start..self.out.len(), Filler::Value(value));
+        self.templates.note(start..self.out.len(), Filler::Value(value));
         self
     }
 
@@ -87,7 +87,7 @@ impl<'a> Writer<'a> {
 
     /// The name without its dialect, if that goes without saying here.
     #[inline(always)]
-    pub(super) fn short_name(&self, kind: OpKind) -> Option<&'static str> {
+    pub(crate) fn short_name(&self, kind: OpKind) -> Option<&'static str> {
         let (name, dialect) = (kind.name(), self.default_dialect);
         if name.as_bytes().get(dialect.len()) != Some(&b'.') || name.as_bytes().first() != dialect.as_bytes().first() {
             return None;
@@ -96,7 +96,7 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn new_op(&mut self, op: Op<'a>) {
+    pub(crate) fn new_op(&mut self, op: Op<'a>) {
         match op.kind().format().filter(|_| !self.options().generic) {
             Some(format) => {
                 self.text(self.short_name(op.kind()).unwrap_or(op.kind().name()));

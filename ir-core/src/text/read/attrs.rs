@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
                 Some(slot) => {
                     slots |= 1 << slot;
                     if kind.spec().attrs[slot].is_label {
-                        r.repeats.labels_read.push((r.token_end, AttrKey::declared(slot)));
+                        r.stamps.labels_read.push((r.token_end, AttrKey::declared(slot)));
                     }
                     state.set_by_key(AttrKey::declared(slot), value);
                 }

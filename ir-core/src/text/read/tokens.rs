@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
 
     /// Ends a token at `end`, and moves on to the next one.
     #[inline]
-    pub(super) fn advance_to(&mut self, end: usize) {
+    pub(crate) fn advance_to(&mut self, end: usize) {
         self.token_end = end;
         self.position = end + usize::from(self.byte(end) == b' ');
         if self.peek() <= b' ' || self.peek() == b'/' {
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
 
     /// The bare name that is next, or nothing.
     #[inline]
-    pub(super) fn peek_name(&self) -> &'a [u8] {
+    pub(crate) fn peek_name(&self) -> &'a [u8] {
         let end = if starts_name(self.peek()) { self.scan(self.position + 1, is_name_byte) } else { self.position };
         &self.text[self.position..end]
     }

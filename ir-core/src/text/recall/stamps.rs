@@ -6,15 +6,15 @@
 
 use smallvec::SmallVec;
 
-use super::Reader;
+use super::Form;
 use super::line::{Head, Line, Window, next_head};
-use crate::form::Form;
-use crate::memo::{Memo, only_position, reserve};
-use crate::padded::zero_padded;
+use super::memo::{Memo, only_position, reserve};
+use crate::Reader;
+use crate::text::padded::zero_padded;
 use crate::unit::{AttrKey, Stamp};
 use crate::{BlockId, OpState, Result, ValueId};
 
-pub(super) struct Repeats {
+pub(crate) struct Stamps {
     /// For the key of each line, the position of its stamp.
     known: Memo,
     stamps: Vec<Stamp>,
@@ -22,11 +22,11 @@ pub(super) struct Repeats {
     dialects: Vec<&'static str>,
     line: Line,
     /// Where each label ended that the syntax of the last new op really read.
-    pub(super) labels_read: Vec<(usize, AttrKey)>,
+    pub(crate) labels_read: Vec<(usize, AttrKey)>,
 }
 
-impl Repeats {
-    pub(super) fn new() -> Self {
+impl Stamps {
+    pub(crate) fn new() -> Self {
         let (known, stamps, dialects, labels_read) = Default::default();
         Self { known, stamps, dialects, line: Line::new(), labels_read }
     }
@@ -42,7 +42,7 @@ impl Repeats {
 
 /// Where a line stands that was scanned and is not known yet.
 #[derive(Clone, Copy)]
-pub(super) struct NewLine {
+pub(crate) struct NewLine {
     window: usize,
     /// Where the op's name starts, and the token after the line.
     op: (usize, usize),
@@ -51,9 +51,10 @@ pub(super) struct NewLine {
 impl Reader<'_> {
     /// Puts ops at the end of `block` as long as their lines are known. The next may be remembered if this returns it.
     #[inline(never)]
-    pub(super) fn recall_ops(&mut self, block: BlockId) -> Result<Option<NewLine>> {
-        let Some(dialect) = self.repeats.dialect_number(self.default_dialect) else { return Ok(None) };
-        self.repeats.line.set_default_dialect(dialect);
+    pub(crate) fn recall_ops(&mut self, block: BlockId) -> Result<Option<NewLine>> {
+        let dialect = self.stamps.dialect_number(self.default_dialect);
+        let Some(dialect) = dialect.filter(|_| self.cx.registry().recalls()) else { return Ok(None) };
+        self.stamps.line.set_default_dialect(dialect);
         while self.unit.can_stamp() {
             let (start, rest) = (self.position, self.text.get(self.position..).unwrap_or_default());
             let padded;
@@ -68,7 +69,7 @@ impl Reader<'_> {
                 self.rewind(start);
                 break;
             };
-            let Repeats { known, stamps, line, .. } = &self.repeats;
+            let Stamps { known, stamps, line, .. } = &self.stamps;
             let Some(found) = known.find(line.key()) else {
                 let end = std::mem::replace(&mut self.position, start);
                 return Ok(Some(NewLine { window: start, op: (start + head.len, end) }));
@@ -93,11 +94,11 @@ impl Reader<'_> {
         if head.results.is_some_and(|(key, count)| self.scope.contains(key) || self.early.awaits(key, count)) {
             return None;
         }
-        let end = self.repeats.line.scan(window, head, &mut self.scope, &self.unit)?;
+        let end = self.stamps.line.scan(window, head, &mut self.scope, &self.unit)?;
         match next_head(window, end) {
             Some(next) => {
                 (self.token_end, self.position) = (self.position + end, self.position + next);
-                self.repeats.line.end_with_sign(b'%');
+                self.stamps.line.end_with_sign(b'%');
             }
             None => self.end_line(self.position + end)?,
         }
@@ -108,20 +109,20 @@ impl Reader<'_> {
     fn end_line(&mut self, end: usize) -> Option<()> {
         self.advance_to(end);
         match self.peek() {
-            sign @ (b'%' | b'}' | b'^' | b'"') => self.repeats.line.end_with_sign(sign),
-            _ => self.repeats.line.end_with_name(self.peek_name())?,
+            sign @ (b'%' | b'}' | b'^' | b'"') => self.stamps.line.end_with_sign(sign),
+            _ => self.stamps.line.end_with_name(self.peek_name())?,
         }
         Some(())
     }
 
     /// Remembers a well-formed op that was read from `new`, if it is all of the line. `op` is where it really started,
     /// and where the token after it did.
-    pub(super) fn remember_op(&mut self, new: NewLine, op: (usize, usize), state: &OpState) -> Option<Form> {
-        let Repeats { known, stamps, line, labels_read, .. } = &mut self.repeats;
+    pub(crate) fn remember_op(&mut self, new: NewLine, op: (usize, usize), state: &OpState) -> Option<Form> {
+        let Stamps { known, stamps, line, labels_read, .. } = &mut self.stamps;
         let is_flat = state.regions.is_empty() && state.successors.is_empty();
         let uses_all = state.operands.len() == line.values().len()
             && line.values().iter().all(|&value| state.operands.iter().any(|&(_, operand)| operand == value));
-        if new.op != op || !is_flat || !uses_all {
+        if new.op != op || !is_flat || !uses_all || !self.cx.registry().recalls_syntax(state.kind) {
             return None;
         }
         let picked = |&(group, value): &(u8, ValueId)| Some((group, only_position(line.values(), &value)? as u8));

@@ -5,15 +5,12 @@ mod attrs;
 mod cuts;
 mod dialects;
 mod format;
-mod line;
 mod locations;
 mod module;
 mod numbers;
 mod ops;
 mod regions;
-mod repeats;
 mod scope;
-mod spellings;
 mod tokens;
 mod types;
 mod values;
@@ -24,8 +21,10 @@ use std::sync::Arc;
 pub(crate) use module::read_module;
 pub(crate) use numbers::Literal;
 pub use regions::Argument;
-pub(crate) use tokens::{is_bare_name, is_name_byte};
+pub(super) use scope::{Key, Scope};
+pub(super) use tokens::{is_bare_name, is_name_byte};
 
+use super::recall::{Spellings, Stamps};
 use crate::limits::with_stack;
 use crate::{Attr, Context, Diagnostic, MAX_NESTING, Result, Source, Type, Unit};
 
@@ -33,29 +32,29 @@ use crate::{Attr, Context, Diagnostic, MAX_NESTING, Result, Source, Type, Unit};
 ///
 /// It always stands at the start of a token: every method that takes one also skips the spaces and comments after it.
 pub struct Reader<'a> {
-    cx: &'a Context,
+    pub(super) cx: &'a Context,
     source: &'a Source,
-    text: &'a [u8],
-    position: usize,
+    pub(super) text: &'a [u8],
+    pub(super) position: usize,
     /// Where the last token ended.
-    token_end: usize,
+    pub(super) token_end: usize,
     aliases: Arc<aliases::Aliases<'a>>,
-    type_spellings: spellings::Spellings<Type>,
-    attr_spellings: spellings::Spellings<Attr>,
-    repeats: repeats::Repeats,
+    type_spellings: Spellings<Type>,
+    attr_spellings: Spellings<Attr>,
+    pub(super) stamps: Stamps,
     /// The nesting of the type or attribute being read, and the deepest that it has been, aliases included.
     depth: u32,
     deepest: u32,
     /// The bytes that the aliases used so far stand for.
-    expansion: usize,
+    pub(super) expansion: usize,
     /// Scratch tables for the unit being read.
-    unit: Unit,
-    scope: scope::Scope,
-    early: values::Early,
+    pub(super) unit: Unit,
+    pub(super) scope: Scope,
+    pub(super) early: values::Early,
     labels: regions::Labels<'a>,
     region_depth: u32,
     /// The dialect of op names that have no prefix.
-    default_dialect: &'static str,
+    pub(super) default_dialect: &'static str,
     /// The terminator that the regions of the op being read may leave out.
     implicit_terminator: Option<&'static str>,
     body: module::Body,
@@ -70,14 +69,14 @@ impl<'a> Reader<'a> {
             position: 0,
             token_end: 0,
             aliases: Arc::default(),
-            type_spellings: spellings::Spellings::default(),
-            attr_spellings: spellings::Spellings::default(),
-            repeats: repeats::Repeats::new(),
+            type_spellings: Spellings::default(),
+            attr_spellings: Spellings::default(),
+            stamps: Stamps::new(),
             depth: 0,
             deepest: 0,
             expansion: 0,
             unit: Unit::new(cx),
-            scope: scope::Scope::new(source.text().len()),
+            scope: Scope::new(source.text().len()),
             early: values::Early::default(),
             labels: regions::Labels::default(),
             region_depth: 0,
@@ -154,7 +153,7 @@ impl<'a> Reader<'a> {
 
     /// Notes that what is being read goes `levels` deeper than here.
     #[inline]
-    fn reach_depth(&mut self, levels: u32) -> Result<()> {
+    pub(super) fn reach_depth(&mut self, levels: u32) -> Result<()> {
         self.deepest = self.deepest.max(self.depth + levels);
         if self.depth + levels > MAX_NESTING {
             return Err(self.error(format_args!("types and attributes nest more than {MAX_NESTING} deep")));
@@ -164,7 +163,7 @@ impl<'a> Reader<'a> {
 
     /// Runs `read`, and also returns how deep it went.
     #[inline]
-    fn measuring_depth<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, u32)> {
+    pub(super) fn measuring_depth<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, u32)> {
         let outer = std::mem::replace(&mut self.deepest, self.depth);
         let value = read(self)?;
         let levels = self.deepest - self.depth;

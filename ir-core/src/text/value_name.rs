@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::padded::push_first;
+use crate::text::padded::push_first;
 
 const LONGEST_SHORT: usize = 15;
 const LONG: u8 = u8::MAX;

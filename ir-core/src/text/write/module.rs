@@ -2,7 +2,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -10,6 +10,7 @@ use super::aliases::{self, Alias, Visit};
 use super::names::{Counters, Name, Names, count_generic};
 use super::{Shared, WriteOptions, Writer};
 use crate::module::GLANCED_PER_TASK;
+use crate::text::recall::Texts;
 use crate::{MAX_SPELLING_BYTES, Module, Unit};
 
 /// Enough to make a task and a write worth their while.
@@ -69,8 +70,7 @@ pub(crate) fn write_module(
     let aliases =
         if options.locations || cx.has_aliases() { choose_aliases(module, &shared, &pieces) } else { Vec::new() };
     shared.alias_names = aliases.iter().map(|alias| (alias.item, alias.name.clone())).collect();
-    shared.type_spellings = (0..=cx.types().len()).map(|_| OnceLock::new()).collect();
-    shared.attr_spellings = (0..=cx.attrs().len()).map(|_| OnceLock::new()).collect();
+    shared.texts = Texts::new(cx);
 
     let mut frame = Writer::new(cx, &shared);
     frame.define_aliases(aliases.iter().filter(|alias| !alias.comes_last));
