@@ -163,6 +163,7 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn fill(&mut self, template: u32, op: Op<'a>) {
+        let start = self.out.len();
         let (mut rest, operands) = (&self.templates.pieces[template as usize..], op.operands());
         while let Some((&[a, b, c, d], text)) = rest.split_first_chunk() {
             let (len, gap) = (usize::from(u16::from_le_bytes([a, b])), u16::from_le_bytes([c, d]));
@@ -174,6 +175,14 @@ impl<'a> Writer<'a> {
             }
             rest = &text[len..];
         }
+        debug_assert!(self.writes_the_same(op, start), "the syntax of {op:?} looks at more than its parts");
+    }
+
+    /// Whether the output from `start` on is what `op` gives without a template.
+    fn writes_the_same(&mut self, op: Op<'a>, start: usize) -> bool {
+        let filled = self.out.split_off(start);
+        self.new_op(op);
+        self.is_over_limit || self.out[start..] == filled
     }
 }
 

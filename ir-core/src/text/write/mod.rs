@@ -57,7 +57,7 @@ pub struct Writer<'a> {
     /// How deep in a type or attribute the writer is, and where the outermost one began.
     depth: u32,
     spelling_start: usize,
-    is_over_limit: bool,
+    pub(super) is_over_limit: bool,
     /// The recursive types that are being spelled.
     open_types: Vec<Type>,
     /// The items whose aliases are still to be defined. One that refers to itself must spell them out until then.
