@@ -79,6 +79,9 @@ fn alike_lines_may_use_different_arguments_and_locations() {
         "fir.undefined i32",
         "%x = fir.undefined i32 loc(#late)",
         "%x = fir.undefined i32 loc(unknown)",
+        r#"%x = fir.undefined i32 loc("x.f90":1:2)"#,
+        r#"%x = fir.undefined i32 {a.b = loc("x.f90":1:2)} loc("y.f90":3:4)"#,
+        r#"%x = fir.undefined i32 // loc("x.f90":1:2)"#,
     ] {
         let mut lines = opening(40);
         lines.insert(20, line.into());

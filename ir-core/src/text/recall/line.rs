@@ -10,6 +10,8 @@ use crate::{Unit, ValueId};
 const LONGEST_LINE: usize = 512;
 /// A string after this is taken for a label. If it turns out not to be one, its line is not remembered.
 const BEFORE_LABEL: &[u8; 7] = b"name = ";
+/// The rest of a line from a string after this is taken for its location, with the same proviso.
+const BEFORE_FILE: &[u8; 5] = b" loc(";
 /// How far from the end of a line to look for the start of its `loc(#alias)`.
 const LONGEST_LOC: usize = 20;
 /// The longest keyword after a line that its key has room for.
@@ -100,7 +102,8 @@ impl Line {
         self.key[0] = number;
     }
 
-    /// Takes in the line after `head`, and returns where it ends, less any short location. `None` if it is long, opens a
+    /// Takes in the line after `head`, and returns where it ends, less any location that is an
+    /// alias or starts with a string. `None` if it is long, opens a
     /// region, or names a value that is not defined yet.
     #[inline(always)]
     pub(super) fn scan(&mut self, window: &Window, head: Head, scope: &mut Scope, unit: &Unit) -> Option<usize> {
@@ -133,6 +136,10 @@ impl Line {
                     self.key[len] = b'\n';
                     let end = label.start + usize::from(label.len) + 1;
                     (at, verbatim, len) = (end, end, len + 1);
+                }
+                _ if window[verbatim..at].ends_with(BEFORE_FILE) => {
+                    self.key_len = len - BEFORE_FILE.len();
+                    return Some(at - BEFORE_FILE.len());
                 }
                 _ => (at, len) = (at + 1, len + 1),
             }

@@ -148,3 +148,19 @@ impl Reader<'_> {
         Some(form)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Module, Registry, Source};
+
+    #[test]
+    fn lines_that_differ_only_in_their_locations_have_one_form() {
+        let places = [r#""a/long/path/to/100%/of/a.f90":1:2"#, r#""b.f90":30:4"#, r#""name"("c.f90":5:6)"#, "#loc1"];
+        let lines = places.map(|place| format!("  \"a.op\"() : () -> () loc({place})\n")).concat();
+        let text = format!("\"a.holder\"() ({{\n{lines}}}) : () -> ()\n#loc1 = loc(\"d.f90\":7:8)");
+        let module = Module::read(&Registry::new(), Source::new("in.mlir", text)).unwrap();
+        let ops: Vec<_> = module.units()[0].walk().skip(1).collect();
+        assert!(ops.iter().all(|op| op.form().is_some() && op.form() == ops[0].form()));
+        assert_eq!(ops.iter().map(|op| op.place().line).collect::<Vec<_>>(), [1, 30, 5, 7]);
+    }
+}
