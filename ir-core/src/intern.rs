@@ -24,7 +24,7 @@ pub(crate) struct Interner<T> {
     hasher: RandomState,
 }
 
-impl<T> Interner<T> {
+impl<T: PartialEq> Interner<T> {
     pub(crate) fn new() -> Self {
         Self {
             rows_by_hash: DashMap::with_hasher_and_shard_amount(FixedState::default(), SHARDS),
@@ -42,30 +42,40 @@ impl<T> Interner<T> {
         self.rows.count()
     }
 
-    /// The id of the row that `matches` the key, which `make` turns into a new row if there is none.
-    #[inline]
+    /// The id of the row that `matches` the key, which `make` turns into a new row if there is none. `matches` must agree
+    /// with comparing that row.
     pub(crate) fn intern<K: Hash>(
         &self,
         key: K,
         matches: impl Fn(&T, &K) -> bool,
         make: impl FnOnce(K) -> T,
     ) -> NonZeroU32 {
-        let mut hash = self.hasher.hash_one(&key);
-        let (slot, tag) = (hash as usize % RECENT_SLOTS, (hash >> 32) as u32);
-        let (mut row, recent_tag) = RECENT.with(|recent| recent[slot].get());
-        if recent_tag != tag || !self.rows.get(row as usize).is_some_and(|value| matches(value, &key)) {
-            row = loop {
-                match self.rows_by_hash.entry(hash) {
-                    dashmap::Entry::Occupied(taken) if matches(&self.rows[*taken.get() as usize], &key) => {
-                        break *taken.get();
-                    }
-                    dashmap::Entry::Occupied(_) => hash = hash.wrapping_add(1),
-                    dashmap::Entry::Vacant(free) => break *free.insert(self.rows.push(make(key)) as u32),
-                }
-            };
-            RECENT.with(|recent| recent[slot].set((row, tag)));
-        }
+        let hash = self.hasher.hash_one(&key);
+        let row = self.find(hash, &|row| matches(row, &key)).unwrap_or_else(|| self.add(hash, make(key)));
         NonZeroU32::MIN.saturating_add(row)
+    }
+
+    /// The row for `hash`, if it is the one that `matches`. One whose hash collided is left for [`Interner::add`] to find.
+    fn find(&self, hash: u64, matches: &dyn Fn(&T) -> bool) -> Option<u32> {
+        let (slot, tag) = (hash as usize % RECENT_SLOTS, (hash >> 32) as u32);
+        let is_wanted = |&row: &u32| self.rows.get(row as usize).is_some_and(matches);
+        let (row, recent_tag) = RECENT.with(|recent| recent[slot].get());
+        if recent_tag == tag && is_wanted(&row) {
+            return Some(row);
+        }
+        let row = self.rows_by_hash.get(&hash).map(|row| *row).filter(is_wanted)?;
+        RECENT.with(|recent| recent[slot].set((row, tag)));
+        Some(row)
+    }
+
+    fn add(&self, mut hash: u64, value: T) -> u32 {
+        loop {
+            match self.rows_by_hash.entry(hash) {
+                dashmap::Entry::Occupied(taken) if self.rows[*taken.get() as usize] == value => return *taken.get(),
+                dashmap::Entry::Occupied(_) => hash = hash.wrapping_add(1),
+                dashmap::Entry::Vacant(free) => return *free.insert(self.rows.push(value) as u32),
+            }
+        }
     }
 }
 

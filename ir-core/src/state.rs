@@ -35,7 +35,6 @@ pub(crate) fn groups(fields: &[Field], total: usize) -> impl Iterator<Item = u8>
 
 impl OpState {
     /// An op of a declared kind, with nothing in it.
-    #[inline]
     pub fn new(kind: OpKind) -> Self {
         Self {
             kind,
@@ -76,40 +75,34 @@ impl OpState {
     }
 
     /// Sets the location. Without one the op gets the builder's.
-    #[inline(always)]
     pub fn loc(mut self, loc: Loc) -> Self {
         self.loc = Some(loc);
         self
     }
 
     /// Adds an operand to a group.
-    #[inline(always)]
     pub fn operand(self, group: &str, value: ValueId) -> Self {
         self.operands(group, [value])
     }
 
     /// Adds operands to a group; an `Option` serves for an optional one.
-    #[inline(always)]
     pub fn operands(mut self, group: &str, values: impl IntoIterator<Item = ValueId>) -> Self {
         self.add_operands(group, values);
         self
     }
 
     /// Adds a result after the others.
-    #[inline(always)]
     pub fn result(self, ty: Type) -> Self {
         self.results([ty])
     }
 
     /// Adds results after the others.
-    #[inline(always)]
     pub fn results(mut self, types: impl IntoIterator<Item = Type>) -> Self {
         self.add_results(types);
         self
     }
 
     /// Sets an attribute, declared or not, by its MLIR name. `None` leaves it as it is.
-    #[inline(always)]
     pub fn attr(mut self, name: &str, value: impl Into<Option<Attr>>) -> Self {
         if let Some(value) = value.into() {
             self.set_attr(name, value);
@@ -118,7 +111,6 @@ impl OpState {
     }
 
     /// Sets a flag if `on`.
-    #[inline(always)]
     pub fn flag(self, name: &str, on: bool) -> Self {
         self.attr(name, on.then_some(Attr::UNIT))
     }
@@ -136,20 +128,17 @@ impl OpState {
     }
 
     /// Like [`OpState::operands`].
-    #[inline]
     pub fn add_operands(&mut self, group: &str, values: impl IntoIterator<Item = ValueId>) {
         let group = self.kind.operand_slot(group) as u8;
         values.into_iter().for_each(|value| self.operands.push((group, value)));
     }
 
     /// Like [`OpState::results`].
-    #[inline]
     pub fn add_results(&mut self, types: impl IntoIterator<Item = Type>) {
         types.into_iter().for_each(|ty| self.results.push((u8::MAX, ty)));
     }
 
     /// Like [`OpState::attr`].
-    #[inline]
     pub fn set_attr(&mut self, name: &str, value: Attr) {
         match self.kind.attr_slot(name) {
             Some(slot) => self.set_by_key(AttrKey::declared(slot), value),
@@ -157,7 +146,6 @@ impl OpState {
         }
     }
 
-    #[inline]
     pub(crate) fn set_by_key(&mut self, key: AttrKey, value: Attr) {
         match self.attrs.iter_mut().find(|(other, _)| *other == key) {
             Some(row) => row.1 = value,
@@ -192,9 +180,7 @@ impl OpState {
         self.attrs.iter().find(|&&(other, _)| other == key).map(|&(_, value)| value)
     }
 
-    #[inline]
     pub(crate) fn sort_groups(&mut self) {
-        #[inline]
         fn sort<T>(items: &mut [(u8, T)]) {
             if !items.is_sorted_by_key(|item| item.0) {
                 items.sort_by_key(|item| item.0);

@@ -6,17 +6,13 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::format::Format;
-use super::slots::Slots;
 use super::{Count, Field, OpSpec, Traits};
 use crate::Op;
 use crate::unit::AttrKey;
 
 /// A declared op, as [`ops!`](crate::ops) stores it.
-#[repr(C, align(64))]
 pub struct OpDef {
     spec: OpSpec,
-    /// Of the operand groups, and of the attributes.
-    slots: OnceLock<Box<[Slots; 2]>>,
     derived: OnceLock<Derived>,
     format: OnceLock<Option<Format>>,
 }
@@ -24,7 +20,7 @@ pub struct OpDef {
 impl OpDef {
     #[doc(hidden)]
     pub const fn new(spec: OpSpec) -> Self {
-        Self { spec, slots: OnceLock::new(), derived: OnceLock::new(), format: OnceLock::new() }
+        Self { spec, derived: OnceLock::new(), format: OnceLock::new() }
     }
 }
 
@@ -112,37 +108,19 @@ impl OpKind {
         })
     }
 
-    #[inline]
-    fn slots(self) -> &'static [Slots; 2] {
-        self.0.slots.get_or_init(|| {
-            let (operands, attrs) = (self.spec().operands.iter(), self.spec().attrs.iter());
-            Box::new([Slots::new(operands.map(|field| field.name)), Slots::new(attrs.map(|field| field.name))])
-        })
-    }
-
-    #[inline]
     pub(crate) fn attr_slot(self, name: &str) -> Option<usize> {
-        let [_, attrs] = self.slots();
-        attrs.find(name, |slot| self.spec().attrs[slot].name)
+        self.spec().attrs.iter().position(|field| field.name == name)
     }
 
     /// The position of the operand group `name`, which the caller's code, not the input, supplies.
-    #[inline]
     pub(crate) fn operand_slot(self, name: &str) -> usize {
-        let [operands, _] = self.slots();
-        let slot = operands.find(name, |slot| self.spec().operands[slot].name);
-        slot.unwrap_or_else(|| self.no_field(name))
+        self.field(self.spec().operands, name)
     }
 
     /// Like [`OpKind::operand_slot`], for any other group.
-    #[inline]
     pub(crate) fn field(self, fields: &[Field], name: &str) -> usize {
-        fields.iter().position(|field| field.name == name).unwrap_or_else(|| self.no_field(name))
-    }
-
-    #[cold]
-    fn no_field(self, name: &str) -> ! {
-        panic!("`{}` declares no `{name}` there", self.name())
+        let position = fields.iter().position(|field| field.name == name);
+        position.unwrap_or_else(|| panic!("`{}` declares no `{name}` there", self.name()))
     }
 }
 

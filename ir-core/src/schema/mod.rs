@@ -33,7 +33,6 @@ mod keywords;
 mod kind;
 mod macros;
 mod registry;
-mod slots;
 mod spec;
 
 pub use attr_kinds::*;

@@ -11,7 +11,7 @@ impl Unit {
         std::iter::successors(self.ops.holdings[op.row()].first_attr, |link| self.attrs.next[link.row()])
     }
 
-    #[inline(always)]
+    #[inline]
     fn attr_row(&self, op: Link<OpId>, key: AttrKey) -> Option<usize> {
         // With columns of one length, a step takes one bounds check.
         let entries = &self.attrs.entries[..];
@@ -24,13 +24,13 @@ impl Unit {
     }
 
     /// The text of a label in the pool.
-    #[inline(always)]
+    #[inline]
     pub(super) fn held_label(&self, held: Held) -> Option<&[u8]> {
         let (&len, text) = self.pools.labels[held.label_position()?..].split_first()?;
         text.get(..len.into())
     }
 
-    #[inline(always)]
+    #[inline]
     fn held_value(&self, held: Held) -> Attr {
         held.as_interned().unwrap_or_else(|| self.intern_label(held))
     }
@@ -41,7 +41,7 @@ impl Unit {
     }
 
     /// Makes a row in front of the list that starts at `next`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn new_attr_row(
         &mut self,
         (key, value): (AttrKey, Attr),
@@ -110,7 +110,7 @@ impl<'a> Op<'a> {
         self.held_rows().map(move |(key, held)| (key, self.unit().held_value(held)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn held(self, key: AttrKey) -> Option<Held> {
         self.unit().attr_row(self.link(), key).map(|row| self.unit().attrs.entries[row].1)
     }
@@ -121,13 +121,12 @@ impl<'a> Op<'a> {
     }
 
     /// The text of the label in `slot`, if it is in the pool and so needs no escapes.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn plain_label_at(self, slot: usize) -> Option<&'a [u8]> {
         self.unit().held_label(self.held(AttrKey::declared(slot))?)
     }
 
     /// An attribute, declared or not, by its MLIR name.
-    #[inline]
     pub fn attr(self, name: &str) -> Option<Attr> {
         self.kind().attr_slot(name).map_or_else(|| self.undeclared_attr(name), |slot| self.attr_at(slot))
     }
@@ -150,7 +149,6 @@ impl<'a> Op<'a> {
     }
 
     #[doc(hidden)]
-    #[inline]
     pub fn attr_at(self, slot: usize) -> Option<Attr> {
         self.attr_by_key(AttrKey::declared(slot))
     }

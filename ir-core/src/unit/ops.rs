@@ -8,12 +8,12 @@ use crate::{Attr, Loc, OpKind, OpState, Type};
 
 impl Unit {
     /// A view of an op.
-    #[inline(always)]
+    #[inline]
     pub fn op(&self, id: OpId) -> Op<'_> {
         self.linked_op(self.ops.keys.link(id))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn linked_op(&self, link: Link<OpId>) -> Op<'_> {
         Op::new(self, link)
     }

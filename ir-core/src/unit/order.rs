@@ -100,7 +100,7 @@ impl Unit {
     }
 
     /// To be called when an op has been given a place.
-    #[inline(always)]
+    #[inline]
     fn note_place(&mut self, op: OpLink) {
         if let Some(sequence) = self.sequence.get_mut() {
             sequence.insert(&self.ops, op);
@@ -136,7 +136,7 @@ struct BlockOps<'a> {
 impl<'a> Iterator for BlockOps<'a> {
     type Item = Op<'a>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Op<'a>> {
         let op = self.next.filter(|_| self.next != self.stop)?;
         self.next = self.unit.ops.holdings[op.row()].next;

@@ -96,7 +96,7 @@ pub(super) enum Definer {
 pub(super) struct PackedDefiner(i32);
 
 impl Definer {
-    #[inline(always)]
+    #[inline]
     pub(super) fn pack(self) -> PackedDefiner {
         PackedDefiner(match self {
             Self::Op(op) => op.row() as i32 + 1,
@@ -107,7 +107,7 @@ impl Definer {
 }
 
 impl PackedDefiner {
-    #[inline(always)]
+    #[inline]
     pub(super) fn unpack(self) -> Definer {
         match self.0 {
             1.. => Definer::Op(Link::at(self.0 as usize - 1)),
@@ -144,23 +144,23 @@ pub(crate) struct Held(i32);
 impl Held {
     pub(super) const MOST_LABEL_BYTES: usize = 1 << 30;
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn interned(value: Attr) -> Self {
         Self(value.0.get().cast_signed())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn label(position: usize) -> Self {
         Self(-(position as i32))
     }
 
     /// The value, unless it is a label in the pool.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_interned(self) -> Option<Attr> {
         NonZeroU32::new(self.0.cast_unsigned()).filter(|_| self.0 > 0).map(Attr)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn label_position(self) -> Option<usize> {
         (self.0 <= 0).then_some(self.0.unsigned_abs() as usize)
     }

@@ -62,7 +62,7 @@ impl Unit {
     }
 
     /// The rows of [`Unit::defining_block`] and of [`Unit::defining_op`].
-    #[inline(always)]
+    #[inline]
     pub(crate) fn defining_rows(&self, value: ValueId) -> Option<(usize, Option<usize>)> {
         match self.values.defs[self.values.keys.row(value)].unpack() {
             Definer::Op(op) => self.ops.places[op.row()].block.map(|block| (block.row(), Some(op.row()))),
@@ -164,7 +164,7 @@ impl Unit {
         self.new_value(Type::NONE, Definer::Pending)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn new_value(&mut self, ty: Type, def: Definer) -> ValueId {
         let link = self.values.keys.insert();
         self.values.types.push(ty);
@@ -192,7 +192,7 @@ impl Unit {
     }
 
     /// Appends a run of operands, which must be sorted by group.
-    #[inline(always)]
+    #[inline]
     pub(super) fn new_operands(&mut self, user: Link<OpId>, operands: impl Iterator<Item = (u8, ValueId)>) -> Span {
         let start = self.uses.values.len();
         for (group, value) in operands {

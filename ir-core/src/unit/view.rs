@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use wide::u8x16;
-
 use super::keys::Link;
 use super::tables::{AttrKey, Holdings, Nested};
 use super::{BlockId, OpId, RegionId, Unit, ValueId};
@@ -19,27 +17,27 @@ pub struct Op<'a> {
 }
 
 impl<'a> Op<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(unit: &'a Unit, link: Link<OpId>) -> Self {
         Self { unit, link }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn link(self) -> Link<OpId> {
         self.link
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn row(self) -> usize {
         self.link.row()
     }
 
-    #[inline(always)]
+    #[inline]
     fn holdings(self) -> &'a Holdings {
         &self.unit.ops.holdings[self.row()]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn form(self) -> Option<Form> {
         self.holdings().form
     }
@@ -51,7 +49,7 @@ impl<'a> Op<'a> {
     }
 
     /// Whether the op has no regions and no successors.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_flat(self) -> bool {
         self.holdings().nested == 0
     }
@@ -87,7 +85,6 @@ impl<'a> Op<'a> {
     }
 
     /// The name, with its dialect.
-    #[inline]
     pub fn name(self) -> &'a str {
         if self.is_unknown() { self.unknown_name() } else { self.kind().name() }
     }
@@ -171,27 +168,15 @@ impl<'a> Op<'a> {
     }
 
     /// The operands of the declared group `name`.
-    #[inline]
     pub fn operand_group(self, name: &str) -> &'a [ValueId] {
         self.operand_group_at(self.kind().operand_slot(name))
     }
 
     #[doc(hidden)]
-    #[inline]
     pub fn operand_group_at(self, group: usize) -> &'a [ValueId] {
-        let (range, groups) = (self.holdings().operands.range(), &self.unit.uses.groups);
-        let (start, end) = match groups[range.start..].first_chunk().filter(|_| range.len() <= 16) {
-            // Groups are sorted, so those of one op that come before a group or are it are runs from the start.
-            Some(&padded) => {
-                let (groups, group) = (u8x16::from_array(padded), u8x16::splat(group as u8));
-                let is_later_or_same = groups.max(group).simd_eq(groups).to_bitmask();
-                let is_later = !groups.min(group).simd_eq(groups).to_bitmask();
-                let run = |stops: u32| (stops | 1 << range.len()).trailing_zeros() as usize;
-                (run(is_later_or_same), run(is_later))
-            }
-            None => group_bounds(&groups[range.clone()], group),
-        };
-        &self.unit.uses.values[range.start + start..range.start + end]
+        let groups = &self.unit.uses.groups[self.holdings().operands.range()];
+        let before = |group| groups.partition_point(|&other| usize::from(other) < group);
+        &self.operands()[before(group)..before(group + 1)]
     }
 
     #[inline]
@@ -215,7 +200,6 @@ impl<'a> Op<'a> {
     }
 
     #[doc(hidden)]
-    #[inline]
     pub fn result_group_at(self, group: usize) -> &'a [ValueId] {
         &self.results()[group_range(self.kind().spec().results, group, self.results().len())]
     }
@@ -244,7 +228,6 @@ impl<'a> Op<'a> {
     }
 
     #[doc(hidden)]
-    #[inline]
     pub fn region_group_at(self, group: usize) -> &'a [RegionId] {
         &self.regions()[group_range(self.kind().spec().regions, group, self.regions().len())]
     }
@@ -256,7 +239,6 @@ impl<'a> Op<'a> {
     }
 
     #[doc(hidden)]
-    #[inline]
     pub fn successor_group_at(self, group: usize) -> &'a [BlockId] {
         &self.successors()[group_range(self.kind().spec().successors, group, self.successors().len())]
     }
@@ -280,7 +262,6 @@ impl<'a> Op<'a> {
     }
 
     /// The op that holds this one; a top-level op has none.
-    #[inline]
     pub fn parent(self) -> Option<Self> {
         self.unit.block_op(self.block()?)
     }
@@ -295,12 +276,6 @@ impl<'a> Op<'a> {
     pub fn is_inside(self, other: OpId) -> bool {
         self.ancestors().any(|ancestor| ancestor.id() == other)
     }
-}
-
-#[inline(never)]
-fn group_bounds(groups: &[u8], group: usize) -> (usize, usize) {
-    let before = |group| groups.partition_point(|&other| usize::from(other) < group);
-    (before(group), before(group + 1))
 }
 
 impl PartialEq for Op<'_> {

@@ -64,7 +64,6 @@ impl<'a> Walk<'a> {
 impl<'a> Iterator for Walk<'a> {
     type Item = Op<'a>;
 
-    #[inline]
     fn next(&mut self) -> Option<Op<'a>> {
         if !self.unentered.is_empty() {
             let regions = std::mem::take(&mut self.unentered);

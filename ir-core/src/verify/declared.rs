@@ -77,7 +77,7 @@ pub(crate) fn check_parts(op: Op<'_>) -> Result<()> {
 }
 
 /// Whether the op must end its block or have a certain parent, or has a rule that looks at other ops.
-#[inline(always)]
+#[inline]
 pub(crate) fn minds_surroundings(op: Op<'_>) -> bool {
     let spec = op.kind().spec();
     op.has(Traits::TERMINATOR) || spec.verify.is_some() || !spec.parents.is_empty()
@@ -91,7 +91,7 @@ pub(super) fn check_parent(op: Op<'_>) -> Result<()> {
     Err(op.error(format_args!("must be directly inside `{}`", parents.join("` or `"))))
 }
 
-#[inline(always)]
+#[inline]
 fn check_type(op: Op<'_>, field: &Field, value: ValueId, role: &str) -> Result<()> {
     match &field.constraint {
         Some(constraint) if !constraint.accepts(op.cx(), op.ty(value)) => {

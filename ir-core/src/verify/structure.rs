@@ -84,7 +84,7 @@ impl<'f> Verifier<'f> {
     }
 
     /// Whether the op is known to keep all rules but dominance, without a look at its kind.
-    #[inline(always)]
+    #[inline]
     fn is_settled(&self, op: Op<'_>) -> bool {
         if !self.only_edited {
             return self.verdicts.settles(op);
@@ -107,14 +107,14 @@ impl<'f> Verifier<'f> {
     }
 
     /// The level of isolation at which `value` is visible, or zero.
-    #[inline(always)]
+    #[inline]
     fn level_of(&self, unit: &Unit, value: ValueId) -> u32 {
         let Some((block, op)) = unit.defining_rows(value) else { return 0 };
         let Sight { level, flow } = self.sights[block];
         if op.is_none_or(|op| self.is_behind[op]) || flow == Flow::Graph { level } else { 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     fn operands(&self, op: Op<'_>) -> Result<()> {
         let invisible = op.operands().iter().position(|&value| self.level_of(op.unit(), value) != self.level);
         invisible.map_or(Ok(()), |index| Err(self.invisible_operand(op, index)))

@@ -1,7 +1,7 @@
 //! What a pass is given: a way to work on all units at once, a place for diagnostics, and what earlier passes installed.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use accolade_ir_core::{
     Context, Diagnostic, Mapping, Module, Op, OpId, Point, Result, Severity, Symbols, Unit, builtin,
@@ -70,8 +70,7 @@ impl PassContext {
         edit: impl Fn(&mut Task<'_>) -> Result<T> + Sync,
     ) -> Result<Vec<T>, Failed> {
         let anchor = self.anchor.as_deref();
-        let is_selected = |unit: &Unit| selects(unit) && unit.top_ops().any(|op| is_root(op, anchor));
-        let selected: Vec<bool> = module.units().par_iter().with_min_len(256).map(is_selected).collect();
+        let selected = select(module, anchor, &selects);
         if !selected.contains(&true) {
             return Ok(Vec::new());
         }
@@ -100,7 +99,7 @@ impl PassContext {
         edit: impl Fn(&Context, &mut Unit, &[OpId], &Bump) -> Result<T> + Sync,
     ) -> Result<Vec<T>, Failed> {
         let (cx, anchor) = (module.cx().clone(), self.anchor.as_deref());
-        let outcomes = edit_each(module.units_mut().iter_mut().enumerate(), |_, unit, scratch| {
+        let outcomes = edit_each(module.units_mut().iter_mut().enumerate().collect(), |_, unit, scratch| {
             let roots: SmallVec<[_; 2]> = unit.top_ops().filter(|&op| is_root(op, anchor)).map(Op::id).collect();
             if roots.is_empty() || !selects(unit) {
                 return Ok(T::default());
@@ -114,18 +113,41 @@ impl PassContext {
 }
 
 /// Calls `edit` on all cores with each unit, its position and an empty arena. The results keep the order of the positions.
-fn edit_each<'a, T: Send>(
-    units: impl Iterator<Item = (usize, &'a mut Unit)> + Send,
-    edit: impl Fn(usize, &mut Unit, &Bump) -> T + Sync,
-) -> Vec<T> {
+fn edit_each<T: Send>(units: Vec<(usize, &mut Unit)>, edit: impl Fn(usize, &mut Unit, &Bump) -> T + Sync) -> Vec<T> {
+    let results: Vec<_> = units.iter().map(|_| Mutex::new(None)).collect();
+    share_out(units, &|number, position, unit, scratch| {
+        *results[number].lock().unwrap_or_else(PoisonError::into_inner) = Some(edit(position, unit, scratch));
+    });
+    results.into_iter().filter_map(|result| result.into_inner().ok()?).collect()
+}
+
+/// Is given the number of a unit among those to edit, its position in the module, the unit and an arena.
+type Edit<'a> = dyn Fn(usize, usize, &mut Unit, &Bump) + Sync + 'a;
+
+/// This and the other parallel loops here are not generic, so that rayon is not compiled again for each pass.
+fn share_out(units: Vec<(usize, &mut Unit)>, edit: &Edit<'_>) {
     // Units differ widely in size, and a bridge hands them out one at a time.
-    let edit = |scratch: &mut Bump, (position, unit)| {
+    units.into_iter().enumerate().par_bridge().for_each_init(Bump::new, |scratch, (number, (position, unit))| {
         scratch.reset();
-        (position, edit(position, unit, scratch))
+        edit(number, position, unit, scratch);
+    });
+}
+
+fn select(module: &Module, anchor: Option<&str>, selects: &(dyn Fn(&Unit) -> bool + Sync)) -> Vec<bool> {
+    let is_selected = |unit: &Unit| selects(unit) && unit.top_ops().any(|op| is_root(op, anchor));
+    module.units().par_iter().with_min_len(256).map(is_selected).collect()
+}
+
+/// The ops of `units` that define symbols, with empty regions.
+fn copy_headers(cx: &Context, units: &[(usize, &mut Unit)]) -> Vec<Unit> {
+    let copy = |units: &[(usize, &mut Unit)]| {
+        let (mut headers, ops) = (Unit::new(cx), units.iter().flat_map(|(_, unit)| unit.top_ops()));
+        for op in ops.filter(|op| op.operands().is_empty() && op.symbol_name().is_some()) {
+            headers.import_header(op, Point::End(headers.top_block()), &mut Mapping::default());
+        }
+        headers
     };
-    let mut results: Vec<_> = units.par_bridge().map_init(Bump::new, edit).collect();
-    results.sort_by_key(|&(position, _)| position);
-    results.into_iter().map(|(_, result)| result).collect()
+    units.par_chunks(64).map(copy).collect()
 }
 
 struct Outcome<T> {
@@ -145,14 +167,7 @@ fn run_tasks<T: Send>(
     for (index, unit) in units.iter_mut().enumerate() {
         if selected[index] { edited.push((index, unit)) } else { read.push(&*unit) }
     }
-    let copy_headers = |units: &[(usize, &mut Unit)]| {
-        let (mut headers, ops) = (Unit::new(shell.cx()), units.iter().flat_map(|(_, unit)| unit.top_ops()));
-        for op in ops.filter(|op| op.operands().is_empty() && op.symbol_name().is_some()) {
-            headers.import_header(op, Point::End(headers.top_block()), &mut Mapping::default());
-        }
-        headers
-    };
-    let headers: Vec<_> = edited.par_chunks(64).map(copy_headers).collect();
+    let headers = copy_headers(shell.cx(), &edited);
     read.extend(&headers);
     let symbols = &Symbols::of_units(&read);
     let run = |index, unit: &mut Unit, scratch: &Bump| {
@@ -160,5 +175,5 @@ fn run_tasks<T: Send>(
         let result = edit(&mut task);
         Outcome { result, diagnostics: task.diagnostics, requests: task.requests }
     };
-    edit_each(edited.into_iter(), run)
+    edit_each(edited, run)
 }
