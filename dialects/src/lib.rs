@@ -1,5 +1,7 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
+#![forbid(unsafe_code)]
+
 pub mod acc;
 pub mod arith;
 pub mod cf;

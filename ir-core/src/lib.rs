@@ -34,6 +34,8 @@
 //! # Ok::<(), accolade_ir_core::Diagnostic>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod attrs;
 mod builder;
 pub mod builtin;

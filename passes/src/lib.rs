@@ -34,6 +34,8 @@
 //! assert_eq!(module.ops().count(), 0);
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod acc;
 mod analysis;
 pub mod check;
