@@ -10,7 +10,7 @@ pub use libtest_mimic::{Failed, Trial};
 /// The result of a test.
 pub type Outcome = Result<(), Failed>;
 
-/// Whether `tool` is on the `PATH`.
+/// Whether `tool` is on the `PATH`, or is the absolute path of a file, such as a library.
 pub fn is_installed(tool: &str) -> bool {
     std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|folder| folder.join(tool).is_file()))
 }
