@@ -100,7 +100,7 @@ impl<'a> Builder<'a> {
         self.unit.clone_op(op, self.point, mapping)
     }
 
-    /// Inserts a copy of an op of another unit.
+    /// Inserts a copy of an op of another unit. `mapping` must cover the values that it uses from outside.
     pub fn import(&mut self, op: Op<'_>, mapping: &mut Mapping) -> OpId {
         self.unit.import_op(op, self.point, mapping)
     }

@@ -4,6 +4,9 @@
 //! [`Attr`]s. A unit owns the tables of its ops, values, attributes, blocks and regions, so threads can change different
 //! units without a lock. Query a unit through [`Op`] views, and change it through its own methods or a [`Builder`].
 //!
+//! Types and attributes are interned by many threads at once, so their ids depend on scheduling: never order output by
+//! them. A method that takes `&self` may fill a cache or intern a value, but never changes the IR.
+//!
 //! This crate knows only the `builtin` dialect; other ops pass through in generic form until a [`Registry`] is told of
 //! them (see [`schema`]).
 //!

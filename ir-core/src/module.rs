@@ -46,6 +46,7 @@ impl Module {
     ///
     /// # Errors
     /// The first syntax error.
+    #[doc(hidden)]
     pub fn read_unverified(registry: &Registry, source: Source) -> Result<Self, Diagnostic> {
         crate::text::read::read_module(registry, source)
     }
@@ -57,6 +58,7 @@ impl Module {
 
     /// Like [`Module::verify`], but only for what was edited since it was read: the blocks, branches and dominance of those
     /// units, and the rules of those ops.
+    #[doc(hidden)]
     pub fn verify_edits(&self) -> Vec<Diagnostic> {
         crate::verify::verify_module(self, true)
     }
@@ -106,6 +108,7 @@ impl Module {
     }
 
     /// A copy of a nested `builtin.module`, split into units, so that passes can run on it as on any module.
+    #[doc(hidden)]
     pub fn from_nested(nested: builtin::Module<'_>) -> Self {
         let (cx, source) = (nested.cx(), nested.unit());
         let mut module = Self::implicit(cx, nested.loc(), Vec::new());
@@ -121,6 +124,7 @@ impl Module {
     }
 
     /// Copies this module to `point` in another module's unit; the inverse of [`Module::from_nested`].
+    #[doc(hidden)]
     pub fn nest_into(&self, target: &mut Unit, point: Point) -> OpId {
         let nested = target.import_op(self.op(), point, &mut Mapping::default());
         let body = target.entry_block(target.op(nested).regions()[0]).expect("a module has one block");

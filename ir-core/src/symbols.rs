@@ -23,6 +23,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// The symbols that the top-level ops of `units` define.
+    #[doc(hidden)]
     pub fn of_units(units: &'a [impl Borrow<Unit> + Sync]) -> Self {
         // Reaching a name takes a chain of cache misses, so that part runs on all threads.
         let of_chunk = |units: &'a [_]| named(units.iter().map(Borrow::borrow).flat_map(Unit::top_ops)).collect();

@@ -90,6 +90,7 @@ impl Presence for Flag {
 
 /// A declared attribute.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct AttrField {
     pub(crate) name: &'static str,
     pub(crate) required: bool,

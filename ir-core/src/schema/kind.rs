@@ -11,6 +11,7 @@ use crate::Op;
 use crate::unit::AttrKey;
 
 /// A declared op, as [`ops!`](crate::ops) stores it.
+#[doc(hidden)]
 pub struct OpDef {
     spec: OpSpec,
     derived: OnceLock<Derived>,

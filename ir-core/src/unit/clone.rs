@@ -43,11 +43,12 @@ impl Unit {
     }
 
     /// Copies an op of another unit of the same module to `point`. `mapping` must cover the values it uses from outside.
-    pub fn import_op(&mut self, op: Op<'_>, point: Point, mapping: &mut Mapping) -> OpId {
+    pub(crate) fn import_op(&mut self, op: Op<'_>, point: Point, mapping: &mut Mapping) -> OpId {
         Copier::run(self, Some(op.unit()), mapping, |copier| copier.op(op.id(), point))
     }
 
     /// Copies an op of another unit to `point`, leaving its regions empty.
+    #[doc(hidden)]
     pub fn import_header(&mut self, op: Op<'_>, point: Point, mapping: &mut Mapping) -> OpId {
         Copier::run(self, Some(op.unit()), mapping, |copier| {
             let copy = copier.op(op.id(), point);

@@ -56,8 +56,8 @@ impl PassContext {
         self.installed.iter().find_map(|value| value.clone().downcast().ok())
     }
 
-    /// Calls `edit` on all cores for each unit that `selects`, then adds the symbols that the tasks asked for. Returns
-    /// what the calls returned, in the order of the text.
+    /// Calls `edit` on all cores for each unit that `selects`, then adds the symbols that the tasks asked for and
+    /// drops the units that they emptied. Returns what the calls returned, in the order of the text.
     ///
     /// Tasks see the units that are not selected whole, so select narrowly: [`Unit::may_hold`] is the quick way.
     ///

@@ -1,4 +1,11 @@
 //! Running passes: one after another over the module, each on all cores over its units.
+//!
+//! - A task edits one unit. It sees whole the units that the pass leaves alone, and only the headers of the others, as
+//!   they were when the pass began. So no task can see another's work.
+//! - New top-level ops are requests, merged in the order of the text; diagnostics keep that order too. Output is
+//!   therefore the same on any number of threads.
+//! - A pass is given valid IR, and each nested module as a module of its own. What the passes edited is verified after
+//!   the last of them.
 
 mod catalog;
 mod context;

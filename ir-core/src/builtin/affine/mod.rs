@@ -38,7 +38,7 @@ pub struct AffineMap {
 
 impl AffineMap {
     /// The number of dimensions that it takes.
-    pub fn dimension_count(&self) -> usize {
+    pub(crate) fn dimension_count(&self) -> usize {
         self.inputs.dimensions
     }
 

@@ -145,7 +145,7 @@ impl Elements {
     }
 
     /// Whether one value stands for all elements.
-    pub fn is_splat(&self) -> bool {
+    pub(crate) fn is_splat(&self) -> bool {
         self.stored() == 1
     }
 

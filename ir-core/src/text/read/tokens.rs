@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
 
     /// Takes a bare name, which may hold digits, `_`, `$` and `.`, if one is next.
     #[inline]
-    pub fn try_keyword(&mut self) -> Option<&'a str> {
+    pub(crate) fn try_keyword(&mut self) -> Option<&'a str> {
         let name = Some(self.peek_name()).filter(|name| !name.is_empty())?;
         self.advance_to(self.position + name.len());
         Some(ascii(name))

@@ -20,7 +20,7 @@ fn integer_type(name: &str) -> Option<TypeData> {
 
 impl Reader<'_> {
     /// Whether a type is next. A `(` counts, as the start of a function type.
-    pub fn starts_type(&self) -> bool {
+    pub(crate) fn starts_type(&self) -> bool {
         matches!(self.peek(), b'!' | b'(') || {
             let name = ascii(self.peek_name());
             matches!(name, "index" | "none" | "complex" | "tuple" | "vector" | "tensor" | "memref")

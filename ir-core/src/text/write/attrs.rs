@@ -57,7 +57,7 @@ impl Writer<'_> {
     }
 
     /// Writes an integer as a value of `ty`, without the type.
-    pub fn int_of_type(&mut self, value: i128, ty: Type) -> &mut Self {
+    pub(crate) fn int_of_type(&mut self, value: i128, ty: Type) -> &mut Self {
         match self.cx.type_data(ty) {
             _ if ty == Type::I1 => self.text(if value == 0 { "false" } else { "true" }),
             TypeData::Int { signedness: Signedness::Unsigned, .. } => self.int(value as u128),
