@@ -1,5 +1,7 @@
 //! The MLIR dialects that flang and ClangIR emit: their ops as typed views, their types and their attributes.
 
+#![forbid(unsafe_code)]
+
 pub mod acc;
 pub mod arith;
 pub mod cf;
@@ -28,6 +30,7 @@ pub fn registry() -> Registry {
         for register in REGISTRARS {
             register(&mut registry);
         }
+        registry.vouch_for_syntax();
         registry
     });
     STANDARD.clone()

@@ -4,6 +4,9 @@
 //! [`Attr`]s. A unit owns the tables of its ops, values, attributes, blocks and regions, so threads can change different
 //! units without a lock. Query a unit through [`Op`] views, and change it through its own methods or a [`Builder`].
 //!
+//! Types and attributes are interned by many threads at once, so their ids depend on scheduling: never order output by
+//! them. A method that takes `&self` may fill a cache or intern a value, but never changes the IR.
+//!
 //! This crate knows only the `builtin` dialect; other ops pass through in generic form until a [`Registry`] is told of
 //! them (see [`schema`]).
 //!
@@ -34,6 +37,8 @@
 //! # Ok::<(), accolade_ir_core::Diagnostic>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod attrs;
 mod builder;
 pub mod builtin;
@@ -42,24 +47,18 @@ mod diagnostic;
 mod dominance;
 mod dynamic;
 mod float;
-mod form;
 mod intern;
 mod limits;
 mod location;
-mod memo;
 mod module;
-mod padded;
-mod prefetch;
-mod read;
 pub mod schema;
 mod source;
 mod state;
 mod symbols;
+mod text;
 mod types;
 mod unit;
-mod value_name;
 mod verify;
-mod write;
 
 pub use attrs::{Attr, AttrData, DialectAttr};
 pub use builder::Builder;
@@ -71,11 +70,11 @@ pub use float::FloatKind;
 pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_SPELLING_BYTES};
 pub use location::{Loc, Location};
 pub use module::Module;
-pub use read::{Argument, Reader};
 pub use schema::{OpKind, Registry, Traits};
-pub use source::{PagedText, Source};
+pub use source::Source;
 pub use state::OpState;
 pub use symbols::Symbols;
+pub use text::read::{Argument, Reader};
+pub use text::write::{RegionStyle, WriteOptions, Writer};
 pub use types::{DialectType, Shape, Signedness, Type, TypeData};
 pub use unit::{Analysis, BlockId, Def, Mapping, Op, OpId, Point, RegionId, Unit, Use, ValueId, Walk};
-pub use write::{RegionStyle, WriteOptions, Writer};

@@ -1,4 +1,11 @@
 //! The tables of one top-level op. Only this module touches their columns.
+//!
+//! Ops, values, attributes, blocks and regions each have a table: a [`SlotMap`](slotmap::SlotMap) from keys to rows, and
+//! a `Vec` for each column. Rows are only ever added, so erasing frees a key and leaves its row unused. Inside this
+//! module rows refer to each other directly; all other code holds keys, and keeps side tables in `SecondaryMap`s.
+//!
+//! Every edit counts in the unit's revision, which ends the life of its cached analyses, and marks the op for the
+//! verifier. Use lists and sequence numbers are made when first asked for, and kept up to date from then on.
 
 mod analyses;
 mod attr_rows;
@@ -7,8 +14,6 @@ mod clone;
 mod keys;
 mod ops;
 mod order;
-mod prefetch;
-mod prefix;
 mod sequence;
 mod stamp;
 mod tables;
@@ -18,14 +23,11 @@ mod view;
 mod walk;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use analyses::Analysis;
 pub use clone::Mapping;
-pub(crate) use keys::row_of;
 pub use order::Point;
-pub(crate) use prefix::Prefix;
-pub(crate) use stamp::{Picks, Stamp};
+pub(crate) use stamp::Stamp;
 pub(crate) use tables::AttrKey;
 pub use tables::{BlockId, Def, OpId, RegionId, ValueId};
 pub use values::Use;
@@ -40,8 +42,8 @@ use use_lists::UseLists;
 
 /// One top-level op and all that it holds. Top-level ops that share SSA values sit in one unit.
 ///
-/// Ids are valid only in the unit that issued them and until their entity is erased; debug builds check both. Every
-/// edit costs what it touches, whatever the size of the unit.
+/// An id means something only to the unit that issued it: those of different units can be equal. Using the id of what was
+/// erased panics. Every edit costs what it touches, whatever the size of the unit.
 #[derive(Clone)]
 pub struct Unit {
     cx: Context,
@@ -62,46 +64,32 @@ pub struct Unit {
     edited_ops: Vec<u64>,
     /// Whether any op but those may use a value that it cannot see.
     doubts_dominance: bool,
-    copied: Option<prefix::Copied>,
     /// The length of the text that it was read from, if any.
     text_len: u32,
-    home_thread: u16,
     cache: analyses::Cache,
 }
 
 const LEAST_BYTES_PER_OP: usize = 64;
 
-fn fresh_salt() -> u32 {
-    static UNITS: AtomicU32 = AtomicU32::new(0);
-    UNITS.fetch_add(1, Ordering::Relaxed) << 8
-}
-
-fn current_thread() -> u16 {
-    rayon::current_thread_index().unwrap_or(0) as u16
-}
-
 impl Unit {
     /// An empty unit.
     pub fn new(cx: &Context) -> Self {
-        let salt = fresh_salt();
         let mut unit = Self {
             cx: cx.clone(),
             top: BlockId::default(),
-            ops: OpTable::new(salt),
-            values: ValueTable::new(salt),
-            attrs: AttrTable::new(salt),
-            blocks: BlockTable::new(salt),
-            regions: RegionTable::new(salt),
-            uses: UsePool::new(salt),
+            ops: OpTable::default(),
+            values: ValueTable::default(),
+            attrs: AttrTable::default(),
+            blocks: BlockTable::default(),
+            regions: RegionTable::default(),
+            uses: UsePool::default(),
             use_lists: OnceLock::new(),
             sequence: OnceLock::new(),
-            pools: Pools::new(salt),
+            pools: Pools::default(),
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: false,
-            copied: None,
             text_len: 0,
-            home_thread: current_thread(),
             cache: analyses::Cache::default(),
         };
         unit.top = unit.new_block();
@@ -111,26 +99,22 @@ impl Unit {
     /// Moves what was read from `text_len` bytes into tables that fit it, and keeps the capacity here for the next unit.
     pub(crate) fn take_fitted(&mut self, text_len: usize) -> Self {
         let has_built_uses = self.edited_ops().any(|op| !op.operands().is_empty());
-        let salt = fresh_salt();
         let fitted = Self {
             cx: self.cx.clone(),
             top: self.top,
-            ops: self.ops.take_fitted(salt, 16),
-            values: self.values.take_fitted(salt, 16),
-            // The ops that passes add have more attributes than most.
-            attrs: self.attrs.take_fitted(salt, 4),
-            blocks: self.blocks.take_fitted(salt, 16),
-            regions: self.regions.take_fitted(salt, 16),
-            uses: self.uses.take_fitted(salt, 16),
+            ops: self.ops.take_fitted(),
+            values: self.values.take_fitted(),
+            attrs: self.attrs.take_fitted(),
+            blocks: self.blocks.take_fitted(),
+            regions: self.regions.take_fitted(),
+            uses: self.uses.take_fitted(),
             use_lists: OnceLock::new(),
             sequence: OnceLock::new(),
-            pools: self.pools.take_fitted(salt, 16),
+            pools: self.pools.take_fitted(),
             revision: 0,
             edited_ops: Vec::new(),
             doubts_dominance: std::mem::take(&mut self.doubts_dominance) || has_built_uses,
-            copied: self.copied.take(),
             text_len: text_len as u32,
-            home_thread: current_thread(),
             cache: analyses::Cache::default(),
         };
         self.edited_ops.clear();
@@ -163,12 +147,6 @@ impl Unit {
         self.ops.keys.len()
     }
 
-    /// The index, in its rayon pool, of the thread that made the unit: a hint that editing it there is quickest.
-    #[inline]
-    pub fn home_thread(&self) -> usize {
-        self.home_thread.into()
-    }
-
     /// A guess at the length of its text.
     pub(crate) fn likely_text_len(&self) -> usize {
         (self.op_count() * LEAST_BYTES_PER_OP).max(self.text_len as usize)
@@ -176,7 +154,7 @@ impl Unit {
 
     /// A number that changes with every edit. It is zero while the unit is as it was read.
     #[inline]
-    pub fn revision(&self) -> u64 {
+    pub(crate) fn revision(&self) -> u64 {
         self.revision
     }
 
@@ -186,11 +164,10 @@ impl Unit {
             self.edited_ops.resize(self.ops.kinds.len().div_ceil(64), 0);
         }
         self.edited_ops[row / 64] |= 1 << (row % 64);
-        self.end_copied_at(op);
         self.revision += 1;
     }
 
-    /// Notes an edit of what makes up an op's [`Form`](crate::form::Form).
+    /// Notes an edit of what makes up an op's [`Form`](crate::text::recall::Form).
     fn note_new_form(&mut self, op: Link<OpId>) {
         self.ops.holdings[op.row()].form = None;
         self.note_edit(op);
@@ -223,13 +200,18 @@ impl Unit {
         self.ops.kinds.len()
     }
 
-    /// One more than the greatest row of any value.
-    pub(crate) fn value_rows(&self) -> usize {
-        self.values.types.len()
-    }
-
     /// One more than the greatest row of any block.
     pub(crate) fn block_rows(&self) -> usize {
         self.blocks.ends.len()
+    }
+
+    #[inline]
+    pub(crate) fn block_row(&self, block: BlockId) -> usize {
+        self.blocks.keys.row(block)
+    }
+
+    /// One more than the greatest row of any value.
+    pub(crate) fn value_rows(&self) -> usize {
+        self.values.types.len()
     }
 }

@@ -32,15 +32,6 @@ impl Unit {
         BlockOps { unit: self, next, last, stop: None }
     }
 
-    /// The ops of a block after the first `count`, which must be among its [`Unit::copied_ops`].
-    #[inline(always)]
-    pub(crate) fn ops_after_copied(&self, block: BlockId, count: usize) -> impl Iterator<Item = Op<'_>> {
-        debug_assert!(self.ops(block).take(count).map(Op::row).eq(0..count));
-        let (first, last) = self.blocks.ends[self.blocks.keys.row(block)].unzip();
-        let next = count.checked_sub(1).map_or(first, |row| self.ops.holdings[row].next);
-        BlockOps { unit: self, next, last, stop: None }
-    }
-
     /// The block of a point, and the ops on either side of it.
     #[inline]
     pub(crate) fn around(&self, point: Point) -> (BlockId, Option<OpId>, Option<OpId>) {
@@ -80,7 +71,6 @@ impl Unit {
         let op = self.ops.keys.link(op);
         let Place { block: Some(block), previous } = std::mem::take(self.place_mut(op)) else { return };
         let next = self.ops.holdings[op.row()].next.take();
-        self.end_copied_at(op);
         if let Some(previous) = previous {
             self.ops.holdings[previous.row()].next = next;
         }
@@ -97,28 +87,21 @@ impl Unit {
     /// Puts a detached op at the end of a block; the common case of [`Unit::attach`].
     #[inline]
     pub(crate) fn append(&mut self, op: OpId, block: BlockId) {
-        let op = self.ops.keys.link(op);
-        *self.place_mut(op) = self.place_at_end(op, block);
-        self.note_place(op);
-    }
-
-    /// Makes `op` the last of `block`, and returns the place that it must be given.
-    #[inline(always)]
-    pub(super) fn place_at_end(&mut self, op: OpLink, block: BlockId) -> Place {
-        let row = self.blocks.keys.row(block);
-        let previous = match &mut self.blocks.ends[row] {
+        let (op, block) = (self.ops.keys.link(op), self.blocks.keys.link(block));
+        let previous = match &mut self.blocks.ends[block.row()] {
             Some((_, last)) => Some(std::mem::replace(last, op)),
             empty => empty.replace((op, op)).and(None),
         };
         if let Some(previous) = previous {
             self.ops.holdings[previous.row()].next = Some(op);
         }
-        Place { block: Some(Link::at(row)), previous }
+        *self.place_mut(op) = Place { block: Some(block), previous };
+        self.note_place(op);
     }
 
     /// To be called when an op has been given a place.
-    #[inline(always)]
-    pub(super) fn note_place(&mut self, op: OpLink) {
+    #[inline]
+    fn note_place(&mut self, op: OpLink) {
         if let Some(sequence) = self.sequence.get_mut() {
             sequence.insert(&self.ops, op);
         }
@@ -127,12 +110,12 @@ impl Unit {
     pub(super) fn attach(&mut self, op: OpId, point: Point) {
         self.note_edit(self.ops.keys.link(op));
         let (block, previous, next) = self.around(point);
-        let Some(next) = next.map(Link::to) else { return self.append(op, block) };
-        let (op, block, previous) = (Link::to(op), Link::to(block), previous.map(Link::to));
+        let link = |op| self.ops.keys.link(op);
+        let Some(next) = next.map(link) else { return self.append(op, block) };
+        let (op, block, previous) = (link(op), self.blocks.keys.link(block), previous.map(link));
         *self.place_mut(op) = Place { block: Some(block), previous };
         self.ops.holdings[op.row()].next = Some(next);
         self.place_mut(next).previous = Some(op);
-        self.end_copied_at(next);
         match previous {
             Some(previous) => self.ops.holdings[previous.row()].next = Some(op),
             None => self.blocks.ends[block.row()].iter_mut().for_each(|(first, _)| *first = op),
@@ -153,7 +136,7 @@ struct BlockOps<'a> {
 impl<'a> Iterator for BlockOps<'a> {
     type Item = Op<'a>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Op<'a>> {
         let op = self.next.filter(|_| self.next != self.stop)?;
         self.next = self.unit.ops.holdings[op.row()].next;

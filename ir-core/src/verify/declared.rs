@@ -47,7 +47,7 @@ fn check_count(op: Op<'_>, fields: &[Field], count: usize, what: &str) -> Result
 
 /// Checks the types of operands and results, and the traits and rules that concern the op alone.
 #[inline(never)]
-pub(super) fn check_parts(op: Op<'_>) -> Result<()> {
+pub(crate) fn check_parts(op: Op<'_>) -> Result<()> {
     let spec = op.kind().spec();
     op.grouped_operands()
         .try_for_each(|(group, value)| check_type(op, &spec.operands[usize::from(group)], value, "operand"))?;
@@ -76,6 +76,13 @@ pub(super) fn check_parts(op: Op<'_>) -> Result<()> {
     spec.verify_parts.map_or(Ok(()), |verify| verify(op))
 }
 
+/// Whether the op must end its block or have a certain parent, or has a rule that looks at other ops.
+#[inline]
+pub(crate) fn minds_surroundings(op: Op<'_>) -> bool {
+    let spec = op.kind().spec();
+    op.has(Traits::TERMINATOR) || spec.verify.is_some() || !spec.parents.is_empty()
+}
+
 pub(super) fn check_parent(op: Op<'_>) -> Result<()> {
     let parents = op.kind().spec().parents;
     if parents.is_empty() || parents.contains(&op.parent().map_or("builtin.module", Op::name)) {
@@ -84,7 +91,7 @@ pub(super) fn check_parent(op: Op<'_>) -> Result<()> {
     Err(op.error(format_args!("must be directly inside `{}`", parents.join("` or `"))))
 }
 
-#[inline(always)]
+#[inline]
 fn check_type(op: Op<'_>, field: &Field, value: ValueId, role: &str) -> Result<()> {
     match &field.constraint {
         Some(constraint) if !constraint.accepts(op.cx(), op.ty(value)) => {

@@ -3,12 +3,11 @@
 //! Blocks are visited down their dominator tree, and each is open until the end of its subtree. A value is visible if its
 //! block is open and has got past it, so checking an operand takes constant time.
 
-use super::declared::check_parent;
-use super::parts::{Passed, minds_surroundings};
+use super::declared::{check_parent, minds_surroundings};
 use crate::dominance::dominator_tree;
 use crate::limits::with_stack;
 use crate::schema::Branch;
-use crate::unit::row_of;
+use crate::text::recall::Verdicts;
 use crate::{BlockId, Diagnostic, Op, RegionId, Result, Symbols, Traits, Unit, ValueId};
 
 /// Which values of a block are visible.
@@ -28,7 +27,7 @@ enum Flow {
 }
 
 pub(super) struct Verifier<'f> {
-    passed: Passed<'f>,
+    verdicts: Verdicts<'f>,
     /// Whether to trust the parts of the ops that were not moved or changed, and all their rules if they hold and end no
     /// block.
     only_edited: bool,
@@ -42,8 +41,8 @@ pub(super) struct Verifier<'f> {
 }
 
 impl<'f> Verifier<'f> {
-    pub(super) fn new(passed: Passed<'f>, only_edited: bool) -> Self {
-        Self { passed, only_edited, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
+    pub(super) fn new(verdicts: Verdicts<'f>, only_edited: bool) -> Self {
+        Self { verdicts, only_edited, sights: Vec::new(), open: Vec::new(), level: 0, is_behind: Vec::new() }
     }
 
     pub(super) fn unit<'a>(&mut self, unit: &'a Unit, symbols: &Symbols<'a>) -> Result<()> {
@@ -56,9 +55,10 @@ impl<'f> Verifier<'f> {
         self.block(unit, unit.top_block(), Flow::Graph, symbols)
     }
 
-    fn open(&mut self, block: BlockId, flow: Flow) {
-        self.sights[row_of(block)] = Sight { level: self.level, flow };
-        self.open.push(row_of(block));
+    fn open(&mut self, unit: &Unit, block: BlockId, flow: Flow) {
+        let row = unit.block_row(block);
+        self.sights[row] = Sight { level: self.level, flow };
+        self.open.push(row);
     }
 
     fn close_after(&mut self, mark: usize) {
@@ -66,8 +66,8 @@ impl<'f> Verifier<'f> {
     }
 
     fn block<'a>(&mut self, unit: &'a Unit, block: BlockId, flow: Flow, symbols: &Symbols<'a>) -> Result<()> {
-        self.open(block, flow);
-        for op in unit.ops_after_copied(block, self.pass_copies(unit, block)) {
+        self.open(unit, block, flow);
+        for op in unit.ops(block) {
             if op.is_edited() || unit.doubts_dominance() {
                 self.operands(op)?;
             } else {
@@ -83,22 +83,11 @@ impl<'f> Verifier<'f> {
         Ok(())
     }
 
-    /// Leaves behind the settled copies that `block` starts with, and counts them. They use only each other's results.
-    #[inline(always)]
-    fn pass_copies(&mut self, unit: &Unit, block: BlockId) -> usize {
-        let Some(copied @ (_, count)) = unit.copied_ops(block) else { return 0 };
-        // The last may have an edited op after it; see `is_settled`.
-        let settled = if self.only_edited { count - 1 } else { self.passed.settled_copies(unit, block, copied) };
-        self.is_behind[..settled].fill(true);
-        debug_assert!(unit.ops(block).take(settled).all(|op| self.is_settled(op) && self.operands(op).is_ok()));
-        settled
-    }
-
     /// Whether the op is known to keep all rules but dominance, without a look at its kind.
-    #[inline(always)]
+    #[inline]
     fn is_settled(&self, op: Op<'_>) -> bool {
         if !self.only_edited {
-            return self.passed.settles(op);
+            return self.verdicts.settles(op);
         }
         // An op that was put after a terminator counts as edited.
         op.is_flat() && !op.is_edited() && op.next().is_some_and(|next| !next.is_edited())
@@ -108,7 +97,7 @@ impl<'f> Verifier<'f> {
     fn op<'a>(&mut self, op: Op<'a>, block: BlockId, symbols: &Symbols<'a>) -> Result<()> {
         let is_new = op.is_edited() || !self.only_edited;
         if is_new {
-            self.passed.check(op)?;
+            self.verdicts.check(op)?;
         }
         let shapes_flow = !op.is_flat() || op.has(Traits::TERMINATOR);
         if shapes_flow || ((is_new || op.next().is_none()) && minds_surroundings(op)) {
@@ -118,14 +107,14 @@ impl<'f> Verifier<'f> {
     }
 
     /// The level of isolation at which `value` is visible, or zero.
-    #[inline(always)]
+    #[inline]
     fn level_of(&self, unit: &Unit, value: ValueId) -> u32 {
         let Some((block, op)) = unit.defining_rows(value) else { return 0 };
         let Sight { level, flow } = self.sights[block];
         if op.is_none_or(|op| self.is_behind[op]) || flow == Flow::Graph { level } else { 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     fn operands(&self, op: Op<'_>) -> Result<()> {
         let invisible = op.operands().iter().position(|&value| self.level_of(op.unit(), value) != self.level);
         invisible.map_or(Ok(()), |index| Err(self.invisible_operand(op, index)))
@@ -190,7 +179,7 @@ impl<'f> Verifier<'f> {
         }
         // Code that never runs may use any value of its region.
         let reachable: foldhash::HashSet<_> = tree.iter().map(|&(block, _)| block).collect();
-        unit.blocks(region).for_each(|block| self.open(block, Flow::Graph));
+        unit.blocks(region).for_each(|block| self.open(unit, block, Flow::Graph));
         unit.blocks(region)
             .filter(|block| !reachable.contains(block))
             .try_for_each(|block| self.block(unit, block, Flow::Graph, symbols))
