@@ -81,6 +81,8 @@ pub(super) enum Class<'s> {
     EndDo,
     Block,
     EndBlock,
+    IfThen,
+    EndIf,
     Contains,
     Entry,
     Return,
@@ -124,6 +126,10 @@ impl<'l> Statement<'l> {
             "return" => Class::Return,
             "end" => Class::EndUnit,
             _ if starts(&["enddo"]) => Class::EndDo,
+            _ if starts(&["endif"]) => Class::EndIf,
+            _ if text.strip_prefix("if").and_then(parenthesized).is_some_and(|(_, rest)| rest == "then") => {
+                Class::IfThen
+            }
             _ if starts(&["endblock"]) => Class::EndBlock,
             _ if starts(&["endinterface"]) => Class::EndInterface,
             _ if starts(&["endtype"]) => Class::EndType,

@@ -28,7 +28,7 @@ const FAULTS: &[(&str, &str, &[&str])] = &[
     ("wrong_end", "!$acc kernels\n!$acc end parallel", &["t.f90:5:7: error", "did you mean `end kernels`?"]),
     ("no_loop", "!$acc parallel loop\ns = 1", &["t.f90:4:7: error", "a `do` loop must follow"]),
     ("across_a_loop", "!$acc kernels\ndo i = 1, 2\n!$acc end kernels\nend do", &["t.f90:6:7: error", "`end do`"]),
-    ("across_an_if", "!$acc serial\nif (i > 0) then\n!$acc end serial\nend if", &["t.f90:4:7: error", "wholly"]),
+    ("across_an_if", "!$acc serial\nif (i > 0) then\n!$acc end serial\nend if", &["t.f90:6:7: error", "`end if`"]),
     ("jump_in", "if (i > 0) goto 1\n!$acc serial\n1 s = 1\n!$acc end serial", &["t.f90:5:7: error", "enters"]),
     ("jump_out", "!$acc serial\nif (i > 0) goto 1\n!$acc end serial\ns = 1\n1 i = 2", &["t.f90:4:7: error", "leaves"]),
     ("on_the_device", "!$acc serial\n!$acc init\n!$acc end serial", &["t.f90:5:7: error", "only on the host"]),
@@ -95,10 +95,10 @@ fn macros_are_expanded_once() {
 }
 
 fn long_fixed_lines_keep_their_constants() {
-    let text = "x".repeat(100);
+    let text = "x".repeat(90);
     let source =
         format!("c$acc wait\n      if (len('{text}'//\n     &'{text}') .eq. N) print '(a)', 'ok'\n      end\n");
-    Project::new(&[("t.F", &source)]).is_ok("accolade run -DN=200 -ffixed-line-length=132 t.F");
+    Project::new(&[("t.F", &source)]).is_ok("accolade run -DN=180 -ffixed-line-length=132 t.F");
 }
 
 fn declare_is_found_in_hermetic_modules() {

@@ -139,8 +139,8 @@ fn a_missing_or_wrong_flang_is_explained() {
 fn errors_point_at_fortran() {
     let project = Project::new(&[("bad.f90", "!$acc parallel copy(1)\nend\n")]);
     project.prints(1, "accolade fc -c bad.f90", &["bad.f90:1:"]);
-    let strided = Project::new(&[("strided.f90", "real a(8)\n!$acc update self(a(1:8:2))\nend\n")]);
-    strided.prints(1, "accolade fc -c strided.f90", &["strided.f90\":2:", "stride"]);
+    let strided = Project::new(&[("strided.f90", "real a(8)\n!$acc enter data copyin(a(1:8:2))\nend\n")]);
+    strided.prints(1, "accolade fc -c strided.f90", &["strided.f90:2:", "stride"]);
     project.prints(1, "accolade fc -c absent.f90", &["absent.f90"]);
     project.prints(2, "accolade fc --acc=gpu bad.f90", &["multicore, discrete or serial"]);
 }

@@ -99,6 +99,13 @@ impl Marking<'_> {
             None if closes_open => {
                 let open = self.open.pop().expect("it is open");
                 let number = open.number.expect("a construct has a directive");
+                if let Some(&start) = self.open_ifs.last().filter(|&&start| start > open.start) {
+                    let error =
+                        Diagnostic::error(self.place(at), "this directive is in an `if` that its construct is not");
+                    return Err(error
+                        .with_note(self.place(start), "the `if` begins here")
+                        .with_help("move it after `end if`"));
+                }
                 self.insert(self.items[at].gap(), Marker::End(number), at);
                 self.set_lines(number, open.start..=at);
                 self.just_closed.clear();
@@ -134,6 +141,13 @@ impl Marking<'_> {
                 self.awaited = awaited;
                 self.check_nothing_awaited(at)?;
             }
+        }
+        if *class == Class::IfThen {
+            self.open_ifs.push(at);
+        } else if let Some(start) = self.open_ifs.pop_if(|_| *class == Class::EndIf)
+            && let Some(open) = self.open.last().filter(|open| open.start > start && open.name != Name::Loop)
+        {
+            return Err(self.unclosed(open, at));
         }
         let label = self.items[at].statement.label;
         let is_labelled_end = |open: &Open| label.is_some() && open.label == label;

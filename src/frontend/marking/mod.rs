@@ -44,6 +44,7 @@ pub(super) fn mark(text: &[u8], file: &[u8], syntax: Syntax) -> Marked {
         scopes: Vec::new(),
         routines: Routines::default(),
         open: Vec::new(),
+        open_ifs: Vec::new(),
         awaited: None,
         just_closed: Vec::new(),
     };
@@ -123,6 +124,8 @@ struct Marking<'a> {
     routines: Routines<'a>,
     /// The constructs and loops that have not ended, outermost first.
     open: Vec<Open>,
+    /// The items that begin the `if` constructs that have not ended.
+    open_ifs: Vec<usize>,
     /// A directive that the next statements belong to.
     awaited: Option<constructs::Awaited>,
     /// The directives that the last item ended, which an `end` directive may confirm.

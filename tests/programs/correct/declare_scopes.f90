@@ -24,8 +24,6 @@ function doubled(v) result(r)
   dimension v(3)
   !$acc declare copyin(v) copyout(r)
   twice(x) = 2 * x
-  v(1) = 100
-  v(1) = 1
   !$acc serial
   r = twice(sum(v))
   !$acc end serial

@@ -19,6 +19,23 @@ contains
     error stop 'the jump was lost'
 90  v = 10 * v
   end subroutine
+
+  subroutine skip(v, n)
+    integer :: v(4), n, round
+    do round = 1, 3
+      !$acc data copy(v)
+      !$acc kernels
+      v = v + 1
+      !$acc end kernels
+      if (round == 1) cycle
+      !$acc data present(v)
+      if (round == n) go to 20
+      !$acc end data
+      !$acc end data
+      v = 2 * v
+20    continue
+    end do
+  end subroutine
 end module
 
 program jumps_out
@@ -30,6 +47,8 @@ program jumps_out
   if (any(a /= 1)) error stop 1
   call bump(a, 0)
   if (any(a /= 30)) error stop 2
+  call skip(a, 3)
+  if (any(a /= 65)) error stop 7
 
   !$acc parallel loop gang copyout(first)
   rows: do i = 1, 6

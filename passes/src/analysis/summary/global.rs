@@ -25,6 +25,13 @@ pub(crate) enum Declared {
     Create,
     DeviceResident,
     Link,
+    /// Only a subarray, or some members of a common block.
+    Partly,
+}
+
+impl Declared {
+    /// The flag of a global that is [`Declared::Partly`].
+    pub(crate) const PARTLY: &str = "accolade.declared_partly";
 }
 
 /// A final procedure of a derived type.

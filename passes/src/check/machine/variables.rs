@@ -127,6 +127,7 @@ impl<'s> Machine<'s> {
             };
             match declared {
                 Some(Declared::Create) if is_pristine => storage.declare(None),
+                Some(Declared::Partly) => storage.forget_mappings(),
                 Some(Declared::Link) | None => {}
                 Some(_) => storage.mappings.push(Mapping::permanent(None)),
             }

@@ -7,7 +7,9 @@ use accolade_ir_core::{Attr, Op, OpId, OpState, Point, Result, Unit, ValueId};
 
 use super::subarrays::Named;
 use super::{Clause, Function, Kind, Site, Variable, bind, default_none, markers};
+use crate::flang::repair::private_uses::is_assumed_size;
 use crate::flang::repair::recipes::OPERATOR;
+use crate::util::private_clauses::private_clauses;
 use crate::util::regions::unwrap_body;
 
 /// Builds a directive that has no body.
@@ -168,6 +170,12 @@ fn add_copy(
         return if is_harmless { Ok(()) } else { Err(function.refuse(variable.base, "is a constant, not a variable")) };
     };
     let origin = function.unit.defining_op(named.host);
+    // The copy of such an array ends where its first section does.
+    let is_taken = || private_clauses(function.unit.op(op)).any(|clause| clause.var() == named.host);
+    if origin.and_then(Op::cast).is_some_and(is_assumed_size) && (named.spec.bounds.is_empty() || is_taken()) {
+        let error = function.refuse(variable.base, "is an assumed-size array, so its copy needs exactly one subarray");
+        return Err(error.with_help("name one that holds all the elements in use"));
+    }
     let copies = match origin.and_then(Op::cast::<hlfir::Designate>) {
         Some(part) if part.component().is_none() || fir::rank(function.cx, part.ty(part.memref())) != Some(0) => {
             let error = function.refuse(variable.base, "is spread over an array, and cannot have a private copy");

@@ -8,13 +8,14 @@ use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::mangle;
 use accolade_dialects::{acc, arith, fir, hlfir};
-use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
+use accolade_ir_core::{Attr, Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::bind::global_at;
 use super::subarrays::Named;
-use super::{Clause, Function, Kind, Marker, Site, markers};
+use super::{Clause, Function, Kind, Marker, Site, markers, regions};
+use crate::analysis::summary::Declared;
 use crate::util::edit::top_symbols;
 use crate::{Failed, PassContext, Task};
 
@@ -53,6 +54,7 @@ pub(super) fn build(function: &mut Function<'_>, site: &Site<'_>) -> Result<()> 
     }
     if !locals.is_empty() {
         let token = declare::enter(&mut function.at(point, site.loc), &locals)?;
+        site.end.into_iter().for_each(|end| _ = regions::raise_end(function, site, end));
         if let Some((end, place)) = site.end.zip(site.directive.end.as_ref()) {
             let loc = markers::located(function.unit.op(end), place);
             declare::exit(&mut function.at(Point::Before(end), loc), token);
@@ -71,9 +73,13 @@ fn global_clause(unit: &Unit, Named { host, spec, .. }: &Named) -> Option<Global
     let (cx, declaration) = (unit.cx(), unit.defining_op(*host)?.cast::<hlfir::Declare>());
     let section = match (declaration.filter(|it| it.storage().is_some()), Section::of(unit, &spec.bounds)) {
         (Some(member), _) => {
-            let size = fir::size_of(cx, &DataLayout::default(), fir::unwrap_ref(cx, unit.ty(member.memref())))?;
-            let (first, size) = (i64::try_from(member.storage_offset()).ok()?, i64::try_from(size).ok()?);
-            vec![(first, first + size - 1)]
+            let size_of = |ty| fir::size_of(cx, &DataLayout::default(), ty).and_then(|size| i64::try_from(size).ok());
+            let (first, size) =
+                (i64::try_from(member.storage_offset()).ok()?, size_of(fir::unwrap_ref(cx, unit.ty(member.memref())))?);
+            // Initial values make the global an array of numbers, or a tuple, which counts as bytes.
+            let shared = fir::unwrap_ref(cx, unit.ty(fir::Place::of(unit, *host).root));
+            let element = if fir::is_array(cx, shared) { size_of(fir::unwrap_array(cx, shared))? } else { 1 };
+            vec![(first / element, (first + size - 1) / element)]
         }
         _ if unit.defining_op(*host)?.is::<hlfir::Designate>() => return None,
         (_, Section::Constant(section)) => section,
@@ -109,11 +115,15 @@ pub(super) fn map_globals(module: &mut Module, clauses: impl Iterator<Item = Glo
             actions.push(action);
         }
         *count += 1;
-        marks.push((global.position, global.op.id(), clause));
+        marks.push((global.position, global.op.id(), clause, !section.is_empty()));
     }
-    marks
-        .into_iter()
-        .for_each(|(position, op, clause)| GlobalSpec::new(clause).mark(&mut module.units_mut()[position], op));
+    for (position, op, clause, is_part) in marks {
+        let unit = &mut module.units_mut()[position];
+        GlobalSpec::new(clause).mark(unit, op);
+        if is_part {
+            unit.set_attr(op, Declared::PARTLY, Attr::UNIT);
+        }
+    }
     let added = format!("{}declare", Marker::PREFIX);
     let is_added = |op: Op<'_>| op.symbol_name().is_some_and(|name| mangle::source_name(name).starts_with(&added));
     module.units_mut().retain(|unit| !unit.top_ops().any(is_added));

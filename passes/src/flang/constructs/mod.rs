@@ -126,8 +126,10 @@ impl Function<'_> {
         };
         let inner = next.filter(|_| site.directive.is_combined);
         let end = inner.map_or(site.end, |inner| self.unit.op(inner.op?).next().map(|next| next.id()));
+        let is_skipped = site.end.is_some_and(|end| regions::raise_end(self, site, end));
         let body = Body::find(self.unit, site, End::Before(end))?;
-        if matches!(site.directive.kind, Kind::Compute(_)) && (body.has_jumps() || inner.is_some_and(|it| it.has_jumps))
+        if matches!(site.directive.kind, Kind::Compute(_))
+            && (is_skipped || body.has_jumps() || inner.is_some_and(|it| it.has_jumps))
         {
             let error = site.error("a jump leaves this compute construct, which a device cannot follow");
             return Err(error.with_help("set a flag in a `reduction` clause, and jump after the construct"));

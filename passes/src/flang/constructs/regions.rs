@@ -52,6 +52,35 @@ fn misnested(site: &Site<'_>) -> Diagnostic {
     error.with_help("an `if`, `associate` or other construct must lie wholly inside or outside it")
 }
 
+/// flang spells `if (c) go to` and `if (c) cycle` as a `fir.if` around the code that they skip. Where that holds the
+/// `end` of a construct, this splits it in two, with the anchor between. Returns whether it did.
+pub(super) fn raise_end(function: &mut Function<'_>, site: &Site<'_>, end: OpId) -> bool {
+    let mut is_raised = false;
+    let is_skip = |op: fir::If<'_>| {
+        op.unit().entry_block(op.else_region()).is_none() && !op.unit().op(site.begin).is_inside(op.id())
+    };
+    while let Some(skip) = function.unit.op(end).parent().and_then(Op::cast).filter(|&op| is_skip(op)).map(|op| op.id())
+    {
+        let b = &mut function.at(Point::Before(site.begin), site.loc);
+        let (is_reached, no) = (build::alloca(b, Type::I1, &[], &[]), arith::boolean(b, false));
+        build::store(b, no, is_reached);
+        let later = std::iter::successors(b.op(end).next(), |op| op.next()).filter(|op| op.next().is_some());
+        let later: Vec<_> = later.map(Op::id).collect();
+        b.move_to(Point::Before(end));
+        let yes = arith::boolean(b, true);
+        build::store(b, yes, is_reached);
+        b.move_op(end, Point::After(skip));
+        b.move_to(Point::After(end));
+        let goes_on = build::load(b, is_reached);
+        build::if_then(b, goes_on, |b| {
+            let point = b.point();
+            later.into_iter().for_each(|op| b.move_op(op, point));
+        });
+        is_raised = true;
+    }
+    is_raised
+}
+
 /// Makes `op` the first of a new block, to which its old block branches.
 pub(super) fn split_before(unit: &mut Unit, op: OpId) -> BlockId {
     let (cx, old, loc) = (unit.cx().clone(), unit.op(op).block().expect("it is in a block"), unit.op(op).loc());
@@ -71,7 +100,11 @@ impl Body {
                 return Ok(Self::Ops(end));
             }
             if unit.op(end).block().map(|it| unit.block_region(it)) != begin.block().map(|it| unit.block_region(it)) {
-                return Err(misnested(site));
+                return Err(if unit.op(end).parent().is_none_or(|it| begin.is_inside(it.id())) {
+                    entered(site.directive)
+                } else {
+                    misnested(site)
+                });
             }
         }
         let entry = split_before(unit, first);

@@ -73,7 +73,7 @@ fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
     unit.defining_op(value)?.cast()
 }
 
-fn is_assumed_size(declare: hlfir::Declare<'_>) -> bool {
+pub(crate) fn is_assumed_size(declare: hlfir::Declare<'_>) -> bool {
     let unit = declare.unit();
     let last_extent = || unit.defining_op(*unit.defining_op(declare.shape()?)?.operands().last()?);
     last_extent().is_some_and(Op::is::<fir::AssumedSizeExtent>)

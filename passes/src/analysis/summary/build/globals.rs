@@ -31,6 +31,7 @@ pub(super) fn summarize(op: Op<'_>, summary: &mut Summary) {
 
 pub(super) fn declared(op: Op<'_>) -> Option<Declared> {
     acc::DeclareAttr::of(op).map(|declare| match declare.clause {
+        _ if op.attr(Declared::PARTLY).is_some() => Declared::Partly,
         DataClause::Create => Declared::Create,
         DataClause::DeviceResident => Declared::DeviceResident,
         DataClause::Link => Declared::Link,
