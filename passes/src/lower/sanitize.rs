@@ -6,7 +6,7 @@
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, Place, StepKind, build, mangle};
 use accolade_dialects::{func, hlfir};
-use accolade_ir_core::{Builder, Module, Op, OpId, Point, Unit, ValueId};
+use accolade_ir_core::{Builder, Op, OpId, Point, Result, Unit, ValueId};
 use accolade_runtime::abi::function;
 use foldhash::{HashMap, HashSet};
 
@@ -14,26 +14,18 @@ use super::data::{callee, describe};
 use super::runtime::Runtime;
 use crate::analysis::accesses::{Access, accesses};
 use crate::util::private_clauses::is_private_clause;
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-sanitize", "Report each access of a lowered program to the runtime's checks", |_| {
-        Ok(Box::new(Sanitize))
+        Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<func::Func>(), edit: |task| Runtime::edit(task, edit) }))
     });
 
-struct Sanitize;
-
-impl Pass for Sanitize {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let instrument_all = |task: &mut Task<'_>, runtime: &mut Runtime| {
-            for function in task.find_all::<func::Func>() {
-                instrument(&mut Builder::new(task.cx, task.unit, Point::Before(function)), runtime, function);
-            }
-            Ok(())
-        };
-        context.edit_units(module, |unit| unit.may_hold::<func::Func>(), |task| Runtime::edit(task, instrument_all))?;
-        Ok(())
+fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
+    for function in task.find_all::<func::Func>() {
+        instrument(&mut Builder::new(task.cx, task.unit, Point::Before(function)), runtime, function);
     }
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

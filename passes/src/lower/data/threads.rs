@@ -4,30 +4,25 @@
 //! the globals of routines are right on every thread, even while the program's own threads run host code.
 
 use accolade_dialects::omp;
-use accolade_ir_core::{Builder, Module, Op, OpId, Point};
+use accolade_ir_core::{Builder, Op, OpId, Point, Result};
 use accolade_runtime::abi::function;
 
 use crate::lower::runtime::Runtime;
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-mark-device-threads", "Make each OpenMP team inherit whether it runs on the device", |_| {
-        Ok(Box::new(MarkDeviceThreads))
+        Ok(Box::new(UnitPass {
+            selects: |unit| unit.may_hold::<omp::Parallel>(),
+            edit: |task| Runtime::edit(task, edit),
+        }))
     });
 
-struct MarkDeviceThreads;
-
-impl Pass for MarkDeviceThreads {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let mark_all = |task: &mut crate::Task<'_>, runtime: &mut Runtime| {
-            for team in task.find_all::<omp::Parallel>() {
-                mark(&mut Builder::new(task.cx, task.unit, Point::Before(team)), runtime, team);
-            }
-            Ok(())
-        };
-        context.edit_units(module, |unit| unit.may_hold::<omp::Parallel>(), |task| Runtime::edit(task, mark_all))?;
-        Ok(())
+fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
+    for team in task.find_all::<omp::Parallel>() {
+        mark(&mut Builder::new(task.cx, task.unit, Point::Before(team)), runtime, team);
     }
+    Ok(())
 }
 
 fn mark(b: &mut Builder<'_>, runtime: &mut Runtime, team: OpId) {
