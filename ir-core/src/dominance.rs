@@ -2,7 +2,7 @@
 
 use slotmap::SecondaryMap;
 
-use crate::{Analysis, BlockId, Def, Op, OpId, RegionId, Unit, ValueId};
+use crate::{Analysis, BlockId, Def, IdSet, Op, OpId, RegionId, SparseMap, Unit, ValueId};
 
 /// The dominator trees of a unit's regions; get it with [`Unit::analysis`].
 ///
@@ -77,8 +77,8 @@ impl Unit {
     /// The blocks that can be reached from the entry of `region`, each before its successors but for back edges.
     pub fn reverse_postorder(&self, region: RegionId) -> Vec<BlockId> {
         let mut order = Vec::new();
-        let mut seen: foldhash::HashSet<_> = self.entry_block(region).into_iter().collect();
-        let mut path: Vec<_> = seen.iter().map(|&entry| (entry, self.successors(entry).iter())).collect();
+        let mut seen: IdSet<_> = self.entry_block(region).into_iter().collect();
+        let mut path: Vec<_> = seen.iter().map(|entry| (entry, self.successors(entry).iter())).collect();
         while let Some((block, successors)) = path.last_mut() {
             match successors.find(|&&next| self.block_region(next) == Some(region) && seen.insert(next)) {
                 Some(&next) => path.push((next, self.successors(next).iter())),
@@ -96,11 +96,11 @@ impl Unit {
 /// The reachable blocks in a preorder of their dominator tree, each with its depth (Cooper, Harvey and Kennedy).
 pub(crate) fn dominator_tree(unit: &Unit, region: RegionId) -> Vec<(BlockId, usize)> {
     let blocks = unit.reverse_postorder(region);
-    let numbers: foldhash::HashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+    let numbers: SparseMap<_, _> = blocks.iter().copied().zip(0..).collect();
     // Edges as (to, from). Taking a block's latest predecessor first makes a chain of branches to one exit linear.
     let mut edges: Vec<(usize, usize)> = Vec::new();
     for (from, &block) in blocks.iter().enumerate() {
-        edges.extend(unit.successors(block).iter().filter_map(|next| Some((*numbers.get(next)?, from))));
+        edges.extend(unit.successors(block).iter().filter_map(|&next| Some((*numbers.get(next)?, from))));
     }
     edges.sort_unstable_by_key(|&(to, from)| (to, std::cmp::Reverse(from)));
 

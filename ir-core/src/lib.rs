@@ -70,11 +70,13 @@ pub use float::FloatKind;
 pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_SPELLING_BYTES};
 pub use location::{Loc, Location};
 pub use module::Module;
-pub use schema::{OpKind, Registry, Traits};
+pub use schema::{AsName, Name, OpKind, Registry, Traits};
 pub use source::Source;
 pub use state::OpState;
 pub use symbols::Symbols;
 pub use text::read::{Argument, Reader};
 pub use text::write::{RegionStyle, WriteOptions, Writer};
 pub use types::{DialectType, Shape, Signedness, Type, TypeData};
-pub use unit::{Analysis, BlockId, Def, Mapping, Op, OpId, Point, RegionId, Unit, Use, ValueId, Walk};
+pub use unit::{
+    Analysis, BlockId, Def, IdSet, Mapping, Op, OpId, Point, RegionId, SparseMap, Unit, Use, ValueId, Walk,
+};

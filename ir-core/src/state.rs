@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use crate::schema::{Field, group_range};
 use crate::unit::AttrKey;
-use crate::{Attr, BlockId, Context, Loc, Op, OpKind, RegionId, Type, ValueId};
+use crate::{AsName, Attr, BlockId, Context, Loc, Op, OpKind, RegionId, Type, ValueId};
 
-/// The parts of an op that does not exist yet. Groups are named as in its declaration, and may be filled in any order.
+/// The parts of an op that does not exist yet. Groups go by their [`Name`](crate::Name)s, and may be filled in any order.
 ///
 /// Passes chain the methods that take `self`, and hand the result to a [`Builder`](crate::Builder); the hand-written
 /// parts of a reader call the `add_` and `set_` methods. Naming a group that the op does not declare is a bug and panics.
@@ -81,12 +81,12 @@ impl OpState {
     }
 
     /// Adds an operand to a group.
-    pub fn operand(self, group: &str, value: ValueId) -> Self {
+    pub fn operand(self, group: impl AsName<ValueId>, value: ValueId) -> Self {
         self.operands(group, [value])
     }
 
     /// Adds operands to a group; an `Option` serves for an optional one.
-    pub fn operands(mut self, group: &str, values: impl IntoIterator<Item = ValueId>) -> Self {
+    pub fn operands(mut self, group: impl AsName<ValueId>, values: impl IntoIterator<Item = ValueId>) -> Self {
         self.add_operands(group, values);
         self
     }
@@ -103,7 +103,7 @@ impl OpState {
     }
 
     /// Sets an attribute, declared or not, by its MLIR name. `None` leaves it as it is.
-    pub fn attr(mut self, name: &str, value: impl Into<Option<Attr>>) -> Self {
+    pub fn attr(mut self, name: impl AsName<Attr>, value: impl Into<Option<Attr>>) -> Self {
         if let Some(value) = value.into() {
             self.set_attr(name, value);
         }
@@ -111,25 +111,31 @@ impl OpState {
     }
 
     /// Sets a flag if `on`.
-    pub fn flag(self, name: &str, on: bool) -> Self {
+    pub fn flag(self, name: impl AsName<Attr>, on: bool) -> Self {
         self.attr(name, on.then_some(Attr::UNIT))
     }
 
     /// Gives the op a region that no op holds yet. A declared region that is left out is made empty.
-    pub fn region(mut self, group: &str, region: RegionId) -> Self {
-        self.add_region(group, region);
+    pub fn region(mut self, group: impl AsName<RegionId>, region: RegionId) -> Self {
+        self.add_region(group.text(), region);
         self
     }
 
+    /// Like [`OpState::region`], for the op's first or only region.
+    pub fn body(self, region: RegionId) -> Self {
+        let group = self.kind.spec().regions[0].name;
+        self.region(group, region)
+    }
+
     /// Adds a successor to a group.
-    pub fn successor(mut self, group: &str, block: BlockId) -> Self {
-        self.add_successor(group, block);
+    pub fn successor(mut self, group: impl AsName<BlockId>, block: BlockId) -> Self {
+        self.add_successor(group.text(), block);
         self
     }
 
     /// Like [`OpState::operands`].
-    pub fn add_operands(&mut self, group: &str, values: impl IntoIterator<Item = ValueId>) {
-        let group = self.kind.operand_slot(group) as u8;
+    pub fn add_operands(&mut self, group: impl AsName<ValueId>, values: impl IntoIterator<Item = ValueId>) {
+        let group = self.kind.operand_slot(group.text()) as u8;
         values.into_iter().for_each(|value| self.operands.push((group, value)));
     }
 
@@ -139,10 +145,10 @@ impl OpState {
     }
 
     /// Like [`OpState::attr`].
-    pub fn set_attr(&mut self, name: &str, value: Attr) {
-        match self.kind.attr_slot(name) {
+    pub fn set_attr(&mut self, name: impl AsName<Attr>, value: Attr) {
+        match self.kind.attr_slot(name.text()) {
             Some(slot) => self.set_by_key(AttrKey::declared(slot), value),
-            None => self.undeclared.push((name.to_owned(), value)),
+            None => self.undeclared.push((name.text().to_owned(), value)),
         }
     }
 

@@ -13,8 +13,7 @@
 //! impl Pass for Sweep {
 //!     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
 //!         context.edit_units(module, |_| true, |task| {
-//!             let pure: Vec<_> = task.walk().filter(|op| op.has(Traits::PURE)).map(|op| op.id()).collect();
-//!             for &op in pure.iter().rev() {
+//!             for op in task.find(|op| op.has(Traits::PURE)).into_iter().rev() {
 //!                 let results = task.unit.op(op).results();
 //!                 if !results.is_empty() && !results.iter().any(|&result| task.unit.is_used(result)) {
 //!                     task.unit.erase(op);
@@ -52,7 +51,7 @@ mod util;
 pub use accolade_runtime::abi::Mode;
 pub use flang::constructs;
 pub use manager::{
-    Catalog, Failed, InstallSupport, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo,
+    Catalog, Failed, InstallSupport, List, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo,
     Placement, Task, UnitPass,
 };
 pub use target::Target;

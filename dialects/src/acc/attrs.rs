@@ -132,11 +132,6 @@ fn read_action(r: &mut Reader<'_>) -> Result<Attr> {
 }
 
 impl DeclareAction {
-    /// The references that are set, in the order of the fields.
-    pub fn hooks(&self) -> impl Iterator<Item = Attr> + use<> {
-        self.fields().into_iter().flatten()
-    }
-
     fn fields(&self) -> [Option<Attr>; 4] {
         [self.pre_alloc, self.post_alloc, self.pre_dealloc, self.post_dealloc]
     }

@@ -2,7 +2,7 @@
 
 use accolade_ir_core::{Attr, Builder, Context, OpId, OpKind, OpState, Type, ValueId};
 
-use super::{Bounds, DataClause, DataEntry, DataExit, Modifiers, pointer_like, types};
+use super::{Bounds, CopyBack, DataClause, DataEntry, DataExit, Modifiers, pointer_like, types};
 
 impl DataClause {
     /// The op that the clause starts with. The clauses of `exit data` and `update host` start with `acc.getdeviceptr`,
@@ -92,12 +92,12 @@ impl BoundsSpec {
     /// Inserts the op, and returns its result.
     pub fn build(self, b: &mut Builder<'_>) -> ValueId {
         let state = OpState::new(Bounds::KIND)
-            .operands("lower", self.lower)
-            .operands("upper", self.upper)
-            .operands("extent", self.extent)
-            .operands("stride", self.stride)
-            .operands("start", self.start)
-            .attr("strideInBytes", Attr::from(self.stride_in_bytes))
+            .operands(Bounds::FIELDS.lower, self.lower)
+            .operands(Bounds::FIELDS.upper, self.upper)
+            .operands(Bounds::FIELDS.extent, self.extent)
+            .operands(Bounds::FIELDS.stride, self.stride)
+            .operands(Bounds::FIELDS.start, self.start)
+            .attr(Bounds::FIELDS.stride_in_bytes, Attr::from(self.stride_in_bytes))
             .result(types::bounds_type(b.cx()));
         b.value(state)
     }
@@ -152,18 +152,18 @@ impl EntrySpec {
         let (cx, ty) = (b.cx(), b.ty(self.var));
         let implied = || pointer_like(cx, ty).map_or(Some(ty), |pointer| pointer.pointee(b, self.var));
         let var_type = self.var_type.or_else(implied).unwrap_or(Type::NONE);
-        let mut state = OpState::new(self.kind);
-        state.add_operands("var", [self.var]);
-        state.add_operands("bounds", self.bounds.iter().copied());
-        state.add_results([ty]);
-        state.set_attr("varType", cx.type_attr(var_type));
-        state.set_attr("dataClause", cx.dialect_attr(self.clause));
-        state.set_attr("modifiers", cx.dialect_attr(self.modifiers));
-        state.set_attr("structured", Attr::from(self.structured));
-        state.set_attr("implicit", Attr::from(self.implicit));
-        self.name.iter().for_each(|name| state.set_attr("name", cx.string_attr(name)));
-        self.recipe.iter().for_each(|name| state.set_attr("recipe", cx.symbol_attr(name)));
-        b.value(state)
+        let f = DataEntry::FIELDS;
+        let state = OpState::new(self.kind)
+            .operand(f.var, self.var)
+            .operands(f.bounds, self.bounds.iter().copied())
+            .result(ty)
+            .attr(f.var_type, cx.type_attr(var_type))
+            .attr(f.clause, cx.dialect_attr(self.clause))
+            .attr(f.modifiers, cx.dialect_attr(self.modifiers))
+            .attr(f.structured, Attr::from(self.structured))
+            .attr(f.implicit, Attr::from(self.implicit))
+            .attr(f.var_name, self.name.as_deref().map(|name| cx.string_attr(name)));
+        b.value(state.attr(f.recipe, self.recipe.as_deref().map(|name| cx.symbol_attr(name))))
     }
 }
 
@@ -177,23 +177,19 @@ pub fn build_exit(b: &mut Builder<'_>, acc_var: ValueId) -> Option<OpId> {
 fn exit_state(cx: &Context, entry: DataEntry<'_>) -> Option<OpState> {
     let (kind, clause, modifiers) = (entry.exit_op()?, entry.clause(), entry.modifiers());
     let copies_back = kind == DataExit::COPYOUT || kind == DataExit::UPDATE_HOST;
-    let mut state = OpState::new(kind);
-    state.add_operands("acc_var", [entry.acc_var()]);
+    let f = CopyBack::FIELDS;
+    let mut state = OpState::new(kind).operand(f.acc_var, entry.acc_var());
     if copies_back {
-        state.add_operands("var", [entry.var()]);
+        state = state.operand(f.var, entry.var()).attr(f.var_type, entry.attr(f.var_type));
     }
-    state.add_operands("bounds", entry.bounds().iter().copied());
-    state.add_operands("async_operands", entry.async_operands().iter().copied());
-    for (name, value) in entry.attrs() {
-        match name {
-            "asyncOperandsDeviceType" | "asyncOnly" | "structured" | "implicit" | "name" => state.set_attr(name, value),
-            "varType" if copies_back => state.set_attr(name, value),
-            _ => {}
-        }
+    state.add_operands(f.bounds, entry.bounds().iter().copied());
+    state.add_operands(f.async_operands, entry.async_operands().iter().copied());
+    for name in [f.async_device_types, f.async_only, f.structured, f.implicit, f.var_name] {
+        state = state.attr(name, entry.attr(name));
     }
     let clause = if clause == DataClause::Reduction { DataClause::Copy } else { clause };
     let foreign_modifiers = modifiers.without(Modifiers::allowed_on(kind));
-    state.set_attr("dataClause", cx.dialect_attr(clause));
-    state.set_attr("modifiers", cx.dialect_attr(modifiers.without(foreign_modifiers)));
+    state.set_attr(f.clause, cx.dialect_attr(clause));
+    state.set_attr(f.modifiers, cx.dialect_attr(modifiers.without(foreign_modifiers)));
     Some(state)
 }

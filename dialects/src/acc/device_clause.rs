@@ -1,10 +1,10 @@
 //! Adding the clauses that may differ by device type to an op. [`clauses`](super::clauses) reads them.
 
-use accolade_ir_core::{Attr, OpId, Type, Unit, ValueId};
+use accolade_ir_core::{AsName, Attr, OpId, Type, Unit, ValueId};
 
 use super::clauses::has_plain_clauses;
 use super::layout::{self, Layout};
-use super::{DeviceType, GangArg, LoopMode};
+use super::{Data, DeviceType, GangArg, Loop, LoopMode};
 
 /// A clause that takes a list of values, which may be empty where OpenACC allows the bare keyword.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,16 +34,15 @@ impl DeviceClause {
         if let Some(bare) = layout.bare.filter(|_| values.is_empty()) {
             return append(unit, op, bare, [device_type]);
         }
-        let all = [unit.op(op).operand_group(layout.operands), values].concat();
-        unit.set_operand_group(op, layout.operands, &all);
+        unit.edit_operand_group(op, layout.operands, |all| all.extend(values));
         append(unit, op, layout.device_types, [device_type]);
         if let Some((name, lengths)) = layout.segments.zip(layout.lengths(unit.op(op))) {
             let lengths = cx.dense_array_attr(Type::I32, lengths.iter().copied().chain([values.len() as i64]));
             unit.set_attr(op, name, lengths);
         }
         match self {
-            Self::Wait(has_devnum) => append(unit, op, "hasWaitDevnum", [Attr::from(*has_devnum)]),
-            Self::Gang(args) => append(unit, op, "gangOperandsArgType", args.iter().map(|&arg| cx.dialect_attr(arg))),
+            Self::Wait(has_devnum) => append(unit, op, Data::FIELDS.wait_has_devnum, [Attr::from(*has_devnum)]),
+            Self::Gang(args) => append(unit, op, Loop::FIELDS.gang_args, args.iter().map(|&arg| cx.dialect_attr(arg))),
             _ => {}
         }
     }
@@ -51,7 +50,7 @@ impl DeviceClause {
     fn add_plain(&self, unit: &mut Unit, op: OpId, values: &[ValueId]) {
         let (devnum, values) = values.split_at(usize::from(*self == Self::Wait(true)));
         if !devnum.is_empty() {
-            unit.set_operand_group(op, "wait_devnum", devnum);
+            unit.set_operand_group(op, super::Wait::FIELDS.wait_devnum, devnum);
         }
         unit.set_operand_group(op, self.layout().operands, values);
         if values.is_empty() && (*self == Self::Async || !unit.op(op).is::<super::Wait>()) {
@@ -78,15 +77,15 @@ impl LoopMode {
     /// Gives the clause to the loop `op`, which must have no mode yet for `device_type`.
     pub fn add(self, unit: &mut Unit, op: OpId, device_type: DeviceType) {
         let name = match self {
-            Self::Seq => "seq",
-            Self::Auto => "auto_",
-            Self::Independent => "independent",
+            Self::Seq => Loop::FIELDS.seq,
+            Self::Auto => Loop::FIELDS.auto,
+            Self::Independent => Loop::FIELDS.independent,
         };
         append(unit, op, name, [unit.cx().dialect_attr(device_type)]);
     }
 }
 
-fn append(unit: &mut Unit, op: OpId, name: &str, items: impl IntoIterator<Item = Attr>) {
+fn append(unit: &mut Unit, op: OpId, name: impl AsName<Attr>, items: impl IntoIterator<Item = Attr>) {
     let old = unit.op(op).attr(name).and_then(|old| unit.cx().as_array(old)).unwrap_or_default();
     let all = unit.cx().array_attr(old.iter().copied().chain(items));
     unit.set_attr(op, name, all);

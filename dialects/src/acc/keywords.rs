@@ -100,7 +100,7 @@ keyword_attr!(ParLevel: "#acc.par_level" "<" ">" "");
 
 keyword_enum! {
     /// Which clause a recipe serves.
-    pub enum RecipeKind { Private "private_recipe", Firstprivate "firstprivate_recipe", Reduction "reduction_recipe" }
+    pub(crate) enum RecipeKind { Private "private_recipe", Firstprivate "firstprivate_recipe", Reduction "reduction_recipe" }
 }
 keyword_attr!(RecipeKind: "#acc.recipe_kind" "<" ">" "");
 

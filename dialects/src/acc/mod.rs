@@ -8,6 +8,7 @@
 
 mod attrs;
 mod build;
+mod chains;
 mod clauses;
 pub mod declare;
 mod device_clause;
@@ -27,15 +28,14 @@ use accolade_ir_core::schema::Dialect;
 
 pub use attrs::{DeclareAction, DeclareAttr, RoutineInfo, SpecializedRoutine, VarName};
 pub use build::{BoundsSpec, EntrySpec, build_exit};
+pub use chains::chain_end;
 pub use clauses::{Bind, GangClause, LoopMode, OptionalArg, WaitClause, async_clause, wait_clause};
 pub use device_clause::DeviceClause;
 pub use interfaces::{
-    Allocation, Derivation, Generated, LONGEST_DERIVATION, MappableType, OffloadOps, PointerLikeType, Purpose,
-    RecipeScope, SectionRange, Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
+    Allocation, Derivation, Generated, MappableType, OffloadOps, PointerLikeType, Purpose, RecipeScope, SectionRange,
+    Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
 };
-pub use keywords::{
-    Combined, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, RecipeKind, ReductionOperator,
-};
+pub use keywords::{Combined, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, ReductionOperator};
 pub use ops::atomic::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};
 pub use ops::constructs::{Data, HostData, KernelEnvironment, Loop, Serial, Terminator, Yield};
 pub use ops::data::{Bounds, BoundsPart, CopyBack, DataEntry, Release};
@@ -43,9 +43,9 @@ pub use ops::declarative::{Declare, DeclareEnter, DeclareExit, GlobalAction, Rou
 pub use ops::directives::{EnterData, ExitData, InitOrShutdown, Set, Update, Wait};
 pub use ops::recipes::{FirstprivateRecipe, PrivateRecipe, ReductionRecipe};
 pub use recipe::{RecipeBuilder, RecipeSpec, Recipes, Section};
-pub use support::{DefaultSupport, OpenAccSupport, Storage, aliases};
+pub use support::{DefaultSupport, OpenAccSupport, Storage, alias_root};
 pub(crate) use types::token_type;
-pub use views::{Compute, DataExit, Recipe, data_operands, if_cond, visible_default};
+pub use views::{Compute, DataExit, Recipe, atomic_location, data_operands, if_cond, visible_default};
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("acc")

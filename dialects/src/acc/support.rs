@@ -2,11 +2,9 @@
 
 use std::fmt::Write;
 
-use accolade_ir_core::{Attr, Context, Diagnostic, Loc, Op, Type, Unit, ValueId};
+use accolade_ir_core::{Attr, Context, Diagnostic, Loc, Type, Unit, ValueId};
 
-use super::{
-    DataEntry, Derivation, LONGEST_DERIVATION, Purpose, RecipeSpec, Section, Unsupported, VarName, derivation,
-};
+use super::{DataEntry, Derivation, Purpose, RecipeSpec, Section, Unsupported, VarName, chain_end, derivation};
 
 /// What the `acc` passes ask about the source language. A pipeline installs one in a set-up pass; without that it gets
 /// [`DefaultSupport`]. Each method has a default, so implement only those that your language does better.
@@ -14,8 +12,7 @@ pub trait OpenAccSupport: Send + Sync {
     /// The name of a variable in the source, or an empty string. By default it is that of the first `acc.var_name`
     /// attribute or data clause on the way back through views.
     fn variable_name(&self, unit: &Unit, var: ValueId) -> String {
-        let ops = aliases(unit, var).map_while(|alias| unit.defining_op(alias));
-        ops.filter_map(given_name).next().unwrap_or_default().to_owned()
+        given_name(unit, chain_end(unit, var, source_of_unnamed)).unwrap_or_default().to_owned()
     }
 
     /// The symbol for a recipe. By default it is [`RecipeSpec::name_prefix`] and the spelling of the type.
@@ -65,16 +62,21 @@ pub enum Storage {
     GlobalData(Attr),
 }
 
-/// `var`, the variable that it is another name for, and so on.
-pub fn aliases(unit: &Unit, var: ValueId) -> impl Iterator<Item = ValueId> {
-    let source = |&var: &ValueId| match derivation(unit, var)? {
-        Derivation::Alias(source) => Some(source),
-        Derivation::Part(_) => None,
-    };
-    std::iter::successors(Some(var), source).take(LONGEST_DERIVATION)
+/// The variable that casts and views lead back to from `var`.
+pub fn alias_root(unit: &Unit, var: ValueId) -> ValueId {
+    chain_end(unit, var, alias_source)
 }
 
-fn given_name(op: Op<'_>) -> Option<&str> {
+fn alias_source(unit: &Unit, var: ValueId) -> Option<ValueId> {
+    if let Derivation::Alias(source) = derivation(unit, var)? { Some(source) } else { None }
+}
+
+fn source_of_unnamed(unit: &Unit, var: ValueId) -> Option<ValueId> {
+    given_name(unit, var).map_or_else(|| alias_source(unit, var), |_| None)
+}
+
+fn given_name(unit: &Unit, var: ValueId) -> Option<&str> {
+    let op = unit.defining_op(var)?;
     VarName::of(op).map(|name| name.0.as_str()).or_else(|| op.cast::<DataEntry>()?.var_name())
 }
 

@@ -2,14 +2,14 @@
 
 use std::ops::Deref;
 
-use accolade_ir_core::schema::AttrKind;
-use accolade_ir_core::{Op, OpKind, RegionId, Type, Unit, ValueId};
+use accolade_ir_core::schema::{AttrKind, View};
+use accolade_ir_core::{Attr, Name, Op, OpKind, RegionId, Type, Unit, ValueId};
 
 use super::clauses::has_group;
 use super::ops::constructs::{ParallelOrKernels, Serial};
 use super::{
-    CopyBack, DataClause, DataEntry, DefaultClause, FirstprivateRecipe, Modifiers, PrivateRecipe, RecipeKind,
-    ReductionRecipe, Release,
+    CopyBack, DataClause, DataEntry, DefaultClause, FirstprivateRecipe, Modifiers, PrivateRecipe, ReductionRecipe,
+    Release,
 };
 
 macro_rules! role {
@@ -60,23 +60,32 @@ role! {
     Recipe = PrivateRecipe | FirstprivateRecipe | ReductionRecipe
 }
 
-fn attr<'a, K: AttrKind>(op: Op<'a>, name: &str) -> Option<K::Value<'a>> {
+fn attr<'a, K: AttrKind>(op: Op<'a>, name: Name<Attr>) -> Option<K::Value<'a>> {
     K::get(op.cx(), op.attr(name)?)
 }
 
 #[inline(always)]
-fn group_or_empty<'a>(op: Op<'a>, name: &str) -> &'a [ValueId] {
-    if op.kind().name().starts_with("acc.") && has_group(op, name) { op.operand_group(name) } else { &[] }
+fn group_or_empty(op: Op<'_>, name: Name<ValueId>) -> &[ValueId] {
+    if op.kind().name().starts_with("acc.") && has_group(op, accolade_ir_core::AsName::text(&name)) {
+        op.operand_group(name)
+    } else {
+        &[]
+    }
 }
 
 /// The results of entry ops that a construct or directive lists as its data; none for any other op.
 pub fn data_operands(op: Op<'_>) -> &[ValueId] {
-    group_or_empty(op, "data_operands")
+    group_or_empty(op, Compute::FIELDS.data_operands)
 }
 
 /// The condition of the `if` clause of any construct or directive.
 pub fn if_cond(op: Op<'_>) -> Option<ValueId> {
-    group_or_empty(op, "if_cond").first().copied()
+    group_or_empty(op, Compute::FIELDS.if_cond).first().copied()
+}
+
+/// The location that an atomic read, write or update accesses.
+pub fn atomic_location(op: Op<'_>) -> Option<ValueId> {
+    group_or_empty(op, super::AtomicRead::FIELDS.x).first().copied()
 }
 
 /// The nearest `default` clause on the construct or on a data construct around it.
@@ -88,7 +97,14 @@ pub fn visible_default(construct: Op<'_>) -> Option<DefaultClause> {
     [construct].into_iter().chain(construct.ancestors()).find_map(own)
 }
 
+impl super::Loop<'static> {
+    /// The groups that have a value for each induction variable: first values, last values and steps.
+    pub const CONTROL: [Name<ValueId>; 3] = [Self::FIELDS.lower_bounds, Self::FIELDS.upper_bounds, Self::FIELDS.steps];
+}
+
 impl Compute<'static> {
+    /// The names of the groups and attributes. Other constructs and directives have the same for the same clauses.
+    pub const FIELDS: &'static <ParallelOrKernels<'static> as View<'static>>::Fields = ParallelOrKernels::FIELDS;
     /// `acc.parallel`: every gang runs the body.
     pub const PARALLEL: OpKind = ParallelOrKernels::PARALLEL;
     /// `acc.kernels`: the compiler finds the parallelism in the body.
@@ -103,54 +119,49 @@ impl<'a> Compute<'a> {
         op.ancestors().find_map(Self::of)
     }
 
-    /// The code for the device.
-    pub fn body(self) -> RegionId {
-        self.regions()[0]
-    }
-
     /// The operand group `data_operands`.
     pub fn data_operands(self) -> &'a [ValueId] {
-        self.operand_group("data_operands")
+        self.operand_group(Compute::FIELDS.data_operands)
     }
 
     /// The operand group `private_operands`.
     pub fn private_operands(self) -> &'a [ValueId] {
-        self.operand_group("private_operands")
+        self.operand_group(Compute::FIELDS.private_operands)
     }
 
     /// The operand group `firstprivate_operands`.
     pub fn firstprivate_operands(self) -> &'a [ValueId] {
-        self.operand_group("firstprivate_operands")
+        self.operand_group(Compute::FIELDS.firstprivate_operands)
     }
 
     /// The operand group `reduction_operands`.
     pub fn reduction_operands(self) -> &'a [ValueId] {
-        self.operand_group("reduction_operands")
+        self.operand_group(Compute::FIELDS.reduction_operands)
     }
 
     /// The condition of the `if` clause.
     pub fn if_cond(self) -> Option<ValueId> {
-        self.operand_group("if_cond").first().copied()
+        self.operand_group(Compute::FIELDS.if_cond).first().copied()
     }
 
     /// The condition of the `self` clause.
     pub fn self_cond(self) -> Option<ValueId> {
-        self.operand_group("self_cond").first().copied()
+        self.operand_group(Compute::FIELDS.self_cond).first().copied()
     }
 
     /// Whether there is a `self` clause with no condition.
     pub fn self_only(self) -> bool {
-        self.attr("selfAttr").is_some()
+        self.attr(Compute::FIELDS.self_only).is_some()
     }
 
     /// The `default` clause.
     pub fn default_clause(self) -> Option<DefaultClause> {
-        attr::<DefaultClause>(*self, "defaultAttr")
+        attr::<DefaultClause>(*self, Compute::FIELDS.default_clause)
     }
 
     /// Whether the directive was combined with `loop`.
     pub fn combined(self) -> bool {
-        self.attr("combined").is_some()
+        self.attr(Compute::FIELDS.combined).is_some()
     }
 }
 
@@ -225,18 +236,9 @@ impl<'a> DataExit<'a> {
 }
 
 impl Recipe<'_> {
-    /// Which clause it serves.
-    pub fn recipe_kind(self) -> RecipeKind {
-        match self.kind() {
-            kind if kind == PrivateRecipe::KIND => RecipeKind::Private,
-            kind if kind == FirstprivateRecipe::KIND => RecipeKind::Firstprivate,
-            _ => RecipeKind::Reduction,
-        }
-    }
-
     /// The type of the variables that it takes.
     pub fn var_type(self) -> Type {
-        attr::<Type>(*self, "type").expect("a recipe has a type")
+        attr::<Type>(*self, PrivateRecipe::FIELDS.ty).expect("a recipe has a type")
     }
 
     /// The region that makes a copy.

@@ -13,7 +13,7 @@ use crate::common::shapes::with_element;
 /// If `value` has no type.
 pub fn constant(b: &mut Builder<'_>, value: Attr) -> ValueId {
     let ty = b.cx().attr_type(value).expect("a constant needs a typed value");
-    b.value(OpState::new(Constant::KIND).attr("value", value).result(ty))
+    b.value(OpState::new(Constant::KIND).attr(Constant::FIELDS.value, value).result(ty))
 }
 
 /// A constant of an integer or `index` type.
@@ -37,9 +37,9 @@ pub fn float(b: &mut Builder<'_>, value: f64, ty: Type) -> ValueId {
 }
 
 /// Any op whose `lhs`, `rhs` and result have one type, of this dialect or of `math` or `complex`.
-pub fn binary(b: &mut Builder<'_>, kind: OpKind, lhs: ValueId, rhs: ValueId) -> ValueId {
+pub(crate) fn binary(b: &mut Builder<'_>, kind: OpKind, lhs: ValueId, rhs: ValueId) -> ValueId {
     let ty = b.ty(lhs);
-    b.value(OpState::new(kind).operand("lhs", lhs).operand("rhs", rhs).result(ty))
+    b.value(OpState::new(kind).operand(IntBinary::FIELDS.lhs, lhs).operand(IntBinary::FIELDS.rhs, rhs).result(ty))
 }
 
 macro_rules! binary_builders {
@@ -74,30 +74,38 @@ binary_builders! {
     xor = IntBinary::XORI;
 }
 
+/// The sum of two integers, which is known not to wrap as a signed number.
+pub fn add_nsw(b: &mut Builder<'_>, lhs: ValueId, rhs: ValueId) -> ValueId {
+    let f = Overflowing::FIELDS;
+    let state = OpState::new(Overflowing::ADDI).operand(f.lhs, lhs).operand(f.rhs, rhs).result(b.ty(lhs));
+    b.value(state.attr(f.overflow, b.cx().dialect_attr(super::Overflow::NSW)))
+}
+
 /// Compares two integers.
 pub fn cmpi(b: &mut Builder<'_>, predicate: IntPredicate, lhs: ValueId, rhs: ValueId) -> ValueId {
     compare(b, CmpI::KIND, predicate as i64, lhs, rhs)
 }
 
 /// Compares two floats.
-pub fn cmpf(b: &mut Builder<'_>, predicate: FloatPredicate, lhs: ValueId, rhs: ValueId) -> ValueId {
+pub(crate) fn cmpf(b: &mut Builder<'_>, predicate: FloatPredicate, lhs: ValueId, rhs: ValueId) -> ValueId {
     compare(b, CmpF::KIND, predicate as i64, lhs, rhs)
 }
 
 fn compare(b: &mut Builder<'_>, kind: OpKind, predicate: i64, lhs: ValueId, rhs: ValueId) -> ValueId {
     let (predicate, ty) = (b.cx().int_attr(predicate, Type::I64), with_element(b.cx(), b.ty(lhs), Type::I1));
-    b.value(OpState::new(kind).attr("predicate", predicate).operand("lhs", lhs).operand("rhs", rhs).result(ty))
+    let f = CmpI::FIELDS;
+    b.value(OpState::new(kind).attr(f.predicate, predicate).operand(f.lhs, lhs).operand(f.rhs, rhs).result(ty))
 }
 
 /// One of two values.
 pub fn select(b: &mut Builder<'_>, condition: ValueId, if_true: ValueId, if_false: ValueId) -> ValueId {
-    let state = OpState::new(Select::KIND).operand("condition", condition).result(b.ty(if_true));
-    b.value(state.operand("if_true", if_true).operand("if_false", if_false))
+    let state = OpState::new(Select::KIND).operand(Select::FIELDS.condition, condition).result(b.ty(if_true));
+    b.value(state.operand(Select::FIELDS.if_true, if_true).operand(Select::FIELDS.if_false, if_false))
 }
 
 /// Any conversion of one operand.
 pub fn cast(b: &mut Builder<'_>, kind: OpKind, value: ValueId, ty: Type) -> ValueId {
-    b.value(OpState::new(kind).operand("input", value).result(ty))
+    b.value(OpState::new(kind).operand(Cast::FIELDS.input, value).result(ty))
 }
 
 /// A signed integer or `index` as another such type; `value` itself if it has that type.
@@ -115,7 +123,7 @@ pub fn int_cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
 
 /// The value of the `arith.constant` that defines `value`.
 pub fn constant_attr(unit: &Unit, value: ValueId) -> Option<Attr> {
-    Some(unit.defining_op(value)?.cast::<Constant>()?.value())
+    Some(unit.defining::<Constant>(value)?.value())
 }
 
 /// The same for an integer that fits in 64 bits; `true` is one.

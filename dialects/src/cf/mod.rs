@@ -54,7 +54,8 @@ ops! {
 
 /// Goes to `dest`.
 pub fn br(b: &mut Builder<'_>, dest: BlockId, arguments: &[ValueId]) -> OpId {
-    b.insert(OpState::new(Br::KIND).successor("dest", dest).operands("arguments", arguments.iter().copied()))
+    let f = Br::FIELDS;
+    b.insert(OpState::new(Br::KIND).successor(f.dest, dest).operands(f.arguments, arguments.iter().copied()))
 }
 
 /// Goes to one of two blocks, each given with its arguments.
@@ -64,9 +65,10 @@ pub fn cond_br(
     if_true: (BlockId, &[ValueId]),
     if_false: (BlockId, &[ValueId]),
 ) -> OpId {
-    let state = OpState::new(CondBr::KIND).operand("condition", condition);
-    let state = state.successor("true_dest", if_true.0).operands("true_arguments", if_true.1.iter().copied());
-    b.insert(state.successor("false_dest", if_false.0).operands("false_arguments", if_false.1.iter().copied()))
+    let f = CondBr::FIELDS;
+    let state = OpState::new(CondBr::KIND).operand(f.condition, condition);
+    let state = state.successor(f.true_dest, if_true.0).operands(f.true_arguments, if_true.1.iter().copied());
+    b.insert(state.successor(f.false_dest, if_false.0).operands(f.false_arguments, if_false.1.iter().copied()))
 }
 
 fn read_cases(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {

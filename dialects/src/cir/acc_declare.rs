@@ -19,8 +19,8 @@ impl GlobalVariable for ClangIr {
     fn address(&self, global: Op<'_>) -> OpState {
         let (cx, global): (_, Global<'_>) = (global.cx(), global.cast().expect("a global that is covered"));
         OpState::new(GetGlobal::KIND)
-            .attr("name", cx.symbol_attr(global.sym_name()))
-            .flag("tls", global.tls_model().is_some())
+            .attr(GetGlobal::FIELDS.symbol, cx.symbol_attr(global.sym_name()))
+            .flag(GetGlobal::FIELDS.is_thread_local, global.tls_model().is_some())
             .result(ptr_type(cx, global.value_type()))
     }
 }

@@ -121,7 +121,7 @@ impl MappableType for Pointers {
         let private = self.allocate(b, original, object)?;
         if let Purpose::Reduction(operator) = scope.purpose {
             let identity = b.cx().dialect_attr(reduction(b.cx(), operator, object)?.0);
-            let identity = b.value(OpState::new(Const::KIND).attr("value", identity).result(object));
+            let identity = b.value(OpState::new(Const::KIND).attr(Const::FIELDS.value, identity).result(object));
             build::store(b, identity, private.value);
         }
         Ok(private)
@@ -147,10 +147,11 @@ impl MappableType for Pointers {
         _: &[SectionRange],
         _: &mut RecipeScope<'_>,
     ) -> Generated {
+        let f = Binary::FIELDS;
         let (cx, object) = (b.cx(), object(b, total));
         let operation = cx.int_attr(reduction(cx, operator, object)?.1 as i64, Type::I32);
         let (left, right) = (build::load(b, total), build::load(b, partial));
-        let state = OpState::new(Binary::KIND).operand("lhs", left).operand("rhs", right).attr("kind", operation);
+        let state = OpState::new(Binary::KIND).operand(f.lhs, left).operand(f.rhs, right).attr(f.operation, operation);
         let combined = b.value(state.result(object));
         self.store(b, combined, total)
     }

@@ -17,7 +17,7 @@
 mod acc_declare;
 mod acc_types;
 mod attrs;
-pub mod build;
+mod build;
 mod control;
 mod layout;
 mod symbols;
@@ -30,7 +30,8 @@ use accolade_ir_core::schema::Dialect;
 pub use attrs::*;
 pub use control::*;
 pub use symbols::*;
-pub use types::{CirType, Record, RecordBody, RecordKind, pointee, ptr_type};
+pub(crate) use types::ptr_type;
+pub use types::{CirType, Record, RecordBody, RecordKind, pointee};
 pub use values::*;
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -46,7 +46,7 @@ impl CirType {
 }
 
 /// `!cir.ptr<pointee>`.
-pub fn ptr_type(cx: &Context, pointee: Type) -> Type {
+pub(crate) fn ptr_type(cx: &Context, pointee: Type) -> Type {
     CirType::Ptr { pointee, address_space: None }.intern(cx)
 }
 

@@ -119,8 +119,9 @@ ops! {
 
 /// Joins two floats of one type.
 pub fn create(b: &mut Builder<'_>, real: ValueId, imaginary: ValueId) -> ValueId {
+    let f = Create::FIELDS;
     let ty = b.cx().intern_type(TypeData::Complex(b.ty(real)));
-    b.value(OpState::new(Create::KIND).operand("real", real).operand("imaginary", imaginary).result(ty))
+    b.value(OpState::new(Create::KIND).operand(f.real, real).operand(f.imaginary, imaginary).result(ty))
 }
 
 fn part_type(cx: &Context, ty: Type) -> Option<Type> {

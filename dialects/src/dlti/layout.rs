@@ -64,7 +64,7 @@ impl DataLayout {
     }
 
     /// The alignment of such a type.
-    pub fn align(&self, cx: &Context, ty: Type) -> Option<u64> {
+    pub(crate) fn align(&self, cx: &Context, ty: Type) -> Option<u64> {
         Some(self.size_and_align(cx, ty)?.1)
     }
 

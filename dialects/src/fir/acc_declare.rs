@@ -24,7 +24,7 @@ impl GlobalVariable for Fortran {
     fn address(&self, global: Op<'_>) -> OpState {
         let cx = global.cx();
         OpState::new(AddressOf::KIND)
-            .attr("symbol", cx.symbol_attr(view(global).sym_name()))
+            .attr(AddressOf::FIELDS.symbol, cx.symbol_attr(view(global).sym_name()))
             .attr(DeclareAttr::NAME, global.attr(DeclareAttr::NAME))
             .result(ref_type(cx, view(global).value_type()))
     }
@@ -51,6 +51,6 @@ impl Allocatable for Fortran {
     }
 
     fn unique_name<'a>(&self, unit: &'a Unit, var: ValueId) -> Option<&'a str> {
-        unit.cx().as_str(unit.defining_op(var)?.attr("uniq_name")?)
+        unit.cx().as_str(unit.defining_op(var)?.attr(super::Declare::FIELDS.uniq_name)?)
     }
 }

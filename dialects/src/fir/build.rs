@@ -10,7 +10,7 @@
 //! let mut module = Module::read(&accolade_dialects::registry(), Source::new("clear.mlir", text)).unwrap();
 //! let cx = module.cx().clone();
 //! let unit = &mut module.units_mut()[0];
-//! let entry = unit.entry_block(unit.top_ops().next().unwrap().regions()[0]).unwrap();
+//! let entry = unit.entry_block(unit.top_ops().next().unwrap().body()).unwrap();
 //! let array = unit.arguments(entry)[0];
 //!
 //! let b = &mut Builder::new(&cx, unit, Point::Start(entry));
@@ -30,8 +30,9 @@ use crate::arith::index;
 use crate::fir::{self, FirType};
 
 fn allocation(cx: &Context, kind: OpKind, ty: Type, extents: &[ValueId], type_params: &[ValueId]) -> OpState {
-    let state = OpState::new(kind).attr("in_type", cx.type_attr(ty));
-    state.operands("type_params", type_params.iter().copied()).operands("extents", extents.iter().copied())
+    let f = fir::Alloca::FIELDS;
+    let state = OpState::new(kind).attr(f.in_type, cx.type_attr(ty));
+    state.operands(f.type_params, type_params.iter().copied()).operands(f.extents, extents.iter().copied())
 }
 
 /// Stack memory for a `ty`, given the extents and lengths that are `?` in it.
@@ -50,7 +51,7 @@ pub fn allocmem(b: &mut Builder<'_>, ty: Type, extents: &[ValueId], type_params:
 pub fn freemem(b: &mut Builder<'_>, address: ValueId) -> OpId {
     let heap = fir::heap_type(b.cx(), pointee(b, address));
     let address = convert(b, address, heap);
-    b.insert(OpState::new(fir::FreeMem::KIND).operand("address", address))
+    b.insert(OpState::new(fir::FreeMem::KIND).operand(fir::FreeMem::FIELDS.address, address))
 }
 
 fn pointee(b: &Builder<'_>, address: ValueId) -> Type {
@@ -60,24 +61,30 @@ fn pointee(b: &Builder<'_>, address: ValueId) -> Type {
 /// The value at an address.
 pub fn load(b: &mut Builder<'_>, address: ValueId) -> ValueId {
     let ty = pointee(b, address);
-    b.value(OpState::new(fir::Load::KIND).operand("address", address).result(ty))
+    b.value(OpState::new(fir::Load::KIND).operand(fir::Load::FIELDS.address, address).result(ty))
 }
 
 /// Stores a value at an address.
 pub fn store(b: &mut Builder<'_>, value: ValueId, address: ValueId) -> OpId {
-    b.insert(OpState::new(fir::Store::KIND).operand("value", value).operand("address", address))
+    let f = fir::Store::FIELDS;
+    b.insert(OpState::new(fir::Store::KIND).operand(f.value, value).operand(f.address, address))
 }
 
 /// Copies an array, string or record of constant size between addresses that do not overlap.
 pub fn copy(b: &mut Builder<'_>, source: ValueId, destination: ValueId) -> OpId {
-    let state = OpState::new(fir::MemCopy::KIND).operand("source", source).operand("destination", destination);
-    b.insert(state.flag("no_overlap", true))
+    let f = fir::MemCopy::FIELDS;
+    let state = OpState::new(fir::MemCopy::KIND).operand(f.source, source).operand(f.destination, destination);
+    b.insert(state.flag(f.no_overlap, true))
 }
 
 /// `value` as a `ty`. Inserts nothing if it is one, and adds a `fir.volatile_cast` where one is needed.
 pub fn convert(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
     let value = with_volatility(b, value, fir::is_volatile(b.cx(), ty));
-    if b.ty(value) == ty { value } else { b.value(OpState::new(fir::Convert::KIND).operand("value", value).result(ty)) }
+    if b.ty(value) == ty {
+        value
+    } else {
+        b.value(OpState::new(fir::Convert::KIND).operand(fir::Convert::FIELDS.value, value).result(ty))
+    }
 }
 
 fn with_volatility(b: &mut Builder<'_>, value: ValueId, volatile: bool) -> ValueId {
@@ -89,7 +96,7 @@ fn with_volatility(b: &mut Builder<'_>, value: ValueId, volatile: bool) -> Value
         Some(&FirType::Class { element, .. }) => FirType::Class { element, volatile },
         _ => return value,
     };
-    b.value(OpState::new(fir::VolatileCast::KIND).operand("value", value).result(ty.intern(cx)))
+    b.value(OpState::new(fir::VolatileCast::KIND).operand(fir::VolatileCast::FIELDS.value, value).result(ty.intern(cx)))
 }
 
 /// A `ty` whose bits are all zero.
@@ -109,36 +116,38 @@ pub fn absent(b: &mut Builder<'_>, ty: Type) -> ValueId {
 
 /// Whether an optional argument was given, as an `i1`.
 pub fn is_present(b: &mut Builder<'_>, argument: ValueId) -> ValueId {
-    b.value(OpState::new(fir::IsPresent::KIND).operand("argument", argument).result(Type::I1))
+    b.value(OpState::new(fir::IsPresent::KIND).operand(fir::IsPresent::FIELDS.argument, argument).result(Type::I1))
 }
 
 /// Calls a function by name.
 pub fn call(b: &mut Builder<'_>, callee: &str, arguments: &[ValueId], results: &[Type]) -> OpId {
-    let state = OpState::new(fir::Call::KIND).attr("callee", b.cx().symbol_attr(callee));
-    b.insert(state.operands("inputs", arguments.iter().copied()).results(results.iter().copied()))
+    let state = OpState::new(fir::Call::KIND).attr(fir::Call::FIELDS.callee, b.cx().symbol_attr(callee));
+    b.insert(state.operands(fir::Call::FIELDS.inputs, arguments.iter().copied()).results(results.iter().copied()))
 }
 
 /// The address of the global that holds a `ty`; or, if `ty` is a function type, the function.
 pub fn address_of(b: &mut Builder<'_>, symbol: &str, ty: Type) -> ValueId {
     let cx = b.cx();
     let address = if cx.as_function_type(ty).is_some() { ty } else { fir::ref_type(cx, ty) };
-    b.value(OpState::new(fir::AddressOf::KIND).attr("symbol", cx.symbol_attr(symbol)).result(address))
+    b.value(
+        OpState::new(fir::AddressOf::KIND).attr(fir::AddressOf::FIELDS.symbol, cx.symbol_attr(symbol)).result(address),
+    )
 }
 
-/// A global to insert. With no [`initializer`] as its `"body"` it is a declaration. No linkage is external linkage.
+/// A global to insert. With no [`initializer`] as its body it is a declaration. No linkage is external linkage.
 pub fn global(cx: &Context, name: &str, ty: Type, linkage: Option<&str>) -> OpState {
     OpState::new(fir::Global::KIND)
-        .attr("sym_name", cx.string_attr(name))
-        .attr("symref", cx.symbol_attr(name))
-        .attr("type", cx.type_attr(ty))
-        .attr("linkName", linkage.map(|linkage| cx.string_attr(linkage)))
+        .attr(fir::Global::FIELDS.sym_name, cx.string_attr(name))
+        .attr(fir::Global::FIELDS.symref, cx.symbol_attr(name))
+        .attr(fir::Global::FIELDS.value_type, cx.type_attr(ty))
+        .attr(fir::Global::FIELDS.linkage, linkage.map(|linkage| cx.string_attr(linkage)))
 }
 
 /// The body of a [`global`], whose initial value `value` builds.
 pub fn initializer(b: &mut Builder<'_>, value: impl FnOnce(&mut Builder<'_>) -> ValueId) -> RegionId {
     let fill = |b: &mut Builder<'_>, _: &[ValueId]| {
         let value = value(b);
-        b.insert(OpState::new(fir::HasValue::KIND).operand("value", value))
+        b.insert(OpState::new(fir::HasValue::KIND).operand(fir::HasValue::FIELDS.value, value))
     };
     b.region(&[], fill).0
 }
@@ -159,28 +168,33 @@ pub fn string_lit(b: &mut Builder<'_>, bytes: &[u8]) -> ValueId {
 pub fn string_global(cx: &Context, name: &str, bytes: &[u8], loc: Loc) -> Unit {
     let mut unit = Unit::new(cx);
     let b = &mut Builder::top_level(cx, &mut unit, loc);
-    let body = initializer(b, |b| string_lit(b, bytes));
-    b.insert(global(cx, name, string_type(cx, bytes), Some("internal")).flag("constant", true).region("body", body));
+    let (body, state) =
+        (initializer(b, |b| string_lit(b, bytes)), global(cx, name, string_type(cx, bytes), Some("internal")));
+    b.insert(state.flag(fir::Global::FIELDS.is_constant, true).body(body));
     unit
 }
 
 /// A `!fir.shape` of one or more extents.
 pub fn shape(b: &mut Builder<'_>, extents: &[ValueId]) -> ValueId {
     let ty = FirType::Shape { rank: extents.len() as u32 }.intern(b.cx());
-    b.value(OpState::new(fir::Shape::KIND).operands("extents", extents.iter().copied()).result(ty))
+    b.value(OpState::new(fir::Shape::KIND).operands(fir::Shape::FIELDS.extents, extents.iter().copied()).result(ty))
 }
 
 /// A `!fir.shapeshift` of one or more dimensions.
 pub fn shape_shift(b: &mut Builder<'_>, lower_bounds: &[ValueId], extents: &[ValueId]) -> ValueId {
     let ty = FirType::ShapeShift { rank: extents.len() as u32 }.intern(b.cx());
     let pairs = lower_bounds.iter().zip(extents).flat_map(|(&lower_bound, &extent)| [lower_bound, extent]);
-    b.value(OpState::new(fir::ShapeShift::KIND).operands("pairs", pairs).result(ty))
+    b.value(OpState::new(fir::ShapeShift::KIND).operands(fir::ShapeShift::FIELDS.pairs, pairs).result(ty))
 }
 
 /// A `!fir.slice` with a lower bound, an upper bound and a step for each dimension.
 pub fn slice(b: &mut Builder<'_>, triples: &[[ValueId; 3]]) -> ValueId {
     let ty = FirType::Slice { rank: triples.len() as u32 }.intern(b.cx());
-    b.value(OpState::new(fir::Slice::KIND).operands("triples", triples.as_flattened().iter().copied()).result(ty))
+    b.value(
+        OpState::new(fir::Slice::KIND)
+            .operands(fir::Slice::FIELDS.triples, triples.as_flattened().iter().copied())
+            .result(ty),
+    )
 }
 
 /// A descriptor of type `ty` for the memory at `address`. An array needs a shape, and a `?` length a type parameter.
@@ -191,13 +205,14 @@ pub fn embox(
     shape: Option<ValueId>,
     type_params: &[ValueId],
 ) -> ValueId {
-    let state = OpState::new(fir::Embox::KIND).operand("address", address).operands("shape", shape);
-    b.value(state.operands("type_params", type_params.iter().copied()).result(ty))
+    let f = fir::Embox::FIELDS;
+    let state = OpState::new(fir::Embox::KIND).operand(f.address, address).operands(f.shape, shape);
+    b.value(state.operands(f.type_params, type_params.iter().copied()).result(ty))
 }
 
 /// The descriptor, of type `ty`, of an unallocated allocatable or a disassociated pointer, with zero extents and
 /// length.
-pub fn null_box(b: &mut Builder<'_>, ty: Type) -> ValueId {
+pub(crate) fn null_box(b: &mut Builder<'_>, ty: Type) -> ValueId {
     let cx = b.cx();
     let null = zero_bits(b, fir::box_base(cx, ty).expect("the type is a descriptor"));
     let rank = fir::rank(cx, ty).unwrap_or(0);
@@ -215,8 +230,8 @@ pub fn rebox(
     shape: Option<ValueId>,
     slice: Option<ValueId>,
 ) -> ValueId {
-    let state = OpState::new(fir::Rebox::KIND).operand("source", source);
-    b.value(state.operands("shape", shape).operands("slice", slice).result(ty))
+    let state = OpState::new(fir::Rebox::KIND).operand(fir::Rebox::FIELDS.source, source);
+    b.value(state.operands(fir::Rebox::FIELDS.shape, shape).operands(fir::Rebox::FIELDS.slice, slice).result(ty))
 }
 
 /// The address and the length of the string in a `!fir.boxchar`.
@@ -227,14 +242,15 @@ pub fn unbox_char(b: &mut Builder<'_>, pair: ValueId) -> (ValueId, ValueId) {
     let cx = b.cx();
     let Some(&super::FirType::BoxChar { kind }) = super::FirType::of(cx, b.ty(pair)) else { panic!("it is no string") };
     let types = [super::ref_type(cx, super::char_type(cx, kind, None)), Type::INDEX];
-    let op = b.insert(OpState::new(super::UnboxChar::KIND).operand("pair", pair).results(types));
-    (b.op(op).results()[0], b.op(op).results()[1])
+    let op = b.insert(OpState::new(fir::UnboxChar::KIND).operand(fir::UnboxChar::FIELDS.pair, pair).results(types));
+    let parts: fir::UnboxChar<'_> = b.view(op);
+    (parts.address(), parts.length())
 }
 
 /// The base address in a `!fir.box` or `!fir.class`.
 pub fn box_addr(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
     let ty = fir::box_base(b.cx(), b.ty(descriptor)).expect("the value is a descriptor");
-    b.value(OpState::new(fir::BoxAddr::KIND).operand("descriptor", descriptor).result(ty))
+    b.value(OpState::new(fir::BoxAddr::KIND).operand(fir::BoxAddr::FIELDS.descriptor, descriptor).result(ty))
 }
 
 /// One dimension of a descriptor, as values of type `index`.
@@ -250,16 +266,21 @@ pub struct Dimension {
 
 /// A dimension of a descriptor, counted from zero.
 pub fn box_dims(b: &mut Builder<'_>, descriptor: ValueId, dimension: usize) -> Dimension {
+    let f = fir::BoxDims::FIELDS;
     let dimension = index(b, dimension as i64);
-    let state = OpState::new(fir::BoxDims::KIND).operand("descriptor", descriptor).operand("dimension", dimension);
+    let state = OpState::new(fir::BoxDims::KIND).operand(f.descriptor, descriptor).operand(f.dimension, dimension);
     let op = b.insert(state.results([Type::INDEX; 3]));
-    let results = b.op(op).results();
-    Dimension { lower_bound: results[0], extent: results[1], stride: results[2] }
+    let dims: fir::BoxDims<'_> = b.view(op);
+    Dimension { lower_bound: dims.lower_bound(), extent: dims.extent(), stride: dims.stride() }
 }
 
 /// The size in bytes of a descriptor's elements, as an `index`.
-pub fn box_elesize(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
-    b.value(OpState::new(fir::BoxNumber::ELEMENT_SIZE).operand("descriptor", descriptor).result(Type::INDEX))
+pub(crate) fn box_elesize(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
+    b.value(
+        OpState::new(fir::BoxNumber::ELEMENT_SIZE)
+            .operand(fir::BoxNumber::FIELDS.descriptor, descriptor)
+            .result(Type::INDEX),
+    )
 }
 
 /// The type of the address of a `part` of what `base` refers to.
@@ -268,35 +289,36 @@ fn part_address(b: &Builder<'_>, base: ValueId, part: Type) -> Type {
 }
 
 fn coordinates(b: &Builder<'_>, base: ValueId, part: Type) -> OpState {
-    let state = OpState::new(fir::CoordinateOf::KIND).operand("base", base);
-    state.attr("baseType", b.cx().type_attr(b.ty(base))).result(part_address(b, base, part))
+    let state = OpState::new(fir::CoordinateOf::KIND).operand(fir::CoordinateOf::FIELDS.base, base);
+    state.attr(fir::CoordinateOf::FIELDS.base_type, b.cx().type_attr(b.ty(base))).result(part_address(b, base, part))
 }
 
 /// The address of the `part` at zero-based `indices` in the array or tuple that an address or descriptor refers to.
-pub fn coordinate_of(b: &mut Builder<'_>, base: ValueId, indices: &[ValueId], part: Type) -> ValueId {
+pub(crate) fn coordinate_of(b: &mut Builder<'_>, base: ValueId, indices: &[ValueId], part: Type) -> ValueId {
     let state = coordinates(b, base, part);
-    b.value(state.operands("indices", indices.iter().copied()))
+    b.value(state.operands(fir::CoordinateOf::FIELDS.indices, indices.iter().copied()))
 }
 
 /// The address of a component, by its position, of the record that an address or descriptor refers to.
-pub fn component(b: &mut Builder<'_>, base: ValueId, position: usize) -> ValueId {
+pub(crate) fn component(b: &mut Builder<'_>, base: ValueId, position: usize) -> ValueId {
     let cx = b.cx();
     let data = fir::pointee(cx, b.ty(base)).unwrap_or_else(|| fir::data_type(cx, b.ty(base)));
     let record = fir::as_record(cx, data).expect("the value refers to a record");
     let state = coordinates(b, base, record.components()[position].ty);
-    b.value(state.attr("field_indices", cx.dense_array_attr(Type::I32, [position as i64])))
+    b.value(state.attr(fir::CoordinateOf::FIELDS.field_indices, cx.dense_array_attr(Type::I32, [position as i64])))
 }
 
 /// The address of an element. An address needs a shape; `indices` count from one unless `shape` has lower bounds.
 pub fn array_coor(b: &mut Builder<'_>, array: ValueId, shape: Option<ValueId>, indices: &[ValueId]) -> ValueId {
+    let f = fir::ArrayCoor::FIELDS;
     let ty = part_address(b, array, fir::scalar_type(b.cx(), b.ty(array)));
-    let state = OpState::new(fir::ArrayCoor::KIND).operand("array", array).operands("shape", shape);
-    b.value(state.operands("indices", indices.iter().copied()).result(ty))
+    let state = OpState::new(fir::ArrayCoor::KIND).operand(f.array, array).operands(f.shape, shape);
+    b.value(state.operands(f.indices, indices.iter().copied()).result(ty))
 }
 
 /// Ends the body of a `fir.if` or a loop.
 pub fn result(b: &mut Builder<'_>, values: &[ValueId]) -> OpId {
-    b.insert(OpState::new(fir::ResultOp::KIND).operands("values", values.iter().copied()))
+    b.insert(OpState::new(fir::ResultOp::KIND).operands(fir::ResultOp::FIELDS.values, values.iter().copied()))
 }
 
 /// A region whose one block is filled by `fill` and yields what that returns.
@@ -314,11 +336,12 @@ fn body(
 
 /// Runs what `then` builds if the `i1` `condition` holds.
 pub fn if_then(b: &mut Builder<'_>, condition: ValueId, then: impl FnOnce(&mut Builder<'_>)) -> OpId {
+    let f = fir::If::FIELDS;
     let then = body(b, &[], |b, _| {
         then(b);
         Vec::new()
     });
-    b.insert(OpState::new(fir::If::KIND).operand("condition", condition).region("then_region", then))
+    b.insert(OpState::new(fir::If::KIND).operand(f.condition, condition).region(f.then_region, then))
 }
 
 /// Yields values of `types` from one of two branches.
@@ -329,9 +352,10 @@ pub fn if_else(
     then: impl FnOnce(&mut Builder<'_>) -> Vec<ValueId>,
     otherwise: impl FnOnce(&mut Builder<'_>) -> Vec<ValueId>,
 ) -> Vec<ValueId> {
+    let f = fir::If::FIELDS;
     let (then, otherwise) = (body(b, &[], |b, _| then(b)), body(b, &[], |b, _| otherwise(b)));
-    let state = OpState::new(fir::If::KIND).operand("condition", condition).results(types.iter().copied());
-    let op = b.insert(state.region("then_region", then).region("else_region", otherwise));
+    let state = OpState::new(fir::If::KIND).operand(f.condition, condition).results(types.iter().copied());
+    let op = b.insert(state.region(f.then_region, then).region(f.else_region, otherwise));
     b.op(op).results().to_vec()
 }
 
@@ -343,12 +367,13 @@ pub fn do_loop(
     step: ValueId,
     each: impl FnOnce(&mut Builder<'_>, ValueId),
 ) -> OpId {
+    let f = fir::DoLoop::FIELDS;
     let body = body(b, &[Type::INDEX], |b, arguments| {
         each(b, arguments[0]);
         Vec::new()
     });
-    let state = OpState::new(fir::DoLoop::KIND).operand("lower_bound", first).operand("upper_bound", last);
-    b.insert(state.operand("step", step).region("body", body))
+    let state = OpState::new(fir::DoLoop::KIND).operand(f.lower_bound, first).operand(f.upper_bound, last);
+    b.insert(state.operand(f.step, step).body(body))
 }
 
 /// Nests a loop from one to each of `extents`, the last outermost. `outer` holds the indices of later dimensions.

@@ -77,3 +77,11 @@ impl<'a> Declaration<'a> {
         Self::of(unit.defining_op(var)?)
     }
 }
+
+/// The lower bound and the extent of one dimension, as far as the op that makes `shape` tells them.
+pub fn shape_dimension(unit: &Unit, shape: ValueId, dimension: usize) -> [Option<ValueId>; 2] {
+    let at = |values: Option<&[ValueId]>, position: usize| values?.get(position).copied();
+    let pairs = unit.defining(shape).map(fir::ShapeShift::pairs);
+    let lower = at(pairs, 2 * dimension).or(at(unit.defining(shape).map(fir::Shift::lower_bounds), dimension));
+    [lower, at(pairs, 2 * dimension + 1).or(at(unit.defining(shape).map(fir::Shape::extents), dimension))]
+}

@@ -133,7 +133,8 @@ fn aim(b: &mut Builder<'_>, pointer: ValueId, target: Option<&(String, Type)>) {
         None => build::zero_bits(b, interface),
     };
     let function = build::convert(b, function, interface);
-    let procedure = b.value(OpState::new(fir::EmboxProc::KIND).operand("function", function).result(ty));
+    let procedure =
+        b.value(OpState::new(fir::EmboxProc::KIND).operand(fir::EmboxProc::FIELDS.function, function).result(ty));
     build::store(b, procedure, pointer);
 }
 

@@ -17,21 +17,14 @@ use crate::fir::{self, FirType};
 ///
 /// let (cx, layout) = (Context::new(&accolade_dialects::registry()), DataLayout::default());
 /// let cell = cx.parse_type("!fir.type<cell{mass:f64,name:!fir.char<1,3>}>")?;
-/// assert_eq!((fir::size_of(&cx, &layout, cell), fir::align_of(&cx, &layout, cell)), (Some(16), Some(8)));
+/// assert_eq!(fir::size_of(&cx, &layout, cell), Some(16));
 /// assert_eq!(fir::size_of(&cx, &layout, cx.parse_type("!fir.array<?xf32>")?), None);
 /// # Ok::<(), accolade_ir_core::Diagnostic>(())
 /// ```
 pub fn size_of(cx: &Context, layout: &DataLayout, ty: Type) -> Option<u64> {
-    footprint(cx, layout, ty).map(|footprint| footprint.size)
-}
-
-/// The alignment in bytes of a type that has a [`size_of`].
-pub fn align_of(cx: &Context, layout: &DataLayout, ty: Type) -> Option<u64> {
-    footprint(cx, layout, ty).map(|footprint| footprint.align)
-}
-
-fn footprint(cx: &Context, layout: &DataLayout, ty: Type) -> Option<Footprint> {
-    fir::is_well_founded(cx, ty).then(|| Measurer { cx, layout, known: HashMap::default() }.measure(ty))?
+    let footprint =
+        fir::is_well_founded(cx, ty).then(|| Measurer { cx, layout, known: HashMap::default() }.measure(ty))?;
+    footprint.map(|footprint| footprint.size)
 }
 
 struct Measurer<'a> {

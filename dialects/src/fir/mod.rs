@@ -27,9 +27,9 @@ pub use attrs::{
     BoxField, CaseTag, InlineFlags, Locality, LowerBounds, PackHeuristics, ProcedureFlags, ReduceOperation,
     VariableFlags,
 };
-pub use declaration::Declaration;
+pub use declaration::{Declaration, shape_dimension};
 pub use default_init::DefaultInit;
-pub use layout::{align_of, size_of};
+pub use layout::size_of;
 pub use ops::*;
 pub use place::{Place, Step, StepKind, alternatives, unconverted};
 pub use type_info::TypeInfoBuilder;

@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use accolade_ir_core::{Analysis, Op, RegionId, Unit, ValueId};
-use foldhash::HashMap;
+use accolade_ir_core::{Analysis, Op, RegionId, SparseMap, Unit, ValueId};
+
 use smallvec::SmallVec;
 
 use crate::acc::DataEntry;
@@ -65,7 +65,7 @@ impl<'a> Place<'a> {
             let mut steps = SmallVec::new();
             while let Some(value) = last {
                 steps.extend(derive(unit, value).and_then(|(kind, _)| kind).map(|kind| Step { value, kind }));
-                last = links[&value].before_last;
+                last = links[value].before_last;
             }
             steps.reverse();
             Self { root, steps, origin: unit.defining_op(root) }
@@ -164,7 +164,7 @@ fn derive(unit: &Unit, value: ValueId) -> Option<(Option<StepKind<'_>>, ValueId)
     } else if let Some(present) = unless_absent(op, value) {
         (StepKind::IfPresent, present)
     } else {
-        let source = same_start(op).filter(|_| !op.is::<hlfir::Associate>() || value != op.results()[0])?;
+        let source = same_start(op).filter(|_| op.cast().map(hlfir::Associate::variable) != Some(value))?;
         let (cx, from, to) = (op.cx(), op.ty(source), op.ty(value));
         if fir::data_type(cx, from) == fir::data_type(cx, to) || op.is::<fir::UnboxChar>() {
             return Some((None, source));
@@ -207,7 +207,7 @@ pub fn alternatives(op: Op<'_>, value: ValueId) -> Option<[ValueId; 2]> {
 
 /// The places of the values that have been asked about. They share the steps that they start with.
 #[derive(Default)]
-struct Links(Mutex<HashMap<ValueId, Link>>);
+struct Links(Mutex<SparseMap<ValueId, Link>>);
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -226,12 +226,12 @@ impl Analysis for Links {
 
 impl Links {
     /// Calls `read` with the table, and with the link of `value`.
-    fn read<T>(unit: &Unit, value: ValueId, read: impl FnOnce(&HashMap<ValueId, Link>, Link) -> T) -> T {
+    fn read<T>(unit: &Unit, value: ValueId, read: impl FnOnce(&SparseMap<ValueId, Link>, Link) -> T) -> T {
         let analysis = unit.analysis::<Self>();
         let links = &mut *analysis.0.lock().unwrap_or_else(PoisonError::into_inner);
         // Each value counts as a root until its source is known, which is what ends a circle.
         let (mut pending, mut next) = (SmallVec::<[_; 8]>::new(), value);
-        while !links.contains_key(&next) {
+        while !links.contains_key(next) {
             links.insert(next, Link { root: next, unconverted: next, last: None, before_last: None });
             let Some((kind, source)) = derive(unit, next) else { break };
             pending.push((next, kind, source));
@@ -239,7 +239,7 @@ impl Links {
         }
         // If there is a circle, `next` is where it closes, and stays a root.
         for (value, kind, source) in pending.into_iter().rev().filter(|&(value, ..)| value != next) {
-            let mut link = links[&source];
+            let mut link = links[source];
             if !is_converted(unit, value) {
                 link.unconverted = value;
             }
@@ -253,12 +253,12 @@ impl Links {
                 };
                 // However many casts follow each other, they make two steps at most.
                 while let Some(earlier) = link.last.filter(|&earlier| is_implied(earlier)) {
-                    link.last = links[&earlier].before_last;
+                    link.last = links[earlier].before_last;
                 }
                 (link.before_last, link.last) = (link.last, Some(value));
             }
             links.insert(value, link);
         }
-        read(links, links[&value])
+        read(links, links[value])
     }
 }

@@ -107,17 +107,18 @@ impl<'n> TypeInfoBuilder<'n> {
     /// # Panics
     /// If the type is not a record.
     pub fn build(self, b: &mut Builder<'_>) -> OpId {
+        let f = TypeInfo::FIELDS;
         let cx = b.cx();
         let record = fir::as_record(cx, self.record).expect("only a record has type info");
         let is_plain = |ty| fir::is_trivial(cx, ty) || fir::as_char(cx, ty).is_some();
         let all_plain = record.components().iter().all(|component| is_plain(fir::unwrap_array(cx, component.ty)));
         let mut state = OpState::new(TypeInfo::KIND)
-            .attr("sym_name", cx.string_attr(record.name()))
-            .attr("type", cx.type_attr(self.record))
-            .attr("parent_type", self.parent.map(|parent| cx.type_attr(parent)))
-            .flag("no_init", all_plain && self.components.iter().all(|component| component.initial_value.is_none()))
-            .flag("no_destroy", all_plain && !self.is_finalized)
-            .flag("no_final", all_plain && !self.is_finalized);
+            .attr(f.sym_name, cx.string_attr(record.name()))
+            .attr(f.record, cx.type_attr(self.record))
+            .attr(f.parent_type, self.parent.map(|parent| cx.type_attr(parent)))
+            .flag(f.no_init, all_plain && self.components.iter().all(|component| component.initial_value.is_none()))
+            .flag(f.no_destroy, all_plain && !self.is_finalized)
+            .flag(f.no_final, all_plain && !self.is_finalized);
         if !self.components.is_empty() {
             state.add_region("component_info", self.component_info(b));
         }
@@ -125,14 +126,15 @@ impl<'n> TypeInfoBuilder<'n> {
     }
 
     fn component_info(&self, b: &mut Builder<'_>) -> RegionId {
+        let f = DtComponent::FIELDS;
         let cx = b.cx();
         let fill = |b: &mut Builder<'_>, _: &[_]| {
             for component in &self.components {
                 let lower_bounds =
                     component.lower_bounds.map(|all| cx.dense_array_attr(Type::I64, all.iter().copied()));
-                let state = OpState::new(DtComponent::KIND).attr("name", cx.string_attr(component.name));
+                let state = OpState::new(DtComponent::KIND).attr(f.component_name, cx.string_attr(component.name));
                 let initial_value = component.initial_value.map(|global| cx.symbol_attr(global));
-                b.insert(state.attr("lower_bounds", lower_bounds).attr("init_val", initial_value));
+                b.insert(state.attr(f.lower_bounds, lower_bounds).attr(f.initial_value, initial_value));
             }
             b.insert(OpState::new(End::KIND))
         };

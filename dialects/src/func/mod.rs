@@ -110,12 +110,13 @@ impl<'a> Func<'a> {
 }
 
 fn function_state(b: &Builder<'_>, name: &str, ty: Type) -> OpState {
-    OpState::new(Func::KIND).attr("sym_name", b.cx().string_attr(name)).attr("function_type", b.cx().type_attr(ty))
+    let f = Func::FIELDS;
+    OpState::new(Func::KIND).attr(f.sym_name, b.cx().string_attr(name)).attr(f.function_type, b.cx().type_attr(ty))
 }
 
 /// Declares a function of type `ty` that another file defines.
 pub fn declare(b: &mut Builder<'_>, name: &str, ty: Type) -> OpId {
-    let state = function_state(b, name, ty).attr("sym_visibility", b.cx().string_attr("private"));
+    let state = function_state(b, name, ty).attr(Func::FIELDS.sym_visibility, b.cx().string_attr("private"));
     b.insert(state)
 }
 
@@ -126,19 +127,18 @@ pub fn declare(b: &mut Builder<'_>, name: &str, ty: Type) -> OpId {
 pub fn define(b: &mut Builder<'_>, name: &str, ty: Type, fill: impl FnOnce(&mut Builder<'_>, &[ValueId])) -> OpId {
     let (inputs, _) = b.cx().as_function_type(ty).expect("a function needs a function type");
     let (body, ()) = b.region(inputs, fill);
-    let state = function_state(b, name, ty).region("body", body);
-    b.insert(state)
+    b.insert(function_state(b, name, ty).body(body))
 }
 
 /// Calls the function `callee`.
 pub fn call(b: &mut Builder<'_>, callee: &str, arguments: &[ValueId], results: &[Type]) -> OpId {
-    let state = OpState::new(Call::KIND).attr("callee", b.cx().symbol_attr(callee));
-    b.insert(state.operands("arguments", arguments.iter().copied()).results(results.iter().copied()))
+    let state = OpState::new(Call::KIND).attr(Call::FIELDS.callee, b.cx().symbol_attr(callee));
+    b.insert(state.operands(Call::FIELDS.arguments, arguments.iter().copied()).results(results.iter().copied()))
 }
 
 /// Returns `values`.
 pub fn ret(b: &mut Builder<'_>, values: &[ValueId]) -> OpId {
-    b.insert(OpState::new(Return::KIND).operands("values", values.iter().copied()))
+    b.insert(OpState::new(Return::KIND).operands(Return::FIELDS.values, values.iter().copied()))
 }
 
 fn read_function(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {

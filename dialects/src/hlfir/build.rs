@@ -52,17 +52,16 @@ pub fn declare(
 ) -> (ValueId, ValueId) {
     let (cx, base) = (b.cx(), b.ty(memref));
     let state = OpState::new(Declare::KIND)
-        .operand("memref", memref)
-        .operands("shape", shape)
-        .operands("type_params", type_params.iter().copied())
-        .attr("uniq_name", cx.string_attr(name))
+        .operand(Declare::FIELDS.memref, memref)
+        .operands(Declare::FIELDS.shape, shape)
+        .operands(Declare::FIELDS.type_params, type_params.iter().copied())
+        .attr(Declare::FIELDS.uniq_name, cx.string_attr(name))
         .results([variable_type(cx, base, shape.map(|shape| b.ty(shape))), base_type(cx, base)]);
     let op = b.insert(state);
-    let results = b.op(op).results();
-    (results[0], results[1])
+    (b.view::<Declare>(op).variable(), b.view::<Declare>(op).base())
 }
 
 /// An [`Assign`] to insert. Add the flag `temporary_lhs` if `lhs` is new memory, or `realloc` if it is an allocatable.
-pub fn assignment(rhs: ValueId, lhs: ValueId) -> OpState {
-    OpState::new(Assign::KIND).operand("rhs", rhs).operand("lhs", lhs)
+pub(crate) fn assignment(rhs: ValueId, lhs: ValueId) -> OpState {
+    OpState::new(Assign::KIND).operand(Assign::FIELDS.rhs, rhs).operand(Assign::FIELDS.lhs, lhs)
 }

@@ -1,6 +1,6 @@
 //! The OpenACC interface of `!llvm.ptr`, which needs to be told what it points to.
 
-use accolade_ir_core::{Builder, Context, OpState, Registry, Traits, Type, TypeData, Unit, ValueId};
+use accolade_ir_core::{Builder, Context, OpState, Registry, Type, TypeData, Unit, ValueId};
 
 use super::{Alloca, Array, Constant, Load, Pointer, Store, Struct};
 use crate::acc::{Allocation, Generated, PointerLikeType, TypeCategory, Unsupported};
@@ -22,8 +22,8 @@ impl PointerLikeType for Pointers {
 
     /// Only an `llvm.alloca` of one element tells.
     fn pointee(&self, unit: &Unit, pointer: ValueId) -> Option<Type> {
-        let alloca = unit.defining_op(pointer)?.cast::<Alloca>()?;
-        let count = unit.defining_op(alloca.count()).filter(|op| op.has(Traits::CONSTANT))?.attr("value")?;
+        let alloca = unit.defining::<Alloca>(pointer)?;
+        let count = unit.defining_op(alloca.count())?.constant_value()?;
         (unit.cx().as_int(count) == Some(1)).then(|| alloca.elem_type())
     }
 
@@ -32,21 +32,24 @@ impl PointerLikeType for Pointers {
     }
 
     fn allocate(&self, b: &mut Builder<'_>, original: ValueId, pointee: Type) -> Generated<Allocation> {
+        let f = Alloca::FIELDS;
         let cx = b.cx();
         check_storable(cx, pointee)?;
-        let one = b.value(OpState::new(Constant::KIND).attr("value", cx.int_attr(1, Type::I64)).result(Type::I64));
-        let state = OpState::new(Alloca::KIND).operand("count", one).attr("elem_type", cx.type_attr(pointee));
+        let one = b.value(
+            OpState::new(Constant::KIND).attr(Constant::FIELDS.value, cx.int_attr(1, Type::I64)).result(Type::I64),
+        );
+        let state = OpState::new(Alloca::KIND).operand(f.count, one).attr(f.elem_type, cx.type_attr(pointee));
         Ok(Allocation { value: b.value(state.result(b.ty(original))), needs_free: false })
     }
 
     fn load(&self, b: &mut Builder<'_>, pointer: ValueId, pointee: Type) -> Generated<ValueId> {
         check_storable(b.cx(), pointee)?;
-        Ok(b.value(OpState::new(Load::KIND).operand("address", pointer).result(pointee)))
+        Ok(b.value(OpState::new(Load::KIND).operand(Load::FIELDS.address, pointer).result(pointee)))
     }
 
     fn store(&self, b: &mut Builder<'_>, value: ValueId, pointer: ValueId) -> Generated {
         check_storable(b.cx(), b.ty(value))?;
-        b.insert(OpState::new(Store::KIND).operand("value", value).operand("address", pointer));
+        b.insert(OpState::new(Store::KIND).operand(Store::FIELDS.value, value).operand(Store::FIELDS.address, pointer));
         Ok(())
     }
 }

@@ -18,6 +18,8 @@ impl GlobalVariable for MemRef {
 
     fn address(&self, global: Op<'_>) -> OpState {
         let global: Global<'_> = global.cast().expect("a global that is covered");
-        OpState::new(GetGlobal::KIND).attr("name", global.cx().symbol_attr(global.sym_name())).result(global.ty())
+        OpState::new(GetGlobal::KIND)
+            .attr(GetGlobal::FIELDS.name, global.cx().symbol_attr(global.sym_name()))
+            .result(global.ty())
     }
 }

@@ -64,20 +64,21 @@ impl PointerLikeType for MemRefs {
         let memory_space = Buffer::of(cx, ty).memory_space;
         let plain = cx.intern_type(TypeData::MemRef { shape: Some(shape.into()), element, layout: None, memory_space });
         let kind = if needs_free { Alloc::ALLOC } else { Alloc::ALLOCA };
-        let mut value = b.value(OpState::new(kind).operands("dynamic_sizes", sizes).result(plain));
+        let mut value = b.value(OpState::new(kind).operands(Alloc::FIELDS.dynamic_sizes, sizes).result(plain));
         if plain != ty {
-            value = b.value(OpState::new(Cast::CAST).operand("source", value).result(ty));
+            value = b.value(OpState::new(Cast::CAST).operand(Cast::FIELDS.source, value).result(ty));
         }
         Ok(Allocation { value, needs_free })
     }
 
     fn free(&self, b: &mut Builder<'_>, pointer: ValueId, _: Type) -> Generated {
-        b.insert(OpState::new(Dealloc::KIND).operand("memref", pointer));
+        b.insert(OpState::new(Dealloc::KIND).operand(Dealloc::FIELDS.memref, pointer));
         Ok(())
     }
 
     fn copy(&self, b: &mut Builder<'_>, from: ValueId, to: ValueId, _: Type) -> Generated {
-        b.insert(OpState::new(super::Copy::KIND).operand("source", from).operand("target", to));
+        let f = super::Copy::FIELDS;
+        b.insert(OpState::new(super::Copy::KIND).operand(f.source, from).operand(f.target, to));
         Ok(())
     }
 
@@ -229,20 +230,23 @@ fn admits_new_memory(shape: &[Option<i64>], layout: Option<Strides<'_>>) -> bool
 }
 
 fn extent(b: &mut Builder<'_>, memref: ValueId, dimension: usize) -> ValueId {
+    let f = Dim::FIELDS;
     if let Some(extent) = Buffer::of(b.cx(), b.ty(memref)).extents()[dimension] {
         return arith::index(b, extent);
     }
     let index = arith::index(b, dimension as i64);
-    b.value(OpState::new(Dim::KIND).operand("source", memref).operand("index", index).result(Type::INDEX))
+    b.value(OpState::new(Dim::KIND).operand(f.source, memref).operand(f.index, index).result(Type::INDEX))
 }
 
 /// The stride of a dimension in elements, read at run time.
 fn stride(b: &mut Builder<'_>, memref: ValueId, element: Type, dimension: usize) -> ValueId {
     let buffer = Buffer::of(b.cx(), b.ty(memref));
     let base = TypeData::MemRef { shape: Some([].into()), element, layout: None, memory_space: buffer.memory_space };
-    let state = OpState::new(ExtractMetadata::KIND).operand("source", memref).result(b.cx().intern_type(base));
+    let state = OpState::new(ExtractMetadata::KIND)
+        .operand(ExtractMetadata::FIELDS.source, memref)
+        .result(b.cx().intern_type(base));
     let op = b.insert(state.results(std::iter::repeat_n(Type::INDEX, 1 + 2 * buffer.rank())));
-    b.op(op).cast::<ExtractMetadata>().expect("the op was just made").strides()[dimension]
+    b.view::<ExtractMetadata>(op).strides()[dimension]
 }
 
 fn measure(
@@ -271,13 +275,14 @@ fn measure(
 }
 
 fn load(b: &mut Builder<'_>, memref: ValueId, indices: &[ValueId]) -> ValueId {
-    let state = OpState::new(Load::KIND).operand("memref", memref).operands("indices", indices.iter().copied());
+    let f = Load::FIELDS;
+    let state = OpState::new(Load::KIND).operand(f.memref, memref).operands(f.indices, indices.iter().copied());
     b.value(state.results(b.cx().shaped_element(b.ty(memref))))
 }
 
 fn store(b: &mut Builder<'_>, value: ValueId, memref: ValueId, indices: &[ValueId]) {
-    let state = OpState::new(Store::KIND).operand("value", value).operand("memref", memref);
-    b.insert(state.operands("indices", indices.iter().copied()));
+    let state = OpState::new(Store::KIND).operand(Store::FIELDS.value, value).operand(Store::FIELDS.memref, memref);
+    b.insert(state.operands(Store::FIELDS.indices, indices.iter().copied()));
 }
 
 type Each<'e> = &'e mut dyn FnMut(&mut Builder<'_>, &[ValueId]) -> Generated;
@@ -300,12 +305,13 @@ fn for_each_element(b: &mut Builder<'_>, memref: ValueId, section: &[SectionRang
 
 /// Nests a loop for each start, end and step in `loops`, inside those whose counters are `outer`.
 fn nest(b: &mut Builder<'_>, loops: &[[ValueId; 3]], outer: &[ValueId], each: Each<'_>) -> Generated {
+    let f = scf::For::FIELDS;
     let Some((&[lower, upper, step], inner)) = loops.split_first() else { return each(b, outer) };
     let (body, outcome) = b.region(&[Type::INDEX], |b, counter| {
         nest(b, inner, &[outer, counter].concat(), each).map(|()| b.insert(OpState::new(scf::Yield::KIND)))
     });
     outcome?;
-    let state = OpState::new(scf::For::KIND).operand("lower", lower).operand("upper", upper).operand("step", step);
-    b.insert(state.region("body", body));
+    let state = OpState::new(scf::For::KIND).operand(f.lower, lower).operand(f.upper, upper).operand(f.step, step);
+    b.insert(state.body(body));
     Ok(())
 }

@@ -31,16 +31,16 @@ impl PointerLikeType for Cells {
     }
 
     fn free(&self, b: &mut Builder<'_>, cell: ValueId, _: Type) -> Generated {
-        b.insert(OpState::new(Free::KIND).operand("cell", cell));
+        b.insert(OpState::new(Free::KIND).operand(Free::FIELDS.cell, cell));
         Ok(())
     }
 
     fn load(&self, b: &mut Builder<'_>, cell: ValueId, content: Type) -> Generated<ValueId> {
-        Ok(b.value(OpState::new(Get::KIND).operand("cell", cell).result(content)))
+        Ok(b.value(OpState::new(Get::KIND).operand(Get::FIELDS.cell, cell).result(content)))
     }
 
     fn store(&self, b: &mut Builder<'_>, value: ValueId, cell: ValueId) -> Generated {
-        b.insert(OpState::new(Set::KIND).operand("cell", cell).operand("value", value));
+        b.insert(OpState::new(Set::KIND).operand(Set::FIELDS.cell, cell).operand(Set::FIELDS.value, value));
         Ok(())
     }
 }

@@ -152,6 +152,8 @@ impl fmt::Debug for OpKind {
 
 /// A typed view of one op or of a family of ops with the same fields; see [`Op::cast`].
 pub trait View<'a>: Copy {
+    /// The type of the view's `FIELDS`, which has a [`Name`](super::Name) for each accessor but those of results.
+    type Fields;
     #[doc(hidden)]
     const DEFS: &'static [OpDef];
     #[doc(hidden)]

@@ -4,7 +4,7 @@
 /// [`Dialect::ops`](crate::schema::Dialect::ops). The [`schema`](crate::schema) module has a whole example.
 ///
 /// ```text
-/// /// One op. `Load::KIND` is its kind.
+/// /// One op. `Load::KIND` is its kind, and `Load::FIELDS.address` the `Name` of a group.
 /// Load = "toy.load" {
 ///     operands { address: One = POINTER, indices: Many = INDEX }
 ///     results { value: One }
@@ -60,7 +60,7 @@ macro_rules! declare_op {
         #[derive(Clone, Copy, Debug)]
         pub struct $view<'a>($crate::Op<'a>);
 
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms, clippy::enum_variant_names, clippy::wrong_self_convention, dead_code, unused_imports)]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, clippy::enum_variant_names, clippy::wrong_self_convention, dead_code, missing_docs, unreachable_pub, unused_imports)]
         const _: () = {
             use $crate::schema::{Arity as __Arity, AttrField as __AttrField, Field as __Field, Presence as __Presence};
 
@@ -70,6 +70,13 @@ macro_rules! declare_op {
             enum __Attrs { $($($attr),*)? }
             enum __Regions { $($($region),*)? }
             enum __Successors { $($($successor),*)? }
+
+            pub struct __Fields {
+                $($(pub $operand: $crate::Name<$crate::ValueId>,)*)?
+                $($(pub $attr: $crate::Name<$crate::Attr>,)*)?
+                $($(pub $region: $crate::Name<$crate::RegionId>,)*)?
+                $($(pub $successor: $crate::Name<$crate::BlockId>,)*)?
+            }
 
             const __SHARED: $crate::schema::OpSpec = $crate::schema::OpSpec::new(
                 &[$($(__Field::new(stringify!($operand), <$operand_arity as __Arity>::COUNT, &[$($operand_type)?])),*)?],
@@ -83,6 +90,7 @@ macro_rules! declare_op {
                 [$($crate::schema::OpDef::new(__SHARED.named($name)$(.$own($($own_arg),*))*)),+];
 
             impl<'a> $crate::schema::View<'a> for $view<'a> {
+                type Fields = __Fields;
                 const DEFS: &'static [$crate::schema::OpDef] = &__DEFS;
                 #[inline]
                 fn wrap(op: $crate::Op<'a>) -> Self {
@@ -99,6 +107,13 @@ macro_rules! declare_op {
             }
 
             impl $view<'static> {
+                /// The names of its operand groups, attributes, regions and successors, spelled like their accessors.
+                pub const FIELDS: &'static __Fields = &__Fields {
+                    $($($operand: $crate::Name::new(stringify!($operand)),)*)?
+                    $($($attr: $crate::Name::new([$($attr_name,)? stringify!($attr)][0]),)*)?
+                    $($($region: $crate::Name::new(stringify!($region)),)*)?
+                    $($($successor: $crate::Name::new(stringify!($successor)),)*)?
+                };
                 $(
                     #[doc = concat!("`", $name, "`.")]
                     $(#[$kind_meta])*

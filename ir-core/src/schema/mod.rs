@@ -32,6 +32,7 @@ mod interfaces;
 mod keywords;
 mod kind;
 mod macros;
+mod name;
 mod registry;
 mod spec;
 
@@ -41,5 +42,6 @@ pub use format::Custom;
 pub use interfaces::*;
 pub use keywords::*;
 pub use kind::{OpDef, OpKind, View};
+pub use name::{AsName, Name};
 pub use registry::{Dialect, ReadAttr, ReadType, Registry};
 pub use spec::{Effect, OpSpec, Traits};

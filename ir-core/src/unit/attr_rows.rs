@@ -3,7 +3,7 @@
 use super::keys::Link;
 use super::tables::{AttrKey, AttrRowId, Held};
 use super::{Op, OpId, Unit};
-use crate::Attr;
+use crate::{AsName, Attr};
 
 impl Unit {
     #[inline]
@@ -54,7 +54,8 @@ impl Unit {
     }
 
     /// Sets an attribute of `op`, declared or not, by its MLIR name.
-    pub fn set_attr(&mut self, op: OpId, name: &str, value: Attr) {
+    pub fn set_attr(&mut self, op: OpId, name: impl AsName<Attr>, value: Attr) {
+        let name = name.text();
         let (slot, op) = (self.op(op).kind().attr_slot(name), self.ops.keys.link(op));
         let key = slot.map_or_else(|| AttrKey::named(self.cx.string_attr(name)), AttrKey::declared);
         match self.attr_row(op, key) {
@@ -68,12 +69,12 @@ impl Unit {
     }
 
     /// Removes an attribute of `op`, and returns it.
-    pub fn remove_attr(&mut self, op: OpId, name: &str) -> Option<Attr> {
+    pub fn remove_attr(&mut self, op: OpId, name: impl AsName<Attr>) -> Option<Attr> {
         let (kind, op) = (self.op(op).kind(), self.ops.keys.link(op));
         let mut previous = None;
         let link = self.attr_list(op).find(|link| {
             let row = link.row();
-            let found = self.attrs.entries[row].0.text(&self.cx, kind) == Some(name);
+            let found = self.attrs.entries[row].0.text(&self.cx, kind) == Some(name.text());
             previous = if found { previous } else { Some(row) };
             found
         })?;
@@ -127,7 +128,8 @@ impl<'a> Op<'a> {
     }
 
     /// An attribute, declared or not, by its MLIR name.
-    pub fn attr(self, name: &str) -> Option<Attr> {
+    pub fn attr(self, name: impl AsName<Attr>) -> Option<Attr> {
+        let name = name.text();
         self.kind().attr_slot(name).map_or_else(|| self.undeclared_attr(name), |slot| self.attr_at(slot))
     }
 

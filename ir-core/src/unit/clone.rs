@@ -1,8 +1,6 @@
 //! Copying ops, within a unit or from another one.
 
-use foldhash::HashMap;
-
-use super::{BlockId, Op, OpId, Point, RegionId, Unit, ValueId};
+use super::{BlockId, Op, OpId, Point, RegionId, SparseMap, Unit, ValueId};
 use crate::OpState;
 
 /// Which value or block stands for which in a copy. Copying adds every value and block that it makes.
@@ -10,8 +8,8 @@ use crate::OpState;
 /// The originals must all be of one unit, since the ids of different units can be equal.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
-    values: HashMap<ValueId, ValueId>,
-    blocks: HashMap<BlockId, BlockId>,
+    values: SparseMap<ValueId, ValueId>,
+    blocks: SparseMap<BlockId, BlockId>,
 }
 
 impl Mapping {
@@ -22,7 +20,7 @@ impl Mapping {
 
     /// The value that stands for `value`, if there is one.
     pub fn get(&self, value: ValueId) -> Option<ValueId> {
-        self.values.get(&value).copied()
+        self.values.get(value).copied()
     }
 
     /// The value that stands for `value`, or else `value` itself.
@@ -32,7 +30,7 @@ impl Mapping {
 
     /// The block that stands for `block`, or else `block` itself.
     pub fn block(&self, block: BlockId) -> BlockId {
-        self.blocks.get(&block).copied().unwrap_or(block)
+        self.blocks.get(block).copied().unwrap_or(block)
     }
 }
 
@@ -123,7 +121,7 @@ impl<'a> Copier<'a> {
         }
         let copy = self.target.insert(point, state);
         let results = self.source.unwrap_or(self.target).op(id).results().iter().zip(self.target.op(copy).results());
-        self.mapping.values.extend(results);
+        self.mapping.values.extend(results.map(|(&from, &to)| (from, to)));
         self.ops.push((id, copy));
         copy
     }

@@ -13,6 +13,16 @@ impl Unit {
         self.linked_op(self.ops.keys.link(id))
     }
 
+    /// The typed view of an op whose kind is known.
+    ///
+    /// # Panics
+    /// If it is of another kind.
+    #[inline]
+    #[track_caller]
+    pub fn view<'a, V: crate::schema::View<'a>>(&'a self, id: OpId) -> V {
+        self.op(id).cast().expect("the op is of another kind than its view")
+    }
+
     #[inline]
     pub(super) fn linked_op(&self, link: Link<OpId>) -> Op<'_> {
         Op::new(self, link)

@@ -6,7 +6,8 @@ use super::keys::{Link, Span};
 use super::tables::Definer;
 use super::use_lists::UseLists;
 use super::{BlockId, Def, Op, OpId, Unit, ValueId};
-use crate::{Loc, Type};
+use crate::schema::View;
+use crate::{AsName, Loc, Type};
 
 /// One operand of one op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +50,12 @@ impl Unit {
             Definer::Op(op) => Some(self.linked_op(op)),
             _ => None,
         }
+    }
+
+    /// The view `V` of the op whose result `value` is, if it is such an op.
+    #[inline]
+    pub fn defining<'a, V: View<'a>>(&'a self, value: ValueId) -> Option<V> {
+        self.defining_op(value)?.cast()
     }
 
     /// The block in which `value` is defined, unless its op is detached.
@@ -127,13 +134,20 @@ impl Unit {
     }
 
     /// Replaces the operand group `name` of `op`, with any number of values.
-    pub fn set_operand_group(&mut self, op: OpId, name: &str, values: &[ValueId]) {
-        let group = self.op(op).kind().operand_slot(name) as u8;
+    pub fn set_operand_group(&mut self, op: OpId, name: impl AsName<ValueId>, values: &[ValueId]) {
+        let group = self.op(op).kind().operand_slot(name.text()) as u8;
         let mut operands = SmallVec::<[_; 16]>::new();
         operands.extend(self.op(op).grouped_operands().filter(|&(other, _)| other < group));
         operands.extend(values.iter().map(|&value| (group, value)));
         operands.extend(self.op(op).grouped_operands().filter(|&(other, _)| other > group));
         self.replace_operands(op, &operands);
+    }
+
+    /// Lets `edit` change the list of operands in the group `name` of `op`.
+    pub fn edit_operand_group(&mut self, op: OpId, name: impl AsName<ValueId>, edit: impl FnOnce(&mut Vec<ValueId>)) {
+        let mut values = self.op(op).operand_group(name).to_vec();
+        edit(&mut values);
+        self.set_operand_group(op, name, &values);
     }
 
     /// Makes every use of `old` a use of `new`.

@@ -7,7 +7,7 @@ use super::tables::{AttrKey, Holdings, Nested};
 use super::{BlockId, OpId, RegionId, Unit, ValueId};
 use crate::schema::{Effect, View, group_range};
 use crate::text::recall::Form;
-use crate::{Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
+use crate::{AsName, Attr, Context, Diagnostic, Loc, OpKind, Place, Traits, Type};
 
 /// A view of an op. It borrows the unit, so take its [`id`](Op::id) before editing.
 #[derive(Clone, Copy)]
@@ -168,8 +168,8 @@ impl<'a> Op<'a> {
     }
 
     /// The operands of the declared group `name`.
-    pub fn operand_group(self, name: &str) -> &'a [ValueId] {
-        self.operand_group_at(self.kind().operand_slot(name))
+    pub fn operand_group(self, name: impl AsName<ValueId>) -> &'a [ValueId] {
+        self.operand_group_at(self.kind().operand_slot(name.text()))
     }
 
     #[doc(hidden)]
@@ -216,6 +216,11 @@ impl<'a> Op<'a> {
         self.cx().as_str(self.attr("sym_name").or_else(|| Some(unknown()?.1))?)
     }
 
+    /// The `value` attribute of a [`Traits::CONSTANT`].
+    pub fn constant_value(self) -> Option<Attr> {
+        self.has(Traits::CONSTANT).then(|| self.attr("value"))?
+    }
+
     #[inline]
     fn nested(self) -> Option<&'a Nested> {
         self.unit.pools.nested.get(self.holdings().nested.checked_sub(1)? as usize)
@@ -225,6 +230,15 @@ impl<'a> Op<'a> {
     #[inline]
     pub fn regions(self) -> &'a [RegionId] {
         self.nested().map_or(&[], |nested| &nested.regions)
+    }
+
+    /// The first or only region, as of any function or construct.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[inline]
+    pub fn body(self) -> RegionId {
+        self.regions()[0]
     }
 
     #[doc(hidden)]

@@ -178,10 +178,10 @@ impl<'f> Verifier<'f> {
             return Ok(());
         }
         // Code that never runs may use any value of its region.
-        let reachable: foldhash::HashSet<_> = tree.iter().map(|&(block, _)| block).collect();
+        let reachable: crate::IdSet<_> = tree.iter().map(|&(block, _)| block).collect();
         unit.blocks(region).for_each(|block| self.open(unit, block, Flow::Graph));
         unit.blocks(region)
-            .filter(|block| !reachable.contains(block))
+            .filter(|&block| !reachable.contains(block))
             .try_for_each(|block| self.block(unit, block, Flow::Graph, symbols))
     }
 }

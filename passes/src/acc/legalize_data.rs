@@ -2,15 +2,14 @@
 //! variables; or the reverse. The clause that counts is the innermost, except that a `declare` directive comes first.
 
 use accolade_dialects::acc::{self, Compute, Data, DataEntry, Declare, DeclareEnter, HostData, Loop};
-use accolade_ir_core::{Context, Module, Op, OpId, Unit, Use, ValueId};
+use accolade_ir_core::{Context, Module, Name, Op, OpId, SparseMap, Unit, Use, ValueId};
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
-use foldhash::HashMap;
+
 use slotmap::SecondaryMap;
 
 use crate::analysis::lifetimes::DeclareLifetime;
 use crate::util::edit::value_table;
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, List, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "openacc-legalize-data-values",
@@ -37,7 +36,7 @@ impl Pass for LegalizeData {
             if unit.may_hold::<DeclareEnter>() {
                 apply(&self.follow_directives(unit, roots, scratch), unit);
             }
-            let rules = Rules { open: BumpVec::new_in(scratch), innermost: value_table(unit) };
+            let rules = Rules { open: List::new_in(scratch), innermost: value_table(unit) };
             let mut scopes = Scopes { pass: *self, rules, edits: Edits::new_in(scratch) };
             roots.iter().for_each(|&root| scopes.visit(unit.op(root), false));
             apply(&scopes.edits, unit);
@@ -47,7 +46,7 @@ impl Pass for LegalizeData {
     }
 }
 
-type Edits<'a> = BumpVec<'a, (Use, ValueId)>;
+type Edits<'a> = List<'a, (Use, ValueId)>;
 
 fn apply(edits: &Edits<'_>, unit: &mut Unit) {
     edits.iter().for_each(|&(used, value)| unit.set_operand(used.op, used.index, value));
@@ -73,30 +72,33 @@ impl LegalizeData {
 
     fn follow_directives<'a>(self, unit: &Unit, roots: &[OpId], scratch: &'a Bump) -> Edits<'a> {
         let (lifetimes, mut edits) = (DeclareLifetime::all_in(unit), Edits::new_in(scratch));
-        let mut replacements = HashMap::default();
+        let mut replacements = SparseMap::default();
         for compute in roots.iter().flat_map(|&root| unit.op(root).walk()).filter(|&op| Compute::of(op).is_some()) {
             replacements.clear();
             for lifetime in lifetimes.iter().filter(|lifetime| lifetime.covers(compute)) {
                 let pairs =
                     acc::data_operands(unit.op(lifetime.enter)).iter().filter_map(|&clause| self.pair(unit, clause));
-                pairs.for_each(|(from, to)| _ = replacements.entry(from).or_insert(to));
+                pairs.for_each(|(from, to)| _ = replacements.entry(from).expect("it is live").or_insert(to));
             }
             for op in compute.walk().skip(1).take_while(|_| !replacements.is_empty()) {
-                note_edits(op, &mut edits, |value| replacements.get(&value).copied().unwrap_or(value));
+                note_edits(op, &mut edits, |value| replacements.get(value).copied().unwrap_or(value));
             }
         }
         edits
     }
 
     /// The operand groups of `op` that hold the clauses to follow, in order of precedence.
-    fn clause_groups(self, op: Op<'_>) -> &'static [&'static str] {
+    fn clause_groups(self, op: Op<'_>) -> &'static [Name<ValueId>] {
         if op.kind() == Compute::PARALLEL || op.kind() == Compute::SERIAL {
-            &["data_operands", "reduction_operands", "private_operands", "firstprivate_operands"]
+            const {
+                let f = Compute::FIELDS;
+                &[f.data_operands, f.reduction_operands, f.private_operands, f.firstprivate_operands]
+            }
         } else if op.is::<Loop>() {
-            &["reduction_operands", "private_operands"]
+            const { &[Loop::FIELDS.reduction_operands, Loop::FIELDS.private_operands] }
         } else if op.kind() == Compute::KERNELS || self.data_constructs && (holds_host_code(op) || op.is::<HostData>())
         {
-            &["data_operands"]
+            const { &[Data::FIELDS.data_operands] }
         } else {
             &[]
         }
@@ -119,7 +121,7 @@ struct Rule {
 
 struct Rules<'a> {
     /// Later ones apply first, and earlier ones may then replace their results.
-    open: BumpVec<'a, Rule>,
+    open: List<'a, Rule>,
     innermost: SecondaryMap<ValueId, usize>,
 }
 
@@ -171,7 +173,7 @@ impl Scopes<'_> {
 
     fn visit_regions(&mut self, op: Op<'_>, on_device: bool) {
         let (unit, outer_rules) = (op.unit(), self.rules.open.len());
-        for group in self.pass.clause_groups(op).iter().rev() {
+        for &group in self.pass.clause_groups(op).iter().rev() {
             for pair in op.operand_group(group).iter().rev().filter_map(|&clause| self.pass.pair(unit, clause)) {
                 self.rules.push(pair, holds_host_code(op));
             }

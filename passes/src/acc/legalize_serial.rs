@@ -23,23 +23,23 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 fn legalize(b: &mut Builder<'_>, serial: OpId) {
     let (cx, one, body) = (b.cx(), arith::int(b, 1, Type::I32), b.new_region());
     let op = b.op(serial);
-    let mut parallel = OpState::new(Compute::PARALLEL).region("body", body);
+    let mut parallel = OpState::new(Compute::PARALLEL).body(body);
     for group in op.kind().operands() {
         parallel.add_operands(group.name(), op.operand_group(group.name()).iter().copied());
     }
     op.attrs().for_each(|(name, value)| parallel.set_attr(name, value));
 
-    let any_device = cx.array_attr([cx.dialect_attr(DeviceType::None)]);
+    let (f, any_device) = (Compute::FIELDS, cx.array_attr([cx.dialect_attr(DeviceType::None)]));
     let clauses = [
-        ("num_gangs", "numGangsDeviceType"),
-        ("num_workers", "numWorkersDeviceType"),
-        ("vector_length", "vectorLengthDeviceType"),
+        (f.num_gangs, f.num_gangs_device_types),
+        (f.num_workers, f.num_workers_device_types),
+        (f.vector_length, f.vector_length_device_types),
     ];
     for (group, device_types) in clauses {
         parallel = parallel.operand(group, one).attr(device_types, any_device);
     }
-    let old_body = op.regions()[0];
+    let old_body = op.body();
     b.move_blocks(old_body, body, None);
-    b.insert(parallel.attr("numGangsSegments", cx.dense_array_attr(Type::I32, [1])));
+    b.insert(parallel.attr(f.num_gangs_segments, cx.dense_array_attr(Type::I32, [1])));
     b.erase(serial);
 }

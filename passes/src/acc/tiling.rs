@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use accolade_dialects::acc::{DeviceType, Loop, Yield};
 use accolade_dialects::arith::{self, IntPredicate, constant_int};
-use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, RegionId, Result, Type, Unit, ValueId};
+use accolade_ir_core::schema::View;
+use accolade_ir_core::{Attr, Builder, Module, Name, Op, OpId, OpState, Point, RegionId, Result, Type, Unit, ValueId};
 
-use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
+use crate::{Failed, List, Options, Pass, PassContext, PassInfo, PipelineError};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-loop-tiling", "Split loops that have a tile clause into tiles", create)
@@ -28,9 +29,9 @@ struct LoopTiling {
 impl Pass for LoopTiling {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let selects = |unit: &Unit| unit.scan::<Loop>().any(|nest| is_tileable(*nest));
-        context.edit_roots(module, selects, |cx, unit, roots, _| {
+        context.edit_roots(module, selects, |cx, unit, roots, scratch| {
             let ops = roots.iter().flat_map(|&root| unit.op(root).walk());
-            let nests: Vec<_> = ops.filter(|&op| is_tileable(op)).map(Op::id).collect();
+            let nests = List::from_iter_in(ops.filter(|&op| is_tileable(op)).map(Op::id), scratch);
             nests.into_iter().try_for_each(|nest| self.tile(&mut Builder::new(cx, unit, Point::Before(nest)), nest))
         })?;
         Ok(())
@@ -45,24 +46,24 @@ fn is_tileable(op: Op<'_>) -> bool {
 }
 
 /// The operand group and the attributes that make up one clause of a loop.
-struct LoopClause(&'static str, &'static [&'static str]);
+struct LoopClause(Name<ValueId>, &'static [Name<Attr>]);
 
-const GANG: LoopClause =
-    LoopClause("gang_operands", &["gang", "gangOperandsArgType", "gangOperandsSegments", "gangOperandsDeviceType"]);
-const WORKER: LoopClause = LoopClause("worker_operands", &["worker", "workerNumOperandsDeviceType"]);
-const VECTOR: LoopClause = LoopClause("vector_operands", &["vector", "vectorOperandsDeviceType"]);
+const F: &<Loop<'_> as View<'_>>::Fields = Loop::FIELDS;
+const GANG: LoopClause = LoopClause(F.gang_operands, &[F.gang_only, F.gang_args, F.gang_segments, F.gang_device_types]);
+const WORKER: LoopClause = LoopClause(F.worker_operands, &[F.worker_only, F.worker_device_types]);
+const VECTOR: LoopClause = LoopClause(F.vector_operands, &[F.vector_only, F.vector_device_types]);
 /// What every loop of the new nest repeats.
 const SHARED: [LoopClause; 4] = [
-    LoopClause("private_operands", &["seq", "independent", "auto_"]),
-    LoopClause("firstprivate_operands", &[]),
-    LoopClause("reduction_operands", &[]),
-    LoopClause("cache_operands", &[]),
+    LoopClause(F.private_operands, &[F.seq, F.independent, F.auto]),
+    LoopClause(F.firstprivate_operands, &[]),
+    LoopClause(F.reduction_operands, &[]),
+    LoopClause(F.cache_operands, &[]),
 ];
 
 impl LoopClause {
     fn copy(&self, from: Op<'_>, to: OpState) -> OpState {
         let to = to.operands(self.0, from.operand_group(self.0).iter().copied());
-        self.1.iter().fold(to, |to, name| to.attr(name, from.attr(name)))
+        self.1.iter().fold(to, |to, &name| to.attr(name, from.attr(name)))
     }
 }
 
@@ -77,7 +78,7 @@ struct Control {
 
 impl LoopTiling {
     fn tile(&self, b: &mut Builder<'_>, id: OpId) -> Result<()> {
-        let nest: Loop<'_> = b.op(id).cast().expect("it was chosen by its kind");
+        let nest: Loop<'_> = b.view(id);
         let (body, depth) = (nest.body(), nest.induction_vars().len());
         let collapsed = nest.collapse(DeviceType::None).map_or(1, |count| count.clamp(1, depth as i64) as usize);
         let sizes: Vec<_> = nest.tile(DeviceType::None).iter().copied().take(depth).collect();
@@ -113,7 +114,7 @@ impl LoopTiling {
 
     /// The control of the original's loop at `level`, in a type that has room for the end of the last tile.
     fn control(&self, b: &mut Builder<'_>, id: OpId, level: usize, size: Option<ValueId>) -> Control {
-        let nest: Loop<'_> = b.op(id).cast().expect("it was chosen by its kind");
+        let nest: Loop<'_> = b.view(id);
         let (lower, upper, step) = (nest.lower_bounds()[level], nest.upper_bounds()[level], nest.steps()[level]);
         let (ty, is_inclusive) = (b.ty(nest.induction_vars()[level]), nest.includes_upper_bound(level));
         let may_overflow = |size| {
@@ -150,9 +151,8 @@ fn tile_loops(depth: usize, tiled: usize, collapsed: usize) -> impl Iterator<Ite
 fn outermost_clauses(original: Op<'_>, state: OpState, inner_level: &LoopClause) -> OpState {
     let levels = [&GANG, &WORKER, &VECTOR].into_iter().filter(|level| level.0 != inner_level.0);
     let state = levels.fold(state, |state, level| level.copy(original, state));
-    ["combined", "collapse", "collapseDeviceType"]
-        .into_iter()
-        .fold(state, |state, name| state.attr(name, original.attr(name)))
+    let kept = [F.combined, F.collapse_counts, F.collapse_device_types];
+    kept.into_iter().fold(state, |state, name| state.attr(name, original.attr(name)))
 }
 
 /// The loop over the tile that starts at `start`. It ends where the next tile starts or the original ends, whichever
@@ -195,14 +195,14 @@ impl NestBuilder<'_> {
         let b = &mut self.b;
         let types: Vec<_> = controls.iter().map(|control| b.ty(control.lower)).collect();
         let (body, end) = b.region(&types, |b, _| b.insert(OpState::new(Yield::KIND)));
-        let mut state = OpState::new(Loop::KIND).region("body", body);
+        let mut state = OpState::new(Loop::KIND).body(body);
         for control in controls {
-            state = state.operand("lower_bounds", control.lower).operand("upper_bounds", control.upper);
-            state = state.operand("steps", control.step);
+            state = state.operand(F.lower_bounds, control.lower).operand(F.upper_bounds, control.upper);
+            state = state.operand(F.steps, control.step);
         }
         if states_bounds || controls.iter().any(|control| control.is_inclusive) {
             let flags = controls.iter().map(|control| control.is_inclusive.into());
-            state.set_attr("inclusiveUpperbound", b.cx().dense_array_attr(Type::I1, flags));
+            state.set_attr(F.inclusive_upper_bounds, b.cx().dense_array_attr(Type::I1, flags));
         }
         let original = b.op(self.original);
         let state = add_clauses(original, SHARED.iter().fold(state, |state, clause| clause.copy(original, state)));

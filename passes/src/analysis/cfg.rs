@@ -6,8 +6,7 @@
 use std::ops::Range;
 
 use accolade_dialects::control_flow::ControlFlow;
-use accolade_ir_core::{BlockId, Op, OpId, RegionId, Traits, Unit, builtin};
-use foldhash::HashMap;
+use accolade_ir_core::{BlockId, Op, OpId, RegionId, SparseMap, Traits, Unit, builtin};
 
 pub(crate) type NodeId = usize;
 
@@ -45,7 +44,7 @@ impl Cfg {
         while let Some(body) = bodies.pop() {
             let cfg = Self::default();
             let mut builder =
-                GraphBuilder { unit, cfg, pending: Vec::new(), block_nodes: HashMap::default(), inner: Vec::new() };
+                GraphBuilder { unit, cfg, pending: Vec::new(), block_nodes: SparseMap::default(), inner: Vec::new() };
             builder.add_body(body, &is_step);
             bodies.extend(builder.inner.into_iter().rev().map(Some));
             if !builder.cfg.steps.is_empty() {
@@ -119,7 +118,7 @@ struct GraphBuilder<'a> {
     cfg: Cfg,
     pending: Vec<(BlockId, NodeId, Targets)>,
     /// The blocks that a branch may name.
-    block_nodes: HashMap<BlockId, NodeId>,
+    block_nodes: SparseMap<BlockId, NodeId>,
     /// The bodies that this one holds.
     inner: Vec<RegionId>,
 }
@@ -207,7 +206,7 @@ impl GraphBuilder<'_> {
         let terminator = last.filter(|op| op.has(Traits::TERMINATOR) || op.is_unknown());
         self.cfg.nodes[node].terminator = terminator.map(Op::id);
         if let Some(successors @ [_, ..]) = terminator.map(Op::successors) {
-            let successors = successors.iter().filter_map(|block| self.block_nodes.get(block));
+            let successors = successors.iter().filter_map(|&block| self.block_nodes.get(block));
             return self.cfg.edges.extend(successors.map(|&to| (node, to)));
         }
         let next = match terminator.and_then(ControlFlow::of) {

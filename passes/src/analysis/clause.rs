@@ -2,8 +2,7 @@
 
 use accolade_dialects::acc::{self, DataClause, DataEntry, DataExit, DefaultClause, Modifiers};
 use accolade_dialects::fir::Place;
-use accolade_ir_core::Op;
-use foldhash::HashSet;
+use accolade_ir_core::{IdSet, Op};
 
 /// A data clause of a directive.
 #[derive(Clone, Copy)]
@@ -61,7 +60,7 @@ pub(crate) enum Fill {
 
 /// The clauses of a directive, each once, in the order of their [ranks](Clause::rank).
 pub(crate) fn clauses(directive: Op<'_>) -> Vec<Clause<'_>> {
-    let mut seen = HashSet::default();
+    let mut seen = IdSet::default();
     let operands = acc::data_operands(directive).iter().filter(|&&operand| seen.insert(operand));
     let entries = operands.filter_map(|&operand| DataEntry::defining(directive.unit(), operand));
     let mut clauses: Vec<_> = entries.map(|entry| Clause::of(entry, directive)).collect();
@@ -123,20 +122,10 @@ impl<'a> Clause<'a> {
     /// The clause's name for messages.
     pub(crate) fn keyword(&self) -> &'static str {
         match (self.action, self.entry.clause()) {
-            (Action::Update { to_host, .. }, _) => {
-                if to_host {
-                    "update self"
-                } else {
-                    "update device"
-                }
-            }
-            (Action::Exit { copies_out, .. }, _) => {
-                if copies_out {
-                    "copyout"
-                } else {
-                    "delete"
-                }
-            }
+            (Action::Update { to_host: true, .. }, _) => "update self",
+            (Action::Update { .. }, _) => "update device",
+            (Action::Exit { copies_out: true, .. }, _) => "copyout",
+            (Action::Exit { .. }, _) => "delete",
             (_, DataClause::Reduction) => "copy",
             (_, clause) => clause.source_name(),
         }

@@ -11,8 +11,7 @@ use std::fmt;
 
 use accolade_dialects::acc::{self, Compute, LoopMode, ParLevel};
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{Op, OpId, Symbols, ValueId};
-use foldhash::HashSet;
+use accolade_ir_core::{IdSet, Op, OpId, Symbols, ValueId};
 
 use super::dependence::{Body, Obstacle, Reference, Scalars, Temporary};
 use crate::Target;
@@ -95,7 +94,7 @@ struct Planner<'a, 's> {
 
 impl<'a> Planner<'a, '_> {
     fn plan(&mut self) {
-        let (mut teams, mut parallel) = (HashSet::default(), HashSet::default());
+        let (mut teams, mut parallel) = (IdSet::default(), IdSet::default());
         for op in self.function.walk() {
             if Compute::of(op).is_some_and(|construct| self.needs_team(construct)) {
                 teams.insert(op.id());
@@ -103,9 +102,9 @@ impl<'a> Planner<'a, '_> {
             }
             let Some(acc_loop) = op.cast::<acc::Loop>() else { continue };
             let verdict = match Compute::enclosing(op) {
-                _ if op.ancestors().any(|outer| parallel.contains(&outer.id())) => Err(Obstacle::InParallelLoop),
+                _ if op.ancestors().any(|outer| parallel.contains(outer.id())) => Err(Obstacle::InParallelLoop),
                 Some(construct) if construct.kind() == Compute::SERIAL => Err(Obstacle::SerialConstruct),
-                Some(construct) if !teams.contains(&construct.id()) => self.judge(acc_loop, Gangs::OneThread),
+                Some(construct) if !teams.contains(construct.id()) => self.judge(acc_loop, Gangs::OneThread),
                 None if !self.is_gang_routine(self.function) => Err(Obstacle::NoGangRoutine),
                 _ => self.judge(acc_loop, Gangs::Team),
             };

@@ -11,17 +11,18 @@ use foldhash::quality::FixedState;
 
 use super::effects::{Impact, is_dead, own_impact};
 use crate::UnitPass;
-use crate::{PassInfo, Task};
+use crate::{List, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new("cse", "Merge ops that compute the same value", |_| {
     Ok(Box::new(UnitPass { selects: |unit| unit.op_count() > 1, edit }))
 });
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let roots: Vec<_> = task.roots().map(Op::id).collect();
-    let mut merger = Merger::new(task.unit);
+    let roots = task.list(task.roots().map(Op::id));
+    let (keys, doomed) = (task.list([]), task.list([]));
+    let mut merger = Merger { unit: task.unit, known: HashMap::default(), keys, epoch: 0, epochs: 0, doomed };
     roots.into_iter().for_each(|root| _ = merger.visit_op(root));
-    merger.doomed.into_iter().for_each(|op| task.unit.erase(op));
+    merger.doomed.iter().for_each(|&op| merger.unit.erase(op));
     Ok(())
 }
 
@@ -30,18 +31,14 @@ struct Merger<'a> {
     /// The ops that dominate the current one, by their hash.
     known: HashMap<u64, OpId>,
     /// The keys of `known`, oldest first.
-    keys: Vec<u64>,
+    keys: List<'a, u64>,
     /// Names the current run of ops, in one block, that writes nothing. It is part of the hash of an op that reads.
     epoch: u64,
     epochs: u64,
-    doomed: Vec<OpId>,
+    doomed: List<'a, OpId>,
 }
 
-impl<'a> Merger<'a> {
-    fn new(unit: &'a mut Unit) -> Self {
-        Self { unit, known: HashMap::default(), keys: Vec::new(), epoch: 0, epochs: 0, doomed: Vec::new() }
-    }
-
+impl Merger<'_> {
     fn start_epoch(&mut self) {
         self.epochs += 1;
         self.epoch = self.epochs;
@@ -99,7 +96,7 @@ impl<'a> Merger<'a> {
 
     fn visit_block(&mut self, block: BlockId) -> bool {
         self.start_epoch();
-        let ops: Vec<_> = self.unit.ops(block).map(Op::id).collect();
+        let ops = List::from_iter_in(self.unit.ops(block).map(Op::id), self.keys.bump());
         ops.into_iter().fold(false, |may_write, op| may_write | self.visit_op(op))
     }
 

@@ -1,5 +1,6 @@
 //! `symbol-dce`: erases the private symbols that nothing public leads to.
 
+use accolade_dialects::func::Func;
 use accolade_ir_core::{Attr, AttrData, Context, Module, Op, Traits};
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ impl Pass for SymbolDce {
         // A `nested` symbol can be named from outside a module only if the module has a name.
         let hidden: &[_] = if module.op().symbol_name().is_some() { &["private"] } else { &["private", "nested"] };
         let is_hidden = |op: Op<'_>| {
-            let visibility = op.attr("sym_visibility").and_then(|visibility| op.cx().as_str(visibility));
+            let visibility = op.attr(Func::FIELDS.sym_visibility).and_then(|visibility| op.cx().as_str(visibility));
             op.has(Traits::SYMBOL) && visibility.is_some_and(|visibility| hidden.contains(&visibility))
         };
         erase_unreferenced(module, is_hidden);

@@ -1,7 +1,7 @@
 //! `fir-acc-recipe-bufferization`: makes the recipes of descriptors, and the clauses that use them, work on descriptors
 //! in memory: `!fir.box<T>` becomes `!fir.ref<!fir.box<T>>`.
 
-use accolade_dialects::acc::{DataEntry, Recipe, Yield};
+use accolade_dialects::acc::{DataEntry, PrivateRecipe, Recipe, Yield};
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Context, Def, Op, OpId, Point, Result, Type, Unit, ValueId};
 
@@ -31,9 +31,8 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         let recipe = op.cast::<DataEntry>().and_then(|clause| task.symbols.get(clause.recipe()?));
         recipe.is_some_and(is_descriptor_recipe)
     };
-    let clauses = task.walk().filter(|&op| is_descriptor_clause(op) && has_descriptor_recipe(op));
-    let clauses: Vec<_> = clauses.map(Op::id).collect();
-    let recipes: Vec<_> = task.roots().filter(|&op| is_descriptor_recipe(op)).map(Op::id).collect();
+    let clauses = task.find(|op| is_descriptor_clause(op) && has_descriptor_recipe(op));
+    let recipes = task.list(task.roots().filter(|&op| is_descriptor_recipe(op)).map(Op::id));
     recipes.into_iter().for_each(|recipe| bufferize_recipe(task.cx, task.unit, recipe));
     clauses.into_iter().for_each(|clause| bufferize_clause(task.cx, task.unit, clause));
     Ok(())
@@ -42,7 +41,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 fn bufferize_recipe(cx: &Context, unit: &mut Unit, recipe: OpId) {
     let descriptor = Recipe::of(unit.op(recipe)).expect("it was chosen by its kind").var_type();
     let reference = fir::ref_type(cx, descriptor);
-    unit.set_attr(recipe, "type", cx.type_attr(reference));
+    unit.set_attr(recipe, PrivateRecipe::FIELDS.ty, cx.type_attr(reference));
     for region in unit.op(recipe).regions().to_vec() {
         let Some(entry) = unit.entry_block(region) else { continue };
         let b = &mut Builder::new(cx, unit, Point::Start(entry));
@@ -73,7 +72,7 @@ fn yield_by_reference(b: &mut Builder<'_>, end: OpId, descriptor: Type) {
 }
 
 fn bufferize_clause(cx: &Context, unit: &mut Unit, id: OpId) {
-    let clause: DataEntry<'_> = unit.op(id).cast().expect("it was chosen by its kind");
+    let clause: DataEntry<'_> = unit.view(id);
     let (original, private, loc) = (clause.var(), clause.acc_var(), clause.loc());
     let point = match unit.def(original) {
         Def::Result(definition) => Point::After(definition),
@@ -82,9 +81,9 @@ fn bufferize_clause(cx: &Context, unit: &mut Unit, id: OpId) {
     let b = &mut Builder::new(cx, unit, point);
     b.use_loc(loc);
     let address = spill(b, original);
-    b.set_operand_group(id, "var", &[address]);
+    b.set_operand_group(id, DataEntry::FIELDS.var, &[address]);
     let (descriptor, reference) = (b.ty(original), b.ty(address));
-    b.set_attr(id, "varType", cx.type_attr(descriptor));
+    b.set_attr(id, DataEntry::FIELDS.var_type, cx.type_attr(descriptor));
     b.set_type(private, reference);
 
     let mut uses: Vec<_> = b.uses(private).collect();

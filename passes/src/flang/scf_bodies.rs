@@ -17,8 +17,7 @@ pub(crate) const PASS: PassInfo =
 fn edit(task: &mut Task<'_>) -> Result<()> {
     let regions = task.walk().filter(|op| op.is::<scf::For>() || op.is::<scf::If>()).flat_map(Op::regions);
     let blocks = regions.filter_map(|&region| task.unit.only_block(region));
-    let blocks: Vec<_> = blocks.filter(|&block| task.unit.ops(block).any(may_become_branches)).collect();
-    for block in blocks {
+    for block in task.list(blocks.filter(|&block| task.unit.ops(block).any(may_become_branches))) {
         wrap(&mut Builder::new(task.cx, task.unit, Point::End(block)), block);
     }
     Ok(())
@@ -36,8 +35,8 @@ fn wrap(b: &mut Builder<'_>, block: BlockId) {
     let types: Vec<_> = yielded.iter().map(|&value| b.ty(value)).collect();
     let (body, inner) = b.region(&[], |b, _| b.block());
     b.move_ops(block, Point::End(inner));
-    let wrapper =
-        b.insert(OpState::new(ExecuteRegion::KIND).flag("no_inline", true).results(types).region("body", body));
+    let state = OpState::new(ExecuteRegion::KIND).flag(ExecuteRegion::FIELDS.no_inline, true);
+    let wrapper = b.insert(state.results(types).body(body));
     let results = b.op(wrapper).results().to_vec();
-    b.insert(OpState::new(scf::Yield::KIND).operands("values", results));
+    b.insert(OpState::new(scf::Yield::KIND).operands(scf::Yield::FIELDS.values, results));
 }

@@ -23,8 +23,8 @@ pub fn has_shifts(module: &Module) -> bool {
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
     let marked = task.unit.scan::<Overflowing>().filter(|op| op.overflow().contains(Overflow::NUW));
-    for (op, flags) in marked.map(|op| (op.id(), op.overflow().without(Overflow::NUW))).collect::<Vec<_>>() {
-        task.unit.set_attr(op, "overflowFlags", task.cx.dialect_attr(flags));
+    for (op, flags) in task.list(marked.map(|op| (op.id(), op.overflow().without(Overflow::NUW)))) {
+        task.unit.set_attr(op, Overflowing::FIELDS.overflow, task.cx.dialect_attr(flags));
     }
     Ok(())
 }

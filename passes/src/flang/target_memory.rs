@@ -137,6 +137,7 @@ impl Callee {
     }
 
     fn call(&self, b: &mut Builder<'_>, arguments: [ValueId; 2]) -> OpId {
+        let f = func::CallIndirect::FIELDS;
         let (inputs, results) = b.cx().as_function_type(self.ty).unwrap_or_default();
         let arguments: Vec<_> = arguments.into_iter().zip(inputs).map(|(value, &ty)| convert(b, value, ty)).collect();
         if self.declared == self.ty {
@@ -144,7 +145,7 @@ impl Callee {
         }
         let function = fir::build::address_of(b, self.name, self.declared);
         let function = fir::build::convert(b, function, self.ty);
-        let call = OpState::new(func::CallIndirect::KIND).operand("callee", function).operands("arguments", arguments);
+        let call = OpState::new(func::CallIndirect::KIND).operand(f.callee, function).operands(f.arguments, arguments);
         b.insert(call.results(results.iter().copied()))
     }
 }

@@ -19,7 +19,7 @@ pub use catalog::{Catalog, Options, PassInfo, PipelineError, PipelineInfo};
 pub use context::PassContext;
 pub use pipeline::Pipeline;
 pub use support::InstallSupport;
-pub use task::{Placement, Task};
+pub use task::{List, Placement, Task};
 pub use unit_pass::UnitPass;
 
 use accolade_ir_core::{Diagnostic, Module};

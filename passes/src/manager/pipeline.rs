@@ -20,7 +20,7 @@ struct Reach {
     anchor: Option<Arc<str>>,
 }
 
-struct Step {
+struct ScheduledPass {
     name: String,
     pass: Box<dyn Pass>,
     reach: Reach,
@@ -29,7 +29,7 @@ struct Step {
 /// Passes to run in order. One pipeline can run on many modules at once.
 #[derive(Default)]
 pub struct Pipeline {
-    steps: Vec<Step>,
+    steps: Vec<ScheduledPass>,
     verifies_each: bool,
 }
 
@@ -54,7 +54,7 @@ impl Pipeline {
 
     /// Adds a pass, under a name that observers are given.
     pub fn push(&mut self, name: &str, pass: impl Pass + 'static) -> &mut Self {
-        self.steps.push(Step { name: name.to_owned(), pass: Box::new(pass), reach: Reach::default() });
+        self.steps.push(ScheduledPass { name: name.to_owned(), pass: Box::new(pass), reach: Reach::default() });
         self
     }
 
@@ -68,7 +68,7 @@ impl Pipeline {
     pub(crate) fn add(&mut self, passes: &[PassInfo]) -> &mut Self {
         self.steps.extend(passes.iter().map(|info| {
             let pass = info.create("").expect("every option of a standard pass has a default");
-            Step { name: info.name.to_owned(), pass, reach: Reach::default() }
+            ScheduledPass { name: info.name.to_owned(), pass, reach: Reach::default() }
         }));
         self
     }
@@ -89,7 +89,7 @@ impl Pipeline {
                     match catalog.pipelines().iter().find(|pipeline| pipeline.name == name) {
                         Some(named) if options.is_empty() => {
                             let steps = (named.build)().steps.into_iter();
-                            self.steps.extend(steps.map(|step| Step { reach: reach.clone(), ..step }));
+                            self.steps.extend(steps.map(|step| ScheduledPass { reach: reach.clone(), ..step }));
                         }
                         Some(_) => {
                             return Err(PipelineError::new(format_args!("the pipeline `{name}` has no options")));
@@ -98,7 +98,7 @@ impl Pipeline {
                             let info = catalog.passes().iter().find(|pass| pass.name == name);
                             let info =
                                 info.ok_or_else(|| PipelineError::new(format_args!("there is no pass `{name}`")))?;
-                            self.steps.push(Step {
+                            self.steps.push(ScheduledPass {
                                 name: name.to_owned(),
                                 pass: info.create(options)?,
                                 reach: reach.clone(),
@@ -183,7 +183,7 @@ impl Reach {
     }
 }
 
-impl Step {
+impl ScheduledPass {
     fn run(
         &self,
         module: &mut Module,
@@ -206,7 +206,7 @@ impl Step {
     fn run_on_nested(&self, unit: &mut Unit, context: &mut PassContext, depth: usize) -> Result<(), Failed> {
         let modules: Vec<_> = unit.top_ops().filter(|op| op.is::<builtin::Module>()).map(Op::id).collect();
         for op in modules {
-            let mut nested = Module::from_nested(unit.op(op).cast().expect("it was chosen by its kind"));
+            let mut nested = Module::from_nested(unit.view(op));
             self.run(&mut nested, context, depth, true)?;
             nested.nest_into(unit, Point::Before(op));
             unit.erase(op);

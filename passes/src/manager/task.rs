@@ -7,6 +7,9 @@ use foldhash::HashSet;
 
 use super::context::is_root;
 
+/// A temporary list in a [`Task`]'s arena.
+pub type List<'a, T> = bumpalo::collections::Vec<'a, T>;
+
 /// Where a new top-level op goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,9 +85,22 @@ impl<'a> Task<'a> {
         self.roots().flat_map(Op::walk)
     }
 
-    /// The ids of the ops of the kind or family `V` that [`Task::walk`] meets.
-    pub fn find_all<'t, V: View<'t>>(&'t self) -> Vec<OpId> {
-        if self.unit.may_hold::<V>() { self.walk().filter(|op| op.is::<V>()).map(Op::id).collect() } else { Vec::new() }
+    /// Collects `items` in the task's arena. The list borrows neither the task nor the unit, so a loop over it may edit.
+    pub fn list<T>(&self, items: impl IntoIterator<Item = T>) -> List<'a, T> {
+        List::from_iter_in(items, self.scratch)
+    }
+
+    /// The ids of the ops that [`Task::walk`] meets and that are `wanted`, in the task's arena.
+    pub fn find(&self, mut wanted: impl FnMut(Op<'_>) -> bool) -> List<'a, OpId> {
+        self.list(self.walk().filter(|&op| wanted(op)).map(Op::id))
+    }
+
+    /// Like [`Task::find`], for the ops of the kind or family `V`.
+    pub fn find_all<'t, V: View<'t>>(&'t self) -> List<'a, OpId> {
+        if !self.unit.may_hold::<V>() {
+            return self.list([]);
+        }
+        self.list(self.walk().filter(|op| op.is::<V>()).map(Op::id))
     }
 
     /// Reports something. An error fails the pass once all tasks are done.

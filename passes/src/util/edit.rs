@@ -2,7 +2,7 @@
 
 use accolade_dialects::acc::DataEntry;
 use accolade_dialects::func;
-use accolade_ir_core::{BlockId, Mapping, Module, Op, OpId, Result, Type, Unit, ValueId};
+use accolade_ir_core::{BlockId, IdSet, Mapping, Module, Op, OpId, Result, Type, Unit, ValueId};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -34,7 +34,7 @@ pub(crate) fn declare_function(task: &mut Task<'_>, name: &str, ty: Type, user: 
 
 /// Erases a data entry op and its exit ops. What still uses its result gets the host's variable.
 pub(crate) fn erase_entry(unit: &mut Unit, entry: OpId) {
-    let view = unit.op(entry).cast::<DataEntry>().expect("only entry ops have exits");
+    let view = unit.view::<DataEntry>(entry);
     let (var, exits) = (view.var(), view.exits().map(|exit| exit.id()).collect::<Vec<_>>());
     exits.into_iter().for_each(|exit| unit.erase(exit));
     unit.replace_op(entry, &[var]);
@@ -65,13 +65,13 @@ pub(crate) fn remap_inside(unit: &mut Unit, op: OpId, mapping: &Mapping) {
 
 /// `ops` in their order, except that each comes after those of them whose results it uses.
 pub(crate) fn definitions_first(unit: &Unit, ops: &[OpId]) -> Vec<OpId> {
-    let mut waiting: foldhash::HashSet<_> = ops.iter().copied().collect();
+    let mut waiting: IdSet<_> = ops.iter().copied().collect();
     let mut pending: Vec<_> = ops.iter().rev().map(|&op| (op, false)).collect();
     let mut order = Vec::with_capacity(ops.len());
     while let Some((op, is_ready)) = pending.pop() {
         if is_ready {
             order.push(op);
-        } else if waiting.remove(&op) {
+        } else if waiting.remove(op) {
             pending.push((op, true));
             let definitions = unit.op(op).operands().iter().rev().filter_map(|&value| unit.defining_op(value));
             pending.extend(definitions.map(|definition| (definition.id(), false)));

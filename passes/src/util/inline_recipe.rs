@@ -29,7 +29,7 @@ impl<'a> PrivateCopy<'a> {
         clause: OpId,
         existing: Option<ValueId>,
     ) -> Result<Self> {
-        let entry = b.op(clause).cast::<DataEntry>().expect("a clause is an entry op");
+        let entry = b.view::<DataEntry>(clause);
         let recipe = entry.recipe().and_then(|name| acc::Recipe::of(symbols.get(name)?));
         let recipe = recipe.ok_or_else(|| entry.error("needs a recipe"))?;
         let (original, ty) = (entry.var(), entry.ty(entry.acc_var()));
@@ -81,12 +81,12 @@ impl<'a> PrivateCopy<'a> {
 
     /// The clause's section: its `acc.bounds` themselves, or else the first position, last position and step of each.
     fn bounds(&self, b: &mut Builder<'_>, wanted: Type) -> Vec<ValueId> {
-        let all = b.op(self.clause).operand_group("bounds").to_vec();
+        let all = b.view::<DataEntry>(self.clause).bounds().to_vec();
         if wanted != Type::INDEX {
             return all;
         }
         let parts = |unit: &Unit, bounds| {
-            let bounds = unit.defining_op(bounds)?.cast::<acc::Bounds>()?;
+            let bounds = unit.defining::<acc::Bounds>(bounds)?;
             Some((bounds.lower(), bounds.upper(), bounds.extent()))
         };
         let mut triples = Vec::new();

@@ -1,10 +1,11 @@
 //! Finding the `private`, `firstprivate` and `reduction` clauses of constructs and loops.
 
 use accolade_dialects::acc::{Compute, DataEntry, Loop};
-use accolade_ir_core::{Op, OpId, Unit};
+use accolade_ir_core::{Name, Op, OpId, Unit, ValueId};
 
 /// The operand groups of a construct or loop that hold private copies.
-pub(crate) const PRIVATE_GROUPS: [&str; 3] = ["private_operands", "firstprivate_operands", "reduction_operands"];
+pub(crate) const PRIVATE_GROUPS: [Name<ValueId>; 3] =
+    [Loop::FIELDS.private_operands, Loop::FIELDS.firstprivate_operands, Loop::FIELDS.reduction_operands];
 
 /// The `private`, `firstprivate` and `reduction` clauses of a compute construct or loop.
 pub(crate) fn private_clauses(holder: Op<'_>) -> impl Iterator<Item = DataEntry<'_>> {
@@ -24,12 +25,11 @@ pub(crate) fn is_holder(op: Op<'_>) -> bool {
 
 /// Takes `clause` off `holder`, whose body then uses the original variable.
 pub(crate) fn drop_private_clause(unit: &mut Unit, holder: OpId, clause: OpId) {
-    let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
-    let lists_copy = |group: &&str| unit.op(holder).operand_group(group).contains(&copy);
-    for group in PRIVATE_GROUPS.into_iter().filter(lists_copy).collect::<Vec<_>>() {
-        let mut copies = unit.op(holder).operand_group(group).to_vec();
-        copies.retain(|&other| other != copy);
-        unit.set_operand_group(holder, group, &copies);
+    let (original, copy) = (unit.view::<DataEntry>(clause).var(), unit.op(clause).result());
+    for group in PRIVATE_GROUPS {
+        if unit.op(holder).operand_group(group).contains(&copy) {
+            unit.edit_operand_group(holder, group, |copies| copies.retain(|&other| other != copy));
+        }
     }
     unit.replace_op(clause, &[original]);
 }

@@ -24,11 +24,11 @@ pub(crate) fn splice(b: &mut Builder<'_>, region: RegionId) -> Vec<ValueId> {
         }
         _ => {
             replace_exits(b, region, |values| {
-                OpState::new(scf::Yield::KIND).operands("values", values.iter().copied())
+                OpState::new(scf::Yield::KIND).operands(scf::Yield::FIELDS.values, values.iter().copied())
             });
             let (body, types) = (b.new_region(), yielded.iter().map(|&value| b.ty(value)).collect::<Vec<_>>());
             b.move_blocks(region, body, None);
-            let op = b.insert(OpState::new(scf::ExecuteRegion::KIND).results(types).region("body", body));
+            let op = b.insert(OpState::new(scf::ExecuteRegion::KIND).results(types).body(body));
             b.op(op).results().to_vec()
         }
     }

@@ -1,13 +1,13 @@
 //! Counting the iterations of an `acc.loop` at run time.
 
 use accolade_dialects::acc;
-use accolade_dialects::arith::{self, IntPredicate};
+use accolade_dialects::arith::{self, Exact, IntPredicate, Overflowing};
 use accolade_dialects::fir::build;
-use accolade_ir_core::{Builder, OpId, Type, ValueId};
+use accolade_ir_core::{Builder, OpId, Type, Unit, ValueId};
 
 /// The number of iterations at one depth of a loop, from the one in which its variable is `first`.
 pub(crate) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: ValueId) -> ValueId {
-    let acc_loop = b.op(op).cast::<acc::Loop>().expect("only loops have trips");
+    let acc_loop = b.view::<acc::Loop>(op);
     let is_inclusive = acc_loop.includes_upper_bound(depth);
     let control = [first, acc_loop.upper_bounds()[depth], acc_loop.steps()[depth]];
     let [first, mut last, step] = control.map(|value| build::convert(b, value, Type::INDEX));
@@ -22,4 +22,12 @@ pub(crate) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: Val
     let span = arith::add(b, distance, step);
     let trips = arith::div(b, span, step);
     arith::max(b, trips, zero)
+}
+
+/// The first value, last value and step that flang computes a trip count from: `(last - first + step) / step`.
+pub(crate) fn control_of(unit: &Unit, count: ValueId) -> Option<[ValueId; 3]> {
+    let quotient = unit.defining::<Exact>(count).filter(|op| op.kind() == Exact::DIVSI)?;
+    let span = unit.defining::<Overflowing>(quotient.lhs()).filter(|op| op.kind() == Overflowing::ADDI)?;
+    let distance = unit.defining::<Overflowing>(span.lhs()).filter(|op| op.kind() == Overflowing::SUBI)?;
+    (span.rhs() == quotient.rhs()).then(|| [distance.rhs(), distance.lhs(), span.rhs()])
 }

@@ -106,9 +106,8 @@ impl GlobalSpec<'_> {
             fill(b, variable);
             b.insert(OpState::new(Terminator::KIND));
         });
-        b.insert(
-            OpState::new(kind).attr("sym_name", cx.string_attr(&format!("{symbol}{suffix}"))).region("body", body),
-        );
+        let name = cx.string_attr(&format!("{symbol}{suffix}"));
+        b.insert(OpState::new(kind).attr(GlobalAction::FIELDS.sym_name, name).body(body));
         Ok(unit)
     }
 

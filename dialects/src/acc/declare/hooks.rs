@@ -113,10 +113,10 @@ impl Hook {
             b.insert(OpState::new(func::Return::KIND));
         });
         let function = OpState::new(func::Func::KIND)
-            .attr("sym_name", cx.string_attr(&self.symbol(prefix)))
-            .attr("sym_visibility", cx.string_attr("private"))
-            .attr("function_type", cx.type_attr(cx.function_type(parameters, &[])))
-            .region("body", body);
+            .attr(func::Func::FIELDS.sym_name, cx.string_attr(&self.symbol(prefix)))
+            .attr(func::Func::FIELDS.sym_visibility, cx.string_attr("private"))
+            .attr(func::Func::FIELDS.function_type, cx.type_attr(cx.function_type(parameters, &[])))
+            .body(body);
         b.insert(function);
         unit
     }

@@ -53,13 +53,14 @@ pub fn exit(b: &mut Builder<'_>, token: ValueId) {
 }
 
 fn enter_with(b: &mut Builder<'_>, acc_vars: &[ValueId]) -> ValueId {
-    let state = OpState::new(DeclareEnter::KIND).operands("data_operands", acc_vars.iter().copied());
+    let state = OpState::new(DeclareEnter::KIND).operands(DeclareEnter::FIELDS.data_operands, acc_vars.iter().copied());
     b.value(state.result(token_type(b.cx())))
 }
 
 fn exit_with(b: &mut Builder<'_>, token: Option<ValueId>, acc_vars: &[ValueId]) {
+    let f = DeclareExit::FIELDS;
     b.insert(
-        OpState::new(DeclareExit::KIND).operands("token", token).operands("data_operands", acc_vars.iter().copied()),
+        OpState::new(DeclareExit::KIND).operands(f.token, token).operands(f.data_operands, acc_vars.iter().copied()),
     );
 }
 

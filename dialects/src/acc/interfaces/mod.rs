@@ -20,10 +20,6 @@ pub use mappable::{Derivation, MappableType, Purpose, RecipeScope, SectionRange,
 pub use offload::OffloadOps;
 pub use pointer_like::{Allocation, PointerLikeType};
 
-/// How many times to ask for the [`derivation`] of a variable, then of its source, and so on. Compilers emit far
-/// fewer, but in a graph region values can be defined in a circle.
-pub const LONGEST_DERIVATION: usize = 256;
-
 /// The implementation of [`PointerLikeType`] for `ty`, if it has one.
 #[inline]
 pub fn pointer_like(cx: &Context, ty: Type) -> Option<&'static dyn PointerLikeType> {

@@ -16,7 +16,7 @@ pub(crate) fn constant(unit: &Unit, value: ValueId) -> Option<i64> {
 }
 
 fn evaluate(unit: &Unit, value: ValueId, depth: u32) -> Option<i64> {
-    let Some(op) = unit.defining_op(value)?.cast::<Overflowing>().filter(|_| unit.ty(value) == Type::INDEX) else {
+    let Some(op) = unit.defining::<Overflowing>(value).filter(|_| unit.ty(value) == Type::INDEX) else {
         return arith::constant_int(unit, value);
     };
     let [left, right] = [op.lhs(), op.rhs()].map(|operand| evaluate(unit, operand, depth.checked_sub(1)?));

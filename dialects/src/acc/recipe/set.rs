@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::RecipeSpec;
 use super::populate::populate;
-use crate::acc::{Generated, OpenAccSupport, Purpose, Recipe, RecipeKind, ReductionRecipe};
+use crate::acc::{FirstprivateRecipe, Generated, OpenAccSupport, PrivateRecipe, Purpose, Recipe, ReductionRecipe};
 
 /// Makes recipes from types, and shares those that are equal.
 ///
@@ -101,8 +101,8 @@ fn serves(op: Op<'_>, spec: &RecipeSpec) -> bool {
         return false;
     };
     match spec.purpose {
-        Purpose::Private => recipe.recipe_kind() == RecipeKind::Private,
-        Purpose::Firstprivate => recipe.recipe_kind() == RecipeKind::Firstprivate,
+        Purpose::Private => recipe.is::<PrivateRecipe>(),
+        Purpose::Firstprivate => recipe.is::<FirstprivateRecipe>(),
         Purpose::Reduction(operator) => {
             op.cast::<ReductionRecipe>().is_some_and(|recipe| recipe.operator() == operator)
         }

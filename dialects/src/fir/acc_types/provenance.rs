@@ -2,7 +2,7 @@
 
 use accolade_ir_core::{Context, Op, Traits, Type, TypeData, Unit, ValueId};
 
-use crate::acc::{Derivation, LONGEST_DERIVATION, Storage, TypeCategory};
+use crate::acc::{Derivation, Storage, TypeCategory, chain_end};
 use crate::fir::{self, Declaration, FirType, Place, StepKind, VariableFlags};
 use crate::hlfir;
 
@@ -29,8 +29,7 @@ pub(super) fn may_be_absent(unit: &Unit, var: ValueId) -> bool {
 }
 
 pub(super) fn category(unit: &Unit, var: ValueId) -> TypeCategory {
-    let whole = std::iter::successors(Some(var), |&var| holder(unit, var)).take(LONGEST_DERIVATION).last();
-    type_category(unit.cx(), unit.ty(whole.unwrap_or(var)))
+    type_category(unit.cx(), unit.ty(chain_end(unit, var, holder)))
 }
 
 /// The variable that the scalar at `address` lies in. A name given by `hlfir.declare` makes it a variable of its own.

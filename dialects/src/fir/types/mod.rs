@@ -101,13 +101,8 @@ pub fn ref_type(cx: &Context, pointee: Type) -> Type {
     FirType::Ref { pointee, volatile: false }.intern(cx)
 }
 
-/// `!fir.ptr<pointee>`.
-pub fn ptr_type(cx: &Context, pointee: Type) -> Type {
-    FirType::Ptr(pointee).intern(cx)
-}
-
 /// `!fir.heap<pointee>`.
-pub fn heap_type(cx: &Context, pointee: Type) -> Type {
+pub(crate) fn heap_type(cx: &Context, pointee: Type) -> Type {
     FirType::Heap(pointee).intern(cx)
 }
 

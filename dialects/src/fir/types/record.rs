@@ -68,7 +68,7 @@ impl Record {
     }
 
     /// The length parameters.
-    pub fn len_params(&self) -> &[Component] {
+    pub(crate) fn len_params(&self) -> &[Component] {
         self.body.get().map_or(&[], |body| &body.len_params)
     }
 

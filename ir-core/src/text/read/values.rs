@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Reader;
@@ -16,7 +16,7 @@ pub(crate) struct Early {
     /// By name and result number, each with the position of its first use.
     values: HashMap<(Key, u32), (ValueId, usize)>,
     /// Those whose type nothing has spelled yet.
-    untyped: HashSet<ValueId>,
+    untyped: crate::IdSet<ValueId>,
 }
 
 impl Early {
@@ -153,7 +153,7 @@ impl Reader<'_> {
 
     #[cold]
     fn settle_type(&mut self, position: usize, value: ValueId, ty: Type) -> Result<()> {
-        if self.early.untyped.remove(&value) {
+        if self.early.untyped.remove(value) {
             self.unit.set_type(value, ty);
             return Ok(());
         }
@@ -178,7 +178,7 @@ impl Reader<'_> {
         for (number, value) in (0..).zip(values) {
             let Some((early, position)) = self.early.values.remove(&(key, number)) else { continue };
             let used_as = self.unit.ty(early);
-            if !self.early.untyped.remove(&early) && used_as != self.unit.ty(*value) {
+            if !self.early.untyped.remove(early) && used_as != self.unit.ty(*value) {
                 return self.settle_type(position, *value, used_as);
             }
             self.unit.adopt_value(early, *value);

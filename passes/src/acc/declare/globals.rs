@@ -3,8 +3,8 @@
 use accolade_dialects::acc::declare::{GlobalSpec, Hook, global_variable};
 use accolade_dialects::acc::{DataEntry, DeclareAttr, GlobalAction};
 use accolade_ir_core::schema::Global;
-use accolade_ir_core::{Builder, Mapping, Module, Op, OpKind, Result, Symbols, Unit, ValueId};
-use foldhash::{HashMap, HashSet};
+use accolade_ir_core::{Builder, IdSet, Mapping, Module, Op, OpKind, Result, Symbols, Unit, ValueId};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::acc::pairing::all_mapped;
@@ -77,7 +77,7 @@ fn missing_units(global: Op<'_>, symbols: &Symbols<'_>, existing: &Existing<'_>)
 /// Copies the ops that compute the bounds of `entry`, which is in a constructor or destructor.
 fn copy_bounds(b: &mut Builder<'_>, entry: DataEntry<'_>) -> Vec<ValueId> {
     let unit = entry.unit();
-    let (mut seen, mut mapping) = (HashSet::default(), Mapping::default());
+    let (mut seen, mut mapping) = (IdSet::default(), Mapping::default());
     let sources = |values: &[ValueId]| {
         values.iter().rev().filter_map(|&value| unit.defining_op(value)).map(|op| (op, false)).collect::<Vec<_>>()
     };

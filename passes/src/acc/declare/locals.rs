@@ -5,7 +5,7 @@
 
 use accolade_dialects::acc::{DataEntry, DeclareEnter, DeclareExit, declare};
 use accolade_dialects::cf;
-use accolade_ir_core::{Builder, Context, Diagnostic, Dominance, OpId, OpState, Point, Result, Unit, ValueId};
+use accolade_ir_core::{Builder, Context, Diagnostic, Dominance, OpId, Point, Result, Unit, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use crate::acc::pairing::{leaves_open, partly_closed_declares};
@@ -66,7 +66,7 @@ fn open_scopes(unit: &Unit, cfg: &Cfg) -> Result<Vec<OpenScope>> {
                 check_no_exit_ops(enter)?;
                 scopes.push(OpenScope { token, ways_out: Vec::new(), outer: innermost });
                 innermost = Some(scopes.len() - 1);
-            } else if partly_closed.contains(&enter.id()) {
+            } else if partly_closed.contains(enter.id()) {
                 scopes.push(OpenScope { token, ways_out: search.unclosed_ways_out(token, node)?, outer: innermost });
             }
         }
@@ -149,7 +149,7 @@ fn edge_end(cx: &Context, unit: &mut Unit, (end, successor): WayOut) -> OpId {
     let types: Vec<_> = unit.arguments(target).iter().map(|&argument| unit.ty(argument)).collect();
     let block = unit.append_block(region, &types, loc);
     unit.set_successor(end, position, block);
-    let branch =
-        OpState::new(cf::Br::KIND).operands("arguments", unit.arguments(block).to_vec()).successor("dest", target);
-    Builder::new(cx, unit, Point::End(block)).insert(branch.loc(loc))
+    let (arguments, mut b) = (unit.arguments(block).to_vec(), Builder::new(cx, unit, Point::End(block)));
+    b.use_loc(loc);
+    cf::br(&mut b, target, &arguments)
 }

@@ -3,10 +3,11 @@
 use accolade_dialects::acc::{self, DataEntry, TypeCategory};
 use accolade_ir_core::{BlockId, Op, OpId, Unit, Use, ValueId};
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
+
 use slotmap::SecondaryMap;
 
 use super::visible::Identities;
+use crate::List;
 use crate::util::edit::value_table;
 
 /// A host variable and its uses in one construct.
@@ -16,7 +17,7 @@ pub(super) struct Capture<'a> {
     /// These two are left for the caller to fill in.
     pub(super) name: String,
     pub(super) identities: Identities,
-    pub(super) uses: BumpVec<'a, Use>,
+    pub(super) uses: List<'a, Use>,
     /// Whether all uses are `acc.reduction` ops.
     pub(super) only_reduced: bool,
     /// Whether all uses are `acc.private` ops, which never look at its value.
@@ -29,21 +30,21 @@ pub(super) struct Search<'a> {
     inner_blocks: SecondaryMap<BlockId, OpId>,
     /// For each value from outside, its position in `captures` if it is a variable with no clause.
     seen: SecondaryMap<ValueId, (OpId, Option<usize>)>,
-    captures: BumpVec<'a, Capture<'a>>,
+    captures: List<'a, Capture<'a>>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(unit: &Unit, scratch: &'a Bump) -> Self {
         let (construct, inner_blocks) = (OpId::default(), SecondaryMap::with_capacity(15));
-        Self { construct, inner_blocks, seen: value_table(unit), captures: BumpVec::new_in(scratch) }
+        Self { construct, inner_blocks, seen: value_table(unit), captures: List::new_in(scratch) }
     }
 
     /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its regions.
-    pub(super) fn captures(&mut self, construct: Op<'_>) -> BumpVec<'a, Capture<'a>> {
+    pub(super) fn captures(&mut self, construct: Op<'_>) -> List<'a, Capture<'a>> {
         self.construct = construct.id();
         self.visit_regions(construct);
         self.captures.retain(|capture| !capture.only_privatized);
-        let none = BumpVec::new_in(self.captures.bump());
+        let none = List::new_in(self.captures.bump());
         std::mem::replace(&mut self.captures, none)
     }
 
@@ -69,7 +70,7 @@ impl<'a> Search<'a> {
     fn add_capture(&mut self, unit: &Unit, var: ValueId) -> Option<usize> {
         let has_clause = DataEntry::defining(unit, var).is_some();
         let category = if has_clause { None } else { acc::category(unit, var) }?;
-        let uses = BumpVec::with_capacity_in(4, self.captures.bump());
+        let uses = List::with_capacity_in(4, self.captures.bump());
         let (name, identities) = Default::default();
         self.captures.push(Capture {
             var,

@@ -19,14 +19,14 @@ use accolade_dialects::acc::{
     TypeCategory, Unsupported,
 };
 use accolade_ir_core::{Attr, Builder, Module, Op, OpId, OpKind, Point, Result, Unit, ValueId};
-use bumpalo::collections::{CollectIn, Vec as BumpVec};
+use bumpalo::collections::CollectIn;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::captures::{Capture, Search};
-use self::order::ClauseOrder;
+use self::order::{ClauseOrder, Nesting, named_variables};
 use self::visible::VisibleClauses;
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, List, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-implicit-data", "Add the data clauses that compute constructs imply", |options| {
@@ -49,7 +49,7 @@ impl Pass for ImplicitData {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let support = context.support();
         let firstprivates = context.edit_roots(module, Compute::may_be_in, |cx, unit, roots, scratch| {
-            let mut constructs = BumpVec::new_in(scratch);
+            let mut constructs = List::new_in(scratch);
             roots.iter().for_each(|&root| collect_constructs(unit.op(root), &mut constructs));
             let (search, visible) = (Search::new(unit, scratch), VisibleClauses::new(unit, &*support));
             let mut mapper = Mapper { pass: *self, support: &*support, search, visible, firstprivates: Vec::new() };
@@ -57,8 +57,14 @@ impl Pass for ImplicitData {
             let batches: Vec<_> = constructs.chunk_by(|&inner, &outer| !unit.op(inner).is_inside(outer)).collect();
             for batch in batches {
                 let surveys = batch.iter().filter_map(|&construct| mapper.survey(unit.op(construct)));
-                for (construct, captures) in surveys.collect_in::<BumpVec<'_, _>>(scratch) {
-                    mapper.complete(&mut Builder::new(cx, unit, Point::Before(construct.id)), construct, &captures)?;
+                let surveys: List<'_, _> = surveys.collect_in(scratch);
+                let vars = surveys.iter().flat_map(|(construct, captures)| {
+                    named_variables(unit.op(construct.id)).chain(captures.iter().map(|capture| capture.var))
+                });
+                let nesting = Nesting::of(unit, vars);
+                for (construct, captures) in surveys {
+                    let b = &mut Builder::new(cx, unit, Point::Before(construct.id));
+                    mapper.complete(b, construct, &captures, &nesting)?;
                 }
             }
             let entries = mapper.firstprivates.iter().filter_map(|&result| DataEntry::defining(unit, result));
@@ -69,7 +75,7 @@ impl Pass for ImplicitData {
 }
 
 /// Lists the compute constructs in `op`, each after those that it holds.
-fn collect_constructs(op: Op<'_>, constructs: &mut BumpVec<'_, OpId>) {
+fn collect_constructs(op: Op<'_>, constructs: &mut List<'_, OpId>) {
     let unit = op.unit();
     for block in op.regions().iter().flat_map(|&region| unit.blocks(region)) {
         unit.ops(block)
@@ -99,7 +105,7 @@ struct Construct {
 
 impl<'a> Mapper<'a> {
     /// The variables that `op` needs clauses for, if there are any.
-    fn survey(&mut self, op: Op<'_>) -> Option<(Construct, BumpVec<'a, Capture<'a>>)> {
+    fn survey(&mut self, op: Op<'_>) -> Option<(Construct, List<'a, Capture<'a>>)> {
         let construct = Construct { id: op.id(), kind: op.kind(), default: acc::visible_default(op) };
         let mut captures = (construct.default != Some(DefaultClause::None)).then(|| self.search.captures(op))?;
         if captures.is_empty() {
@@ -113,10 +119,16 @@ impl<'a> Mapper<'a> {
         Some((construct, captures))
     }
 
-    fn complete(&mut self, b: &mut Builder<'_>, construct: Construct, captures: &[Capture<'_>]) -> Result<()> {
+    fn complete(
+        &mut self,
+        b: &mut Builder<'_>,
+        construct: Construct,
+        captures: &[Capture<'_>],
+        nesting: &Nesting,
+    ) -> Result<()> {
         let (id, op) = (construct.id, b.op(construct.id));
         self.visible.enter(op);
-        let mut order = ClauseOrder::new(op);
+        let mut order = ClauseOrder::new(op, captures.iter().map(|capture| capture.var), nesting);
         let already_private = self.firstprivates.len();
         for capture in captures {
             let acc_var = self.add_clause(b, construct, capture, &mut order)?;
@@ -124,8 +136,7 @@ impl<'a> Mapper<'a> {
         }
         order.finish(b);
         if let added @ [_, ..] = &self.firstprivates[already_private..] {
-            let all = [b.op(id).operand_group("firstprivate_operands"), added].concat();
-            b.set_operand_group(id, "firstprivate_operands", &all);
+            b.edit_operand_group(id, Compute::FIELDS.firstprivate_operands, |all| all.extend(added));
         }
         Ok(())
     }
@@ -135,7 +146,7 @@ impl<'a> Mapper<'a> {
         b: &mut Builder<'_>,
         construct: Construct,
         capture: &Capture<'_>,
-        order: &mut ClauseOrder,
+        order: &mut ClauseOrder<'_>,
     ) -> Result<ValueId> {
         let covering = self.visible.covering(&capture.identities);
         let mut entry = self.entry_for(b, construct, capture, covering).map_err(|reason| {
@@ -155,7 +166,7 @@ impl<'a> Mapper<'a> {
             let op = b.defining_op(acc_var).expect("an entry op has a result").id();
             b.set_attr(op, FROM_DEFAULT, Attr::UNIT);
         }
-        order.insert(b, capture.var, acc_var);
+        order.insert(capture.var, acc_var);
         self.visible.add(capture.identities, acc_var);
         Ok(acc_var)
     }
@@ -231,7 +242,7 @@ fn attach_recipes(
     for (unit, firstprivates) in module.units().iter().zip(firstprivates) {
         for (op, spec) in firstprivates {
             if let Entry::Vacant(free) = names.entry(spec) {
-                let (var, loc) = (unit.op(*op).operands()[0], unit.op(*op).loc());
+                let (var, loc) = (unit.view::<DataEntry>(*op).var(), unit.op(*op).loc());
                 let refuse = |reason| support.refusal(unit, var, loc, "a first-private copy of", &reason);
                 free.insert(cx.symbol_attr(recipes.provide(&symbols, spec, loc).map_err(refuse)?));
             }
@@ -239,7 +250,7 @@ fn attach_recipes(
     }
     drop(symbols);
     module.units_mut().par_iter_mut().zip(firstprivates).with_min_len(64).for_each(|(unit, firstprivates)| {
-        firstprivates.iter().for_each(|(op, spec)| unit.set_attr(*op, "recipe", names[spec]));
+        firstprivates.iter().for_each(|(op, spec)| unit.set_attr(*op, DataEntry::FIELDS.recipe, names[spec]));
     });
     recipes.add_to(module);
     Ok(())

@@ -3,6 +3,7 @@
 use accolade_dialects::acc::{self, Data, DataEntry, OpenAccSupport, Storage};
 use accolade_ir_core::{Op, OpId, OpKind, Unit, ValueId};
 use foldhash::HashMap;
+use slotmap::SecondaryMap;
 
 use crate::analysis::lifetimes::DeclareLifetime;
 
@@ -25,7 +26,7 @@ pub(super) struct VisibleClauses<'a> {
     support: &'a dyn OpenAccSupport,
     lifetimes: Vec<DeclareLifetime>,
     /// The first clause of each construct or directive for each identity, with its position. Each is indexed once.
-    clauses: HashMap<OpId, HashMap<Identity, (usize, ValueId)>>,
+    clauses: SecondaryMap<OpId, HashMap<Identity, (usize, ValueId)>>,
     /// The keys of `clauses` that the current construct sees.
     holders: Vec<OpId>,
     added: HashMap<Identity, (usize, ValueId)>,
@@ -35,7 +36,7 @@ impl<'a> VisibleClauses<'a> {
     pub(super) fn new(unit: &Unit, support: &'a dyn OpenAccSupport) -> Self {
         let mut lifetimes = DeclareLifetime::all_in(unit);
         lifetimes.retain(DeclareLifetime::has_one_exit);
-        Self { support, lifetimes, clauses: HashMap::default(), holders: Vec::new(), added: HashMap::default() }
+        Self { support, lifetimes, clauses: SecondaryMap::new(), holders: Vec::new(), added: HashMap::default() }
     }
 
     /// Makes `construct` the current one.
@@ -48,7 +49,7 @@ impl<'a> VisibleClauses<'a> {
         self.holders.extend([construct.id()].into_iter().chain(around).chain(directives));
         self.added.clear();
         for &holder in &self.holders {
-            if !self.clauses.contains_key(&holder) {
+            if !self.clauses.contains_key(holder) {
                 let mut index = HashMap::default();
                 let entries =
                     acc::data_operands(unit.op(holder)).iter().filter_map(|&it| DataEntry::defining(unit, it));
@@ -61,7 +62,7 @@ impl<'a> VisibleClauses<'a> {
     }
 
     pub(super) fn identities(&self, unit: &Unit, var: ValueId) -> Identities {
-        [acc::aliases(unit, var).last().map(Identity::Root), self.support.storage(unit, var).map(Identity::Storage)]
+        [Some(Identity::Root(acc::alias_root(unit, var))), self.support.storage(unit, var).map(Identity::Storage)]
     }
 
     /// Takes in a clause that was added to the current construct.
@@ -71,7 +72,7 @@ impl<'a> VisibleClauses<'a> {
 
     /// The result of the first visible clause whose variable has one of `identities`.
     pub(super) fn covering(&self, identities: &Identities) -> Option<ValueId> {
-        let mut indices = self.holders.iter().map(|holder| &self.clauses[holder]).chain([&self.added]);
+        let mut indices = self.holders.iter().map(|&holder| &self.clauses[holder]).chain([&self.added]);
         indices.find_map(|index| {
             let matches = identities.iter().flatten().filter_map(|identity| index.get(identity));
             matches.min_by_key(|&&(position, _)| position).map(|&(_, clause)| clause)

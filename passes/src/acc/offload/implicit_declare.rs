@@ -7,7 +7,7 @@
 use accolade_dialects::acc::{
     Compute, DataClause, DataEntry, DeclareAttr, OffloadOps, Recipe, RoutineInfo, SpecializedRoutine,
 };
-use accolade_ir_core::{Module, Op, OpId, Point, Traits, Unit};
+use accolade_ir_core::{IdSet, Module, Op, OpId, Point, Traits, Unit};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -61,7 +61,7 @@ fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'
     let (mut hoists, mut needs) = (Vec::new(), Vec::new());
     let has_constructs = Compute::may_be_in(unit);
     for root in unit.top_ops().filter(|op| !op.has(Traits::SYMBOL_TABLE)) {
-        let mut hoisted = HashSet::default();
+        let mut hoisted = IdSet::default();
         for construct in has_constructs.then(|| outermost_constructs(root)).into_iter().flatten() {
             for op in construct.walk() {
                 if addressed_symbol(op).and_then(|name| symbols.get(name)).is_some_and(|top| is_mappable(top.op)) {
@@ -73,7 +73,7 @@ fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'
             }
         }
         if RoutineInfo::of(root).is_some() || SpecializedRoutine::of(root).is_some() {
-            root.walk().filter(|op| !hoisted.contains(&op.id())).for_each(|op| add_needs(op, symbols, &mut needs));
+            root.walk().filter(|op| !hoisted.contains(op.id())).for_each(|op| add_needs(op, symbols, &mut needs));
         } else if DeclareAttr::of(root).is_some() {
             add_needs_of_definition(root, symbols, &mut needs);
         }

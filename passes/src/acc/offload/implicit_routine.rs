@@ -134,14 +134,15 @@ impl<'a> Planner<'a> {
 
 /// Puts each routine just before its function.
 fn add_routines(module: &mut Module, mut additions: Vec<Addition>) {
+    let f = Routine::FIELDS;
     let cx = module.cx().clone();
     additions.sort_by_key(|addition| addition.position);
     let mut additions = additions.into_iter().peekable();
     for (position, mut unit) in std::mem::take(module.units_mut()).into_iter().enumerate() {
         while let Some(Addition { name, function, .. }) = additions.next_if(|addition| addition.position == position) {
             let (target, mut routine) = (unit.op(function), Unit::new(&cx));
-            let state = OpState::new(Routine::KIND).attr("sym_name", cx.string_attr(&name)).flag("implicit", true);
-            let state = state.attr("func_name", target.symbol_name().map(|name| cx.symbol_attr(name)));
+            let state = OpState::new(Routine::KIND).attr(f.sym_name, cx.string_attr(&name)).flag(f.implicit, true);
+            let state = state.attr(f.func_name, target.symbol_name().map(|name| cx.symbol_attr(name)));
             Builder::top_level(&cx, &mut routine, target.loc()).insert(state);
             module.units_mut().push(routine);
             unit.set_attr(function, RoutineInfo::NAME, cx.dialect_attr(RoutineInfo(vec![cx.symbol_attr(&name)])));

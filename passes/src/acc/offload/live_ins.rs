@@ -5,8 +5,8 @@
 
 use accolade_dialects::acc::{Bounds, Compute, DataEntry, OffloadOps};
 use accolade_ir_core::schema::ViewLike;
-use accolade_ir_core::{Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit};
-use foldhash::{HashMap, HashSet};
+use accolade_ir_core::{IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit};
+use slotmap::SecondaryMap;
 
 use super::{addressed_symbol, is_constant, is_on_device};
 use crate::UnitPass;
@@ -20,25 +20,24 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let mut constructs: Vec<_> = task.roots().flat_map(postorder).collect();
-    constructs.retain(|&op| Compute::of(task.unit.op(op)).is_some());
-    let mut judge = Judge { symbols: task.symbols, verdicts: HashMap::default() };
+    let constructs = task.list(task.roots().flat_map(postorder).filter(|&op| Compute::of(task.unit.op(op)).is_some()));
+    let mut judge = Judge { symbols: task.symbols, verdicts: SecondaryMap::default() };
     constructs.into_iter().for_each(|construct| localize(task.unit, construct, &mut judge));
     Ok(())
 }
 
 fn localize(unit: &mut Unit, construct: OpId, judge: &mut Judge<'_>) {
-    let Some(entry) = unit.entry_block(unit.op(construct).regions()[0]) else { return };
+    let Some(entry) = unit.entry_block(unit.op(construct).body()) else { return };
     let layers = cheap_live_ins(unit.op(construct), judge);
     let moved = used_only_inside(unit.op(construct), &layers.concat());
     // LLVM's order: the deepest layer first, and in each the copies, then the moved ops backwards.
     let arranged = layers.iter().rev().flat_map(|layer| {
-        layer.iter().filter(|op| !moved.contains(op)).chain(layer.iter().rev().filter(|op| moved.contains(op)))
+        layer.iter().filter(|&&op| !moved.contains(op)).chain(layer.iter().rev().filter(|&&op| moved.contains(op)))
     });
     let point = unit.ops(entry).next().map_or(Point::End(entry), |first| Point::Before(first.id()));
     let mut copies = Mapping::default();
     for op in definitions_first(unit, &arranged.copied().collect::<Vec<_>>()) {
-        if moved.contains(&op) {
+        if moved.contains(op) {
             unit.move_op(op, point);
         } else {
             unit.clone_op(op, point, &mut copies);
@@ -51,7 +50,7 @@ fn localize(unit: &mut Unit, construct: OpId, judge: &mut Judge<'_>) {
 fn cheap_live_ins(construct: Op<'_>, judge: &mut Judge<'_>) -> Vec<Vec<OpId>> {
     let (unit, mut users) = (construct.unit(), postorder(construct));
     users.pop();
-    let (mut layers, mut found) = (Vec::new(), HashSet::default());
+    let (mut layers, mut found) = (Vec::new(), IdSet::default());
     while !users.is_empty() {
         let operands = users.iter().flat_map(|&user| unit.op(user).operands());
         let outside = operands.filter_map(|&value| unit.defining_op(value)).filter(|op| !op.is_inside(construct.id()));
@@ -62,11 +61,11 @@ fn cheap_live_ins(construct: Op<'_>, judge: &mut Judge<'_>) -> Vec<Vec<OpId>> {
 }
 
 /// Those of `ops` that nothing outside `construct` will need once they are in it.
-fn used_only_inside(construct: Op<'_>, ops: &[OpId]) -> HashSet<OpId> {
-    let (unit, mut moved) = (construct.unit(), HashSet::default());
+fn used_only_inside(construct: Op<'_>, ops: &[OpId]) -> IdSet<OpId> {
+    let (unit, mut moved) = (construct.unit(), IdSet::default());
     for op in definitions_first(unit, ops).into_iter().rev() {
         let mut users = unit.op(op).results().iter().flat_map(|&result| unit.users(result));
-        if users.all(|user| moved.contains(&user.id()) || user.is_inside(construct.id())) {
+        if users.all(|user| moved.contains(user.id()) || user.is_inside(construct.id())) {
             moved.insert(op);
         }
     }
@@ -76,7 +75,7 @@ fn used_only_inside(construct: Op<'_>, ops: &[OpId]) -> HashSet<OpId> {
 /// Decides which ops device code can run for itself.
 struct Judge<'a> {
     symbols: &'a Symbols<'a>,
-    verdicts: HashMap<OpId, bool>,
+    verdicts: SecondaryMap<OpId, bool>,
 }
 
 impl Judge<'_> {
@@ -84,7 +83,7 @@ impl Judge<'_> {
     fn is_cheap(&mut self, mut op: Op<'_>) -> bool {
         let mut views = Vec::new();
         let verdict = loop {
-            if let Some(&verdict) = self.verdicts.get(&op.id()) {
+            if let Some(&verdict) = self.verdicts.get(op.id()) {
                 break verdict;
             }
             self.verdicts.insert(op.id(), false);

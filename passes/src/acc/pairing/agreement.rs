@@ -1,7 +1,7 @@
 //! Whether an exit op is the right one for its entry op.
 
 use accolade_dialects::acc::{Bounds, DataClause, DataEntry, DataExit};
-use accolade_ir_core::{Attr, Op, OpKind, Result, Traits, Unit, ValueId};
+use accolade_ir_core::{Attr, Op, OpKind, Result, Unit, ValueId};
 
 use super::describe;
 
@@ -78,5 +78,5 @@ pub(super) fn constant(unit: &Unit, value: ValueId) -> Option<Attr> {
         &[source] if op.is::<accolade_ir_core::builtin::UnrealizedConversionCast>() => unit.defining_op(source)?,
         _ => op,
     };
-    op.attr("value").filter(|_| op.has(Traits::CONSTANT))
+    op.constant_value()
 }

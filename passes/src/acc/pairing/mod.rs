@@ -9,8 +9,8 @@ mod duties;
 mod globals;
 
 use accolade_dialects::acc::{DataEntry, DataExit};
-use accolade_ir_core::{Diagnostic, Module, Op, OpId, Unit};
-use foldhash::HashSet;
+use accolade_ir_core::{Diagnostic, IdSet, Module, Op, OpId, Unit};
+
 use rayon::prelude::*;
 
 use crate::analysis::cfg::Cfg;
@@ -48,7 +48,7 @@ fn check_unit(unit: &Unit) -> Vec<Diagnostic> {
 }
 
 /// The `declare_enter` ops among the steps of `cfg` that have a `declare_exit`, but not once on every path.
-pub(crate) fn partly_closed_declares(unit: &Unit, cfg: &Cfg) -> HashSet<OpId> {
+pub(crate) fn partly_closed_declares(unit: &Unit, cfg: &Cfg) -> IdSet<OpId> {
     let duties = Duties::new(unit, cfg, None);
     let is_other =
         |&(opener, awaited): &(Op<'_>, Awaited)| awaited != Awaited::DeclareExit || !unit.is_used(opener.result());

@@ -1,7 +1,8 @@
 //! Atomic ops as the plain loads and stores that suffice for one thread.
 
 use accolade_dialects::acc::{
-    AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite, Generated, PointerLikeType, Unsupported, pointer_like,
+    AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite, Generated, PointerLikeType, Unsupported, atomic_location,
+    pointer_like,
 };
 use accolade_ir_core::{Builder, OpId, RegionId, Result, Type, ValueId};
 
@@ -26,7 +27,7 @@ pub(super) fn convert(b: &mut Builder<'_>, id: OpId) -> Result<()> {
         return Ok(());
     };
     converted.map_err(|reason| {
-        let ty = b.cx().spell_type(b.ty(b.op(id).operands()[0]));
+        let ty = b.cx().spell_type(b.ty(atomic_location(b.op(id)).expect("it is atomic")));
         b.op(id).error(format_args!("on a `{ty}` cannot be turned into host code: {reason}"))
     })?;
     b.erase(id);

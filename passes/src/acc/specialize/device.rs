@@ -14,7 +14,7 @@ pub(crate) const PASS: PassInfo =
     });
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let mut directives = Vec::new();
+    let mut directives = task.list([]);
     for function in task.roots() {
         let is_all_device = SpecializedRoutine::of(function).is_some();
         let in_device_code = |&op: &Op<'_>| directs_device(op) && (is_all_device || Compute::enclosing(op).is_some());

@@ -29,7 +29,7 @@ impl Pass for SpecializeForHost {
         context.edit_units(module, is_function, |task| {
             let functions = task.roots().filter(|&function| SpecializedRoutine::of(function).is_none());
             let ops = functions.flat_map(Op::walk).filter(|&op| is_acc(op) && (self.takes_all || is_orphan(op)));
-            let ops: Vec<_> = ops.map(Op::id).collect();
+            let ops = task.list(ops.map(Op::id));
             let mut host_code = HostCode::new(task);
             host_code.convert(task.unit, &ops)?;
             host_code.finish(task);

@@ -5,11 +5,10 @@
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::scf;
-use accolade_ir_core::{Builder, Mapping, Op, OpId, OpState, Point, Result, Severity, Unit, ValueId};
-use foldhash::HashSet;
+use accolade_ir_core::{Builder, IdSet, Mapping, Op, OpId, OpState, Point, Result, Severity, Unit, ValueId};
 
 use super::host::HostCode;
-use super::host_variable;
+use super::mapped_variable;
 use crate::UnitPass;
 use crate::util::edit::{definitions_first, is_acc, postorder};
 use crate::util::private_clauses::private_clauses;
@@ -27,8 +26,7 @@ fn is_conditional(op: Op<'_>) -> bool {
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
     let mut host_code = HostCode::new(task);
-    let mut constructs: Vec<_> = task.roots().flat_map(postorder).collect();
-    constructs.retain(|&op| is_conditional(task.unit.op(op)));
+    let constructs = task.list(task.roots().flat_map(postorder).filter(|&op| is_conditional(task.unit.op(op))));
     let declared =
         task.walk().filter(|op| op.is::<acc::DeclareEnter>()).flat_map(acc::data_operands).copied().collect();
     for construct in constructs {
@@ -45,18 +43,13 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
 }
 
 /// Splits the construct at the builder, or else changes nothing that matters.
-fn split(
-    b: &mut Builder<'_>,
-    construct: OpId,
-    declared: &HashSet<ValueId>,
-    host_code: &mut HostCode<'_>,
-) -> Result<()> {
+fn split(b: &mut Builder<'_>, construct: OpId, declared: &IdSet<ValueId>, host_code: &mut HostCode<'_>) -> Result<()> {
     let device_ops = device_ops(b.op(construct), declared)?;
     let condition = acc::if_cond(b.op(construct)).expect("it was chosen for its condition");
     let [(device, device_end), (host, host_end)] =
         [(); 2].map(|()| b.region(&[], |b, _| b.insert(OpState::new(scf::Yield::KIND))));
-    let choice = OpState::new(scf::If::KIND).operand("condition", condition);
-    let choice = b.insert(choice.region("then_region", device).region("else_region", host));
+    let choice = OpState::new(scf::If::KIND).operand(scf::If::FIELDS.condition, condition);
+    let choice = b.insert(choice.region(scf::If::FIELDS.then_region, device).region(scf::If::FIELDS.else_region, host));
 
     let mut mapping = Mapping::default();
     let clauses: Vec<_> = private_clauses(b.op(construct)).map(|clause| clause.id()).collect();
@@ -72,7 +65,7 @@ fn split(
         return Err(obstacle);
     }
 
-    b.set_operand_group(construct, "if_cond", &[]);
+    b.set_operand_group(construct, Compute::FIELDS.if_cond, &[]);
     device_ops.into_iter().for_each(|op| b.move_op(op, Point::Before(device_end)));
     Ok(())
 }
@@ -80,9 +73,8 @@ fn split(
 /// Has `op` name the host's variables, whether the construct's own clauses map them or those of a data region around
 /// it.
 fn use_host_variables(unit: &mut Unit, op: OpId) {
-    for index in 0..unit.op(op).operands().len() {
-        let operand = unit.op(op).operands()[index];
-        let variable = host_variable(unit, operand);
+    for (index, operand) in unit.op(op).operands().to_vec().into_iter().enumerate() {
+        let variable = acc::chain_end(unit, operand, mapped_variable);
         if variable != operand {
             unit.set_operand(op, index, variable);
         }
@@ -91,12 +83,12 @@ fn use_host_variables(unit: &mut Unit, op: OpId) {
 
 /// What runs only if the condition holds, in order: the construct's own clauses, itself, and the exits of those
 /// clauses.
-fn device_ops(construct: Op<'_>, declared: &HashSet<ValueId>) -> Result<Vec<OpId>> {
+fn device_ops(construct: Op<'_>, declared: &IdSet<ValueId>) -> Result<Vec<OpId>> {
     let unit = construct.unit();
     // The condition has no say in what a `declare`, or a data region around the construct, maps.
-    let enclosing: HashSet<_> = construct.ancestors().flat_map(acc::data_operands).collect();
+    let enclosing: IdSet<_> = construct.ancestors().flat_map(acc::data_operands).copied().collect();
     let own =
-        acc::data_operands(construct).iter().filter(|&value| !declared.contains(value) && !enclosing.contains(value));
+        acc::data_operands(construct).iter().filter(|&&value| !declared.contains(value) && !enclosing.contains(value));
     let mappings = own.filter_map(|&value| DataEntry::defining(unit, value));
     let entries: Vec<_> = mappings.chain(private_clauses(construct)).map(|entry| entry.id()).collect();
 
@@ -106,10 +98,10 @@ fn device_ops(construct: Op<'_>, declared: &HashSet<ValueId>) -> Result<Vec<OpId
     ops.push(construct.id());
     ops.extend(exits.iter().map(|exit| exit.id()));
 
-    let members: HashSet<_> = ops.iter().copied().collect();
+    let members: IdSet<_> = ops.iter().copied().collect();
     for op in ops.iter().map(|&op| unit.op(op)) {
         let mut users = op.results().iter().flat_map(|&result| unit.users(result));
-        let is_own = users.all(|user| members.contains(&user.id()) || user.is_inside(construct.id()));
+        let is_own = users.all(|user| members.contains(user.id()) || user.is_inside(construct.id()));
         let is_ready = op.operands().iter().all(|&operand| is_defined_before(operand, construct));
         op.ensure(is_own && is_ready && op.block() == construct.block(), "serves more than one construct")?;
     }

@@ -1,7 +1,7 @@
 //! `acc.loop` as a nest of `scf.for`.
 
 use accolade_dialects::acc::Loop;
-use accolade_dialects::arith::{self, IntPredicate, Overflow, Overflowing, constant_int};
+use accolade_dialects::arith::{self, IntPredicate, constant_int};
 use accolade_dialects::scf;
 use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type, ValueId};
 
@@ -9,7 +9,7 @@ use crate::util::regions::{exits, splice, unwrap_body};
 
 /// Converts the loop at the builder, whose private copies must have been made.
 pub(super) fn convert(b: &mut Builder<'_>, id: OpId) -> Result<()> {
-    let nest: Loop<'_> = b.op(id).cast().expect("it was chosen by its kind");
+    let nest: Loop<'_> = b.view(id);
     let (body, variables) = (nest.body(), nest.induction_vars().to_vec());
     if variables.is_empty() {
         // Its control is in its own branches.
@@ -48,8 +48,7 @@ fn open_ascending(b: &mut Builder<'_>, [lower, upper, step]: [ValueId; 3], is_in
     let [lower, mut upper] = [lower, upper].map(|bound| arith::int_cast(b, bound, Type::INDEX));
     if is_inclusive {
         let one = arith::index(b, 1);
-        let sum = OpState::new(Overflowing::ADDI).operand("lhs", upper).operand("rhs", one).result(Type::INDEX);
-        upper = b.value(sum.attr("overflowFlags", b.cx().dialect_attr(Overflow::NSW)));
+        upper = arith::add_nsw(b, upper, one);
     }
     let step = arith::int_cast(b, step, Type::INDEX);
     open(b, lower, upper, step)
@@ -74,9 +73,10 @@ fn open_counted(b: &mut Builder<'_>, bounds: [ValueId; 3], is_inclusive: bool) -
 
 /// Inserts an `scf.for` and moves into it. Returns its induction variable.
 fn open(b: &mut Builder<'_>, lower: ValueId, upper: ValueId, step: ValueId) -> ValueId {
+    let f = scf::For::FIELDS;
     let (body, end) = b.region(&[Type::INDEX], |b, _| b.insert(OpState::new(scf::Yield::KIND)));
-    let state = OpState::new(scf::For::KIND).operand("lower", lower).operand("upper", upper).operand("step", step);
-    b.insert(state.region("body", body));
+    let state = OpState::new(scf::For::KIND).operand(f.lower, lower).operand(f.upper, upper).operand(f.step, step);
+    b.insert(state.body(body));
     b.move_to(Point::Before(end));
     b.region_arguments(body)[0]
 }

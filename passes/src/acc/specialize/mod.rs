@@ -50,8 +50,7 @@ fn directs_device(op: Op<'_>) -> bool {
 /// Takes out a construct, directive or clause at the builder. What is left is the body, or the variable itself.
 fn strip(b: &mut Builder<'_>, id: OpId) -> Result<()> {
     let op = b.op(id);
-    let bounds: Vec<_> = op.operands().iter().filter_map(|&value| b.defining_op(value)?.cast::<Bounds>()).collect();
-    let bounds: Vec<_> = bounds.into_iter().map(|bounds| bounds.id()).collect();
+    let bounds: Vec<_> = op.operands().iter().filter_map(|&value| Some(b.defining::<Bounds>(value)?.id())).collect();
     if let Some(entry) = op.cast::<DataEntry>() {
         let (var, copy) = (entry.var(), entry.acc_var());
         let is_needed = b.users(copy).any(|user| !directs_device(user));
@@ -71,12 +70,9 @@ fn strip(b: &mut Builder<'_>, id: OpId) -> Result<()> {
     Ok(())
 }
 
-/// The variable that `value` stands for, through any data clauses that name the device's copy of it.
-fn host_variable(unit: &Unit, value: ValueId) -> ValueId {
-    let original = |&value: &ValueId| {
-        let entry = DataEntry::defining(unit, value)?;
-        let is_copy = !is_local_clause(*entry) && entry.kind() != DataEntry::USE_DEVICE;
-        (is_copy && unit.ty(entry.var()) == unit.ty(value)).then(|| entry.var())
-    };
-    std::iter::successors(Some(value), original).take(unit.op_count() + 1).last().unwrap_or(value)
+/// The variable that `value` is the device's copy of.
+fn mapped_variable(unit: &Unit, value: ValueId) -> Option<ValueId> {
+    let entry = DataEntry::defining(unit, value)?;
+    let is_copy = !is_local_clause(*entry) && entry.kind() != DataEntry::USE_DEVICE;
+    (is_copy && unit.ty(entry.var()) == unit.ty(value)).then(|| entry.var())
 }

@@ -8,8 +8,9 @@ use accolade_dialects::acc::{
 };
 use accolade_dialects::scf;
 use accolade_ir_core::schema::{Effect, ViewLike};
-use accolade_ir_core::{BlockId, Builder, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId};
-use foldhash::HashSet;
+use accolade_ir_core::{
+    BlockId, Builder, IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId,
+};
 
 use crate::util::edit::{enclosing_entry_block, remap_inside};
 use crate::util::inline_recipe::PrivateCopy;
@@ -20,7 +21,7 @@ pub(super) struct Privatizer<'a> {
     symbols: &'a Symbols<'a>,
     /// The results of the clauses whose variable can serve as its own private copy, as a loop's index usually can:
     /// nothing ever reads it.
-    spare: HashSet<ValueId>,
+    spare: IdSet<ValueId>,
     /// The functions that the copies call, which the module may lack.
     pub(super) declarations: Vec<Unit>,
 }
@@ -36,7 +37,7 @@ impl<'a> Privatizer<'a> {
 
     /// Carries what is known of the clauses in and on `original` over to a clone of it.
     pub(super) fn note_clone(&mut self, original: Op<'_>, mapping: &Mapping) {
-        let spare: Vec<_> = original.walk().flat_map(Op::operands).filter(|value| self.spare.contains(value)).collect();
+        let spare: Vec<_> = original.walk().flat_map(Op::operands).filter(|&&it| self.spare.contains(it)).collect();
         self.spare.extend(spare.into_iter().map(|&value| mapping.value(value)));
     }
 
@@ -45,9 +46,9 @@ impl<'a> Privatizer<'a> {
         let start = b.op(holder).previous().map(Op::id);
         let (mut mapping, mut copies) = (Mapping::default(), Vec::new());
         for id in private_clauses(b.op(holder)).map(|clause| clause.id()).collect::<Vec<_>>() {
-            let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
+            let clause: DataEntry<'_> = b.view(id);
             let (original, private) = (clause.var(), clause.acc_var());
-            let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(&private);
+            let needs_copy = clause.kind() != DataEntry::REDUCTION && !self.spare.contains(private);
             let value = if needs_copy {
                 let copy = self.make_copy(b, id)?;
                 copies.push_mut(copy).value()
@@ -68,7 +69,7 @@ impl<'a> Privatizer<'a> {
     }
 
     fn make_copy(&mut self, b: &mut Builder<'_>, id: OpId) -> Result<HostCopy<'a>> {
-        let clause: DataEntry<'_> = b.op(id).cast().expect("a clause is an entry op");
+        let clause: DataEntry<'_> = b.view(id);
         let (original, is_filled) = (clause.var(), clause.kind() == DataEntry::FIRSTPRIVATE);
         let recipe = clause.recipe().and_then(|name| Recipe::of(self.symbols.get(name)?));
         let is_usable = recipe.is_some_and(|recipe| fits(recipe, b.ty(original)));
@@ -105,7 +106,7 @@ impl<'a> Privatizer<'a> {
         build: impl FnOnce(&mut Builder<'_>, &mut RecipeScope<'_>) -> Generated<T>,
     ) -> Result<T> {
         let mut scope = RecipeScope::new(purpose, self.symbols);
-        let original = b.op(clause).operands()[0];
+        let original = b.view::<DataEntry>(clause).var();
         scope.may_be_absent =
             acc::mappable(b.cx(), b.ty(original)).is_some_and(|model| model.may_be_absent(b, original));
         let built = build(b, &mut scope);
@@ -152,7 +153,7 @@ fn only_effect_is(op: Op<'_>, effect: Effect, value: ValueId) -> bool {
 /// written, or named in plain `private` clauses.
 fn spare_clauses(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> Option<Vec<ValueId>> {
     let allocation = unit.defining_op(storage)?;
-    let (mut names, mut holders, mut clauses) = (vec![storage], HashSet::default(), Vec::new());
+    let (mut names, mut holders, mut clauses) = (vec![storage], IdSet::default(), Vec::new());
     while let Some(name) = names.pop() {
         for user in unit.users(name) {
             if let Some(clause) = user.cast::<DataEntry>() {
@@ -171,7 +172,7 @@ fn spare_clauses(unit: &Unit, symbols: &Symbols<'_>, storage: ValueId) -> Option
     // Two copies that exist at once cannot share it.
     holders
         .iter()
-        .all(|&holder| unit.op(holder).ancestors().all(|outer| !holders.contains(&outer.id())))
+        .all(|holder| unit.op(holder).ancestors().all(|outer| !holders.contains(outer.id())))
         .then_some(clauses)
 }
 
@@ -202,9 +203,8 @@ fn hoist_stack_memory(unit: &mut Unit, start: Option<OpId>, holder: OpId) {
     let Some(frame) = stack_frame(unit.op(holder)) else { return };
     let inserted = std::iter::successors(unit.op(holder).previous(), |op| op.previous());
     let inserted = inserted.take_while(|op| Some(op.id()) != start);
-    let allocations: Vec<_> =
-        inserted.filter(|op| op.name().ends_with(".alloca") && op.operands().is_empty()).collect();
-    for allocation in allocations.into_iter().map(Op::id).collect::<Vec<_>>() {
+    let allocations = inserted.filter(|op| op.name().ends_with(".alloca") && op.operands().is_empty());
+    for allocation in allocations.map(Op::id).collect::<Vec<_>>() {
         unit.move_op(allocation, Point::Start(frame));
     }
 }

@@ -9,8 +9,8 @@ mod subscripts;
 
 use accolade_dialects::{acc, arith, fir};
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{Op, Symbols, Traits, ValueId};
-use foldhash::{HashMap, HashSet};
+use accolade_ir_core::{IdSet, Op, SparseMap, Symbols, Traits, ValueId};
+use foldhash::HashMap;
 
 pub(crate) use self::alias::{Reference, variable_of};
 use self::alias::{Touch, flows};
@@ -36,14 +36,14 @@ pub(crate) struct Body<'a> {
     acc_loop: acc::Loop<'a>,
     /// The accesses of each variable, in order of first appearance.
     variables: Vec<Vec<Touch<'a>>>,
-    written: HashSet<ValueId>,
+    written: IdSet<ValueId>,
 }
 
 impl<'a> Body<'a> {
     pub(crate) fn of(acc_loop: acc::Loop<'a>) -> Self {
         let unit = acc_loop.unit();
-        let mut body = Self { acc_loop, variables: Vec::new(), written: HashSet::default() };
-        let mut positions = HashMap::default();
+        let mut body = Self { acc_loop, variables: Vec::new(), written: IdSet::default() };
+        let mut positions = SparseMap::default();
         for op in unit.walk_region(acc_loop.body()) {
             for (access, address) in flows(op) {
                 let mut reference = Reference::of(unit, address);
@@ -55,9 +55,11 @@ impl<'a> Body<'a> {
                     reference.path = None;
                 }
                 if !is_own || leads_outside {
-                    let position = *positions.entry(reference.root).or_insert(body.variables.len());
-                    body.variables.resize_with(body.variables.len().max(position + 1), Vec::new);
-                    body.variables[position].push(Touch { op, access, address, reference });
+                    if !positions.contains_key(reference.root) {
+                        positions.insert(reference.root, body.variables.len());
+                        body.variables.push(Vec::new());
+                    }
+                    body.variables[positions[reference.root]].push(Touch { op, access, address, reference });
                 }
             }
         }
@@ -115,13 +117,15 @@ impl<'a> Body<'a> {
         let mut temporaries = Vec::new();
         for (variable, accesses) in self.written_variables().filter(|(variable, _)| variable.is_plain_scalar(unit)) {
             let (is_exposed, is_assigned) =
-                (flow.exposed.contains(&variable.root), flow.assigned.contains(&variable.root));
+                (flow.exposed.contains(variable.root), flow.assigned.contains(variable.root));
             let is_live = scalars.is_live_after(*self.acc_loop, variable);
             let all_are = |kinds: &[Access]| accesses.iter().all(|touch| kinds.contains(&touch.access));
             // The threads share a flag that some iterations set, an argument that callees may only read, and atomics.
             let is_flag = all_are(&[Access::Assign]) && !is_assigned;
             let is_argument = all_are(&[Access::Refer, Access::Read, Access::Lend]) && is_live;
-            if is_marked && (is_flag || is_argument || accesses.iter().any(|touch| is_atomic(touch.op))) {
+            if is_marked
+                && (is_flag || is_argument || accesses.iter().any(|touch| acc::atomic_location(touch.op).is_some()))
+            {
                 continue;
             } else if is_exposed && (is_live || !is_marked) {
                 return Err(Obstacle::CarriedScalar(variable.name()));
@@ -206,10 +210,6 @@ impl<'a> Body<'a> {
 fn is_do_variable(accesses: &[Touch<'_>]) -> bool {
     let mut stores = accesses.iter().filter_map(|touch| touch.op.cast::<fir::Store>());
     stores.any(|store| store.unit().defining_op(store.value()).is_none_or(|op| op.kind() == arith::Overflowing::ADDI))
-}
-
-fn is_atomic(op: Op<'_>) -> bool {
-    op.is::<acc::AtomicRead>() || op.is::<acc::AtomicWrite>() || op.is::<acc::AtomicUpdate>()
 }
 
 /// Whether a procedure can reach the variable only as an argument: it is a local or a dummy, and nothing else names it.

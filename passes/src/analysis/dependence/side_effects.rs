@@ -3,10 +3,13 @@
 use accolade_dialects::fir::{self, mangle};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::schema::{Call, Effect};
-use accolade_ir_core::{Context, Op, Symbols, Type, ValueId};
+use accolade_ir_core::{Attr, Context, Name, Op, Symbols, Type, ValueId};
 use foldhash::HashSet;
 
 use crate::analysis::accesses::is_pure_call;
+
+/// flang's mark on the functions of its library.
+const IN_RUNTIME: Name<Attr> = Name::new("fir.runtime");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SideEffects {
@@ -75,7 +78,7 @@ fn is_arithmetic_call(op: Op<'_>, symbols: &Symbols<'_>) -> bool {
     let callee = op.interface::<Call>().and_then(|call| symbols.get((call.callee)(op)?));
     let are_numbers =
         |values: &[ValueId]| !values.is_empty() && values.iter().all(|&value| fir::is_trivial(op.cx(), op.ty(value)));
-    callee.is_some_and(|callee| callee.attr("fir.runtime").is_some())
+    callee.is_some_and(|callee| callee.attr(IN_RUNTIME).is_some())
         && are_numbers(op.operands())
         && are_numbers(op.results())
 }

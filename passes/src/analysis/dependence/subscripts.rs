@@ -1,8 +1,8 @@
 //! Subscripts as linear functions, and whether two of them can meet in different iterations.
 
 use accolade_dialects::{acc, arith, fir, hlfir};
-use accolade_ir_core::{Op, Traits, ValueId};
-use foldhash::{HashMap, HashSet};
+use accolade_ir_core::{IdSet, Op, SparseMap, Traits, ValueId};
+
 use smallvec::SmallVec;
 
 use super::alias::Reference;
@@ -71,17 +71,18 @@ impl Linear {
 pub(super) struct Subscripts<'a> {
     acc_loop: acc::Loop<'a>,
     /// The variables that the induction variables are stored in, with their depths.
-    indices: HashMap<ValueId, usize>,
-    written: HashSet<ValueId>,
+    indices: SparseMap<ValueId, usize>,
+    written: IdSet<ValueId>,
 }
 
 impl<'a> Subscripts<'a> {
     /// `written` holds every variable that the loop may write.
-    pub(super) fn new(acc_loop: acc::Loop<'a>, written: HashSet<ValueId>) -> Self {
-        let (unit, mut indices) = (acc_loop.unit(), HashMap::default());
+    pub(super) fn new(acc_loop: acc::Loop<'a>, written: IdSet<ValueId>) -> Self {
+        let (unit, mut indices) = (acc_loop.unit(), SparseMap::default());
         for (depth, &index) in acc_loop.induction_vars().iter().enumerate() {
-            let stores = unit.users(index).filter(|user| user.is::<fir::Store>() && user.parent() == Some(*acc_loop));
-            let roots = stores.map(|store| Reference::of(unit, store.operands()[1]).root);
+            let stores = unit.users(index).filter(|user| user.parent() == Some(*acc_loop));
+            let roots =
+                stores.filter_map(Op::cast::<fir::Store>).map(|store| Reference::of(unit, store.address()).root);
             indices.extend(roots.filter(|root| acc_loop.private_operands().contains(root)).map(|root| (root, depth)));
         }
         Self { acc_loop, indices, written }
@@ -105,7 +106,7 @@ impl<'a> Subscripts<'a> {
         }
         let op = unit.defining_op(value);
         if let Some(constant) = op.filter(|op| op.has(Traits::CONSTANT)) {
-            return Some(Linear { terms: SmallVec::new(), constant: unit.cx().as_int(constant.attr("value")?)? });
+            return Some(Linear { terms: SmallVec::new(), constant: unit.cx().as_int(constant.constant_value()?)? });
         }
         if !unit.is_defined_inside(value, self.acc_loop.id()) {
             return Some(Linear::term(Quantity::Invariant(value)));
@@ -114,14 +115,19 @@ impl<'a> Subscripts<'a> {
     }
 
     fn computed(&self, op: Op<'_>, budget: u32) -> Option<Linear> {
-        let operand = |position: usize| self.linear(op.operands()[position], budget);
+        if let Some(load) = op.cast::<fir::Load>() {
+            return self.loaded(load.address());
+        }
+        let same = op.cast().filter(|&it| widens(it)).map(fir::Convert::value);
+        if let Some(same) = same.or(op.cast().map(hlfir::NoReassoc::input)) {
+            return self.linear(same, budget);
+        }
+        let op = op.cast::<arith::Overflowing>()?;
+        let (lhs, rhs) = (self.linear(op.lhs(), budget)?, self.linear(op.rhs(), budget)?);
         match op.kind() {
-            kind if kind == fir::Load::KIND => self.loaded(op.operands()[0]),
-            kind if kind == hlfir::NoReassoc::KIND || kind == fir::Convert::KIND && widens(op) => operand(0),
-            kind if kind == arith::Overflowing::ADDI => operand(0)?.plus(&operand(1)?, 1),
-            kind if kind == arith::Overflowing::SUBI => operand(0)?.plus(&operand(1)?, -1),
+            kind if kind == arith::Overflowing::ADDI => lhs.plus(&rhs, 1),
+            kind if kind == arith::Overflowing::SUBI => lhs.plus(&rhs, -1),
             kind if kind == arith::Overflowing::MULI => {
-                let (lhs, rhs) = (operand(0)?, operand(1)?);
                 let (factor, other) = if lhs.terms.is_empty() { (lhs, rhs) } else { (rhs, lhs) };
                 Linear::default().plus(&other, factor.constant).filter(|_| factor.terms.is_empty())
             }
@@ -133,17 +139,17 @@ impl<'a> Subscripts<'a> {
         let unit = self.acc_loop.unit();
         let variable = Some(Reference::of(unit, address)).filter(|variable| variable.is_plain_scalar(unit))?;
         // An `associate` name gets its value before it is declared, so it is not among the written variables.
-        let varies = self.written.contains(&variable.root) || unit.is_defined_inside(variable.root, self.acc_loop.id());
+        let varies = self.written.contains(variable.root) || unit.is_defined_inside(variable.root, self.acc_loop.id());
         let invariant = (!varies).then_some(Quantity::Invariant(variable.root));
-        self.indices.get(&variable.root).map(|&depth| Quantity::Index(depth)).or(invariant).map(Linear::term)
+        self.indices.get(variable.root).map(|&depth| Quantity::Index(depth)).or(invariant).map(Linear::term)
     }
 }
 
 /// Whether a conversion keeps the value of an integer.
-fn widens(convert: Op<'_>) -> bool {
+fn widens(convert: fir::Convert<'_>) -> bool {
     let width = |value| {
         let ty = convert.ty(value);
         convert.cx().int_width(ty).or((ty == accolade_ir_core::Type::INDEX).then_some(64))
     };
-    width(convert.operands()[0]).zip(width(convert.result())).is_some_and(|(from, to)| from <= to)
+    width(convert.value()).zip(width(convert.result())).is_some_and(|(from, to)| from <= to)
 }

@@ -3,14 +3,13 @@
 use accolade_dialects::arith::constant_int;
 use accolade_dialects::{cf, scf};
 use accolade_ir_core::schema::Branch;
-use accolade_ir_core::{Builder, OpId, Point, Unit};
-use foldhash::HashSet;
+use accolade_ir_core::{Builder, IdSet, OpId, Point, Unit};
 
 /// Replaces a conditional with a constant condition by the side that it takes, and says whether it did.
 pub(super) fn decide(b: &mut Builder<'_>, id: OpId) -> bool {
     let op = b.op(id);
-    let is_conditional = op.is::<scf::If>() || op.is::<cf::CondBr>();
-    let Some(condition) = is_conditional.then(|| constant_int(b, op.operands()[0])).flatten() else { return false };
+    let condition = op.cast().map(scf::If::condition).or(op.cast().map(cf::CondBr::condition));
+    let Some(condition) = condition.and_then(|condition| constant_int(b, condition)) else { return false };
     let side = usize::from(condition == 0);
     let mut results = Vec::new();
     if let Some(branch) = op.interface::<Branch>() {
@@ -34,8 +33,8 @@ pub(super) fn erase_unreachable_blocks(unit: &mut Unit, op: OpId) {
     }
     for region in unit.op(op).regions().to_vec() {
         if unit.blocks(region).nth(1).is_some() {
-            let reached: HashSet<_> = unit.reverse_postorder(region).into_iter().collect();
-            let unreached: Vec<_> = unit.blocks(region).filter(|block| !reached.contains(block)).collect();
+            let reached: IdSet<_> = unit.reverse_postorder(region).into_iter().collect();
+            let unreached: Vec<_> = unit.blocks(region).filter(|&block| !reached.contains(block)).collect();
             unit.erase_blocks(&unreached);
         }
     }

@@ -28,7 +28,7 @@ fn decide_if_clause(b: &mut Builder<'_>, id: OpId) -> bool {
         None => false,
         Some(0) => erase_directive(b, id),
         Some(_) => {
-            b.set_operand_group(id, "if_cond", &[]);
+            b.set_operand_group(id, Update::FIELDS.if_cond, &[]);
             true
         }
     }
@@ -57,6 +57,7 @@ fn erase_directive(b: &mut Builder<'_>, id: OpId) -> bool {
 
 /// An update that keeps the old value is nothing, and one that ignores it is a write.
 fn simplify_atomic_update(b: &mut Builder<'_>, id: OpId) -> bool {
+    let f = AtomicWrite::FIELDS;
     let Some(update) = b.op(id).cast::<AtomicUpdate>() else { return false };
     let Some(end) = b.only_block(update.body()).and_then(|block| b.terminator(block)) else { return false };
     // A capture must keep both of its ops.
@@ -64,15 +65,15 @@ fn simplify_atomic_update(b: &mut Builder<'_>, id: OpId) -> bool {
     if is_captured || update.walk().skip(1).any(|op| own_impact(op) == Impact::Changes) {
         return false;
     }
-    let new = end.operands()[0];
+    let Some(&[new]) = end.cast().map(acc::Yield::values) else { return false };
     if new != b.region_arguments(update.body())[0] {
-        let write = OpState::new(AtomicWrite::KIND).operand("x", update.x()).operands("if_cond", update.if_cond());
+        let write = OpState::new(AtomicWrite::KIND).operand(f.x, update.x()).operands(f.if_cond, update.if_cond());
         let new = match (b.is_defined_inside(new, id), constant_attr(b, new)) {
             (false, _) => new,
             (true, Some(value)) => constant(b, value),
             (true, None) => return false,
         };
-        b.insert(write.operand("value", new));
+        b.insert(write.operand(f.value, new));
     }
     b.erase(id);
     true
@@ -89,7 +90,7 @@ fn erase_empty_environment(b: &mut Builder<'_>, id: OpId) -> bool {
         return false;
     }
     if let Some(wait) = wait {
-        let state = OpState::new(Wait::KIND).operands("wait_operands", wait.queues.iter().copied());
+        let state = OpState::new(Wait::KIND).operands(Wait::FIELDS.wait_operands, wait.queues.iter().copied());
         b.insert(state);
     }
     b.erase(id);

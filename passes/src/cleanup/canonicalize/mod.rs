@@ -8,11 +8,11 @@ mod constants;
 mod directives;
 mod fold;
 
-use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Unit};
+use accolade_ir_core::{Builder, Module, Op, OpId, Point};
 
 use super::effects::erase_if_dead;
 use crate::util::edit::postorder;
-use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
+use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError, Task};
 
 const UNUSED: &str = "accepted for mlir-opt's sake; changes nothing";
 
@@ -42,25 +42,21 @@ struct Canonicalize {
 
 impl Pass for Canonicalize {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(
-            module,
-            |unit| unit.op_count() > 1,
-            |task| {
-                let roots: Vec<_> = task.roots().map(Op::id).collect();
-                roots.into_iter().for_each(|root| self.simplify(task.cx, task.unit, root));
-                Ok(())
-            },
-        )?;
-        Ok(())
+        let edit = |task: &mut Task<'_>| {
+            task.list(task.roots().map(Op::id)).into_iter().for_each(|root| self.simplify(task, root));
+            Ok(())
+        };
+        context.edit_units(module, |unit| unit.op_count() > 1, edit).map(drop)
     }
 }
 
 impl Canonicalize {
-    fn simplify(&self, cx: &Context, unit: &mut Unit, root: OpId) {
+    fn simplify(&self, task: &mut Task<'_>, root: OpId) {
+        let (cx, unit) = (task.cx, &mut *task.unit);
         if !unit.contains(root) {
             return;
         }
-        constants::gather(unit, root);
+        constants::gather(unit, root, task.scratch);
         for op in postorder(unit.op(root)) {
             if unit.contains(op) {
                 if self.erases_blocks {
@@ -71,7 +67,7 @@ impl Canonicalize {
             }
         }
         if unit.contains(root) {
-            constants::gather(unit, root);
+            constants::gather(unit, root, task.scratch);
             erase_if_dead(unit, unit.op(root).walk().map(Op::id).collect());
         }
     }

@@ -5,8 +5,7 @@
 
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{acc, hlfir};
-use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Unit, ValueId};
-use foldhash::HashSet;
+use accolade_ir_core::{Builder, IdSet, Op, OpId, OpState, Point, Result, Unit, ValueId};
 
 use super::bind::is_same;
 use super::markers::erase_with_sources;
@@ -55,7 +54,9 @@ pub(super) fn make(b: &mut Builder<'_>, site: &Site<'_>, atomic: Atomic) -> Resu
         Atomic::Capture => {
             let second = Assignment::after(b, first.assign).ok_or_else(not_scalar)?;
             let reads = |reader: &Assignment, writer: &Assignment| {
-                reader.source(b).filter(|&load| is_same(b, b.op(load).operands()[0], writer.address, |_| true))
+                reader
+                    .source(b)
+                    .filter(|&load| is_same(b, b.view::<fir::Load>(load).address(), writer.address, |_| true))
             };
             let form = "`v = x` and an update or write of `x` that does not use `v`, or an update and then `v = x`";
             let (reads_first, load) =
@@ -96,22 +97,23 @@ fn capture(b: &mut Builder<'_>, writer: &Assignment, change: Change, load: OpId,
                 writer.apply(&mut b.at(if reads_first { Point::After(read) } else { Point::Before(read) }), change);
                 b.insert(OpState::new(acc::Terminator::KIND));
             });
-            b.insert(OpState::new(acc::AtomicCapture::KIND).region("body", body));
+            b.insert(OpState::new(acc::AtomicCapture::KIND).body(body));
         }
     }
 }
 
 /// Makes `load` read a new temporary, and returns its old address and its new one.
 fn through_temporary(b: &mut Builder<'_>, load: OpId) -> (ValueId, ValueId) {
-    let (x, ty) = (b.op(load).operands()[0], b.ty(b.op(load).result()));
+    let (x, ty) = (b.view::<fir::Load>(load).address(), b.ty(b.op(load).result()));
     let temporary = build::alloca(&mut b.at(Point::Before(load)), ty, &[], &[]);
-    b.set_operand(load, 0, temporary);
+    b.set_operand_group(load, fir::Load::FIELDS.address, &[temporary]);
     (x, temporary)
 }
 
 fn read(unit: &Unit, x: ValueId, v: ValueId) -> OpState {
+    let f = acc::AtomicRead::FIELDS;
     let element = unit.cx().type_attr(fir::unwrap_ref(unit.cx(), unit.ty(v)));
-    OpState::new(acc::AtomicRead::KIND).operand("x", x).operand("v", v).attr("element_type", element)
+    OpState::new(acc::AtomicRead::KIND).operand(f.x, x).operand(f.v, v).attr(f.element_type, element)
 }
 
 impl Assignment {
@@ -137,11 +139,12 @@ impl Assignment {
     fn source(&self, unit: &Unit) -> Option<OpId> {
         let mut op = unit.defining_op(self.rhs)?;
         while !op.is::<fir::Load>() {
-            let converts = op.is::<fir::Convert>() || op.is::<hlfir::NoReassoc>() || op.is::<fir::ExtractValue>();
-            let is_on_undefined = || unit.defining_op(op.operands()[0]).is_some_and(Op::is::<fir::Undefined>);
-            let position =
-                if op.is::<fir::InsertValue>() { usize::from(is_on_undefined()) } else { converts.then_some(0)? };
-            op = unit.defining_op(op.operands()[position])?;
+            let is_undefined = |value| unit.defining::<fir::Undefined>(value).is_some();
+            let inserted =
+                |it: fir::InsertValue<'_>| if is_undefined(it.aggregate()) { it.part() } else { it.aggregate() };
+            let converted = op.cast().map(fir::Convert::value).or(op.cast().map(hlfir::NoReassoc::input));
+            op = unit
+                .defining_op(converted.or(op.cast().map(fir::ExtractValue::aggregate)).or(op.cast().map(inserted))?)?;
         }
         Some(op.id())
     }
@@ -153,10 +156,10 @@ impl Assignment {
 
     /// The ops that use the results of `sources`, at first or second hand.
     fn dependents(&self, unit: &Unit, sources: &[OpId]) -> Vec<OpId> {
-        let mut values: HashSet<_> = sources.iter().map(|&source| unit.op(source).result()).collect();
+        let mut values: IdSet<_> = sources.iter().map(|&source| unit.op(source).result()).collect();
         let mut depends = |op: Op<'_>| {
-            let depends = op.walk().flat_map(Op::operands).any(|operand| values.contains(operand));
-            values.extend(op.results().iter().filter(|_| depends));
+            let depends = op.walk().flat_map(Op::operands).any(|&operand| values.contains(operand));
+            values.extend(op.results().iter().copied().filter(|_| depends));
             depends
         };
         self.ops.iter().copied().filter(|&op| depends(unit.op(op))).collect()
@@ -183,22 +186,25 @@ impl Assignment {
 
     /// Inserts the atomic op. The assignment is left with a value that means nothing, to be erased.
     fn apply(&self, b: &mut Builder<'_>, change: Change) {
+        let f = acc::AtomicWrite::FIELDS;
         match change {
             Change::Nothing => {}
             Change::Write(value) => {
                 let value = self.converted(b, value);
-                b.insert(OpState::new(acc::AtomicWrite::KIND).operand("x", self.address).operand("value", value));
+                b.insert(OpState::new(acc::AtomicWrite::KIND).operand(f.x, self.address).operand(f.value, value));
             }
             Change::Update(loads, dependents) => {
                 let (body, old) = b.region(&[fir::unwrap_ref(b.cx(), b.ty(self.address))], |b, arguments| {
                     let block = b.block();
                     dependents.into_iter().for_each(|op| b.move_op(op, Point::End(block)));
                     let new = self.converted(b, self.rhs);
-                    b.insert(OpState::new(acc::Yield::KIND).operand("values", new));
+                    b.insert(OpState::new(acc::Yield::KIND).operand(acc::Yield::FIELDS.values, new));
                     arguments[0]
                 });
-                b.insert(OpState::new(acc::AtomicUpdate::KIND).operand("x", self.address).region("body", body));
-                b.set_operand(self.assign, 0, self.address);
+                b.insert(
+                    OpState::new(acc::AtomicUpdate::KIND).operand(acc::AtomicUpdate::FIELDS.x, self.address).body(body),
+                );
+                b.set_operand_group(self.assign, hlfir::Assign::FIELDS.rhs, &[self.address]);
                 for load in loads {
                     let loaded = b.op(load).result();
                     b.replace_all_uses(loaded, old);

@@ -5,6 +5,7 @@ use accolade_dialects::fir::{self, FortranSupport, Place, StepKind, build};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, Unit, ValueId};
 
+use crate::flang::repair::private_uses::{disown_dummy, leave_storage};
 use crate::util::edit::remap_inside;
 use crate::util::private_clauses::is_holder;
 
@@ -12,23 +13,20 @@ pub(super) fn source_name(unit: &Unit, variable: ValueId) -> String {
     FortranSupport.variable_name(unit, variable)
 }
 
-fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
-    unit.defining_op(value)?.cast()
-}
-
 fn start_of_body(unit: &Unit, holder: OpId) -> Point {
-    Point::Start(unit.entry_block(unit.op(holder).regions()[0]).expect("a construct has a body"))
+    Point::Start(unit.entry_block(unit.op(holder).body()).expect("a construct has a body"))
 }
 
 /// Makes a body reach each variable through the first result of its declaration, which is the one that clauses name.
 pub(super) fn use_first_results(b: &mut Builder<'_>, holder: OpId) {
     let operands = b.op(holder).walk().flat_map(Op::operands);
-    let is_outer_base =
-        |&value: &ValueId| declare_of(b, value).is_some_and(|it| it.variable() != value && !it.is_inside(holder));
+    let is_outer_base = |&value: &ValueId| {
+        b.defining::<hlfir::Declare>(value).is_some_and(|it| it.variable() != value && !it.is_inside(holder))
+    };
     let (bases, mut mapping): (Vec<_>, _) = (operands.copied().filter(is_outer_base).collect(), Mapping::default());
     let b = &mut b.at(start_of_body(b, holder));
     for base in bases {
-        let variable = declare_of(b, base).expect("it was tested").variable();
+        let variable = b.defining::<hlfir::Declare>(base).expect("it was tested").variable();
         if mapping.get(base).is_none() {
             let address = in_form(b, variable, b.ty(base));
             mapping.insert(base, address);
@@ -69,7 +67,7 @@ pub(super) fn redirect(b: &mut Builder<'_>, holder: OpId, host: ValueId, other: 
 
 /// Like [`redirect`], for other memory, which gets a declaration of its own.
 pub(super) fn declare_anew(b: &mut Builder<'_>, holder: OpId, host: ValueId, other: ValueId) {
-    let Some(original) = declare_of(b, host) else { return redirect(b, holder, host, other) };
+    let Some(original) = b.defining::<hlfir::Declare>(host) else { return redirect(b, holder, host, other) };
     let (results, memory, original) = (original.results().to_vec(), original.memref(), original.id());
     let uses = results.iter().enumerate().flat_map(|(result, &value)| b.uses(value).map(move |used| (used, result)));
     let uses: Vec<_> = uses.filter(|(used, _)| b.op(used.op).is_inside(holder)).collect();
@@ -80,10 +78,9 @@ pub(super) fn declare_anew(b: &mut Builder<'_>, holder: OpId, host: ValueId, oth
     mapping.insert(memory, in_form(b, other, b.ty(memory)));
     let declare = b.copy(original, &mut mapping);
     // It is no dummy argument, which LLVM would be told overlaps nothing, and no part of a common block.
-    ["dummy_scope", "storage"].into_iter().for_each(|group| b.set_operand_group(declare, group, &[]));
-    ["dummy_arg_no", acc::DeclareAttr::NAME].into_iter().for_each(|name| _ = b.remove_attr(declare, name));
-    let offset = b.cx().parse_attr("0 : ui64").expect("it is an attribute");
-    b.set_attr(declare, "storage_offset", offset);
+    disown_dummy(b, declare);
+    leave_storage(b, declare);
+    b.remove_attr(declare, acc::DeclareAttr::NAME);
     for (used, result) in uses {
         let new = b.op(declare).results()[result];
         b.set_operand(used.op, used.index, new);
@@ -92,7 +89,7 @@ pub(super) fn declare_anew(b: &mut Builder<'_>, holder: OpId, host: ValueId, oth
 
 /// flang finds a component anew at each use, and in one op with its subscripts.
 fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: ValueId) {
-    let (scope, named) = (b.op(holder), b.op(part).cast::<hlfir::Designate>().expect("it is a component"));
+    let (scope, named) = (b.op(holder), b.view::<hlfir::Designate>(part));
     if named.component().is_none() || !named.indices().is_empty() {
         return;
     }
@@ -117,9 +114,9 @@ fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: Valu
     };
     for (used, is_whole) in uses {
         if !is_whole {
-            b.set_operand(used, 0, other);
-            b.set_operand_group(used, "component_shape", &[]);
-            b.remove_attr(used, "component");
+            b.set_operand_group(used, hlfir::Designate::FIELDS.memref, &[other]);
+            b.set_operand_group(used, hlfir::Designate::FIELDS.component_shape, &[]);
+            b.remove_attr(used, hlfir::Designate::FIELDS.component);
         } else if b.ty(b.op(used).result()) == b.ty(other) {
             let whole = b.op(used).result();
             b.replace_all_uses(whole, other);
@@ -153,7 +150,8 @@ pub(super) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl
             && a.attrs().count() == b.attrs().count()
             && a.attrs().all(|(name, value)| b.attr(name) == Some(value));
         let has_identity = a.is::<fir::Alloca>() || a.is::<hlfir::Declare>() || a.is::<acc::DataEntry>();
-        if !is_alike || has_identity || !a.regions().is_empty() || a.is::<fir::Load>() && !stable(a.operands()[0]) {
+        let is_unstable = a.cast::<fir::Load>().is_some_and(|load| !stable(load.address()));
+        if !is_alike || has_identity || !a.regions().is_empty() || is_unstable {
             return false;
         }
         pending.extend(a.operands().iter().copied().zip(b.operands().iter().copied()));

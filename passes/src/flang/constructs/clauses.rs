@@ -38,7 +38,7 @@ pub(super) fn add(function: &mut Function<'_>, site: &Site<'_>, op: OpId) -> Res
             Some(construct) if construct == Compute::SERIAL => Combined::SerialLoop,
             _ => Combined::KernelsLoop,
         };
-        function.unit.set_attr(op, "combined", cx.dialect_attr(combined));
+        function.unit.set_attr(op, acc::Loop::FIELDS.combined, cx.dialect_attr(combined));
     }
     site.directive
         .clauses
@@ -49,7 +49,7 @@ pub(super) fn add(function: &mut Function<'_>, site: &Site<'_>, op: OpId) -> Res
 
     let view = function.unit.op(op);
     let needs_data = matches!(kind, Kind::Data | Kind::HostData | Kind::EnterData | Kind::ExitData | Kind::Update);
-    if needs_data && acc::data_operands(view).is_empty() && view.attr("defaultAttr").is_none() {
+    if needs_data && acc::data_operands(view).is_empty() && view.attr(Compute::FIELDS.default_clause).is_none() {
         replace_by_wait(function, site, op)?;
     }
     Ok(())
@@ -73,13 +73,13 @@ fn replace_by_wait(function: &mut Function<'_>, site: &Site<'_>, op: OpId) -> Re
 fn add_setting(function: &mut Function<'_>, op: OpId, device_type: DeviceType, clause: &Clause) -> Result<()> {
     let (cx, point) = (function.cx, Point::Before(op));
     let (group, value) = match *clause {
-        Clause::If(condition) => ("if_cond", function.condition(condition, point)?),
-        Clause::OnHost(Some(condition)) => ("self_cond", function.condition(condition, point)?),
-        Clause::DeviceNum(number) => ("device_num", function.integer(number, point)?),
-        Clause::DefaultAsync(queue) => ("default_async", function.integer(queue, point)?),
+        Clause::If(condition) => (Compute::FIELDS.if_cond, function.condition(condition, point)?),
+        Clause::OnHost(Some(condition)) => (Compute::FIELDS.self_cond, function.condition(condition, point)?),
+        Clause::DeviceNum(number) => (acc::Set::FIELDS.device_num, function.integer(number, point)?),
+        Clause::DefaultAsync(queue) => (acc::Set::FIELDS.default_async, function.integer(queue, point)?),
         Clause::ByDevice(ref clause, ref arguments) => {
             let values: Vec<_> = arguments.iter().map(|&it| function.integer(it, point)).collect::<Result<_>>()?;
-            let has_too_few_loops = || values.len() > function.unit.op(op).operand_group("steps").len();
+            let has_too_few_loops = || values.len() > function.unit.view::<acc::Loop>(op).steps().len();
             if *clause != DeviceClause::Tile || !has_too_few_loops() {
                 clause.add(function.unit, op, device_type, &values);
             }
@@ -91,20 +91,18 @@ fn add_setting(function: &mut Function<'_>, op: OpId, device_type: DeviceType, c
         }
         _ => {
             let (name, value) = match *clause {
-                Clause::OnHost(_) => ("selfAttr", Attr::UNIT),
-                Clause::Finalize => ("finalize", Attr::UNIT),
-                Clause::IfPresent => ("ifPresent", Attr::UNIT),
-                Clause::DefaultPresent => ("defaultAttr", cx.dialect_attr(DefaultClause::Present)),
+                Clause::OnHost(_) => (Compute::FIELDS.self_only, Attr::UNIT),
+                Clause::Finalize => (acc::ExitData::FIELDS.finalize, Attr::UNIT),
+                Clause::IfPresent => (acc::Update::FIELDS.if_present, Attr::UNIT),
+                Clause::DefaultPresent => (Compute::FIELDS.default_clause, cx.dialect_attr(DefaultClause::Present)),
                 Clause::DefaultNone if Compute::of(function.unit.op(op)).is_some() => (default_none::MARK, Attr::UNIT),
                 Clause::Device(chosen) if function.unit.op(op).is::<acc::Set>() => {
-                    ("device_type", cx.dialect_attr(chosen))
+                    (acc::Set::FIELDS.device_type, cx.dialect_attr(chosen))
                 }
                 Clause::Device(chosen) => {
-                    let others = function.unit.op(op).attr("device_types").and_then(|all| cx.as_array(all));
-                    (
-                        "device_types",
-                        cx.array_attr(others.unwrap_or_default().iter().copied().chain([cx.dialect_attr(chosen)])),
-                    )
+                    let name = acc::InitOrShutdown::FIELDS.device_types;
+                    let others = function.unit.op(op).attr(name).and_then(|all| cx.as_array(all)).unwrap_or_default();
+                    (name, cx.array_attr(others.iter().copied().chain([cx.dialect_attr(chosen)])))
                 }
                 _ => return Ok(()),
             };
@@ -140,14 +138,14 @@ fn add_copies(function: &mut Function<'_>, site: &Site<'_>, op: OpId) -> Result<
 
 /// Puts the body of a loop in one that runs once, and so can have copies for each iteration.
 fn enclose_iteration(function: &mut Function<'_>, site: &Site<'_>, op: OpId) -> OpId {
-    let outer = function.unit.op(op).regions()[0];
+    let outer = function.unit.op(op).body();
     let entry = function.unit.entry_block(outer).expect("a loop has a body");
     let first = function.unit.ops(entry).nth(function.unit.arguments(entry).len()).expect("it ends").id();
     let (inner, _) = (function.unit.new_region(), function.unit.split_block(first));
     let blocks: Vec<_> = function.unit.blocks(outer).skip(1).collect();
     blocks.into_iter().for_each(|block| function.unit.move_block(block, inner, None));
     let b = &mut function.at(Point::End(entry), site.loc);
-    let iteration = b.insert(OpState::new(acc::Loop::KIND).flag("unstructured", true).region("body", inner));
+    let iteration = b.insert(OpState::new(acc::Loop::KIND).flag(acc::Loop::FIELDS.unstructured, true).body(inner));
     b.insert(OpState::new(acc::Yield::KIND));
     LoopMode::Seq.add(b, iteration, DeviceType::None);
     iteration
@@ -210,16 +208,15 @@ fn list_copy(function: &mut Function<'_>, op: OpId, purpose: Purpose, named: &Na
     let b = &mut function.at(Point::Before(op), named.loc);
     let copy = named.spec.build(b);
     let group = match purpose {
-        Purpose::Private => "private_operands",
+        Purpose::Private => Compute::FIELDS.private_operands,
         Purpose::Reduction(operator) => {
             let (entry, operator) = (b.defining_op(copy).expect("it is a result").id(), b.cx().dialect_attr(operator));
             b.set_attr(entry, OPERATOR, operator);
-            "reduction_operands"
+            Compute::FIELDS.reduction_operands
         }
-        _ => "firstprivate_operands",
+        _ => Compute::FIELDS.firstprivate_operands,
     };
-    let all = [b.op(op).operand_group(group), &[copy]].concat();
-    b.set_operand_group(op, group, &all);
+    b.edit_operand_group(op, group, |copies| copies.push(copy));
     bind::declare_anew(b, op, named.host, copy);
 }
 
@@ -248,7 +245,7 @@ fn add_data(function: &mut Function<'_>, site: &Site<'_>, op: OpId) -> Result<()
         return Ok(());
     }
     let results: Vec<_> = mapped.iter().map(|&(_, result, _)| result).collect();
-    function.unit.set_operand_group(op, "data_operands", &results);
+    function.unit.set_operand_group(op, Compute::FIELDS.data_operands, &results);
     let end = site.directive.end.as_ref().map(|end| markers::located(function.unit.op(op), end));
     let b = &mut function.at(Point::After(op), site.loc);
     for &(host, result, loc) in &mapped {

@@ -6,10 +6,11 @@
 use accolade_dialects::acc::{self, DeviceClause, DeviceType};
 use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::schema::Effect;
-use accolade_ir_core::{Op, OpId, Point, Result, Type, Unit, ValueId};
+use accolade_ir_core::{Op, OpId, Point, Result, Unit, ValueId};
 
 use super::bind::is_changed_in;
 use super::{Clause, Function, Site};
+use crate::flang::repair::loops::include_upper_bounds;
 
 pub(super) fn join_nests(function: &mut Function<'_>, sites: &mut [Site<'_>]) -> Result<()> {
     for position in 0..sites.len() {
@@ -70,14 +71,13 @@ fn invariant_bounds(function: &Function<'_>, outer: &Site<'_>, op: OpId, nested:
 
 fn join(unit: &mut Unit, op: OpId, nested: OpId, bounds: &[OpId]) {
     bounds.iter().for_each(|&bound| unit.move_op(bound, Point::Before(op)));
-    for group in ["lower_bounds", "upper_bounds", "steps"] {
+    for group in acc::Loop::CONTROL {
         let both = [op, nested].map(|op| unit.op(op).operand_group(group)).concat();
         unit.set_operand_group(op, group, &both);
     }
-    let inclusive = unit.cx().dense_array_attr(Type::I1, unit.op(op).operand_group("steps").iter().map(|_| 1));
-    unit.set_attr(op, "inclusiveUpperbound", inclusive);
+    include_upper_bounds(unit, op);
 
-    let [outer, inner] = [op, nested].map(|op| unit.op(op).regions()[0]);
+    let [outer, inner] = [op, nested].map(|op| unit.op(op).body());
     let [block, entry] = [outer, inner].map(|region| unit.entry_block(region).expect("a loop has a body"));
     for argument in unit.arguments(entry).to_vec() {
         let new = unit.add_argument(block, unit.ty(argument), unit.value_loc(argument));

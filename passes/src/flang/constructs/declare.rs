@@ -36,7 +36,7 @@ pub(super) fn build(function: &mut Function<'_>, site: &Site<'_>) -> Result<()> 
         let Some(mut named) = function.named(*clause, variable, point)? else { continue };
         named.spec.modifiers = *modifiers;
         let is_in_module = site.directive.kind == Kind::ModuleDeclare;
-        let declaration = function.unit.defining_op(named.host).and_then(Op::cast::<hlfir::Declare>);
+        let declaration = function.unit.defining::<hlfir::Declare>(named.host);
         let lasts = clause.exit_op() != Some(acc::DataExit::COPYOUT)
             && !matches!(clause, DataClause::Present | DataClause::Deviceptr);
         if is_in_module || lasts && is_in_common(function.unit, named.host) {
@@ -70,7 +70,7 @@ fn is_in_common(unit: &Unit, variable: ValueId) -> bool {
 
 /// A variable that shares its global with others is the bytes that it takes of that.
 fn global_clause(unit: &Unit, Named { host, spec, .. }: &Named) -> Option<GlobalClause> {
-    let (cx, declaration) = (unit.cx(), unit.defining_op(*host)?.cast::<hlfir::Declare>());
+    let (cx, declaration) = (unit.cx(), unit.defining::<hlfir::Declare>(*host));
     let section = match (declaration.filter(|it| it.storage().is_some()), Section::of(unit, &spec.bounds)) {
         (Some(member), _) => {
             let size_of = |ty| fir::size_of(cx, &DataLayout::default(), ty).and_then(|size| i64::try_from(size).ok());
@@ -110,7 +110,7 @@ pub(super) fn map_globals(module: &mut Module, clauses: impl Iterator<Item = Glo
             let op = action.top_ops().next().expect("it holds the action");
             let name = module.cx().string_attr(&format!("part{count}.{}", op.symbol_name().unwrap_or_default()));
             if *count > 0 {
-                action.set_attr(op.id(), "sym_name", name);
+                action.set_attr(op.id(), acc::GlobalAction::FIELDS.sym_name, name);
             }
             actions.push(action);
         }
@@ -156,7 +156,7 @@ pub(super) fn mark_allocations(module: &mut Module, context: &mut PassContext) -
     let mark = |task: &mut Task<'_>| {
         let (cx, unit) = (task.cx, &*task.unit);
         let is_descriptor = |it: &hlfir::Declare<'_>| fir::is_box_address(cx, unit.ty(it.variable()));
-        let mut marks = Vec::new();
+        let mut marks = task.list([]);
         for variable in unit.scan().filter(is_descriptor).filter(|&it| is_declared(it, &locals, task.symbols)) {
             let hook = |hook: Hook| Some(cx.symbol_attr(&hook.symbol(variable.uniq_name())));
             marks.extend(variable.results().iter().flat_map(|&it| allocations(unit, it)).map(|(op, allocates)| {
@@ -174,14 +174,12 @@ pub(super) fn mark_allocations(module: &mut Module, context: &mut PassContext) -
 
 /// The ops of `allocate` and `deallocate` statements on a descriptor, each with whether it allocates.
 fn allocations(unit: &Unit, descriptor: ValueId) -> Vec<(OpId, bool)> {
-    let is_fresh = |value: ValueId| {
-        let memory = unit.defining_op(value).filter(|op| op.is::<fir::Embox>()).map(|embox| embox.operands()[0]);
-        memory.and_then(|memory| unit.defining_op(memory)).is_some_and(Op::is::<fir::AllocMem>)
-    };
+    let fresh_memory =
+        |value| unit.defining(value).map(fir::Embox::address).and_then(|it| unit.defining::<fir::AllocMem>(it));
     let mut found = Vec::new();
     for user in unit.users(descriptor) {
         let onward = user.results().iter().flat_map(|&result| unit.users(result));
-        if user.cast::<fir::Store>().is_some_and(|store| is_fresh(store.value())) {
+        if user.cast::<fir::Store>().is_some_and(|store| fresh_memory(store.value()).is_some()) {
             found.push((user.id(), true));
         } else if user.is::<fir::Load>() {
             let is_freed = |address: &Op<'_>| {

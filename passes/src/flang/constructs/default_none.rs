@@ -6,7 +6,7 @@
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::fir::{self, VariableFlags};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{Diagnostic, Module, Op, Severity, Symbols, Unit, ValueId};
+use accolade_ir_core::{Attr, Diagnostic, IdSet, Module, Name, Op, Severity, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 
 use super::EXTENSION;
@@ -15,12 +15,12 @@ use super::declare::{declared_locals, is_declared};
 use crate::{Failed, PassContext, Task};
 
 /// Marks a construct that is still to be checked.
-pub(super) const MARK: &str = "accolade.default_none";
+pub(super) const MARK: Name<Attr> = Name::new("accolade.default_none");
 
 pub(super) fn check(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let locals = declared_locals(module);
     let check_all = |task: &mut Task<'_>| {
-        for construct in task.walk().filter(|op| op.attr(MARK).is_some()).map(Op::id).collect::<Vec<_>>() {
+        for construct in task.find(|op| op.attr(MARK).is_some()) {
             unlisted(task.unit.op(construct), &locals, task.symbols).into_iter().for_each(|it| task.report(it));
             task.unit.remove_attr(construct, MARK);
         }
@@ -40,7 +40,7 @@ fn unlisted(construct: Op<'_>, locals: &HashSet<String>, symbols: &Symbols<'_>) 
     let (cx, unit) = (construct.cx(), construct.unit());
     let clauses = [construct].into_iter().chain(construct.ancestors()).flat_map(acc::data_operands);
     let named: Vec<_> = clauses.filter_map(|&clause| DataEntry::defining(unit, clause)).map(DataEntry::var).collect();
-    let mut listed: HashSet<_> = named.iter().flat_map(|&var| declarations(unit, var)).map(|it| it.id()).collect();
+    let mut listed: IdSet<_> = named.iter().flat_map(|&var| declarations(unit, var)).map(|it| it.id()).collect();
     let blocks: HashSet<_> = named
         .iter()
         .filter(|&&var| declarations(unit, var).is_empty())
@@ -48,9 +48,9 @@ fn unlisted(construct: Op<'_>, locals: &HashSet<String>, symbols: &Symbols<'_>) 
         .collect();
     let mut diagnostics = Vec::new();
     for user in construct.walk().skip(1).filter(|user| user.kind() != DataEntry::PRIVATE) {
-        for variable in user.operands().iter().filter_map(|&it| unit.defining_op(it)?.cast::<hlfir::Declare>()) {
+        for variable in user.operands().iter().filter_map(|&it| unit.defining::<hlfir::Declare>(it)) {
             let is_covered = |it: hlfir::Declare<'_>| {
-                listed.contains(&it.id())
+                listed.contains(it.id())
                     || it.flags().is_some_and(|flags| flags.contains(VariableFlags::PARAMETER))
                     || it.storage().and_then(|block| global_at(unit, block)).is_some_and(|it| blocks.contains(it))
                     || is_declared(it, locals, symbols)

@@ -5,11 +5,13 @@
 
 use accolade_dialects::fir::build;
 use accolade_dialects::{acc, arith, cf, fir, hlfir};
-use accolade_ir_core::{BlockId, Builder, Op, OpId, OpKind, OpState, Point, RegionId, Result, Type, Unit, ValueId};
+use accolade_ir_core::{BlockId, Builder, Op, OpId, OpState, Point, RegionId, Result, Type, Unit, ValueId};
 
 use super::markers::erase_with_sources;
 use super::regions::{Blocks, Body, End, continue_in, entered};
 use super::{Function, Site};
+use crate::flang::repair::loops::include_upper_bounds;
+use crate::util::trips::control_of;
 
 /// One variable of a loop, with its first value, last value and step.
 #[derive(Clone, Copy)]
@@ -50,8 +52,8 @@ pub(super) fn make(function: &mut Function<'_>, site: &mut Site<'_>, depth: usiz
         return if site.directive.is_written { Err(entered(site.directive)) } else { Ok(()) };
     }
     site.has_jumps = body.has_jumps();
-    site.op =
-        Some(body.enclose(function, site, OpState::new(acc::Loop::KIND).flag("unstructured", true), acc::Yield::KIND));
+    let state = OpState::new(acc::Loop::KIND).flag(acc::Loop::FIELDS.unstructured, true);
+    site.op = Some(body.enclose(function, site, state, acc::Yield::KIND));
     Ok(())
 }
 
@@ -116,20 +118,20 @@ fn with_region(b: &mut Builder<'_>, indices: &[Index], body: RegionId) -> OpId {
     let (mut state, start) = (OpState::new(acc::Loop::KIND), Point::Before(b.ops(entry).next().expect("it ends").id()));
     for index in indices {
         let (ty, loc) = (fir::unwrap_ref(cx, b.ty(index.variable)), b.loc());
-        for (group, value) in ["lower_bounds", "upper_bounds", "steps"].into_iter().zip(index.control) {
+        for (group, value) in acc::Loop::CONTROL.into_iter().zip(index.control) {
             state.add_operands(group, [in_type(b, value, ty)]);
         }
         let argument = b.add_argument(entry, ty, loc);
         build::store(&mut b.at(start), argument, index.variable);
     }
-    let inclusive = cx.dense_array_attr(Type::I1, indices.iter().map(|_| 1));
-    b.insert(state.attr("inclusiveUpperbound", inclusive).region("body", body))
+    let op = b.insert(state.body(body));
+    include_upper_bounds(b, op);
+    op
 }
 
 /// flang counts in `index`, but the variable's own type lets LLVM see that it does not wrap.
 fn in_type(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
-    let source = b.defining_op(value).filter(|op| op.is::<fir::Convert>() && op.ty(value) == Type::INDEX);
-    let value = source.map_or(value, |op| op.operands()[0]);
+    let value = b.defining(value).filter(|_| b.ty(value) == Type::INDEX).map_or(value, fir::Convert::value);
     match arith::constant_int(b, value).filter(|_| b.ty(value) != ty) {
         Some(constant) => arith::int(b, constant, ty),
         None => build::convert(b, value, ty),
@@ -168,7 +170,7 @@ impl Level {
         let &[body, exit] = unit.successors(header) else { return None };
         let is_in_latch = |user: &Op<'_>| user.is::<fir::Load>() && user.block() != Some(header);
         Some(Self {
-            index: Index { variable: set_variable.address(), control: control(unit, set_count.value())? },
+            index: Index { variable: set_variable.address(), control: control_of(unit, set_count.value())? },
             start: [set_count.id(), set_variable.id(), branch.id()],
             header,
             body,
@@ -176,18 +178,6 @@ impl Level {
             stepping: unit.users(set_count.address()).find(is_in_latch).map(Op::id),
         })
     }
-}
-
-/// The first value, last value and step that a trip count is computed from.
-fn control(unit: &Unit, count: ValueId) -> Option<[ValueId; 3]> {
-    let split = |value, kind: OpKind| {
-        let op = unit.defining_op(value).filter(|op| op.kind() == kind)?;
-        Some((op.operands()[0], op.operands()[1]))
-    };
-    let (span, step) = split(count, arith::Exact::DIVSI)?;
-    let (distance, _) = split(span, arith::Overflowing::ADDI).filter(|&(_, added)| added == step)?;
-    let (last, first) = split(distance, arith::Overflowing::SUBI)?;
-    Some([first, last, step])
 }
 
 /// Replaces the branches of a nest, unless a jump enters or leaves its body.

@@ -6,9 +6,10 @@ use accolade_dialects::fir::{self, VariableFlags, build};
 use accolade_dialects::{acc, arith, hlfir};
 use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{
-    AttrData, Builder, Context, Diagnostic, Loc, Location, Op, OpId, Place, Point, Result, Traits, Type, Unit, ValueId,
+    AttrData, Builder, Context, Diagnostic, IdSet, Loc, Location, Op, OpId, Place, Point, Result, Traits, Type, Unit,
+    ValueId,
 };
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{Function, Marker, Site, Table};
 use crate::util::edit::has_uses;
@@ -85,27 +86,28 @@ pub(super) fn located(op: Op<'_>, place: &Place) -> Loc {
 }
 
 /// The store that gives a marker the value of an expression.
-fn store_of(marker: Op<'_>) -> Option<fir::Store<'_>> {
-    marker.previous()?.cast::<fir::Store>().filter(|store| store.address() == marker.operands()[0])
+fn store_of(marker: hlfir::Declare<'_>) -> Option<fir::Store<'_>> {
+    marker.previous()?.cast::<fir::Store>().filter(|store| store.address() == marker.memref())
 }
 
 /// What a marker names, and whether that is a variable.
 fn selector(unit: &Unit, marker: OpId) -> (ValueId, bool) {
-    if let Some(store) = store_of(unit.op(marker)) {
-        let inner = |&value: &ValueId| Some(unit.defining_op(value)?.cast::<hlfir::NoReassoc>()?.input());
+    if let Some(store) = store_of(unit.view(marker)) {
+        let inner = |&value: &ValueId| Some(unit.defining::<hlfir::NoReassoc>(value)?.input());
         return (std::iter::successors(Some(store.value()), inner).last().expect("it has a first"), false);
     }
-    let mut value = unit.op(marker).operands()[0];
+    let mut value = unit.view::<hlfir::Declare>(marker).memref();
     while let Some(op) = unit.defining_op(value) {
         if let Some(declare) = op.cast::<hlfir::Declare>() {
             let is_constant = declare.flags().is_some_and(|flags| flags.contains(VariableFlags::PARAMETER));
             return (declare.variable(), !is_constant);
         }
-        let is_view = op.is::<fir::Load>() || op.is::<fir::BoxAddr>() || op.is::<fir::Convert>();
-        if !(is_view || op.is::<fir::Rebox>() || op.is::<fir::Embox>() || op.is::<fir::UnboxChar>()) {
-            return (value, op.is::<hlfir::Designate>() || op.is::<hlfir::ParentComponent>());
+        let address = op.cast().map(fir::Load::address).or(op.cast().map(fir::Embox::address));
+        let descriptor = op.cast().map(fir::BoxAddr::descriptor).or(op.cast().map(fir::Rebox::source));
+        match address.or(descriptor).or(op.cast().map(fir::Convert::value)).or(op.cast().map(fir::UnboxChar::pair)) {
+            Some(viewed) => value = viewed,
+            None => return (value, op.is::<hlfir::Designate>() || op.is::<hlfir::ParentComponent>()),
         }
-        value = op.operands()[0];
     }
     (value, false)
 }
@@ -123,7 +125,7 @@ fn take_mapped(unit: &mut Unit, marker: OpId) -> Result<ValueId> {
 }
 
 fn erase_marker(unit: &mut Unit, marker: OpId, kept: Option<ValueId>) {
-    let store = store_of(unit.op(marker)).map(|store| store.id());
+    let store = store_of(unit.view(marker)).map(|store| store.id());
     store.into_iter().chain([marker]).for_each(|op| erase_with_sources(unit, op, kept));
 }
 
@@ -133,7 +135,7 @@ pub(super) fn erase_with_sources(unit: &mut Unit, op: OpId, kept: Option<ValueId
     while let Some(op) = pending.pop() {
         let operands = unit.op(op).operands().iter().filter(|&&operand| Some(operand) != kept);
         let mut sources: Vec<_> = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
-        let mut seen = HashSet::default();
+        let mut seen = IdSet::default();
         unit.erase(op);
         sources.retain(|&source| seen.insert(source) && is_dead(unit.op(source), kept));
         pending.extend(sources);
@@ -170,8 +172,8 @@ impl Function<'_> {
     /// The same for a logical or an integer, as an `i1`.
     pub(super) fn condition(&mut self, number: usize, point: Point) -> Result<ValueId> {
         let (cx, value) = (self.cx, self.value(number, point));
-        let (ty, source) = (self.unit.ty(value), self.unit.defining_op(value).filter(|op| op.is::<fir::Convert>()));
-        if let Some(bit) = source.map(|op| op.operands()[0]).filter(|&bit| self.unit.ty(bit) == Type::I1) {
+        let (ty, source) = (self.unit.ty(value), self.unit.defining(value).map(fir::Convert::value));
+        if let Some(bit) = source.filter(|&bit| self.unit.ty(bit) == Type::I1) {
             return Ok(bit);
         }
         let b = &mut Builder::new(cx, self.unit, point);

@@ -70,11 +70,11 @@ impl BuildConstructs {
         sites.iter().rev().try_for_each(|site| function.complete(site))?;
         markers::sweep(&mut function, &sites);
         bind::sink_temporaries(function.unit);
-        for op in function.unit.find_all::<acc::Loop>() {
-            super::repair::private_uses::share_unassigned(function.unit, op);
-            super::repair::loops::keep_final_value(task.cx, function.unit, op, &self.target);
-        }
         let globals = function.globals;
+        for op in task.find_all::<acc::Loop>() {
+            super::repair::private_uses::share_unassigned(task.unit, op);
+            super::repair::loops::keep_final_value(task.cx, task.unit, op, &self.target);
+        }
         crate::acc::declare::close_scopes(task.cx, task.unit)?;
         Ok(globals)
     }
@@ -135,7 +135,7 @@ impl Function<'_> {
             return Err(error.with_help("set a flag in a `reduction` clause, and jump after the construct"));
         }
         let yields = kind == Compute::PARALLEL || kind == Compute::SERIAL;
-        let state = OpState::new(kind).attr("combined", inner.map(|_| Attr::UNIT));
+        let state = OpState::new(kind).attr(Compute::FIELDS.combined, inner.map(|_| Attr::UNIT));
         let op = body.enclose(self, site, state, if yields { acc::Yield::KIND } else { acc::Terminator::KIND });
         site.op = Some(op);
         regions::check_nesting(self.unit.op(op), site)

@@ -8,8 +8,9 @@ use std::path::Path;
 use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::fir::build;
 use accolade_dialects::{cf, fir};
-use accolade_ir_core::{BlockId, Builder, Diagnostic, Op, OpId, OpKind, OpState, Point, RegionId, Result, Type, Unit};
-use slotmap::SecondaryMap;
+use accolade_ir_core::{
+    BlockId, Builder, Diagnostic, IdSet, Op, OpId, OpKind, OpState, Point, RegionId, Result, Type, Unit,
+};
 
 use super::{Directive, Function, Site};
 
@@ -131,13 +132,13 @@ impl Body {
                 let ops: Vec<_> = later.take_while(|&op| op != end).collect();
                 let (body, last) = b.region(&[], |b, _| b.insert(OpState::new(terminator)));
                 ops.into_iter().for_each(|op| b.move_op(op, Point::Before(last)));
-                return b.at(Point::Before(end)).insert(state.region("body", body));
+                return b.at(Point::Before(end)).insert(state.body(body));
             }
         };
         let branch = b.op(site.begin).next().expect("the block was split").id();
         b.move_to(Point::Before(branch));
         let next = blocks.next;
-        let op = blocks.replace(b, branch, terminator, |b, body| b.insert(state.region("body", body)));
+        let op = blocks.replace(b, branch, terminator, |b, body| b.insert(state.body(body)));
         match next {
             Some(next) => continue_in(b, next),
             None => _ = b.insert(OpState::new(fir::Unreachable::KIND)),
@@ -154,30 +155,30 @@ impl Blocks {
             End::In(next) => (None, next),
         };
         let (last, region) = (last.flatten(), unit.block_region(entry)?);
-        let (mut is_inside, mut pending) = (SecondaryMap::new(), vec![entry]);
+        let (mut is_inside, mut pending) = (IdSet::default(), vec![entry]);
         while let Some(block) = pending.pop() {
             let may_be_inside = || block == entry || Some(block) == last || is_on_lines(unit, block, directive);
-            if Some(block) != next && !is_inside.contains_key(block) && may_be_inside() {
-                is_inside.insert(block, ());
+            if Some(block) != next && !is_inside.contains(block) && may_be_inside() {
+                is_inside.insert(block);
                 pending.extend(unit.successors(block));
             }
         }
         // Whatever other code branches to is not inside.
-        pending.extend(unit.blocks(region).filter(|&block| !is_inside.contains_key(block)));
+        pending.extend(unit.blocks(region).filter(|&block| !is_inside.contains(block)));
         while let Some(block) = pending.pop() {
             let successors = unit.successors(block).iter().filter(|&&successor| successor != entry);
-            pending.extend(successors.filter(|&&successor| is_inside.remove(successor).is_some()));
+            pending.extend(successors.filter(|&&successor| is_inside.remove(successor)));
         }
-        let others = unit.blocks(region).filter(|&block| block != entry && is_inside.contains_key(block));
+        let others = unit.blocks(region).filter(|&block| block != entry && is_inside.contains(block));
         let inside: Vec<_> = [entry].into_iter().chain(others).collect();
         let mut targets = Vec::new();
         for &target in inside.iter().flat_map(|&block| unit.successors(block)) {
-            if !is_inside.contains_key(target) && Some(target) != next && !targets.contains(&target) {
+            if !is_inside.contains(target) && Some(target) != next && !targets.contains(&target) {
                 targets.push(target);
             }
         }
         let next = if matches!(end, End::In(None)) && !targets.is_empty() { Some(targets.remove(0)) } else { next };
-        last.is_none_or(|last| is_inside.contains_key(last)).then_some(Self { inside, next, targets })
+        last.is_none_or(|last| is_inside.contains(last)).then_some(Self { inside, next, targets })
     }
 
     pub(super) fn holds(&self, op: Op<'_>) -> bool {
@@ -268,7 +269,7 @@ fn is_on_lines(unit: &Unit, block: BlockId, directive: &Directive) -> bool {
 /// Fails if later code uses what the body defines, as it does the name of an `associate` that begins there.
 pub(super) fn check_nesting(construct: Op<'_>, site: &Site<'_>) -> Result<()> {
     let unit = construct.unit();
-    let results = unit.blocks(construct.regions()[0]).flat_map(|block| unit.ops(block)).flat_map(Op::results);
+    let results = unit.blocks(construct.body()).flat_map(|block| unit.ops(block)).flat_map(Op::results);
     let escapes = results.flat_map(|&result| unit.users(result)).any(|user| !user.is_inside(construct.id()));
     if escapes { Err(misnested(site)) } else { Ok(()) }
 }

@@ -83,11 +83,8 @@ fn bounds(b: &mut Builder<'_>, var: ValueId, dimension: usize, ends: [Option<Val
 }
 
 fn as_index(b: &mut Builder<'_>, value: ValueId) -> ValueId {
-    let widened = |&value: &ValueId| {
-        let source = b.defining_op(value).filter(|op| op.is::<fir::Convert>())?.operands()[0];
-        Some(source).filter(|&source| arith::constant_int(b, source).is_some())
-    };
-    match arith::constant_int(b, widened(&value).unwrap_or(value)) {
+    let source = b.defining(value).map_or(value, fir::Convert::value);
+    match arith::constant_int(b, source) {
         Some(constant) => arith::index(b, constant),
         None => build::convert(b, value, Type::INDEX),
     }
@@ -97,15 +94,8 @@ fn as_index(b: &mut Builder<'_>, value: ValueId) -> ValueId {
 fn whole_dimension(b: &mut Builder<'_>, var: ValueId, dimension: usize) -> [ValueId; 2] {
     let (cx, ty, origin) = (b.cx(), b.ty(var), b.defining_op(var));
     let declared = origin.and_then(Op::cast::<hlfir::Declare>).and_then(hlfir::Declare::shape);
-    let shape = declared.or_else(|| origin?.cast::<hlfir::Designate>()?.shape()).and_then(|it| b.defining_op(it));
-    let known = match shape {
-        Some(shape) if shape.is::<fir::Shape>() => Some((None, shape.operands()[dimension])),
-        Some(shape) if shape.is::<fir::ShapeShift>() => {
-            Some((Some(shape.operands()[2 * dimension]), shape.operands()[2 * dimension + 1]))
-        }
-        _ => None,
-    };
-    if let Some((start, extent)) = known {
+    let shape = declared.or_else(|| origin?.cast::<hlfir::Designate>()?.shape());
+    if let Some([start, Some(extent)]) = shape.map(|shape| fir::shape_dimension(b, shape, dimension)) {
         let start = start.unwrap_or_else(|| arith::index(b, 1));
         return [start, extent].map(|value| as_index(b, value));
     }

@@ -20,7 +20,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let calls: Vec<_> = task.walk().filter_map(|op| Some((op.id(), initialized_variable(op)?))).collect();
+    let calls = task.list(task.walk().filter_map(|op| Some((op.id(), initialized_variable(op)?))));
     let (cx, mut plans) = (task.cx, HashMap::default());
     for (call, variable) in calls {
         let record = fir::scalar_type(cx, task.unit.ty(variable));
@@ -46,7 +46,7 @@ fn initialized_variable(op: Op<'_>) -> Option<ValueId> {
 
 /// The address that `descriptor` was made of, if that says as much.
 fn described_address(unit: &Unit, descriptor: ValueId) -> Option<ValueId> {
-    let (cx, embox) = (unit.cx(), unit.defining_op(descriptor)?.cast::<fir::Embox>()?);
+    let (cx, embox) = (unit.cx(), unit.defining::<fir::Embox>(descriptor)?);
     let data = fir::data_type(cx, unit.ty(descriptor));
     let is_whole = embox.slice().is_none() && unit.ty(embox.address()) == fir::ref_type(cx, data);
     (is_whole && !fir::has_dynamic_size(cx, data)).then(|| embox.address())

@@ -9,7 +9,7 @@ use accolade_ir_core::{Module, Op, Unit};
 use crate::cleanup::erase_if_dead;
 use crate::cleanup::symbol_dce::erase_unreferenced;
 use crate::util::edit::has_uses;
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, List, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-drop-unused-globals",
@@ -22,9 +22,10 @@ struct DropUnusedGlobals;
 impl Pass for DropUnusedGlobals {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let selects = |unit: &Unit| unit.may_hold::<hlfir::Declare>() || unit.may_hold::<fir::Declare>();
-        context.edit_roots(module, selects, |_, unit, roots, _| {
+        context.edit_roots(module, selects, |_, unit, roots, scratch| {
             let ops = roots.iter().flat_map(|&root| unit.op(root).walk());
-            let unused: Vec<_> = ops.filter(|&op| declares_global(op) && !has_uses(op)).map(Op::id).collect();
+            let unused =
+                List::from_iter_in(ops.filter(|&op| declares_global(op) && !has_uses(op)).map(Op::id), scratch);
             let operands = unused.iter().flat_map(|&op| unit.op(op).operands());
             let suppliers = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
             unused.into_iter().for_each(|op| unit.erase(op));
@@ -37,8 +38,7 @@ impl Pass for DropUnusedGlobals {
 }
 
 fn declares_global(op: Op<'_>) -> bool {
-    (op.is::<hlfir::Declare>() || op.is::<fir::Declare>())
-        && op.unit().defining_op(op.operands()[0]).is_some_and(Op::is::<fir::AddressOf>)
+    fir::Declaration::of(op).is_some_and(|it| op.unit().defining::<fir::AddressOf>(it.memory()).is_some())
 }
 
 /// Whether another file defines it. A name with a dot is a type descriptor's, which the back end may look up.

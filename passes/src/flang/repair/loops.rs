@@ -5,13 +5,12 @@
 //! And an `acc.loop` never gives its variable the value that Fortran leaves in it.
 
 use accolade_dialects::{acc, arith, cf, fir, hlfir};
-use accolade_ir_core::{BlockId, Builder, Context, Op, OpId, OpKind, OpState, Point, Result, Type, Unit, ValueId};
-use foldhash::HashSet;
+use accolade_ir_core::{BlockId, Builder, Context, IdSet, Op, OpId, OpState, Point, Result, Type, Unit, ValueId};
 
 use crate::analysis::dependence::variable_of;
 use crate::target::TargetPass;
 use crate::util::private_clauses::{drop_private_clause, private_clauses};
-use crate::util::trips::trips_from;
+use crate::util::trips::{control_of, trips_from};
 use crate::{PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -20,15 +19,13 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     |_| Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
 );
 
-const CONTROL: [&str; 3] = ["lower_bounds", "upper_bounds", "steps"];
-
 fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
     for op in task.find_all::<acc::Loop>() {
-        let acc_loop = task.unit.op(op).cast::<acc::Loop>().expect("it was found as one");
+        let acc_loop = task.unit.view::<acc::Loop>(op);
         if let Some(shape) = Branches::of(acc_loop) {
             shape.restructure(task.cx, task.unit, op);
         } else {
-            repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.cx, task.unit, op, depth));
+            repeated_depths(acc_loop).into_iter().rev().for_each(|depth| drop_control(task.unit, op, depth));
         }
         keep_final_value(task.cx, task.unit, op, target);
     }
@@ -67,7 +64,7 @@ fn count_in_originals(unit: &mut Unit, op: OpId, target: &Target) {
     let Some(acc_loop) = unit.op(op).cast().filter(|&it: &acc::Loop<'_>| it.unstructured()) else { return };
     let clauses = private_clauses(*acc_loop).filter(|&clause| is_read_elsewhere(acc_loop, clause, target));
     for clause in clauses.map(|clause| clause.id()).collect::<Vec<_>>() {
-        let (original, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
+        let (original, copy) = (unit.view::<acc::DataEntry>(clause).var(), unit.op(clause).result());
         let declarations: Vec<_> = unit.users(copy).filter(|user| user.is::<hlfir::Declare>()).map(Op::id).collect();
         declarations.into_iter().for_each(|declare| unit.replace_op(declare, &[original, original]));
         drop_private_clause(unit, op, clause);
@@ -78,13 +75,12 @@ fn leave_final_value(cx: &Context, unit: &mut Unit, op: OpId, target: &Target) {
     let Some(variable) = unit.op(op).cast().and_then(|it| variable_read_elsewhere(it, target)) else { return };
     let b = &mut Builder::new(cx, unit, Point::After(op));
     let ty = fir::unwrap_ref(cx, b.ty(variable));
-    let [first, step] = ["lower_bounds", "steps"].map(|group| b.op(op).operand_group(group)[0]);
+    let [first, step] = [acc::Loop::lower_bounds, acc::Loop::steps].map(|group| group(b.view(op))[0]);
     let trips = trips_from(b, op, 0, first);
     let [first, step, trips] = [first, step, trips].map(|value| fir::build::convert(b, value, ty));
     let distance = arith::mul(b, trips, step);
     // The schedule knows a `do` variable by the store of a sum, so this one must not be folded.
-    let last =
-        b.value(OpState::new(arith::Overflowing::ADDI).operand("lhs", first).operand("rhs", distance).result(ty));
+    let last = arith::add(b, first, distance);
     fir::build::store(b, last, variable);
 }
 
@@ -108,24 +104,28 @@ fn counter(unit: &Unit, index: ValueId) -> Option<ValueId> {
     Some(variable_of(unit, store.address()))
 }
 
-fn drop_control(cx: &Context, unit: &mut Unit, op: OpId, depth: usize) {
-    let entry = unit.entry_block(unit.op(op).regions()[0]).expect("it has induction variables");
+fn drop_control(unit: &mut Unit, op: OpId, depth: usize) {
+    let entry = unit.entry_block(unit.op(op).body()).expect("it has induction variables");
     let store = unit.users(unit.arguments(entry)[depth]).next().expect("it has a counter").id();
     unit.erase(store);
     unit.erase_argument(entry, depth);
-    for group in CONTROL {
-        let mut values = unit.op(op).operand_group(group).to_vec();
-        values.remove(depth);
-        unit.set_operand_group(op, group, &values);
+    for group in acc::Loop::CONTROL {
+        unit.edit_operand_group(op, group, |values| _ = values.remove(depth));
     }
-    update_control_attrs(cx, unit, op);
+    update_control_attrs(unit, op);
 }
 
-/// Makes the attributes agree with a changed control, whose bounds are inclusive like all of Fortran's.
-fn update_control_attrs(cx: &Context, unit: &mut Unit, op: OpId) {
-    let inclusive = vec![1; unit.op(op).operand_group("steps").len()];
-    unit.set_attr(op, "inclusiveUpperbound", cx.dense_array_attr(Type::I1, inclusive));
-    for name in ["collapse", "collapseDeviceType", "unstructured"] {
+/// Makes the bounds of a loop inclusive, like all of Fortran's.
+pub(crate) fn include_upper_bounds(unit: &mut Unit, op: OpId) {
+    let inclusive = unit.cx().dense_array_attr(Type::I1, unit.view::<acc::Loop>(op).steps().iter().map(|_| 1));
+    unit.set_attr(op, acc::Loop::FIELDS.inclusive_upper_bounds, inclusive);
+}
+
+/// Makes the attributes agree with a changed control.
+fn update_control_attrs(unit: &mut Unit, op: OpId) {
+    include_upper_bounds(unit, op);
+    let f = acc::Loop::FIELDS;
+    for name in [f.collapse_counts, f.collapse_device_types, f.unstructured] {
         unit.remove_attr(op, name);
     }
 }
@@ -155,12 +155,12 @@ impl Branches {
     fn of(acc_loop: acc::Loop<'_>) -> Option<Self> {
         let unit = acc_loop.unit();
         let entry = unit.entry_block(acc_loop.body()).filter(|_| acc_loop.unstructured())?;
-        let branch = unit.terminator(entry).filter(|branch| branch.is::<cf::Br>())?;
+        let branch = unit.terminator(entry)?.cast::<cf::Br>()?;
         let set_variable = branch.previous()?.cast::<fir::Store>()?;
         let set_count = set_variable.previous()?.cast::<fir::Store>()?;
-        let control = control(unit, set_count.value()).filter(|control| control[0] == set_variable.value())?;
+        let control = control_of(unit, set_count.value()).filter(|control| control[0] == set_variable.value())?;
 
-        let header = branch.successors()[0];
+        let header = branch.dest();
         let &[body, exit] = unit.successors(header) else { return None };
         let mut others = unit.users(set_count.address()).filter(|op| *op != *set_count && op.block() != Some(header));
         let (set_again, stepping) = (others.next()?, others.next()?);
@@ -209,21 +209,12 @@ impl Branches {
         unit.erase_blocks(&[stepping, self.header, self.exit]);
 
         self.bounds.into_iter().for_each(|bound| unit.move_op(bound, Point::Before(op)));
-        CONTROL.into_iter().zip(self.control).for_each(|(group, value)| unit.set_operand_group(op, group, &[value]));
-        update_control_attrs(cx, unit, op);
+        acc::Loop::CONTROL
+            .into_iter()
+            .zip(self.control)
+            .for_each(|(group, value)| unit.set_operand_group(op, group, &[value]));
+        update_control_attrs(unit, op);
     }
-}
-
-/// The first value, last value and step that a trip count is computed from.
-fn control(unit: &Unit, count: ValueId) -> Option<[ValueId; 3]> {
-    let split = |value, kind: OpKind| {
-        let op = unit.defining_op(value).filter(|op| op.kind() == kind)?;
-        Some((op.operands()[0], op.operands()[1]))
-    };
-    let (span, step) = split(count, arith::Exact::DIVSI)?;
-    let (distance, _) = split(span, arith::Overflowing::ADDI).filter(|&(_, added)| added == step)?;
-    let (last, first) = split(distance, arith::Overflowing::SUBI)?;
-    Some([first, last, step])
 }
 
 /// Whether the results of `first` and of the ops after it are used only in their block.
@@ -236,18 +227,18 @@ fn is_self_contained(first: Op<'_>) -> bool {
 fn hoistable(acc_loop: acc::Loop<'_>, entry: BlockId, end: OpId, control: [ValueId; 3]) -> Option<Vec<OpId>> {
     let unit = acc_loop.unit();
     let ops: Vec<_> = unit.ops(entry).take_while(|op| op.id() != end).collect();
-    let (mut needed, mut hoisted): (HashSet<_>, _) = (control.into_iter().collect(), Vec::new());
+    let (mut needed, mut hoisted): (IdSet<_>, _) = (control.into_iter().collect(), Vec::new());
     for op in ops.into_iter().rev() {
         let is_naming = op.is::<fir::Alloca>()
             || op.is::<fir::DummyScope>()
             || op.is::<hlfir::Declare>()
             || op.is::<fir::BoxAddr>();
-        if !is_naming || op.results().iter().any(|result| needed.contains(result)) {
-            needed.extend(op.walk().flat_map(Op::operands));
+        if !is_naming || op.results().iter().any(|&result| needed.contains(result)) {
+            needed.extend(op.walk().flat_map(Op::operands).copied());
             hoisted.push(op.id());
         }
     }
     hoisted.reverse();
-    let needs_copy = private_clauses(*acc_loop).any(|clause| needed.contains(&clause.acc_var()));
+    let needs_copy = private_clauses(*acc_loop).any(|clause| needed.contains(clause.acc_var()));
     (!needs_copy).then_some(hoisted)
 }

@@ -5,7 +5,7 @@
 
 use accolade_dialects::acc::{self, DataEntry};
 use accolade_dialects::{fir, hlfir};
-use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, Unit, Use, ValueId};
+use accolade_ir_core::{Builder, Context, Mapping, Op, OpId, Point, Result, SparseMap, Unit, Use, ValueId};
 use foldhash::HashMap;
 
 use crate::UnitPass;
@@ -20,40 +20,48 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let holders = task.walk().filter(|&op| is_holder(op));
-    for holder in holders.map(Op::id).collect::<Vec<_>>() {
-        let mut declarations = HashMap::default();
+    for holder in task.find(is_holder) {
+        let mut declarations = SparseMap::default();
         for (clause, Use { op, index }) in stray_uses(task.unit.op(holder))? {
-            let declare =
-                *declarations.entry(clause).or_insert_with(|| declare_copy(task.cx, task.unit, holder, clause));
+            let known = declarations.entry(clause).expect("it is live");
+            let declare = *known.or_insert_with(|| declare_copy(task.cx, task.unit, holder, clause));
             let stray = task.unit.op(op).operands()[index];
             let is_base = task.unit.defining_op(stray).is_some_and(|original| original.result() != stray);
-            let private = task.unit.op(declare).results()[usize::from(is_base)];
+            let declare = task.unit.view::<hlfir::Declare>(declare);
+            let private = if is_base { declare.base() } else { declare.variable() };
             task.unit.op(clause).ensure(task.unit.ty(private) == task.unit.ty(stray), "has a copy of another type")?;
             task.unit.set_operand(op, index, private);
         }
         share_unassigned(task.unit, holder);
     }
-    task.find_all::<hlfir::Declare>().into_iter().for_each(|declare| disown_dummy(task.unit, declare));
+    let is_copy =
+        |it: hlfir::Declare<'_>| fir::Place::of(it.unit(), it.variable()).origin().is_some_and(is_private_clause);
+    for declare in
+        task.find(|op| op.cast().is_some_and(|it: hlfir::Declare<'_>| it.dummy_scope().is_some() && is_copy(it)))
+    {
+        disown_dummy(task.unit, declare);
+    }
     Ok(())
 }
 
 /// The copy of a dummy argument must not be declared as one. flang would tell LLVM that it cannot overlap the memory
 /// that its recipe allocates, fills and combines.
-fn disown_dummy(unit: &mut Unit, declare: OpId) {
-    let is_copy = || fir::Place::of(unit, unit.op(declare).results()[0]).origin().is_some_and(is_private_clause);
-    if !unit.op(declare).operand_group("dummy_scope").is_empty() && is_copy() {
-        unit.set_operand_group(declare, "dummy_scope", &[]);
-        unit.remove_attr(declare, "dummy_arg_no");
-    }
+pub(crate) fn disown_dummy(unit: &mut Unit, declare: OpId) {
+    unit.set_operand_group(declare, hlfir::Declare::FIELDS.dummy_scope, &[]);
+    unit.remove_attr(declare, hlfir::Declare::FIELDS.dummy_arg_no);
+}
+
+/// Nor is the copy of a member of a common block a part of that block.
+pub(crate) fn leave_storage(unit: &mut Unit, declare: OpId) {
+    let offset = unit.cx().parse_attr("0 : ui64").expect("it is an attribute");
+    unit.set_operand_group(declare, hlfir::Declare::FIELDS.storage, &[]);
+    unit.set_attr(declare, hlfir::Declare::FIELDS.storage_offset, offset);
 }
 
 /// Drops the `private` clauses of a loop whose copies it only reads. Such a copy has no defined value, but programs
 /// list an outer loop's index there, and other compilers then give them the index.
 pub(crate) fn share_unassigned(unit: &mut Unit, holder: OpId) {
-    if !unit.op(holder).is::<acc::Loop>() {
-        return;
-    }
+    let Some(acc_loop) = unit.op(holder).cast::<acc::Loop>() else { return };
     let is_only_read = |copy: ValueId| {
         let is_read = |&result: &ValueId| unit.users(result).all(Op::is::<fir::Load>);
         let is_scalar = fir::pointee(unit.cx(), unit.ty(copy)).is_some_and(|ty| fir::is_integer(unit.cx(), ty));
@@ -62,15 +70,11 @@ pub(crate) fn share_unassigned(unit: &mut Unit, holder: OpId) {
             && users.peek().is_some()
             && users.all(|user| user.is::<hlfir::Declare>() && user.results().iter().all(is_read))
     };
-    let copies = unit.op(holder).operand_group("private_operands").iter().copied();
+    let copies = acc_loop.private_operands().iter().copied();
     let shared = copies.filter(|&copy| is_only_read(copy)).filter_map(|copy| DataEntry::defining(unit, copy));
     for clause in shared.map(|clause| clause.id()).collect::<Vec<_>>() {
         drop_private_clause(unit, holder, clause);
     }
-}
-
-fn declare_of(unit: &Unit, value: ValueId) -> Option<hlfir::Declare<'_>> {
-    unit.defining_op(value)?.cast()
 }
 
 pub(crate) fn is_assumed_size(declare: hlfir::Declare<'_>) -> bool {
@@ -83,7 +87,7 @@ pub(crate) fn is_assumed_size(declare: hlfir::Declare<'_>) -> bool {
 fn stray_uses(holder: Op<'_>) -> Result<Vec<(OpId, Use)>> {
     let (unit, mut clauses) = (holder.unit(), HashMap::default());
     for clause in private_clauses(holder) {
-        if let Some(original) = declare_of(unit, clause.var()) {
+        if let Some(original) = unit.defining::<hlfir::Declare>(clause.var()) {
             let first = clauses.entry(original.uniq_name()).or_insert(clause);
             // The copy of such an array ends where the first section does.
             let fits = first.id() == clause.id() || !is_assumed_size(original);
@@ -96,7 +100,9 @@ fn stray_uses(holder: Op<'_>) -> Result<Vec<(OpId, Use)>> {
     let mut strays = Vec::new();
     for op in holder.walk().skip(1).take_while(|_| !clauses.is_empty()) {
         for (index, &operand) in op.operands().iter().enumerate() {
-            let Some(clause) = declare_of(unit, operand).and_then(|declare| clauses.get(declare.uniq_name())) else {
+            let Some(clause) =
+                unit.defining::<hlfir::Declare>(operand).and_then(|declare| clauses.get(declare.uniq_name()))
+            else {
                 continue;
             };
             let root = variable_of(unit, operand);
@@ -110,8 +116,8 @@ fn stray_uses(holder: Op<'_>) -> Result<Vec<(OpId, Use)>> {
 
 /// The `hlfir.declare` of the copy that `clause` makes, which is added if flang left it out.
 fn declare_copy(cx: &Context, unit: &mut Unit, holder: OpId, clause: OpId) -> OpId {
-    let entry = unit.entry_block(unit.op(holder).regions()[0]).expect("it holds a use");
-    let (var, copy) = (unit.op(clause).operands()[0], unit.op(clause).result());
+    let entry = unit.entry_block(unit.op(holder).body()).expect("it holds a use");
+    let (var, copy) = (unit.view::<DataEntry>(clause).var(), unit.op(clause).result());
     let addresses = unit.users(copy).filter(|user| user.is::<fir::BoxAddr>()).map(Op::result);
     let declare = addresses
         .chain([copy])
@@ -120,7 +126,7 @@ fn declare_copy(cx: &Context, unit: &mut Unit, holder: OpId, clause: OpId) -> Op
     if let Some(declare) = declare {
         return declare.id();
     }
-    let original = declare_of(unit, var).expect("only declared variables have stray uses");
+    let original = unit.defining::<hlfir::Declare>(var).expect("only declared variables have stray uses");
     let (original, memref) = (original.id(), original.memref());
     let mut b = Builder::new(cx, unit, Point::Start(entry));
     let ty = b.ty(memref);
@@ -129,7 +135,6 @@ fn declare_copy(cx: &Context, unit: &mut Unit, holder: OpId, clause: OpId) -> Op
     let mut mapping = Mapping::default();
     mapping.insert(memref, fir::build::convert(&mut b, address, ty));
     let declare = b.copy(original, &mut mapping);
-    b.set_operand_group(declare, "storage", &[]);
-    b.set_attr(declare, "storage_offset", cx.parse_attr("0 : ui64").expect("it is an attribute"));
+    leave_storage(&mut b, declare);
     declare
 }

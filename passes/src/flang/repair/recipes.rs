@@ -5,7 +5,7 @@
 
 use accolade_dialects::acc::{self, DataEntry, Purpose, RecipeSpec, Recipes};
 use accolade_dialects::fir::{self, FortranSupport};
-use accolade_ir_core::{Module, OpId, Result, Symbols, Unit};
+use accolade_ir_core::{Attr, Module, Name, OpId, Result, Symbols, Unit};
 
 use crate::util::private_clauses::{is_holder, is_private_clause};
 use crate::{Failed, Pass, PassContext, PassInfo};
@@ -28,7 +28,7 @@ impl Pass for RepairRecipes {
 }
 
 /// The attribute that gives the operator of a reduction which has no recipe yet.
-pub(crate) const OPERATOR: &str = "reductionOperator";
+pub(crate) const OPERATOR: Name<Attr> = acc::ReductionRecipe::FIELDS.operator;
 
 /// Gives each private clause a recipe that is made from its variable's type, and erases all others.
 pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
@@ -36,7 +36,7 @@ pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
     let mut recipes = Recipes::new(&cx, &FortranSupport);
     for (unit, clause, recipe) in provide(module, &mut recipes)? {
         let unit = &mut module.units_mut()[unit];
-        unit.set_attr(clause, "recipe", cx.symbol_attr(&recipe));
+        unit.set_attr(clause, DataEntry::FIELDS.recipe, cx.symbol_attr(&recipe));
         unit.remove_attr(clause, OPERATOR);
         give_whole_type(unit, clause);
     }
@@ -48,7 +48,7 @@ pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
 /// flang gives the copy of a section of constant size the type of the section. Only a conversion leads from it to
 /// the body, which `flang-repair-private-uses` made.
 fn give_whole_type(unit: &mut Unit, clause: OpId) {
-    let (whole, copy) = (unit.ty(unit.op(clause).operands()[0]), unit.op(clause).result());
+    let (whole, copy) = (unit.ty(unit.view::<DataEntry>(clause).var()), unit.op(clause).result());
     if unit.users(copy).all(|user| is_holder(user) || user.is::<fir::Convert>()) {
         unit.set_type(copy, whole);
     }

@@ -40,8 +40,10 @@ fn lower_constructs(task: &mut Task<'_>, target: &Target) -> Result<()> {
     for op in find(task, |op| Compute::of(op).is_some()) {
         let construct = Compute::of(task.unit.op(op)).expect("it was found as one");
         let (body, is_team) = (construct.body(), is_marked(*construct, TEAM));
-        let has_clauses =
-            PRIVATE_GROUPS.into_iter().chain(["data_operands"]).any(|group| !construct.operand_group(group).is_empty());
+        let has_clauses = PRIVATE_GROUPS
+            .into_iter()
+            .chain([acc::Compute::FIELDS.data_operands])
+            .any(|group| !construct.operand_group(group).is_empty());
         construct.ensure(!has_clauses, "must have its data and private clauses lowered first")?;
         construct.ensure(task.unit.region_arguments(body).is_empty(), "cannot be lowered with block arguments")?;
         if is_team {

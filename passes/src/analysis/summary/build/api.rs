@@ -107,8 +107,8 @@ impl<'a> Summarizer<'a> {
 
     /// The type of what is passed to an unlimited polymorphic dummy argument.
     fn actual_type(&self, argument: ValueId) -> Type {
-        let boxing = self.origin(argument).filter(|op| op.is::<fir::Rebox>() || op.is::<fir::Embox>());
-        self.original_type(boxing.map_or(argument, |op| op.operands()[0]))
+        let boxed = |op: Op<'_>| op.cast().map(fir::Rebox::source).or(op.cast().map(fir::Embox::address));
+        self.original_type(self.origin(argument).and_then(boxed).unwrap_or(argument))
     }
 
     /// The memory that a variable, and perhaps a length in bytes, stand for.

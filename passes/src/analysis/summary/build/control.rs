@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use accolade_dialects::fir::CaseTag;
-use accolade_dialects::{acc, cf, fir, func, hlfir};
+use accolade_dialects::{acc, arith, cf, fir, func, hlfir};
 use accolade_ir_core::{BlockId, Op, RegionId, ValueId};
 
 use super::Summarizer;
@@ -38,26 +38,26 @@ impl<'a> Summarizer<'a> {
     pub(super) fn region(&mut self, region: RegionId) {
         let unit = self.unit;
         let Some(entry) = unit.entry_block(region) else { return };
-        if !self.labels.contains_key(&entry) {
+        if !self.labels.contains_key(entry) {
             return unit.ops(entry).for_each(|op| self.op(op));
         }
         let blocks: Vec<_> = unit.blocks(region).collect();
         let mut latches = vec![None; blocks.len()];
         for (index, &block) in blocks.iter().enumerate() {
-            for target in unit.successors(block).iter().map(|target| self.labels[target]) {
-                if target <= self.labels[&block] {
-                    latches[blocks.partition_point(|block| self.labels[block] < target)] = Some(index);
+            for target in unit.successors(block).iter().map(|&target| self.labels[target]) {
+                if target <= self.labels[block] {
+                    latches[blocks.partition_point(|&block| self.labels[block] < target)] = Some(index);
                 }
             }
         }
-        let graph = Graph { blocks, latches, end: self.region_labels[&region].end - 1 };
+        let graph = Graph { blocks, latches, end: self.region_labels[region].end - 1 };
         self.blocks(&graph, 0..graph.blocks.len(), 0);
         self.events.push(Event::Label(graph.end));
     }
 
     fn blocks(&mut self, graph: &Graph, mut range: Range<usize>, depth: u32) {
         while let Some(index) = range.next() {
-            self.events.push(Event::Label(self.labels[&graph.blocks[index]]));
+            self.events.push(Event::Label(self.labels[graph.blocks[index]]));
             match graph.latches[index].filter(|_| depth < accolade_ir_core::MAX_NESTING) {
                 Some(latch) => {
                     // Loops that overlap without nesting become one inside the other.
@@ -84,7 +84,7 @@ impl<'a> Summarizer<'a> {
     }
 
     fn jump_if(&mut self, condition: ExprId, target: BlockId) {
-        let then = vec![Event::Jump(self.labels[&target])];
+        let then = vec![Event::Jump(self.labels[target])];
         self.events.push(Event::If { condition, then, otherwise: Vec::new() });
     }
 
@@ -93,7 +93,7 @@ impl<'a> Summarizer<'a> {
         for (index, &target) in others.iter().enumerate() {
             let condition = match op.cast::<fir::Select>() {
                 Some(select) => self.case_condition(select, index),
-                None => op.is::<cf::CondBr>().then(|| self.expr(op.operands()[0])),
+                None => op.cast::<cf::CondBr>().map(|branch| self.expr(branch.condition())),
             };
             let condition = condition.unwrap_or_else(|| self.add_expr(Expr::Unknown));
             self.jump_if(condition, target);
@@ -103,7 +103,7 @@ impl<'a> Summarizer<'a> {
             let spot = self.spot(op);
             self.emit(Effect::EarlyReturn(spot));
         }
-        self.events.push(Event::Jump(self.labels[&last]));
+        self.events.push(Event::Jump(self.labels[last]));
     }
 
     fn case_condition(&mut self, select: fir::Select<'a>, index: usize) -> Option<ExprId> {
@@ -129,18 +129,14 @@ impl<'a> Summarizer<'a> {
     /// A loop made of the blocks in `range`, the first of which is its head.
     fn jumping_loop(&mut self, graph: &Graph, range: Range<usize>, depth: u32) {
         let (unit, head) = (self.unit, graph.blocks[range.start]);
-        let end = graph.blocks.get(range.end).map_or(graph.end, |block| self.labels[block]);
-        let labels = self.labels[&head]..end;
+        let end = graph.blocks.get(range.end).map_or(graph.end, |&block| self.labels[block]);
+        let labels = self.labels[head]..end;
         let Some(test) = unit.terminator(head) else { return };
-        let exit = match *test.successors() {
-            [inside, outside] if test.is::<cf::CondBr>() && graph.blocks.get(range.start + 1) == Some(&inside) => {
-                Some(self.labels[&outside]).filter(|exit| !labels.contains(exit))
-            }
-            _ => None,
-        };
+        let exit = test.cast::<cf::CondBr>().filter(|it| graph.blocks.get(range.start + 1) == Some(&it.true_dest()));
+        let exit = exit.map(|it| (it.condition(), self.labels[it.false_dest()])).filter(|(_, it)| !labels.contains(it));
         let rest = range.start + 1..range.end;
-        if let Some(exit) = exit
-            && let Some(counter) = self.lowered_counter(test, &graph.blocks[range.clone()])
+        if let Some((condition, exit)) = exit
+            && let Some(counter) = self.lowered_counter(condition, &graph.blocks[range.clone()])
         {
             let mut body = self.collect(|this| this.blocks(graph, rest, depth));
             body.pop();
@@ -149,9 +145,9 @@ impl<'a> Summarizer<'a> {
         }
         let body = self.collect(|this| {
             match exit {
-                Some(exit) => {
+                Some((condition, exit)) => {
                     unit.ops(head).filter(|&op| op != test).for_each(|op| this.op(op));
-                    let condition = this.expr(test.operands()[0]);
+                    let condition = this.expr(condition);
                     this.events.push(Event::While { condition, exit });
                 }
                 None => this.block(graph, range.start),
@@ -163,17 +159,16 @@ impl<'a> Summarizer<'a> {
 
     /// The counter of a `do` loop that flang wrote with branches: the head tests a nameless trip count, and the one
     /// latch lowers that count and then steps the variable.
-    fn lowered_counter(&mut self, test: Op<'a>, blocks: &[BlockId]) -> Option<Counter> {
+    fn lowered_counter(&mut self, test: ValueId, blocks: &[BlockId]) -> Option<Counter> {
         let (unit, (&latch, others)) = (self.unit, blocks.split_last()?);
-        let count =
-            self.origin(*self.origin(test.operands()[0])?.operands().first()?)?.cast::<fir::Load>()?.operands()[0];
+        let count = self.origin(self.origin(test)?.cast::<arith::CmpI>()?.lhs())?.cast::<fir::Load>()?.address();
         let mut stores = unit.ops(latch).rev().filter_map(Op::cast::<fir::Store>);
         let (stepping, counting) = (stores.next()?, stores.next()?);
         let is_counted = counting.address() == count
             && self.origin(count)?.is::<fir::Alloca>()
             && unit.successors(latch) == &blocks[..1]
             && others.iter().all(|&block| !unit.successors(block).contains(&blocks[0]));
-        let step = *self.origin(stepping.value()).filter(|_| is_counted)?.operands().get(1)?;
+        let step = self.origin(stepping.value()).filter(|_| is_counted)?.cast::<arith::Overflowing>()?.rhs();
         let (index, count, step) = (self.path(stepping.address())?, self.path(count)?, self.expr(step));
         let (first, trips) = (self.add_expr(Expr::Load(index)), self.add_expr(Expr::Load(count)));
         let steps = self.plus(trips, -1);
@@ -198,7 +193,7 @@ impl<'a> Summarizer<'a> {
     fn counted_loops(&mut self, op: Op<'a>, region: RegionId, counters: Vec<Counter>) {
         let mut body = self.collect(|this| this.region(region));
         for counter in counters.into_iter().rev() {
-            body = self.collect(|this| this.add_loop(op, Some(counter), this.region_labels[&region].clone(), body));
+            body = self.collect(|this| this.add_loop(op, Some(counter), this.region_labels[region].clone(), body));
         }
         self.events.append(&mut body);
     }
@@ -212,23 +207,22 @@ impl<'a> Summarizer<'a> {
             self.events.push(Event::Stop);
         } else if op.regions().is_empty() || op.is::<acc::AtomicUpdate>() {
             return false;
-        } else if op.is::<fir::If>() {
-            let condition = self.expr(op.operands()[0]);
-            let [then, otherwise] = [0, 1].map(|branch| self.collect(|this| this.region(op.regions()[branch])));
+        } else if let Some(choice) = op.cast::<fir::If>() {
+            let (condition, branches) = (self.expr(choice.condition()), [choice.then_region(), choice.else_region()]);
+            let [then, otherwise] = branches.map(|branch| self.collect(|this| this.region(branch)));
             self.events.push(Event::If { condition, then, otherwise });
-        } else if op.is::<fir::DoLoop>() {
-            self.do_loop(op);
+        } else if let Some(do_loop) = op.cast() {
+            self.do_loop(do_loop);
         } else if let Some(nest) = op.cast::<acc::Loop>() {
             self.acc_loop(nest);
         } else if let Some(elemental) = op.cast::<hlfir::Elemental>() {
             self.elemental(elemental);
         } else if let Some(assign) = op.cast::<hlfir::RegionAssign>() {
             self.region_assign(assign);
-        } else if op.is::<hlfir::Masked>() || op.is::<hlfir::ElseWhere>() {
-            self.yielding_region(op.regions()[0], Self::read);
-            let (condition, then) = (self.add_expr(Expr::Unknown), self.collect(|this| this.region(op.regions()[1])));
-            let masked = vec![Event::If { condition, then, otherwise: Vec::new() }];
-            self.repeat_somehow(op, op.regions()[1], masked);
+        } else if let Some(masked) = op.cast::<hlfir::Masked>() {
+            self.masked(op, masked.mask(), masked.body());
+        } else if let Some(masked) = op.cast::<hlfir::ElseWhere>() {
+            self.masked(op, masked.mask(), masked.body());
         } else {
             for &region in op.regions() {
                 let mut body = self.collect(|this| this.region(region));
@@ -243,26 +237,29 @@ impl<'a> Summarizer<'a> {
         true
     }
 
+    fn masked(&mut self, op: Op<'a>, mask: RegionId, body: RegionId) {
+        self.yielding_region(mask, Self::read);
+        let (condition, then) = (self.add_expr(Expr::Unknown), self.collect(|this| this.region(body)));
+        self.repeat_somehow(op, body, vec![Event::If { condition, then, otherwise: Vec::new() }]);
+    }
+
     fn repeat_somehow(&mut self, op: Op<'a>, region: RegionId, body: Vec<Event>) {
         let unknown = self.add_expr(Expr::Unknown);
         let counter = Counter { index: self.temporary(), first: unknown, last: unknown, step: unknown };
-        self.add_loop(op, Some(counter), self.region_labels[&region].clone(), body);
+        self.add_loop(op, Some(counter), self.region_labels[region].clone(), body);
     }
 
-    fn do_loop(&mut self, op: Op<'a>) {
-        let (body, operands) = (op.regions()[0], op.operands());
-        let (&[first, last, step, ..], &[index, ref carried @ ..]) = (operands, self.unit.region_arguments(body))
-        else {
-            return;
-        };
-        let counter = self.counter(index, [first, last, step]);
+    fn do_loop(&mut self, op: fir::DoLoop<'a>) {
+        let (body, first) = (op.body(), op.lower_bound());
+        let &[index, ref carried @ ..] = self.unit.region_arguments(body) else { return };
+        let counter = self.counter(index, [first, op.upper_bound(), op.step()]);
         // flang carries the loop variable beside the index.
-        if let (&[variable], &[.., initial]) = (carried, operands)
+        if let (&[variable], &[initial]) = (carried, op.initial())
             && self.unconverted(initial) == self.unconverted(first)
         {
-            self.exprs.insert(variable, self.exprs[&index]);
+            self.exprs.insert(variable, self.exprs[index]);
         }
-        self.counted_loops(op, body, vec![counter]);
+        self.counted_loops(*op, body, vec![counter]);
     }
 
     fn acc_loop(&mut self, nest: acc::Loop<'a>) {

@@ -35,7 +35,7 @@ impl<'a> Summarizer<'a> {
             self.declares.insert(op.result(), directive.clauses.clone());
             self.events.push(Event::Directive(directive));
         } else if let Some(exit) = op.cast::<acc::DeclareExit>() {
-            let entries = exit.token().and_then(|token| self.declares.get(&token)).cloned().unwrap_or_default();
+            let entries = exit.token().and_then(|token| self.declares.get(token)).cloned().unwrap_or_default();
             let clauses = self.closing_clauses(op, &entries);
             self.events.push(Event::Directive(Directive { clauses, ..Directive::default() }));
         } else if let Some(set) = op.cast::<acc::Set>() {
@@ -81,10 +81,10 @@ impl<'a> Summarizer<'a> {
         let (queue, clauses) = (opening.queue, self.closing_clauses(end, &opening.clauses));
         self.emit_if(condition, Event::Directive(opening));
         if acc::Compute::of(op).is_some() {
-            let (spot, body) = (self.spot(op), self.collect(|this| this.region(op.regions()[0])));
+            let (spot, body) = (self.spot(op), self.collect(|this| this.region(op.body())));
             self.events.push(Event::Kernel(Kernel { condition, queue, body, spot }));
         } else {
-            self.region(op.regions()[0]);
+            self.region(op.body());
         }
         self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses }));
     }
@@ -156,7 +156,7 @@ impl<'a> Summarizer<'a> {
     }
 
     fn range(&mut self, bounds: ValueId) -> Option<Subscript> {
-        let bounds = self.unit.defining_op(bounds)?.cast::<acc::Bounds>()?;
+        let bounds = self.unit.defining::<acc::Bounds>(bounds)?;
         Some(Subscript::Range(self.expr(bounds.lower()?), self.expr(bounds.upper()?)))
     }
 

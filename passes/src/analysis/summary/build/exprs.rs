@@ -75,7 +75,7 @@ impl<'a> Summarizer<'a> {
     }
 
     pub(super) fn expr(&mut self, value: ValueId) -> ExprId {
-        if let Some(&known) = self.exprs.get(&value) {
+        if let Some(&known) = self.exprs.get(value) {
             return known;
         }
         let expr = self.deeper(|this| this.find_expr(value)).unwrap_or_else(|| self.add_expr(Expr::Unknown));
@@ -110,10 +110,10 @@ impl<'a> Summarizer<'a> {
                 AttrData::Float { bits, ty: Type::F64 } => Expr::Constant(real_key(f64::from_bits(bits as u64))),
                 _ => return None,
             }
-        } else if op.is::<fir::Load>() {
-            Expr::Load(self.path(op.operands()[0])?)
-        } else if op.is::<fir::IsPresent>() {
-            Expr::Exists(self.path(op.operands()[0])?)
+        } else if let Some(load) = op.cast::<fir::Load>() {
+            Expr::Load(self.path(load.address())?)
+        } else if let Some(test) = op.cast::<fir::IsPresent>() {
+            Expr::Exists(self.path(test.argument())?)
         } else if let Some(dims) = op.cast::<fir::BoxDims>() {
             let dimension = usize::try_from(self.constant(dims.dimension())?).ok()?;
             if value == dims.lower_bound() {
@@ -137,7 +137,7 @@ impl<'a> Summarizer<'a> {
 
     /// The `n` of the `max(n, 0)` that flang makes of every extent.
     fn clamped_extent(&self, select: arith::Select<'a>) -> Option<ValueId> {
-        let test = self.unit.defining_op(select.condition())?.cast::<arith::CmpI>()?;
+        let test = self.unit.defining::<arith::CmpI>(select.condition())?;
         let is_clamp = test.predicate() == IntPredicate::Sgt
             && (test.lhs(), test.rhs()) == (select.if_true(), select.if_false())
             && select.ty(test.lhs()) == Type::INDEX

@@ -48,9 +48,9 @@ fn initial(global: Op<'_>) -> Initial {
     let (unit, cx) = (global.unit(), global.cx());
     let constant = |value| arith::constant_int(unit, fir::unconverted(unit, value));
     let mut values = Vec::new();
-    let mut whole = global.walk().find(|op| op.is::<fir::HasValue>()).map(|op| op.operands()[0]);
+    let mut whole = global.walk().find_map(Op::cast).map(fir::HasValue::value);
     values.extend(whole.and_then(constant).map(|value| (None, value)));
-    while let Some(insert) = whole.and_then(|value| unit.defining_op(value)?.cast::<fir::InsertValue>()) {
+    while let Some(insert) = whole.and_then(|value| unit.defining::<fir::InsertValue>(value)) {
         let name = insert.path().next().and_then(|name| cx.as_str(name));
         let record = fir::as_record(cx, insert.ty(insert.aggregate()));
         let index = record.zip(name).and_then(|(record, name)| record.component(name));

@@ -17,7 +17,7 @@ impl<'a> Summarizer<'a> {
                 let (lower, upper) = (self.expr(lower), self.expr(upper));
                 let span = self.binary(Operator::Subtract, upper, lower);
                 let bounds = (lower, self.plus(span, 1));
-                self.pending_bounds.entry(self.unconverted(descriptor)).or_default().push(bounds);
+                self.pending_bounds.entry(self.unconverted(descriptor)).expect("it is live").or_default().push(bounds);
             }
             ("Allocate", &[descriptor, ..]) => self.allocate_by_library(op, descriptor),
             ("AllocateSource", &[descriptor, source, ..]) => {
@@ -61,7 +61,7 @@ impl<'a> Summarizer<'a> {
     /// that reads it, so any variable declared there may have a new value.
     fn read_namelist(&mut self) {
         let unit = self.unit;
-        let ops = unit.entry_block(self.function.regions()[0]).into_iter().flat_map(|entry| unit.ops(entry));
+        let ops = unit.entry_block(self.function.body()).into_iter().flat_map(|entry| unit.ops(entry));
         for declare in ops.filter_map(Op::cast::<hlfir::Declare>) {
             self.clobber(declare.variable());
         }
@@ -76,7 +76,7 @@ impl<'a> Summarizer<'a> {
     fn allocate_by_library(&mut self, op: Op<'a>, address: ValueId) {
         self.succeed(op);
         let held = fir::unwrap_ref(self.cx, self.original_type(address));
-        let mut bounds = self.pending_bounds.remove(&self.unconverted(address)).unwrap_or_default();
+        let mut bounds = self.pending_bounds.remove(self.unconverted(address)).unwrap_or_default();
         let unknown = self.add_expr(Expr::Unknown);
         bounds.resize(self.rank(held), (unknown, unknown));
         if let Some(descriptor) = self.path(address) {

@@ -10,9 +10,9 @@ use crate::analysis::summary::{Allocation, Effect, Expr, ExprId, Home, Link, Pat
 
 impl<'a> Summarizer<'a> {
     pub(super) fn memory(&mut self, op: Op<'a>) -> bool {
-        if op.is::<fir::Load>() {
+        if let Some(load) = op.cast::<fir::Load>() {
             if !self.is_memory(op.ty(op.result())) {
-                self.read(op, op.operands()[0]);
+                self.read(op, load.address());
             }
         } else if let Some(store) = op.cast::<fir::Store>() {
             self.store(op, store.value(), store.address());
@@ -22,17 +22,17 @@ impl<'a> Summarizer<'a> {
             if fir::is_trivial(self.cx, op.ty(associate.source())) {
                 self.store(op, associate.source(), associate.variable());
             }
-        } else if op.is::<fir::FreeMem>() {
-            let loaded = self.origin(op.operands()[0]).and_then(Op::cast::<fir::BoxAddr>);
-            if let Some(load) = loaded.and_then(|it| self.origin(it.descriptor())).filter(|op| op.is::<fir::Load>()) {
-                self.free(op, load.operands()[0]);
+        } else if let Some(free) = op.cast::<fir::FreeMem>() {
+            let loaded = self.origin(free.address()).and_then(Op::cast::<fir::BoxAddr>);
+            if let Some(load) = loaded.and_then(|it| self.origin(it.descriptor())?.cast::<fir::Load>()) {
+                self.free(op, load.address());
             }
-        } else if op.is::<fir::SaveResult>() {
-            if let Some(path) = self.path(op.operands()[1]) {
+        } else if let Some(save) = op.cast::<fir::SaveResult>() {
+            if let Some(path) = self.path(save.address()) {
                 self.write_path(op, path, Written::Records);
             }
-        } else if op.is::<fir::MemCopy>() {
-            self.copy(op, op.operands()[0], op.operands()[1]);
+        } else if let Some(copy) = op.cast::<fir::MemCopy>() {
+            self.copy(op, copy.source(), copy.destination());
         } else if op.is::<llvm::StackSave>() {
             let end = self.unit.users(op.result()).next();
             self.blocks.extend(end.map(|end| (op, end)));
@@ -59,8 +59,8 @@ impl<'a> Summarizer<'a> {
     fn end_block(&mut self, end: Op<'a>) {
         let Some((start, _)) = self.blocks.pop_if(|(_, last)| *last == end) else { return };
         let ops = std::iter::successors(Some(start), |op| op.next()).take_while(|&op| op != end);
-        for alloca in ops.filter(|op| op.is::<fir::Alloca>() && op.attr("uniq_name").is_some()) {
-            if let Some(&Some(variable)) = self.paths.get(&alloca.result()) {
+        for alloca in ops.filter_map(Op::cast::<fir::Alloca>).filter(|alloca| alloca.uniq_name().is_some()) {
+            if let Some(&Some(variable)) = self.paths.get(alloca.result()) {
                 let spot = self.spot(end);
                 self.emit(Effect::EndOfScope { variable, spot });
             }

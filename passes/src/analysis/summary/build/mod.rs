@@ -17,9 +17,9 @@ use accolade_dialects::acc::declare::Hook;
 use accolade_dialects::fir::mangle::{MAIN_PROGRAM, source_name};
 use accolade_dialects::func;
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, Unit, ValueId};
-use foldhash::HashMap;
+use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, SparseMap, Unit, ValueId};
 use rayon::prelude::*;
+use slotmap::SecondaryMap;
 
 use super::{DataAction, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot, Summary};
 use crate::Target;
@@ -61,19 +61,19 @@ struct Summarizer<'a> {
     procedure: Procedure,
     /// The events of the region that is being read.
     events: Vec<Event>,
-    paths: HashMap<ValueId, Option<PathId>>,
-    exprs: HashMap<ValueId, ExprId>,
+    paths: SecondaryMap<ValueId, Option<PathId>>,
+    exprs: SecondaryMap<ValueId, ExprId>,
     /// The number of nodes that evaluating each expression visits.
     expr_sizes: Vec<u32>,
     /// How many definitions deep the search for an expression is.
     depth: u32,
-    labels: HashMap<BlockId, Label>,
+    labels: SecondaryMap<BlockId, Label>,
     /// The labels inside each region. The last one is its end.
-    region_labels: HashMap<RegionId, Range<Label>>,
+    region_labels: SecondaryMap<RegionId, Range<Label>>,
     /// The bounds that the runtime library was given for the next allocation of each descriptor.
-    pending_bounds: HashMap<ValueId, Vec<(ExprId, ExprId)>>,
+    pending_bounds: SparseMap<ValueId, Vec<(ExprId, ExprId)>>,
     /// The clauses that end each `declare`, by its token.
-    declares: HashMap<ValueId, Vec<DataAction>>,
+    declares: SparseMap<ValueId, Vec<DataAction>>,
     /// The first and the last op of each open `block` construct.
     blocks: Vec<(Op<'a>, Op<'a>)>,
     last_position: Option<(Loc, Position)>,
@@ -102,14 +102,14 @@ impl<'a> Summarizer<'a> {
             function,
             procedure: Procedure { symbol: symbol.to_owned(), name, is_main, ..Procedure::default() },
             events: Vec::new(),
-            paths: HashMap::default(),
-            exprs: HashMap::default(),
+            paths: SecondaryMap::default(),
+            exprs: SecondaryMap::default(),
             expr_sizes: Vec::new(),
             depth: 0,
-            labels: HashMap::default(),
-            region_labels: HashMap::default(),
-            pending_bounds: HashMap::default(),
-            declares: HashMap::default(),
+            labels: SecondaryMap::default(),
+            region_labels: SecondaryMap::default(),
+            pending_bounds: SparseMap::default(),
+            declares: SparseMap::default(),
             blocks: Vec::new(),
             last_position: None,
         };

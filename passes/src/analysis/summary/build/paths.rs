@@ -112,7 +112,7 @@ impl<'a> Summarizer<'a> {
 
     /// The path of `value`, which `find` is asked for once. It is unknown to the subscripts and extents in itself.
     fn remembered(&mut self, value: ValueId, find: impl FnOnce(&mut Self) -> Option<PathId>) -> Option<PathId> {
-        if let Some(&known) = self.paths.get(&value) {
+        if let Some(&known) = self.paths.get(value) {
             return known;
         }
         self.paths.insert(value, None);
@@ -177,7 +177,7 @@ impl<'a> Summarizer<'a> {
     }
 
     pub(super) fn dummy_position(&self, value: ValueId) -> Option<usize> {
-        self.unit.region_arguments(self.function.regions()[0]).iter().position(|&argument| argument == value)
+        self.unit.region_arguments(self.function.body()).iter().position(|&argument| argument == value)
     }
 
     /// The `hlfir.declare` that gives the memory at `root` its name and shape.
@@ -189,7 +189,7 @@ impl<'a> Summarizer<'a> {
             if let Some(declare) = declares.find(|declare| declare.memref() == value) {
                 return Some(declare);
             }
-            value = unit.users(value).find(|op| op.is::<fir::Convert>() || op.is::<fir::UnboxChar>())?.results()[0];
+            value = unit.users(value).find(|op| op.is::<fir::Convert>() || op.is::<fir::UnboxChar>())?.result();
         }
         None
     }
@@ -217,22 +217,15 @@ impl<'a> Summarizer<'a> {
     }
 
     pub(super) fn shape_extent(&mut self, shape: ValueId, dimension: usize) -> Option<ExprId> {
-        let op = self.unit.defining_op(shape)?;
-        let index =
-            if op.is::<fir::ShapeShift>() { 2 * dimension + 1 } else { op.is::<fir::Shape>().then_some(dimension)? };
-        let extent = self.expr(*op.operands().get(index)?);
+        let [_, extent] = fir::shape_dimension(self.unit, shape, dimension);
+        let extent = self.expr(extent?);
         (!matches!(self.procedure.expr(extent), Expr::Unknown)).then_some(extent)
     }
 
     fn shape_lower_bound(&mut self, shape: Option<ValueId>, dimension: usize) -> ExprId {
-        let bound = shape.and_then(|shape| self.unit.defining_op(shape)).and_then(|op| {
-            let index =
-                if op.is::<fir::ShapeShift>() { 2 * dimension } else { op.is::<fir::Shift>().then_some(dimension)? };
-            op.operands().get(index)
-        });
-        match bound {
-            Some(&bound) => self.expr(bound),
-            None => self.add_expr(Expr::Constant(1)),
+        match shape.map(|shape| fir::shape_dimension(self.unit, shape, dimension)) {
+            Some([Some(bound), _]) => self.expr(bound),
+            _ => self.add_expr(Expr::Constant(1)),
         }
     }
 
@@ -243,8 +236,8 @@ impl<'a> Summarizer<'a> {
             self.path(value).map(|path| self.add_expr(Expr::LowerBound(path, dimension)))
         } else if let Some(entry) = op.cast::<acc::DataEntry>() {
             self.deeper(|this| Some(this.lower_bound(entry.var(), dimension)))
-        } else if op.is::<fir::BoxAddr>() {
-            self.deeper(|this| Some(this.lower_bound(op.operands()[0], dimension)))
+        } else if let Some(address) = op.cast::<fir::BoxAddr>() {
+            self.deeper(|this| Some(this.lower_bound(address.descriptor(), dimension)))
         } else {
             let is_shape = |shape: &ValueId| {
                 self.unit.defining_op(*shape).is_some_and(|op| op.is::<fir::ShapeShift>() || op.is::<fir::Shift>())
