@@ -36,7 +36,7 @@ pub(crate) trait Device: Sync {
         memory::copy(device, host.start, host.len());
     }
 
-    /// Writes only if something differs: a constant can be in a `copy` clause, and lives in read-only memory.
+    /// Writes only if something differs: data in a `copy` clause may be a file that is mapped for reading.
     fn download(&self, host: Span, device: usize) {
         if memory::bytes(host.start, host.len()) != memory::bytes(device, host.len()) {
             memory::copy(host.start, device, host.len());

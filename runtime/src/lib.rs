@@ -7,6 +7,8 @@
 pub mod abi;
 
 #[cfg(feature = "library")]
+mod constants;
+#[cfg(feature = "library")]
 mod data;
 #[cfg(feature = "library")]
 mod descriptor;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use std::{env, ptr, thread};
 
@@ -28,10 +28,14 @@ static SANITIZING: AtomicBool = AtomicBool::new(false);
 /// The kind of device that a thread starts with.
 static DEFAULT_KIND: AtomicI32 = AtomicI32::new(kind::HOST);
 static ENVIRONMENT: RwLock<Environment> = RwLock::new(Environment::new(&DISCRETE));
+/// Rises whenever the environment may change.
+static GENERATION: AtomicU64 = AtomicU64::new(1);
 
 thread_local! {
     /// The kind of device that this thread has selected, if it has (OpenACC section 2.3).
     static SELECTED_KIND: Cell<Option<i32>> = const { Cell::new(None) };
+    /// The kind of device whose compute region this thread is running, if it is running one.
+    pub(crate) static REGION_KIND: Cell<Option<i32>> = const { Cell::new(None) };
     /// Set while this thread holds the environment, whose own calls of `free` the sanitizer must not examine.
     static HOLDS_ENVIRONMENT: Cell<bool> = const { Cell::new(false) };
 }
@@ -131,7 +135,7 @@ pub(crate) fn holds_environment() -> bool {
 
 /// The kind of this thread's current device, as the program or its environment asked for it.
 pub(crate) fn current_kind() -> i32 {
-    SELECTED_KIND.get().unwrap_or_else(|| DEFAULT_KIND.load(Relaxed))
+    REGION_KIND.get().or(SELECTED_KIND.get()).unwrap_or_else(|| DEFAULT_KIND.load(Relaxed))
 }
 
 pub(crate) fn current_device() -> &'static dyn Device {
@@ -170,7 +174,10 @@ pub(crate) fn select_device(kind: i32) {
 /// Changes the data environment. A fault ends the program.
 pub(crate) fn with_environment<T>(change: impl FnOnce(&mut Environment) -> Result<T, Finding>) -> T {
     HOLDS_ENVIRONMENT.set(true);
-    let result = change(&mut ENVIRONMENT.write().unwrap_or_else(PoisonError::into_inner));
+    let mut environment = ENVIRONMENT.write().unwrap_or_else(PoisonError::into_inner);
+    GENERATION.store(GENERATION.load(Relaxed) + 1, Relaxed);
+    let result = change(&mut environment);
+    drop(environment);
     HOLDS_ENVIRONMENT.set(false);
     result.unwrap_or_else(|fault| fail(fault))
 }
@@ -180,6 +187,26 @@ pub(crate) fn read_environment<T>(read: impl FnOnce(&Environment) -> T) -> T {
     let result = read(&ENVIRONMENT.read().unwrap_or_else(PoisonError::into_inner));
     HOLDS_ENVIRONMENT.set(held);
     result
+}
+
+/// The device address of a global, or its own if it is not present. Routines ask at every call, on all threads at once,
+/// so each thread remembers its answers and does not contend for the lock.
+pub(crate) fn device_global(host: usize) -> usize {
+    const SLOT_BITS: u32 = 7;
+    thread_local! {
+        static KNOWN: [Cell<(u64, usize, usize)>; 1 << SLOT_BITS] = const { [const { Cell::new((0, 0, 0)) }; _] };
+    }
+    KNOWN.with(|known| {
+        // Fibonacci hashing spreads neighbours and multiples of a power of two alike.
+        let slot = &known[host.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (usize::BITS - SLOT_BITS)];
+        let (generation, (known_at, address, device)) = (GENERATION.load(Relaxed), slot.get());
+        if (known_at, address) == (generation, host) {
+            return device;
+        }
+        let device = read_environment(|environment| environment.table.device_address(host)).unwrap_or(host);
+        slot.set((generation, host, device));
+        device
+    })
 }
 
 /// Ends the program with a fault, and the entries of the present table that bear on it.

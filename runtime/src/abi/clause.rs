@@ -49,10 +49,17 @@ impl Clause {
     pub const ALWAYS_TO_HOST: u32 = 1 << 17;
     /// With `DECLARE`: maps the descriptor alone, and leaves the data to other clauses.
     pub const LINK: u32 = 1 << 18;
+    /// With `MAP`, on a compute construct: the region cannot tell a new copy from the original, so it may use that.
+    pub const IN_PLACE: u32 = 1 << 19;
 
     /// The clause with more flags. This is `|`, for constants.
     pub const fn with(self, flags: u32) -> Clause {
         Clause(self.0 | flags)
+    }
+
+    /// The clause without some flags.
+    pub const fn without(self, flags: u32) -> Clause {
+        Clause(self.0 & !flags)
     }
 
     /// The clause without its flags.

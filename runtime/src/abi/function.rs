@@ -60,18 +60,25 @@ functions! {
     CLAUSE = accolade_clause(Address, I32, Address, Descriptor, Address) -> Address;
     /// `(descriptor, address)`: points a copy of a descriptor at that address.
     REBASE = accolade_rebase(Address, Address);
+    /// `(directive, pointer, copy, address)`: the descriptor that a compute region is to use for a pointer whose clause
+    /// gave that address. It is the device's own, or else `copy`, or the pointer itself if the region is on the host.
+    POINTER = accolade_pointer(Address, Address, Address, Address) -> Address;
     /// `(directive, setting, device kind, value)`: `init`, `shutdown` and `set`.
     CONFIGURE = accolade_configure(Address, I32, I32, I64);
     /// `(directive)`: starts a compute region.
     LAUNCH = accolade_launch(Address);
     /// `(directive)`: ends the region, and performs the exit actions of every clause.
     END = accolade_end(Address);
-    /// Whether the calling thread is on the device.
+    /// The kind of device whose compute region the calling thread is running, or zero.
     ON_DEVICE = accolade_on_device() -> I32;
-    /// `(on device)`: puts a thread of a team on the device or on the host, and gives where it was.
+    /// `(device kind)`: puts a thread of a team where `ON_DEVICE` says its leader is, and gives where it was.
     MOVE_THREAD = accolade_move_thread(I32) -> I32;
     /// `(address)`: the copy of a global that the calling thread works on.
     GLOBAL = accolade_global(Address) -> Address;
+    /// `(data)`: a constant has been copied there, to be an argument. Gives a handle.
+    CONSTANT = accolade_constant(Descriptor) -> Address;
+    /// `(handle)`: the call with that argument has returned.
+    END_CONSTANT = accolade_end_constant(Address);
     /// `(descriptor)`: a declared variable has been allocated.
     ALLOCATED = accolade_allocated(Address);
     /// `(descriptor)`: a declared variable is about to be deallocated.

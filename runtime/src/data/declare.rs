@@ -59,7 +59,7 @@ impl Environment {
             self.mapping(key).structured += 1;
             data = Some(key);
         }
-        if !self.attach(&pointer, &section)
+        if !self.device_base(&section).is_some_and(|base| self.attach(&pointer, base, true))
             && let Some(copy) = self.table.device_address(descriptor.0)
         {
             self.device.upload(copy, pointer.clone());
@@ -74,6 +74,9 @@ impl Environment {
         if self.declared.contains_key(&descriptor) {
             self.release_data(descriptor);
             self.remove_within(&descriptor.whole().span(), |_, _| {});
+            if let Some(copy) = self.table.device_address(descriptor.0) {
+                self.device.upload(copy, super::attach::span_of(&0_usize.to_ne_bytes()));
+            }
         }
     }
 

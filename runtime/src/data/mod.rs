@@ -15,6 +15,7 @@ pub(crate) use table::{Mapping, PresentTable};
 pub(crate) use variable::Variable;
 
 use crate::abi::Clause;
+use crate::constants;
 use crate::descriptor::Descriptor;
 use crate::device::Device;
 use crate::finding::{Finding, Kind};
@@ -24,6 +25,8 @@ use crate::queue::Queue;
 use crate::sanitize::Sanitizer;
 use crate::section::Section;
 use crate::site::{Mention, Site};
+
+const PARTLY_PRESENT: &str = "is only partly present on the device";
 
 /// One of the two copies of a variable.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -42,6 +45,8 @@ pub(crate) struct Scope {
     started: bool,
     /// The storage of the variables that implicit clauses are going to name.
     expected: Vec<Span>,
+    /// The data that the region uses where it is. It stays out of the table, so that no other thread comes to share it.
+    in_place: Vec<(Section, Mention)>,
     created: Vec<Key>,
     held: Vec<Hold>,
     attached: Vec<Span>,
@@ -56,12 +61,29 @@ struct Hold {
 
 impl Scope {
     pub(crate) fn new(site: Site, queue: Queue) -> Scope {
-        let (expected, created, held, attached, declared) = Default::default();
-        Scope { site, queue, started: false, expected, created, held, attached, declared }
+        let (expected, in_place, created, held, attached, declared) = Default::default();
+        Scope { site, queue, started: false, expected, in_place, created, held, attached, declared }
+    }
+
+    /// Announces a variable that an implicit clause is going to name.
+    pub(crate) fn expect(&mut self, section: &Section) {
+        self.expected.push(section.span());
     }
 
     pub(crate) fn holds_data(&self) -> bool {
         !(self.held.is_empty() && self.attached.is_empty())
+    }
+
+    /// Whether an earlier clause has left the variable in place, so that the region has it already.
+    fn is_in_place(&self, clause: Clause, Variable { name, section, .. }: &Variable) -> Result<bool, Finding> {
+        let span = section.span();
+        let is_near = |(other, _): &&(Section, Mention)| !memory::overlap(&other.span(), &span).is_empty();
+        let mut sharers = self.in_place.iter().filter(is_near).filter(|(other, _)| other.meets(section));
+        let Some((other, origin)) = sharers.clone().next() else { return Ok(false) };
+        if clause.has(Clause::ANY_PART) || sharers.any(|(other, _)| other.covers(section)) {
+            return Ok(true);
+        }
+        Err(partly_present(Mention { site: self.site, name: *name }, span, PARTLY_PRESENT, *origin, &other.span()))
     }
 
     fn mention(&self, variable: &Variable) -> Mention {
@@ -91,10 +113,6 @@ impl Environment {
             Clause::ATTACH | Clause::DETACH | Clause::DECLARE => {
                 self.apply_to_pointer(scope, clause, &variable)?;
                 self.table.find(&variable.section.span()).map(|(key, _)| key)
-            }
-            Clause::EXPECT => {
-                scope.expected.push(variable.section.span());
-                None
             }
             _ if variable.section.len() == 0 => self.table.find(&variable.section.span()).map(|(key, _)| key),
             Clause::MAP | Clause::PRESENT => self.enter(scope, clause, variable)?,
@@ -134,7 +152,11 @@ impl Environment {
     fn apply_to_pointer(&mut self, scope: &mut Scope, clause: Clause, variable: &Variable) -> Result<(), Finding> {
         match (clause.action(), &variable.pointer) {
             (_, None) => {}
-            (Clause::ATTACH, _) => self.attach_for(scope, clause, variable),
+            (Clause::ATTACH, _) => {
+                if let Some(base) = self.device_base(&variable.section) {
+                    self.attach_for(scope, clause, variable, base);
+                }
+            }
             (Clause::DETACH, Some(pointer)) => self.detach(pointer, clause.has(Clause::FINALIZE)),
             (_, Some(pointer)) => self.declare(scope, clause, variable, Descriptor(pointer.start))?,
         }
@@ -145,15 +167,24 @@ impl Environment {
         let mention = scope.mention(&variable);
         let key = match self.look_up(scope, clause, &variable)? {
             Some(key) => key,
+            None if scope.is_in_place(clause, &variable)? => {
+                self.attach_for(scope, clause, &variable, variable.section.base);
+                return Ok(None);
+            }
             None if clause.has(Clause::IF_PRESENT) => return Ok(None),
             None if clause.action() == Clause::PRESENT || variable.section.size_unknown => {
-                return Err(not_present(mention, &variable.section));
+                return demand_constant(mention, &variable.section).map(|()| None);
             }
             // It is interleaved with another variable. The region uses the host's memory, to the effect of `copy`.
             None if self.table.find(&variable.section.span()).is_some() => return Ok(None),
             None => {
                 let own = variable.section.span();
                 let block = if clause.has(Clause::ANY_PART) { self.with_aliases(scope, &own) } else { own.clone() };
+                if clause.has(Clause::IN_PLACE) && block == own {
+                    self.attach_for(scope, clause, &variable, variable.section.base);
+                    scope.in_place.push((variable.section, mention));
+                    return Ok(None);
+                }
                 let is_sparse = block == own && variable.section.has_gaps();
                 let key = self.create(block, mention, clause.has(Clause::ZERO))?;
                 self.mapping(key).sparse = is_sparse.then(|| variable.section.clone());
@@ -164,7 +195,8 @@ impl Environment {
         if clause.has(Clause::ALWAYS_TO_DEVICE) || clause.has(Clause::TO_DEVICE) && scope.created.contains(&key) {
             self.transfer(scope, key, &variable, Side::Device);
         }
-        self.attach_for(scope, clause, &variable);
+        let base = self.mapping(key).translate(variable.section.base);
+        self.attach_for(scope, clause, &variable, base);
         if clause.has(Clause::DYNAMIC) {
             self.mapping(key).dynamic += 1;
             self.sanitize(key, |checks, mapping| checks.entered(mapping, mention));
@@ -193,7 +225,9 @@ impl Environment {
         let found = self.look_up(scope, clause, &variable)?;
         let is_entered = |key| self.table.get(key).is_some_and(|at| at.dynamic > 0 || at.borrowed);
         let Some(key) = found.filter(|&key| is_entered(key) || scope.held.iter().any(|hold| hold.key == key)) else {
-            self.sanitizer.iter_mut().for_each(|checks| checks.exit_without_enter(mention));
+            if let Some(checks) = self.sanitizer.as_mut().filter(|_| !constants::is_constant(variable.section.first)) {
+                checks.exit_without_enter(mention);
+            }
             return Ok(found);
         };
         if let Some(pointer) = &variable.pointer {
@@ -211,9 +245,7 @@ impl Environment {
         match found {
             Some(key) if clause.has(Clause::TO_DEVICE) => self.transfer(scope, key, variable, Side::Device),
             Some(key) if clause.has(Clause::TO_HOST) => self.transfer(scope, key, variable, Side::Host),
-            None if !clause.has(Clause::IF_PRESENT) => {
-                return Err(not_present(scope.mention(variable), &variable.section));
-            }
+            None if !clause.has(Clause::IF_PRESENT) => demand_constant(scope.mention(variable), &variable.section)?,
             _ => {}
         }
         Ok(found)
@@ -226,7 +258,7 @@ impl Environment {
         if mapping.covers(&variable.section) {
             return Ok(Some(key));
         }
-        let mut problem = "is only partly present on the device";
+        let mut problem = PARTLY_PRESENT;
         if clause.has(Clause::ANY_PART) {
             // Nobody chose the part that an implicit clause mapped, so the region may well use the rest.
             let is_accident = scope.created.contains(&key)
@@ -239,11 +271,12 @@ impl Environment {
                 return Ok(Some(key));
             }
         }
-        let message = format!("`{}` ({} bytes) {problem}", variable.name, span.len());
-        let note = format!("`{}` ({} bytes) was mapped here", mapping.origin.name, mapping.host.len());
-        Err(Finding::new(Kind::PartiallyPresent, scope.site, message)
-            .note(mapping.origin.site, note)
-            .about(variable.name, span))
+        Err(partly_present(scope.mention(variable), span, problem, mapping.origin, &mapping.host))
+    }
+
+    /// The device address of a variable of which something is present.
+    fn device_base(&self, section: &Section) -> Option<usize> {
+        self.table.find(&section.span()).map(|(_, mapping)| mapping.translate(section.base))
     }
 
     fn create(&mut self, host: Span, origin: Mention, zero: bool) -> Result<Key, Finding> {
@@ -269,7 +302,8 @@ impl Environment {
 
     /// Copies a variable's elements. Attached pointers are left out, so that neither side gets the other's addresses.
     fn transfer(&mut self, scope: &Scope, key: Key, variable: &Variable, to: Side) {
-        let Some(mapping) = self.table.get(key) else { return };
+        let is_writable = to == Side::Device || !constants::is_read_only(variable.section.first);
+        let Some(mapping) = self.table.get(key).filter(|_| is_writable) else { return };
         let (mention, len) = (scope.mention(variable), variable.section.len());
         let stopwatch = Stopwatch::transfer(mention, to, len, scope.queue);
         let mut checks = self.sanitizer.as_mut().map(|checks| (checks.begin_work(scope.site, scope.queue), checks));
@@ -308,11 +342,21 @@ impl Environment {
     }
 }
 
-fn not_present(Mention { site, name }: Mention, section: &Section) -> Finding {
+fn partly_present(variable: Mention, span: Span, problem: &str, origin: Mention, mapped: &Span) -> Finding {
+    let message = format!("`{}` ({} bytes) {problem}", variable.name, span.len());
+    let note = format!("`{}` ({} bytes) was mapped here", origin.name, mapped.len());
+    Finding::new(Kind::PartiallyPresent, variable.site, message).note(origin.site, note).about(variable.name, span)
+}
+
+/// Only a constant is present without a mapping.
+fn demand_constant(Mention { site, name }: Mention, section: &Section) -> Result<(), Finding> {
+    if constants::is_constant(section.first) {
+        return Ok(());
+    }
     let message = if section.size_unknown {
         format!("`{name}` is not present on the device, and its size is unknown: give it bounds in a data clause")
     } else {
         format!("`{name}` ({} bytes) is not present on the device", section.len())
     };
-    Finding::new(Kind::NotPresent, site, message).about(name, section.span())
+    Err(Finding::new(Kind::NotPresent, site, message).about(name, section.span()))
 }

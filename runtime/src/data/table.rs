@@ -9,7 +9,8 @@ use crate::site::{Mention, Text};
 
 /// A pointer or descriptor whose device copy points to device memory (OpenACC section 2.6.8).
 pub(crate) struct Attachment {
-    pub(crate) len: usize,
+    /// What the device copy was set to. Device code may have aimed it elsewhere since.
+    pub(crate) value: Vec<u8>,
     pub(crate) count: u64,
 }
 
@@ -68,7 +69,7 @@ impl Mapping {
             if start < pointer {
                 visit(start..pointer);
             }
-            start = pointer + attachment.len;
+            start = pointer + attachment.value.len();
         }
         if start < run.end {
             visit(start..run.end);

@@ -58,13 +58,24 @@ fn an_expected_whole_shares_the_block_of_its_part() {
     let (mut environment, mut scope, mut data) = (Environment::new(&DISCRETE), scope(), [1_u32, 2, 3, 4]);
     let (host, implicit) = (address(&mut data), COPYIN | Clause::TO_HOST | Clause::ANY_PART);
     for range in [1..2, 0..4] {
-        environment.apply(&mut scope, Clause::EXPECT, cells(host, range)).unwrap();
+        scope.expect(&cells(host, range).section);
     }
     let [part, whole] = [1..2, 0..4].map(|range| environment.apply(&mut scope, implicit, cells(host, range)).unwrap());
     assert!(part == whole && whole != host && cell(whole, 3) == 4);
     memory::write(whole, &9_u32.to_ne_bytes());
     environment.close(scope);
     assert_eq!((cell(host, 0), environment.table.iter().count()), (9, 0));
+}
+
+#[test]
+fn data_in_place_serves_its_aliases_and_stays_out_of_the_table() {
+    let (mut environment, mut scope, mut data) = (Environment::new(&DISCRETE), scope(), [0_u32; 8]);
+    let host = address(&mut data);
+    let mut apply = |clause, range| environment.apply(&mut scope, clause, cells(host, range)).map_err(|it| it.kind);
+    assert_eq!(apply(COPYIN | Clause::TO_HOST | Clause::IN_PLACE, 0..4), Ok(host));
+    assert_eq!([Clause::PRESENT, COPYOUT].map(|clause| apply(clause, 1..3)), [Ok(host); 2]);
+    assert_eq!(apply(COPYIN, 2..6), Err(Kind::PartiallyPresent));
+    assert_eq!(environment.table.iter().count(), 0);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! be `bind(c)`: it is an external procedure. Those named `untyped` serve `type(*)` arguments.
 
 use crate::abi::{ASYNC_SYNC, Clause};
+use crate::constants::is_constant;
 use crate::data::Variable;
 use crate::descriptor::Descriptor;
 use crate::directive::Directive;
@@ -156,7 +157,7 @@ fn is_present(variable: Variable) -> i32 {
             Ok(found.is_some_and(|(_, mapping)| mapping.covers(&variable.section)))
         })
     };
-    (current_device().shares_memory() || is_mapped()).into()
+    (current_device().shares_memory() || is_mapped() || is_constant(variable.section.first)).into()
 }
 
 data_routine!("is_present", |variable| -> i32 { is_present(variable) });
@@ -171,7 +172,9 @@ extern "C" fn acc_hostptr(device: usize) -> usize {
     if current_device().shares_memory() {
         return device;
     }
-    read_environment(|environment| environment.table.host_address(device)).unwrap_or(0)
+    read_environment(|environment| environment.table.host_address(device))
+        .or(is_constant(device).then_some(device))
+        .unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]

@@ -3,11 +3,12 @@
 //! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing.
 
 use super::device_routines::{acc_init_device, acc_set_device_num, acc_shutdown_device};
-use crate::abi::{Clause, Setting};
+use crate::abi::{Clause, Setting, device_kind};
+use crate::constants;
 use crate::data::Variable;
 use crate::descriptor::Descriptor;
 use crate::directive::{Directive, KERNEL};
-use crate::process::{self, read_environment, with_environment};
+use crate::process::{self, REGION_KIND, with_environment};
 use crate::queue::{self, Queue};
 use crate::site::{STATEMENT, Site, Text};
 
@@ -74,6 +75,16 @@ pub(crate) extern "C" fn accolade_rebase(descriptor: Descriptor, base: usize) {
 }
 
 #[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_pointer(
+    directive: Option<&mut Directive>,
+    pointer: Descriptor,
+    copy: Descriptor,
+    base: usize,
+) -> usize {
+    directive.map_or(pointer, |_| Directive::pointer(pointer, copy, base)).0
+}
+
+#[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
     if let Some(directive) = directive {
         directive.launch();
@@ -122,20 +133,32 @@ pub(crate) extern "C" fn accolade_deallocating(descriptor: Descriptor) {
 /// The copy of a global that the calling thread works on.
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_global(address: usize) -> usize {
-    KERNEL.get().and_then(|_| read_environment(|at| at.table.device_address(address))).unwrap_or(address)
+    KERNEL.get().map_or(address, |_| process::device_global(address))
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_constant(data: Descriptor) -> usize {
+    let span = data.whole().span();
+    constants::add_argument(span.clone());
+    span.start
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_end_constant(start: usize) {
+    constants::remove_argument(start);
 }
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_on_device() -> i32 {
-    KERNEL.get().is_some().into()
+    REGION_KIND.get().unwrap_or(device_kind::NONE)
 }
 
 /// Puts a thread of a team on the device or back on the host, and returns where it was.
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_move_thread(on_device: i32) -> i32 {
-    let before = KERNEL.get();
-    KERNEL.set((on_device != 0).then(|| before.unwrap_or(Queue::Sync)));
-    before.is_some().into()
+pub(crate) extern "C" fn accolade_move_thread(kind: i32) -> i32 {
+    let is_discrete = !matches!(kind, device_kind::NONE | device_kind::HOST);
+    KERNEL.set(is_discrete.then(|| KERNEL.get().unwrap_or(Queue::Sync)));
+    REGION_KIND.replace((kind != device_kind::NONE).then_some(kind)).unwrap_or(device_kind::NONE)
 }
 
 /// Names the statement that is about to call a routine, and returns the one named before.
