@@ -20,6 +20,8 @@ enum Form {
     /// The address of something large, or whose size only a section tells.
     Heap,
     Descriptor,
+    /// A descriptor of assumed rank, whose copy flang's runtime makes and fills.
+    AnyRank,
     /// The address of a descriptor that owns its data.
     Allocatable,
     /// The address of a descriptor that the code may aim elsewhere. The copy is the first of two descriptors in a
@@ -31,7 +33,7 @@ impl Form {
     fn of(cx: &Context, ty: Type) -> Generated<Self> {
         let data = fir::data_type(cx, ty);
         let scalar = fir::unwrap_array(cx, data);
-        if fir::is_polymorphic(cx, ty) || scalar == Type::NONE {
+        if scalar == Type::NONE && !fir::is_polymorphic(cx, ty) {
             return Err(Unsupported::new("its dynamic type is not known"));
         }
         if !fir::is_well_founded(cx, data) || fir::as_char(cx, scalar).is_none() && fir::has_dynamic_size(cx, scalar) {
@@ -41,6 +43,9 @@ impl Form {
         Ok(match fir::is_box_address(cx, ty) {
             true if fir::is_pointer(cx, ty) => Self::Pointer,
             true => Self::Allocatable,
+            false if fir::is_box(cx, ty) && fir::rank(cx, ty).is_none() && !has_allocatable_components(cx, ty) => {
+                Self::AnyRank
+            }
             false if fir::is_box(cx, ty) => Self::Descriptor,
             false if fir::is_trivial(cx, data) || is_small() => Self::Stack,
             false => Self::Heap,
@@ -48,8 +53,9 @@ impl Form {
     }
 }
 
+/// A dynamic type may have them even if the declared one has none.
 fn has_allocatable_components(cx: &Context, ty: Type) -> bool {
-    fir::has_allocatable_component(cx, fir::scalar_type(cx, ty))
+    fir::is_polymorphic(cx, ty) || fir::has_allocatable_component(cx, fir::scalar_type(cx, ty))
 }
 
 pub(super) fn init(
@@ -60,6 +66,9 @@ pub(super) fn init(
 ) -> Generated<Allocation> {
     let (cx, ty) = (b.cx(), b.ty(original));
     let form = Form::of(cx, ty)?;
+    if matches!(scope.purpose, Purpose::Reduction(_)) && (form == Form::AnyRank || fir::is_polymorphic(cx, ty)) {
+        return Err(Unsupported::new("a reduction needs a known type and rank"));
+    }
     let value = if scope.may_be_absent {
         let (is_present, absent) = (build::is_present(b, original), build::absent(b, ty));
         views::choose(b, is_present, [absent], |b| Ok([make(b, form, original, section, scope)?]))?[0]
@@ -80,6 +89,7 @@ fn make(
     let private = match form {
         Form::Stack => make_on_stack(b, original, section, scope)?,
         Form::Descriptor => make_data(b, original, section, scope)?,
+        Form::AnyRank => runtime::duplicate(b, original, scope),
         Form::Heap => {
             let whole = views::descriptor(b, original, section)?;
             let private = make_data(b, whole, &[], scope)?;
@@ -175,15 +185,26 @@ fn allocate_like(b: &mut Builder<'_>, original: ValueId, section: &[SectionRange
         }
         _ => None,
     };
-    let memory = build::allocmem(b, fir::data_type(cx, ty), &open, length.as_slice());
+    let memory = if fir::is_polymorphic(cx, ty) {
+        let element = build::box_elesize(b, original);
+        let bytes = extents.iter().fold(element, |bytes, &extent| arith::mul(b, bytes, extent));
+        build::allocmem(b, fir::array_type(cx, [None], Type::I8), &[bytes], &[])
+    } else {
+        build::allocmem(b, fir::data_type(cx, ty), &open, length.as_slice())
+    };
     let address = build::convert(b, memory, fir::box_base(cx, ty).expect("the original is a descriptor"));
     let shape = (!extents.is_empty()).then(|| build::shape_shift(b, &lower_bounds, &extents));
-    Ok(build::embox(b, ty, address, shape, length.as_slice()))
+    let private = build::embox(b, ty, address, shape, length.as_slice());
+    if fir::is_polymorphic(cx, ty) {
+        let embox = b.defining_op(private).expect("it was just made").id();
+        b.set_operand_group(embox, "source_box", &[original]);
+    }
+    Ok(private)
 }
 
 fn needs_initial_value(cx: &Context, ty: Type, purpose: Purpose) -> bool {
     match purpose {
-        Purpose::Private => fir::as_record(cx, fir::scalar_type(cx, ty)).is_some(),
+        Purpose::Private => fir::is_polymorphic(cx, ty) || fir::as_record(cx, fir::scalar_type(cx, ty)).is_some(),
         Purpose::Firstprivate => has_allocatable_components(cx, ty),
         Purpose::Reduction(_) => true,
     }
@@ -202,12 +223,13 @@ fn give_initial_value(
     let (cx, record) = (b.cx(), fir::scalar_type(b.cx(), b.ty(private)));
     let holds_descriptors = || fir::stores_any(cx, record, |stored| fir::is_box(cx, stored));
     match DefaultInit::plan(cx, scope.symbols, record) {
+        _ if fir::is_polymorphic(cx, b.ty(private)) => runtime::initialize(b, private, scope),
         Some(stores) => stores.emit(b, private),
         None if TypeInfo::of(cx, scope.symbols, record).is_some() => runtime::initialize(b, private, scope),
         None if holds_descriptors() => return Err(Unsupported::new("the module has no `fir.type_info` for it")),
         None => {}
     }
-    if scope.purpose == Purpose::Private && has_allocatable_components(cx, record) {
+    if scope.purpose == Purpose::Private && has_allocatable_components(cx, b.ty(private)) {
         runtime::allocate_components(b, private, original, scope);
     }
     Ok(())
@@ -215,12 +237,16 @@ fn give_initial_value(
 
 pub(super) fn copy(b: &mut Builder<'_>, original: ValueId, private: ValueId, section: &[SectionRange]) -> Generated {
     let (cx, ty) = (b.cx(), b.ty(original));
-    let is_address = matches!(Form::of(cx, ty)?, Form::Stack | Form::Heap);
+    let is_address = match Form::of(cx, ty)? {
+        Form::AnyRank => return Ok(()),
+        form => matches!(form, Form::Stack | Form::Heap),
+    };
     if is_address && section.is_empty() && !has_allocatable_components(cx, ty) {
         return Addresses.copy(b, original, private, fir::data_type(cx, ty));
     }
     let scalar = fir::scalar_type(cx, ty);
     if !fir::is_trivial(cx, scalar)
+        && !fir::is_polymorphic(cx, ty)
         && !matches!(FirType::of(cx, scalar), Some(FirType::Char { .. } | FirType::Record(_)))
     {
         return Err(Unsupported::new("its elements are not of a Fortran type"));
@@ -240,6 +266,10 @@ pub(super) fn destroy(b: &mut Builder<'_>, private: ValueId, scope: &mut RecipeS
         build::freemem(b, private);
         return Ok(());
     }
+    if form == Form::AnyRank {
+        free_data(b, private);
+        return Ok(());
+    }
     let owner = if form == Form::Pointer { owner_of_pointer(b, private) } else { private };
     let data = views::descriptor(b, owner, &[])?;
     views::if_has_data(b, data, |b| {
@@ -247,9 +277,13 @@ pub(super) fn destroy(b: &mut Builder<'_>, private: ValueId, scope: &mut RecipeS
             runtime::free_components(b, data, scope);
         }
         if form != Form::Stack {
-            let address = build::box_addr(b, data);
-            build::freemem(b, address);
+            free_data(b, data);
         }
         Ok(())
     })
+}
+
+fn free_data(b: &mut Builder<'_>, descriptor: ValueId) {
+    let address = build::box_addr(b, descriptor);
+    build::freemem(b, address);
 }

@@ -1,10 +1,10 @@
-//! Reductions, element by element.
+//! Reductions, element by element and member by member.
 
 use accolade_ir_core::{Builder, Context, Signedness, Type, TypeData, ValueId};
 
 use super::views;
 use crate::acc::recipe::arithmetic::{self, Sign};
-use crate::acc::{Generated, ReductionOperator, SectionRange};
+use crate::acc::{Generated, ReductionOperator, SectionRange, Unsupported};
 use crate::fir::{self, FirType, build};
 
 /// The builtin type that arithmetic on a FIR scalar is done in.
@@ -21,6 +21,15 @@ fn arithmetic_type(cx: &Context, scalar: Type) -> (Type, Sign) {
 /// Stores the identity of `operator` in every element of `data`: the address of a scalar, or a descriptor.
 pub(super) fn fill(b: &mut Builder<'_>, operator: ReductionOperator, data: ValueId) -> Generated {
     let scalar = fir::scalar_type(b.cx(), b.ty(data));
+    if fir::as_record(b.cx(), scalar).is_some() {
+        return for_each_element(b, [data], &mut |b, record| {
+            for_each_member(b, record, |b, [member]| {
+                let is_array = fir::is_array(b.cx(), fir::data_type(b.cx(), b.ty(member)));
+                let member = if is_array { views::descriptor(b, member, &[])? } else { member };
+                fill(b, operator, member)
+            })
+        });
+    }
     let (ty, sign) = arithmetic_type(b.cx(), scalar);
     let identity = arithmetic::identity(b, operator, ty, sign)?;
     let identity = build::convert(b, identity, scalar);
@@ -40,6 +49,9 @@ pub(super) fn combine(
     let (cx, scalar) = (b.cx(), fir::scalar_type(b.cx(), b.ty(total)));
     let (ty, sign) = arithmetic_type(cx, scalar);
     let mut step = |b: &mut Builder<'_>, addresses: [ValueId; 2]| {
+        if fir::as_record(cx, scalar).is_some() {
+            return for_each_member(b, addresses, |b, [total, partial]| combine(b, operator, total, partial, &[]));
+        }
         let [left, right] = addresses.map(|address| {
             let value = build::load(b, address);
             build::convert(b, value, ty)
@@ -57,6 +69,24 @@ pub(super) fn combine(
         let parts = wholes.map(|whole| views::part(b, whole, section));
         for_each_element(b, parts, &mut step)
     })
+}
+
+/// Builds `each` for the addresses of the matching components of records of one type.
+fn for_each_member<const N: usize>(
+    b: &mut Builder<'_>,
+    records: [ValueId; N],
+    mut each: impl FnMut(&mut Builder<'_>, [ValueId; N]) -> Generated,
+) -> Generated {
+    let cx = b.cx();
+    let record = fir::as_record(cx, fir::data_type(cx, b.ty(records[0]))).expect("the caller has tested it");
+    for (position, component) in record.components().iter().enumerate() {
+        if fir::is_box(cx, component.ty) {
+            return Err(Unsupported::new(format!("its component `{}` is allocatable or a pointer", component.name)));
+        }
+        let members = records.map(|record| build::component(b, record, position));
+        each(b, members)?;
+    }
+    Ok(())
 }
 
 /// Builds `each` for the addresses of the matching elements of variables of one shape.

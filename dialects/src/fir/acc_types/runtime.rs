@@ -25,6 +25,16 @@ pub(super) fn allocate_components(
     call(b, "_FortranAInitializeClone", &arguments, scope);
 }
 
+/// A descriptor like `original` for a copy of its bytes on the heap.
+pub(super) fn duplicate(b: &mut Builder<'_>, original: ValueId, scope: &mut RecipeScope<'_>) -> ValueId {
+    let (cx, [file, line]) = (b.cx(), no_position(b));
+    let copy = build::alloca(b, b.ty(original), &[], &[]);
+    let result = build::convert(b, copy, fir::ref_type(cx, fir::box_type(cx, Type::NONE)));
+    let arguments = [result, untyped(b, original), file, line];
+    call(b, "_FortranACopyInAssign", &arguments, scope);
+    build::load(b, copy)
+}
+
 /// Frees the allocatable components of `variable` at every depth. It calls no final procedure, which could free what a
 /// pointer component shares with the original.
 pub(super) fn free_components(b: &mut Builder<'_>, variable: ValueId, scope: &mut RecipeScope<'_>) {

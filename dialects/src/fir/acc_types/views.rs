@@ -117,6 +117,10 @@ pub(super) fn part(b: &mut Builder<'_>, whole: ValueId, section: &[SectionRange]
         Some(_) => fir::array_type(cx, section.iter().map(|_| None), fir::scalar_type(cx, ty)),
         None => fir::data_type(cx, ty),
     };
-    let plain = fir::FirType::Box { element: data, volatile: fir::is_volatile(cx, ty) }.intern(cx);
+    let (element, volatile) = (data, fir::is_volatile(cx, ty));
+    let plain = match fir::is_polymorphic(cx, ty) {
+        true => fir::FirType::Class { element, volatile }.intern(cx),
+        false => fir::FirType::Box { element, volatile }.intern(cx),
+    };
     if slice.is_none() && ty == plain { whole } else { build::rebox(b, plain, whole, None, slice) }
 }

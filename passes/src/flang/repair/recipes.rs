@@ -5,7 +5,7 @@
 
 use accolade_dialects::acc::{self, DataEntry, Purpose, RecipeSpec, Recipes};
 use accolade_dialects::fir::{self, FortranSupport};
-use accolade_ir_core::{Attr, Module, Name, OpId, Result, Symbols, Unit};
+use accolade_ir_core::{Attr, Diagnostic, Module, Name, OpId, Result, Symbols, Unit};
 
 use crate::util::private_clauses::{is_holder, is_private_clause};
 use crate::{Failed, Pass, PassContext, PassInfo};
@@ -63,8 +63,8 @@ fn provide(module: &Module, recipes: &mut Recipes<'_>) -> Result<Vec<(usize, OpI
         for clause in unit.walk().filter(|&op| is_private_clause(op)).filter_map(|op| op.cast::<DataEntry>()) {
             let spec = RecipeSpec::for_variable(purpose(clause, &old)?, unit, clause.var(), clause.bounds());
             let recipe = recipes.provide(&others, &spec, clause.loc()).map_err(|why| {
-                clause
-                    .error(format_args!("cannot make a private copy of `{}`: {why}", clause.var_name().unwrap_or("?")))
+                let name = clause.var_name().unwrap_or("?");
+                Diagnostic::error(clause.place(), format_args!("cannot make a private copy of `{name}`: {why}"))
             })?;
             provided.push((position, clause.id(), recipe.to_owned()));
         }
