@@ -49,15 +49,10 @@ pub fn lower(target: &Target) -> Pipeline {
     if target.has_threads() {
         pipeline.add(&[host::schedule::PASS, host::reductions::PASS]);
     }
-    if !target.shares_memory() {
-        pipeline.add(&[acc::offload::implicit_routine::PASS]);
-    }
-    pipeline.add(&[host::bind::PASS, lower::declare::PASS, lower::data::PASS]);
+    pipeline.add(&[acc::offload::implicit_routine::PASS, host::bind::PASS, lower::declare::PASS, lower::data::PASS]);
     pipeline.add(&[host::constructs::FORK_LOOPS, host::recipes::PASS, host::loops::PASS]);
     pipeline.add(&[host::constructs::PASS, host::atomics::PASS]);
-    if !target.shares_memory() {
-        pipeline.add(&[lower::data::threads::PASS]);
-    }
+    pipeline.add(&[lower::data::threads::PASS]);
     if target.mode == Mode::Sanitize {
         pipeline.add(&[lower::sanitize::PASS]);
     }

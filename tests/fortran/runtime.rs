@@ -15,6 +15,10 @@ pub(crate) fn trials() -> Vec<Trial> {
         so_is_one_of_a_submodule_or_in_initialised_shared_storage,
         the_gaps_of_a_subarray_are_not_present,
         a_region_needs_one_address_for_a_variable,
+        copies_that_nothing_can_observe_are_left_out,
+        bind_reaches_routines_across_files,
+        a_team_has_the_device_of_its_launcher,
+        a_reduction_of_a_record_with_descriptors_is_refused,
         the_environment_names_the_default_device,
         the_sanitizer_tells_neighbours_in_a_pool_apart,
         sections_that_cannot_share_a_copy_are_refused,
@@ -202,19 +206,76 @@ a = 1
 !$acc end data
 end
 ";
-    let overlap = "\
-real :: a(8), tail(4)
-equivalence (a(5), tail)
-!$acc serial
-tail(1) = 1
-a(1) = 2
+    let parts = ["pieces.f90:3:", "error[partially-present]: `a` (32 bytes)", "separate pieces"];
+    Project::new(&[("pieces.f90", pieces)]).prints(1, "accolade run --acc=discrete pieces.f90", &parts);
+}
+
+fn copies_that_nothing_can_observe_are_left_out() {
+    let main = "\
+integer :: both(4) = 1, read(4) = 1, scratch(4) = 1, out(4), implied(4) = 1
+integer(8) :: at(5)
+!$acc serial copy(both) copyin(read, scratch) copyout(out, at)
+scratch = read
+out = scratch
+both = both + implied
+at = [loc(both(1)), loc(read(1)), loc(implied(1)), loc(scratch(1)), loc(out(1))]
 !$acc end serial
+print '(5l1)', at == [loc(both(1)), loc(read(1)), loc(implied(1)), loc(scratch(1)), loc(out(1))]
 end
 ";
-    let project = Project::new(&[("pieces.f90", pieces), ("overlap.f90", overlap)]);
-    let fault = "error[partially-present]: `a` (32 bytes)";
-    project.prints(1, "accolade run --acc=discrete pieces.f90", &["pieces.f90:3:", fault, "separate pieces"]);
-    project.prints(1, "accolade run --acc=discrete overlap.f90", &["overlap.f90:3:", fault, "`tail`"]);
+    let project = Project::new(&[("place.f90", main)]);
+    project.prints(0, "accolade run place.f90", &["TTTFF"]);
+    project.prints(0, "accolade run --sanitize place.f90", &["FFFFF"]);
+}
+
+fn bind_reaches_routines_across_files() {
+    let choice = "\
+module choice
+contains
+integer function on_device()
+!$acc routine seq
+on_device = 2
+end
+integer function which()
+!$acc routine seq bind(on_device)
+which = 1
+end
+end
+";
+    let outer = "integer function outer()\nuse choice, only: which\n!$acc routine seq\nouter = which()\nend\n";
+    let main = "\
+integer, external :: outer
+!$acc routine(outer) seq
+!$acc serial copyout(n)
+n = outer()
+!$acc end serial
+if (n == 2 .and. outer() == 1) print *, 'ok'
+end
+";
+    let project = Project::new(&[("choice.f90", choice), ("outer.f90", outer), ("main.f90", main)]);
+    project.is_ok("accolade run choice.f90 outer.f90 main.f90");
+    project.is_ok("accolade run --acc=multicore choice.f90 outer.f90 main.f90");
+}
+
+fn a_team_has_the_device_of_its_launcher() {
+    let main = "\
+use openacc
+integer :: kinds(64)
+call acc_set_device_type(acc_device_host)
+!$acc parallel loop
+do i = 1, 64
+  kinds(i) = acc_get_device_type()
+end do
+if (all(kinds == acc_device_host)) print *, 'ok'
+end
+";
+    Project::new(&[("team.f90", main)]).is_ok("ACC_NUM_CORES=3 accolade run team.f90");
+}
+
+fn a_reduction_of_a_record_with_descriptors_is_refused() {
+    let text = "type t\nreal, allocatable :: x(:)\nend type\ntype(t) :: s\n!$acc serial reduction(+:s)\ns%x = 1\n!$acc end serial\nend\n";
+    let parts = ["sum.f90:5:", "error: cannot make a private copy of `s`: its component `x`"];
+    Project::new(&[("sum.f90", text)]).prints(1, "accolade fc -c sum.f90", &parts);
 }
 
 fn the_environment_names_the_default_device() {

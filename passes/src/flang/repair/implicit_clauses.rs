@@ -73,7 +73,7 @@ fn is_covered(construct: Op<'_>, var: ValueId, declared: &HashSet<Attr>, symbols
         return true;
     }
     let Some(global) = global_around(unit, var, true) else { return false };
-    let around = construct.ancestors().filter(|op| op.is::<Data>()).flat_map(acc::data_operands);
+    let around = construct.ancestors().filter(|op| op.is::<Data>()).chain([construct]).flat_map(acc::data_operands);
     let mut named = around.filter_map(|&clause| global_around(unit, DataEntry::defining(unit, clause)?.var(), false));
     symbols.get(global).and_then(DeclareAttr::of).is_some() || named.any(|other| other == global)
 }

@@ -57,6 +57,16 @@ impl ClauseCall {
         ClauseCall { variable, name: String::new(), code: LOOK_UP, bounds: Vec::new(), is_component: false }
     }
 
+    /// For an implicit clause that may make a copy, the call that announces it, so that aliases get one block.
+    pub(super) fn expectation(&self) -> Option<ClauseCall> {
+        let call = || ClauseCall {
+            code: Clause::EXPECT | Clause::ANY_PART,
+            bounds: self.bounds.clone(),
+            ..Self::look_up(self.variable)
+        };
+        (self.code.action() == Clause::MAP && self.code.has(Clause::ANY_PART)).then(call)
+    }
+
     /// What is equal for the clauses that name subarrays of one array.
     pub(super) fn array(&self) -> Array<'_> {
         let mut depth = 0;

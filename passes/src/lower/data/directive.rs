@@ -1,18 +1,22 @@
 //! One directive or construct as calls of the runtime: begin, waits, clauses, and end.
 
 use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
-use accolade_dialects::{arith, fir};
+use accolade_dialects::arith;
+use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, ValueId};
-use accolade_runtime::abi::{ASYNC_NOVAL, ASYNC_SYNC, function};
+use accolade_runtime::abi::{ASYNC_NOVAL, ASYNC_SYNC, Clause, function};
 use foldhash::{HashMap, HashSet};
 
 use super::clause::ClauseCall;
-use super::variable;
-use crate::Target;
+use super::footprint::{Footprint, Storage};
+use super::guards::guard;
+use super::redeclare::Plan;
+use super::variable::{self, Relocation};
 use crate::analysis::clause;
 use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
 use crate::util::regions::unwrap_body;
+use crate::{Mode, Target};
 
 /// What a compute construct says about queues and data, all of which the runtime takes over.
 const LOWERED_OPERANDS: [&str; 3] = ["async_operands", "wait_operands", "data_operands"];
@@ -55,11 +59,14 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target
     let entries = entries(b.op(op))?;
     let is_compute = Compute::of(b.op(op)).is_some();
     let needs_calls = is_compute || is_configuration(b.op(op)) || !target.shares_memory();
+    // With shared memory, only a body can need what a clause computes.
+    let is_computed = !target.shares_memory() || is_compute || b.op(op).is::<acc::HostData>();
+    let guards = if is_computed { guard(b, op, &entries) } else { HashMap::default() };
     let handle = needs_calls.then(|| begin(b, runtime, op, target));
     if let Some(handle) = handle {
         if !target.shares_memory() {
             wait(b, runtime, op, handle, target);
-            map(b, runtime, op, handle)?;
+            map(b, runtime, (op, handle), &guards, target)?;
         }
         super::configure::emit(b, runtime, op, handle);
         if is_compute {
@@ -124,51 +131,108 @@ fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, t
     }
 }
 
-/// Emits the clauses. The body of a compute or `host_data` construct is then made to use the device's variables.
-fn map(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId) -> Result<()> {
+/// Emits the clauses, each only if its entry in `guards` holds. The body of a compute or `host_data` construct is then
+/// made to use the device's variables.
+fn map(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    (op, handle): (OpId, ValueId),
+    guards: &HashMap<OpId, ValueId>,
+    target: &Target,
+) -> Result<()> {
     let is_compute = Compute::of(b.op(op)).is_some();
-    let redirects = is_compute || b.op(op).is::<acc::HostData>();
-    let (mut clauses, mut on_device) = (Vec::new(), HashMap::default());
+    // The sanitizer wants every copy made, and each variable under its own name.
+    let footprint = Compute::of(b.op(op)).filter(|_| target.mode != Mode::Sanitize).map(Footprint::of);
+    let (mut clauses, mut own_pointers) = (Vec::new(), HashSet::default());
     for clause in clause::clauses(b.op(op)) {
-        match ClauseCall::of(&clause, b.op(op)) {
-            Some(call) => clauses.push((clause.entry.acc_var(), call)),
-            None => _ = on_device.insert(clause.entry.var(), clause.entry.var()),
+        let Some(mut call) = ClauseCall::of(&clause, b.op(op)) else {
+            own_pointers.insert(clause.entry.var());
+            continue;
+        };
+        if footprint.as_ref().is_some_and(|footprint| footprint.can_work_in_place(&clause)) {
+            call.code = call.code | Clause::IN_PLACE;
         }
+        clauses.push((clause.entry.acc_var(), call, guards.get(&clause.entry.id()).copied()));
+    }
+    let expectations: Vec<_> = clauses.iter().filter_map(|(_, call, _)| call.expectation()).collect();
+    for expectation in expectations.iter().filter(|_| expectations.len() > 1) {
+        expectation.emit(b, runtime, handle)?;
     }
     let mut arrays = HashMap::<_, Vec<_>>::default();
-    clauses.iter().filter(|_| is_compute).for_each(|(_, part)| arrays.entry(part.array()).or_default().push(part));
-    let mut hulls = HashMap::default();
-    for (result, clause) in &clauses {
+    clauses.iter().filter(|_| is_compute).for_each(|(_, part, _)| arrays.entry(part.array()).or_default().push(part));
+    let (mut hulls, mut relocations) = (HashMap::default(), HashMap::default());
+    for (result, clause, guard) in &clauses {
+        let directive = guard.map_or(handle, |guard| {
+            let idle = build::zero_bits(b, b.ty(handle));
+            arith::select(b, guard, handle, idle)
+        });
         if let Some(parts) = arrays.remove(&clause.array()) {
-            hulls.extend(ClauseCall::emit_hull(b, runtime, handle, &parts)?.map(|address| (clause.array(), address)));
+            hulls
+                .extend(ClauseCall::emit_hull(b, runtime, directive, &parts)?.map(|address| (clause.array(), address)));
         }
         // An empty subarray has no device address of its own.
-        let address = clause.emit(b, runtime, handle)?;
+        let address = clause.emit(b, runtime, directive)?;
         let address = hulls.get(&clause.array()).copied().unwrap_or(address);
-        if redirects {
-            let moved = variable::relocate(b, runtime, clause.variable, address);
-            on_device.insert(*result, moved);
-            on_device.entry(clause.variable).or_insert(moved);
+        let relocation = Relocation { variable: clause.variable, address, directive };
+        relocations.insert(*result, relocation);
+        if !own_pointers.contains(&clause.variable) {
+            relocations.entry(clause.variable).or_insert(relocation);
         }
     }
-    if !redirects {
+    if !is_compute && !b.op(op).is::<acc::HostData>() {
         return Ok(());
     }
+
     let reductions = Compute::of(b.op(op)).map_or(&[][..], Compute::reduction_operands);
     let reductions: Vec<OpId> = reductions.iter().filter_map(|&value| b.defining_op(value)).map(Op::id).collect();
-    let body = b.walk_region(b.op(op).regions()[0]).map(Op::id);
-    for user in body.chain(reductions.iter().copied()).collect::<Vec<_>>() {
-        for index in 0..b.op(user).operands().len() {
-            let value = b.op(user).operands()[index];
-            if is_compute && !on_device.contains_key(&value) && is_unnamed_variable(b.op(user), value, op) {
+    let users: Vec<_> = b.walk_region(b.op(op).regions()[0]).map(Op::id).chain(reductions.iter().copied()).collect();
+    let (mut used, mut seen) = (Vec::new(), HashSet::default());
+    for &user in &users {
+        for value in b.op(user).operands().to_vec() {
+            let is_named = relocations.contains_key(&value) || own_pointers.contains(&value);
+            if is_compute && !is_named && is_unnamed_variable(b.op(user), value, op) {
                 let address = ClauseCall::look_up(value).emit(b, runtime, handle)?;
-                on_device.insert(value, variable::relocate(b, runtime, value, address));
+                relocations.insert(value, Relocation { variable: value, address, directive: handle });
             }
+            used.extend(relocations.get(&value).map(|&to| (value, to)).filter(|_| seen.insert(value)));
+        }
+    }
+    let on_device = relocate_all(b, runtime, op, &used, footprint.as_ref());
+    for user in users {
+        for (index, value) in b.op(user).operands().to_vec().into_iter().enumerate() {
             on_device.get(&value).into_iter().for_each(|&moved| b.set_operand(user, index, moved));
         }
     }
     reductions.into_iter().for_each(|reduction| b.move_op(reduction, Point::Before(op)));
     Ok(())
+}
+
+/// What stands in the body of `op` for each value that it has `used`.
+fn relocate_all(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    op: OpId,
+    used: &[(ValueId, Relocation)],
+    footprint: Option<&Footprint>,
+) -> HashMap<ValueId, ValueId> {
+    let whole = |to: &Relocation| Storage::of(b, to.variable).variable;
+    let mut names = HashMap::<_, usize>::default();
+    used.iter().for_each(|(_, to)| *names.entry(whole(to)).or_default() += 1);
+    let plan = |(value, to): &(ValueId, Relocation)| {
+        Plan::of(b.op(op), [to.variable, *value], footprint?, names[&whole(to)] == 1)
+    };
+    let (plans, is_compute): (Vec<_>, _) = (used.iter().map(plan).collect(), Compute::of(b.op(op)).is_some());
+    // Two names for one descriptor must see each other's changes.
+    let mut made = HashMap::default();
+    let moved = used.iter().zip(plans).map(|(&(value, to), plan)| {
+        let make = || match plan {
+            Some(plan) => plan.emit(b, runtime, op, to),
+            None if is_compute => to.emit(b, runtime),
+            None => variable::relocate(b, runtime, to.variable, to.address),
+        };
+        (value, *made.entry((to.variable, to.address)).or_insert_with(make))
+    });
+    moved.collect()
 }
 
 /// Whether `user` reaches a host variable that no clause of `construct` names: one in `declare`, for example.

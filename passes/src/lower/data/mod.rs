@@ -7,12 +7,16 @@
 mod api;
 mod clause;
 mod configure;
+mod constants;
 mod directive;
+mod footprint;
+mod guards;
+mod redeclare;
 pub(crate) mod threads;
 mod variable;
 
-use accolade_dialects::fir;
-use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit};
+use accolade_dialects::{fir, hlfir};
+use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit, ValueId};
 pub(super) use variable::describe;
 
 use super::runtime::Runtime;
@@ -33,7 +37,9 @@ struct DataToRuntime {
 impl Pass for DataToRuntime {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let target = &Target::of(context, self.mode);
-        let selects = |unit: &Unit| unit.walk().any(|op| is_lowered(op, target));
+        let selects = |unit: &Unit| {
+            unit.walk().any(|op| is_lowered(op, target)) || constant_arguments(unit, target).next().is_some()
+        };
         context.edit_units(module, selects, |task| {
             Runtime::edit(task, |task, runtime| lower_unit(task, runtime, target))
         })?;
@@ -45,13 +51,21 @@ fn is_lowered(op: Op<'_>, target: &Target) -> bool {
     directive::is_directive(op) || !target.shares_memory() && api::is_call(op)
 }
 
+fn constant_arguments<'a>(unit: &'a Unit, target: &Target) -> impl Iterator<Item = (OpId, ValueId)> + use<'a> {
+    let copies = (!target.shares_memory()).then(|| unit.scan::<hlfir::Associate>());
+    copies.into_iter().flatten().filter_map(constants::argument)
+}
+
 /// Inner directives go first, while the ops that give their variables' shapes are still in place.
 fn lower_unit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<()> {
+    for (call, copy) in constant_arguments(task.unit, target).collect::<Vec<_>>() {
+        constants::announce(&mut Builder::new(task.cx, task.unit, Point::Before(call)), runtime, call, copy);
+    }
     let ops: Vec<OpId> = task.walk().filter(|&op| is_lowered(op, target)).map(Op::id).collect();
     for op in ops.into_iter().rev() {
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
         if b.op(op).is::<fir::Call>() {
-            api::lower(b, runtime, op)?;
+            runtime.announce(b);
         } else {
             directive::lower(b, runtime, op, target)?;
         }

@@ -77,6 +77,35 @@ fn embox(b: &mut Builder<'_>, address: ValueId, shape: Option<ValueId>, lengths:
     build::embox(b, fir::box_type(cx, data), address, shape, lengths)
 }
 
+/// A variable that a compute region uses, and the address that the runtime gave for it under `directive`.
+#[derive(Clone, Copy)]
+pub(super) struct Relocation {
+    pub(super) variable: ValueId,
+    pub(super) address: ValueId,
+    pub(super) directive: ValueId,
+}
+
+impl Relocation {
+    /// The variable for the region. The runtime chooses the descriptor of a pointer, which the region may assign.
+    pub(super) fn emit(self, b: &mut Builder<'_>, runtime: &mut Runtime) -> ValueId {
+        let Relocation { variable, address, directive } = self;
+        let (cx, ty) = (b.cx(), b.ty(variable));
+        if !(fir::is_box_address(cx, ty) && fir::is_pointer(cx, ty)) {
+            return relocate(b, runtime, variable, address);
+        }
+        let copy = build::alloca(b, fir::unwrap_ref(cx, ty), &[], &[]);
+        let [is_active, is_present] = [directive, variable].map(|address| build::is_present(b, address));
+        let exists = arith::and(b, is_active, is_present);
+        let choose = |b: &mut Builder<'_>| {
+            let descriptor = build::load(b, variable);
+            build::store(b, descriptor, copy);
+            let chosen = runtime.value(b, function::POINTER, &[directive, variable, copy, address]);
+            vec![build::convert(b, chosen, ty)]
+        };
+        build::if_else(b, exists, &[ty], choose, |_| vec![variable])[0]
+    }
+}
+
 /// `variable` moved to the `address` that the runtime gave, or as it is if that is null.
 pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
     let (cx, ty) = (b.cx(), b.ty(variable));

@@ -3,10 +3,12 @@
 use accolade_dialects::acc::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{arith, omp};
-use accolade_ir_core::{Builder, Context, Module, Op, OpId, OpState, Point, Result, Type, TypeData, Unit, ValueId};
+use accolade_ir_core::{
+    Builder, Context, Module, Op, OpId, OpState, Point, RegionId, Result, Type, TypeData, Unit, ValueId,
+};
 
 use super::{find, threads};
-use crate::util::regions::{replace_exits, splice};
+use crate::util::regions::{exits, replace_exits, splice};
 use crate::{Failed, Pass, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
@@ -121,13 +123,27 @@ fn atomic_step(b: &mut Builder<'_>, step: OpId) {
     } else if let Some(write) = op.cast::<AtomicWrite>() {
         OpState::new(omp::AtomicWrite::KIND).operand("expr", write.value())
     } else {
-        let (old, body) = (op.regions()[0], b.new_region());
+        let (old, is_captured) = (op.regions()[0], op.parent().is_some_and(Op::is::<AtomicCapture>));
+        if is_captured {
+            keep_as_update(b, old);
+        }
+        let body = b.new_region();
         replace_exits(b, old, |values| OpState::new(omp::Yield::KIND).operands("values", values.iter().copied()));
         b.move_blocks(old, body, None);
         OpState::new(omp::AtomicUpdate::KIND).region("body", body)
     };
     let x = b.op(step).operands()[0];
     b.insert(state.operand("x", x));
+}
+
+/// flang folds an update such as `x + 0` or `x * 0` into nothing or a write, and then refuses the capture around it.
+fn keep_as_update(b: &mut Builder<'_>, body: RegionId) {
+    for exit in exits(b, body) {
+        let value = b.op(exit).operands()[0];
+        let opaque = OpState::new(fir::NoReassoc::KIND).operand("value", value).result(b.ty(value));
+        let opaque = b.at(Point::Before(exit)).value(opaque);
+        b.set_operand(exit, 0, opaque);
+    }
 }
 
 fn plain_step(b: &mut Builder<'_>, step: OpId) {

@@ -7,7 +7,7 @@
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::{fir, hlfir, omp};
-use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Symbols, Traits, ValueId};
+use accolade_ir_core::{Builder, Diagnostic, Op, OpId, OpState, Point, Result, Symbols, Traits, ValueId};
 use foldhash::{HashMap, HashSet};
 
 use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
@@ -122,7 +122,8 @@ fn check_sections(first: Op<'_>, second: Op<'_>, symbols: &Symbols<'_>) -> Resul
         recipe.cast().map(acc::ReductionRecipe::operator)
     };
     let is_alike = first.kind() == second.kind() && operator(first) == operator(second);
-    second.ensure(is_alike, "names a part of an array whose other part has another kind of clause or operator")
+    let message = "another part of this array has another kind of clause or operator";
+    if is_alike { Ok(()) } else { Err(Diagnostic::error(second.place(), message)) }
 }
 
 /// Where the copies of `holder` are made, and each place where they end.
