@@ -52,11 +52,16 @@ impl Descriptor {
     }
 
     pub(crate) fn whole(self) -> Section {
-        self.section(&[])
+        self.elements(&[], false)
     }
 
-    /// The elements within `bounds`, which count from zero. Dimensions past the last bound are whole.
+    /// The bytes of the elements within `bounds`, which count from zero. Dimensions past the last bound are whole.
+    /// Neighbours count as one element, so contiguous data needs no list of dimensions.
     pub(crate) fn section(self, bounds: &[RangeInclusive<isize>]) -> Section {
+        self.elements(bounds, true)
+    }
+
+    fn elements(self, bounds: &[RangeInclusive<isize>], joins_neighbours: bool) -> Section {
         let base = if self.0 == 0 { 0 } else { self.word(0) };
         if base == 0 {
             return Section::bytes(0, 0);
@@ -68,10 +73,19 @@ impl Descriptor {
             let (lower, upper) = bounds.get(index).map_or((0, extent - 1), |range| (*range.start(), *range.end()));
             section.first = section.first.wrapping_add_signed(lower.wrapping_mul(stride));
             if extent == ASSUMED_SIZE && upper == ASSUMED_SIZE - 1 {
-                return Section { dimensions: Vec::new(), size_unknown: true, ..section };
+                return Section {
+                    element_len: self.word(ELEMENT_LEN),
+                    dimensions: Vec::new(),
+                    size_unknown: true,
+                    ..section
+                };
             }
             let count = upper.saturating_sub(lower).saturating_add(1).max(0) as usize;
-            section.dimensions.push(Dimension { count, stride });
+            if joins_neighbours && section.dimensions.is_empty() && stride == section.element_len as isize {
+                section.element_len = section.element_len.saturating_mul(count);
+            } else {
+                section.dimensions.push(Dimension { count, stride });
+            }
         }
         section
     }

@@ -29,6 +29,11 @@ pub(crate) trait Device: Sync {
     /// Allocates `len` bytes, aligned as the host address `like` is.
     fn allocate(&self, len: usize, like: usize) -> Option<usize>;
 
+    /// Like `allocate`, for memory that the caller is about to fill.
+    fn allocate_to_fill(&self, len: usize, like: usize) -> Option<usize> {
+        self.allocate(len, like)
+    }
+
     /// Frees a block. Returns false if `allocate` did not give that address.
     fn free(&self, address: usize) -> bool;
 
@@ -90,8 +95,15 @@ impl Device for Discrete {
     }
 
     fn allocate(&self, len: usize, like: usize) -> Option<usize> {
+        let address = self.allocate_to_fill(len, like)?;
+        memory::fill(address..address + len, POISON);
+        Some(address)
+    }
+
+    fn allocate_to_fill(&self, len: usize, like: usize) -> Option<usize> {
         let address = self.0.allocate(len, like)?;
-        memory::fill(address - MARGIN..address + len + MARGIN, POISON);
+        ask_for_huge_pages(address..address + len);
+        [address - MARGIN, address + len].into_iter().for_each(|start| memory::fill(start..start + MARGIN, POISON));
         Some(address)
     }
 
@@ -124,6 +136,20 @@ impl Heap {
     fn free(&self, address: usize) -> bool {
         let block = lock(&self.blocks).remove(&address);
         block.map(|(len, _)| self.used.fetch_sub(len, Relaxed)).is_some()
+    }
+}
+
+/// One thread touches all of a new block at once, and with small pages spends most of that time in faults.
+fn ask_for_huge_pages(span: Span) {
+    const HUGE_PAGE: usize = 2 << 20;
+    const MADV_HUGEPAGE: c_int = 14;
+    unsafe extern "C" {
+        fn madvise(start: usize, len: usize, advice: c_int) -> c_int;
+    }
+    let pages = span.start.next_multiple_of(HUGE_PAGE)..span.end / HUGE_PAGE * HUGE_PAGE;
+    if !pages.is_empty() {
+        // SAFETY: the pages lie in a block of ours, and this advice changes none of their contents.
+        unsafe { madvise(pages.start, pages.len(), MADV_HUGEPAGE) };
     }
 }
 

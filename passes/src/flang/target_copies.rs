@@ -46,7 +46,7 @@ pub(crate) fn allocate_targets<'a>(
     let allocations = inserted.flat_map(Op::walk).filter(|op| op.is::<fir::Alloca>() || op.is::<fir::AllocMem>());
     for allocation in allocations.map(Op::id).collect::<Vec<_>>() {
         let memory = b.op(allocation).result();
-        let target = declare_target(&mut b.at(Point::After(allocation)), memory);
+        let target = declare_as(&mut b.at(Point::After(allocation)), memory, VariableFlags::TARGET);
         if private.copy == memory {
             private.copy = target;
         }
@@ -61,14 +61,15 @@ fn bookmark(b: &mut Builder<'_>) -> OpId {
     b.defining_op(constant).expect("a constant is an op").id()
 }
 
-/// Declaring the first byte is enough, and needs no shape.
-fn declare_target(b: &mut Builder<'_>, memory: ValueId) -> ValueId {
+/// Gives `memory` an attribute for all its uses, and returns its new name. Declaring the first byte is enough, and needs
+/// no shape.
+pub(crate) fn declare_as(b: &mut Builder<'_>, memory: ValueId, flag: VariableFlags) -> ValueId {
     let (cx, ty, uses) = (b.cx(), b.ty(memory), b.uses(memory).collect::<Vec<_>>());
     let first_byte = build::convert(b, memory, fir::ref_type(cx, Type::I8));
     let (named, _) = hlfir::build::declare(b, first_byte, "", None, &[]);
     let declare = b.defining_op(named).expect("it was just made").id();
-    b.set_attr(declare, "fortran_attrs", cx.dialect_attr(VariableFlags::TARGET));
-    let target = build::convert(b, named, ty);
-    uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, target));
-    target
+    b.set_attr(declare, "fortran_attrs", cx.dialect_attr(flag));
+    let declared = build::convert(b, named, ty);
+    uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, declared));
+    declared
 }

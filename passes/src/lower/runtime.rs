@@ -3,9 +3,20 @@
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::func;
 use accolade_ir_core::{Builder, Context, Loc, OpState, Result, Type, ValueId};
-use accolade_runtime::abi::function::{AT, Function, Parameter};
+use accolade_runtime::abi::function::{AT, Function, GLOBAL, ON_DEVICE, Parameter};
 
 use crate::{Placement, Task};
+
+/// The attributes of a function that only asks where its thread is. LLVM can then take it out of the loop that a routine
+/// is inlined in, and vectorise that.
+const ENQUIRY: [(&str, &str); 2] = [
+    ("passthrough", r#"["nounwind", "willreturn", "speculatable"]"#),
+    (
+        "memory_effects",
+        "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = read, errnoMem = none, \
+         targetMem0 = none, targetMem1 = none>",
+    ),
+];
 
 fn parameter_type(cx: &Context, parameter: Parameter) -> Type {
     match parameter {
@@ -51,7 +62,10 @@ impl Runtime {
             let parameters: Vec<Type> = parameters.iter().map(|&parameter| parameter_type(cx, parameter)).collect();
             let ty = cx.function_type(&parameters, result.map(|result| parameter_type(cx, result)).as_slice());
             let mut unit = accolade_ir_core::Unit::new(cx);
-            Builder::top_level(cx, &mut unit, Loc::UNKNOWN).insert(private_function(cx, name, ty));
+            let function = Builder::top_level(cx, &mut unit, Loc::UNKNOWN).insert(private_function(cx, name, ty));
+            for (attribute, text) in ENQUIRY.into_iter().filter(|_| [GLOBAL.name, ON_DEVICE.name].contains(&name)) {
+                unit.set_attr(function, attribute, cx.parse_attr(text).expect("the text is one of ours"));
+            }
             (name.to_owned(), unit)
         });
         let strings = self.strings.into_iter().map(|(name, bytes)| {

@@ -4,7 +4,7 @@
 //! `move_alloc` and as an argument, so each directive first compares the declared descriptors with what is mapped.
 
 use super::table::Key;
-use super::{Clause, Environment, Scope, Variable};
+use super::{Clause, Contents, Environment, Scope, Variable};
 use crate::descriptor::Descriptor;
 use crate::finding::Finding;
 use crate::memory::{self, Span};
@@ -54,7 +54,7 @@ impl Environment {
         if section.len() > 0 {
             let key = match self.table.find(&section.span()) {
                 Some((key, _)) => key,
-                None => self.create(section.span(), origin, false)?,
+                None => self.create(section.span(), origin, Contents::Undefined)?,
             };
             self.mapping(key).structured += 1;
             data = Some(key);

@@ -53,6 +53,15 @@ pub(crate) struct Scope {
     declared: Vec<Descriptor>,
 }
 
+/// What a new device copy is to hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contents {
+    Undefined,
+    Zero,
+    /// All of it is about to be copied from the host.
+    Upload,
+}
+
 struct Hold {
     key: Key,
     clause: Clause,
@@ -131,10 +140,15 @@ impl Environment {
         for &descriptor in &scope.declared {
             self.undeclare(descriptor);
         }
-        for hold in scope.held.iter().filter(|hold| hold.clause.action() != Clause::UNMAP) {
+        let mut has_work = false;
+        for hold in &scope.held {
             if let Some(mapping) = self.table.get_mut(hold.key) {
-                mapping.structured -= 1;
+                mapping.structured -= u64::from(hold.clause.action() != Clause::UNMAP);
+                has_work |= mapping.is_unused() || hold.clause.has(Clause::ALWAYS_TO_HOST);
             }
+        }
+        if !has_work {
+            return;
         }
         for Hold { key, clause, variable } in &scope.held {
             if clause.has(Clause::ALWAYS_TO_HOST) || clause.has(Clause::TO_HOST) && self.is_unused(*key) {
@@ -186,7 +200,12 @@ impl Environment {
                     return Ok(None);
                 }
                 let is_sparse = block == own && variable.section.has_gaps();
-                let key = self.create(block, mention, clause.has(Clause::ZERO))?;
+                let contents = match clause {
+                    _ if clause.has(Clause::ZERO) => Contents::Zero,
+                    _ if clause.has(Clause::TO_DEVICE) && block == own && !is_sparse => Contents::Upload,
+                    _ => Contents::Undefined,
+                };
+                let key = self.create(block, mention, contents)?;
                 self.mapping(key).sparse = is_sparse.then(|| variable.section.clone());
                 scope.created.push(key);
                 key
@@ -195,8 +214,10 @@ impl Environment {
         if clause.has(Clause::ALWAYS_TO_DEVICE) || clause.has(Clause::TO_DEVICE) && scope.created.contains(&key) {
             self.transfer(scope, key, &variable, Side::Device);
         }
-        let base = self.mapping(key).translate(variable.section.base);
-        self.attach_for(scope, clause, &variable, base);
+        if variable.pointer.is_some() {
+            let base = self.mapping(key).translate(variable.section.base);
+            self.attach_for(scope, clause, &variable, base);
+        }
         if clause.has(Clause::DYNAMIC) {
             self.mapping(key).dynamic += 1;
             self.sanitize(key, |checks, mapping| checks.entered(mapping, mention));
@@ -279,8 +300,13 @@ impl Environment {
         self.table.find(&section.span()).map(|(_, mapping)| mapping.translate(section.base))
     }
 
-    fn create(&mut self, host: Span, origin: Mention, zero: bool) -> Result<Key, Finding> {
-        let Some(device) = self.device.allocate(host.len(), host.start) else {
+    fn create(&mut self, host: Span, origin: Mention, contents: Contents) -> Result<Key, Finding> {
+        let (zero, is_filled) = (contents == Contents::Zero, contents != Contents::Undefined);
+        let device = match is_filled && self.sanitizer.is_none() {
+            true => self.device.allocate_to_fill(host.len(), host.start),
+            false => self.device.allocate(host.len(), host.start),
+        };
+        let Some(device) = device else {
             let message = format!("the device has no room for `{}` ({} bytes)", origin.name, host.len());
             return Err(Finding::new(Kind::OutOfMemory, origin.site, message));
         };

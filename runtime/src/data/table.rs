@@ -98,8 +98,10 @@ impl PresentTable {
 
     /// The lowest mapping that shares a byte with `span`. An empty span stands for the byte at its start.
     pub(crate) fn find(&self, span: &Span) -> Option<(Key, &Mapping)> {
-        let before = self.by_host.range(..=span.start).next_back().filter(|(_, (_, at))| span.start < at.host.end);
-        let (_, (key, mapping)) = before.or_else(|| self.by_host.range(span.clone()).next())?;
+        let before = || self.by_host.range(..span.start).next_back().filter(|(_, (_, at))| span.start < at.host.end);
+        let within = || self.by_host.range(span.clone()).next();
+        // Most clauses name data from its start, and an exact search is the quickest.
+        let (_, (key, mapping)) = self.by_host.get_key_value(&span.start).or_else(before).or_else(within)?;
         Some((*key, mapping))
     }
 

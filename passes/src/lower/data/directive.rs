@@ -173,7 +173,8 @@ fn map(
         // An empty subarray has no device address of its own.
         let address = clause.emit(b, runtime, directive)?;
         let address = hulls.get(&clause.array()).copied().unwrap_or(address);
-        let relocation = Relocation { variable: clause.variable, address, directive };
+        let relocation =
+            Relocation { variable: clause.variable, address, directive, exists: guard.filter(|_| clause.is_component) };
         relocations.insert(*result, relocation);
         if !own_pointers.contains(&clause.variable) {
             relocations.entry(clause.variable).or_insert(relocation);
@@ -192,7 +193,7 @@ fn map(
             let is_named = relocations.contains_key(&value) || own_pointers.contains(&value);
             if is_compute && !is_named && is_unnamed_variable(b.op(user), value, op) {
                 let address = ClauseCall::look_up(value).emit(b, runtime, handle)?;
-                relocations.insert(value, Relocation { variable: value, address, directive: handle });
+                relocations.insert(value, Relocation { variable: value, address, directive: handle, exists: None });
             }
             used.extend(relocations.get(&value).map(|&to| (value, to)).filter(|_| seen.insert(value)));
         }
@@ -215,13 +216,13 @@ fn relocate_all(
     used: &[(ValueId, Relocation)],
     footprint: Option<&Footprint>,
 ) -> HashMap<ValueId, ValueId> {
-    let whole = |to: &Relocation| Storage::of(b, to.variable).variable;
-    let mut names = HashMap::<_, usize>::default();
-    used.iter().for_each(|(_, to)| *names.entry(whole(to)).or_default() += 1);
-    let plan = |(value, to): &(ValueId, Relocation)| {
-        Plan::of(b.op(op), [to.variable, *value], footprint?, names[&whole(to)] == 1)
+    let storages: Vec<_> = used.iter().map(|(_, to)| Storage::of(b, to.variable)).collect();
+    let plan = |(&(value, to), own): (&(ValueId, Relocation), &Storage)| {
+        let has_one_name = storages.iter().filter(|other| other.shares_part_with(own)).count() == 1;
+        Plan::of(b.op(op), [to.variable, value], footprint?, has_one_name)
     };
-    let (plans, is_compute): (Vec<_>, _) = (used.iter().map(plan).collect(), Compute::of(b.op(op)).is_some());
+    let (plans, is_compute): (Vec<_>, _) =
+        (used.iter().zip(&storages).map(plan).collect(), Compute::of(b.op(op)).is_some());
     // Two names for one descriptor must see each other's changes.
     let mut made = HashMap::default();
     let moved = used.iter().zip(plans).map(|(&(value, to), plan)| {

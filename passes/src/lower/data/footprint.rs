@@ -4,7 +4,7 @@ use accolade_dialects::acc::{Compute, DataEntry};
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, Place, StepKind, VariableFlags};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{Attr, Op, Traits, Unit, ValueId};
+use accolade_ir_core::{Attr, Context, Op, Traits, Type, Unit, ValueId};
 use foldhash::HashSet;
 
 use crate::analysis::accesses::{accesses, is_pure_call};
@@ -14,7 +14,7 @@ use crate::analysis::clause::{Action, Clause, Fill};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Storage {
     /// The declared variable that it is a part of, or else the value that it starts from.
-    pub(super) variable: ValueId,
+    variable: ValueId,
     /// The name of the first component on the way from there, if that is allocatable or a pointer.
     component: Option<Attr>,
     /// Whether a pointer or another variable may lead to it.
@@ -52,26 +52,34 @@ impl Storage {
         }
     }
 
-    fn may_overlap(&self, other: &Storage) -> bool {
+    /// Whether both may hold the same part of one variable.
+    pub(super) fn shares_part_with(&self, other: &Storage) -> bool {
         let is_other_part = self.component.zip(other.component).is_some_and(|(own, other)| own != other);
-        self.variable == other.variable && !is_other_part || self.has_aliases && other.has_aliases
+        self.variable == other.variable && !is_other_part
+    }
+
+    fn may_overlap(&self, other: &Storage) -> bool {
+        self.shares_part_with(other) || self.has_aliases && other.has_aliases
     }
 }
 
 /// The writes of a compute construct.
+#[derive(Default)]
 pub(super) struct Footprint {
     written: HashSet<Storage>,
     /// Whether it calls a procedure that may write more than its arguments.
     calls_out: bool,
     /// Whether it writes memory that may be any variable's.
     is_unknown: bool,
+    /// Whether it writes a descriptor by way of the record that holds it.
+    writes_components: bool,
 }
 
 impl Footprint {
     pub(super) fn of(construct: Compute<'_>) -> Footprint {
         let (unit, cx) = (construct.unit(), construct.cx());
         let reductions = construct.reduction_operands().iter().filter_map(|&value| unit.defining_op(value));
-        let mut footprint = Footprint { written: HashSet::default(), calls_out: false, is_unknown: false };
+        let mut footprint = Footprint::default();
         for op in unit.walk_region(construct.body()).chain(reductions) {
             let is_call = op.is::<fir::Dispatch>() || op.is::<fir::Call>() && Routine::called_by(op).is_none();
             // A pure subroutine may still write through a pointer that it is passed.
@@ -84,6 +92,9 @@ impl Footprint {
                 let is_choice = place.origin().is_some_and(|op| fir::alternatives(op, place.root).is_some());
                 footprint.is_unknown |=
                     is_choice || place.origin().is_none() && unit.is_defined_inside(place.root, construct.id());
+                let is_component = unit.defining_op(value).is_some_and(Op::is::<hlfir::Designate>);
+                footprint.writes_components |=
+                    is_component && fir::is_box_address(cx, op.ty(value)) || holds_descriptors(cx, op.ty(value));
                 footprint.written.insert(Storage::of(unit, value));
             }
         }
@@ -95,21 +106,27 @@ impl Footprint {
         self.calls_out && storage.is_visible
     }
 
+    /// Whether it may reallocate a component, or aim one elsewhere, without naming it as a clause does.
+    pub(super) fn changes_components(&self) -> bool {
+        self.calls_out || self.writes_components
+    }
+
     /// Whether the construct gives the same results on the host's data as on a new copy that `clause` makes: it is a
     /// `copy`, or a `copyin` of what stays as it is. Data that holds descriptors needs a copy for them to be attached in.
     pub(super) fn can_work_in_place(&self, clause: &Clause<'_>) -> bool {
         let (unit, variable) = (clause.entry.unit(), clause.entry.var());
         let (cx, ty) = (unit.cx(), unit.ty(variable));
         let is_common_block = Place::of(unit, variable).declarations().next().is_none();
-        let holds_descriptors = fir::is_polymorphic(cx, ty)
-            || is_common_block
-            || fir::stores_any(cx, fir::data_type(cx, ty), |stored| fir::is_box(cx, stored));
         let is_unchanged = || {
             let storage = Storage::of(unit, variable);
             !self.is_unknown && !self.exposes(&storage) && !self.written.iter().any(|it| it.may_overlap(&storage))
         };
         matches!(clause.action, Action::Enter { fill: Fill::Copy, .. })
-            && !holds_descriptors
+            && !(is_common_block || holds_descriptors(cx, ty))
             && (clause.copies_out || is_unchanged())
     }
+}
+
+fn holds_descriptors(cx: &Context, variable: Type) -> bool {
+    fir::is_polymorphic(cx, variable) || fir::stores_any(cx, fir::data_type(cx, variable), |it| fir::is_box(cx, it))
 }

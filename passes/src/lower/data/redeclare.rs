@@ -1,22 +1,35 @@
 //! Giving a compute region the device's copy of a variable, without flang forgetting what it knew of the host's.
 //!
 //! An address from the runtime could be anything, so flang would copy arrays through temporaries and LLVM could not
-//! vectorise. The copy therefore gets a declaration like the original's. If nothing else in the region can overlap it,
-//! it is also reached through a new descriptor on the stack, which flang takes for an allocation of its own.
+//! vectorise. The copy therefore gets a declaration like the original's, and is reached through a new descriptor on the
+//! stack, which flang takes for that of a local allocatable or pointer.
 
-use accolade_dialects::fir::{self, build, mangle};
+use accolade_dialects::fir::{self, Declaration, VariableFlags, build, mangle};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, ValueId};
 
 use super::footprint::{Footprint, Storage};
 use super::variable::Relocation;
+use crate::flang::target_copies::declare_as;
 use crate::lower::runtime::{self, Runtime};
 
-/// How a variable is to be declared anew.
+/// What flang is told of the memory that a copy may share.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Overlap {
+    /// Nothing else in the region reaches it.
+    None,
+    /// As for a pointer: it may overlap targets, pointers and others like itself.
+    LikePointer,
+    /// The region needs the very descriptor that the runtime chose, or it may have none.
+    Unknown,
+}
+
+/// How a variable is to be presented to a region.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
-    original: OpId,
-    is_apart: bool,
+    /// Its declaration, unless it is a component.
+    original: Option<OpId>,
+    overlap: Overlap,
     /// Whether the region may reallocate it by assignment.
     is_assigned: bool,
 }
@@ -30,67 +43,100 @@ impl Plan {
         has_one_name: bool,
     ) -> Option<Plan> {
         let (unit, cx, ty) = (construct.unit(), construct.cx(), construct.ty(variable));
-        let original = unit.defining_op(variable)?.cast::<hlfir::Declare>()?;
-        if original.variable() != variable || fir::rank(cx, ty).is_none() || fir::is_volatile(cx, ty) {
+        let original = unit.defining_op(variable)?.cast::<hlfir::Declare>().filter(|it| it.variable() == variable);
+        let is_component = used != variable && fir::Place::of(unit, variable).components().next().is_some();
+        let is_known = original.is_some() || is_component && !fir::is_boxchar(cx, ty);
+        if !is_known || fir::rank(cx, ty).is_none() || fir::is_volatile(cx, ty) {
             return None;
         }
         let storage = Storage::of(unit, variable);
-        let may_be_absent = fir::Declaration::High(original).has(fir::VariableFlags::OPTIONAL);
+        let may_be_absent = original.is_some_and(|it| Declaration::High(it).has(VariableFlags::OPTIONAL));
         let users = || unit.users(used).filter(|user| user.is_inside(construct.id()));
         let assigns = |user: Op<'_>| user.is::<hlfir::Assign>() && fir::is_allocatable(cx, ty);
-        let is_apart = if fir::is_box_address(cx, ty) {
-            // flang expects the data of any pointer to overlap others.
-            (fir::is_pointer(cx, ty) || !storage.has_aliases)
-                && !may_be_absent
-                && !footprint.exposes(&storage)
-                && users().all(|user| user.is::<fir::Load>() || assigns(user))
+        let needs_own_descriptor = if fir::is_box_address(cx, ty) {
+            may_be_absent
+                || footprint.exposes(&storage)
+                || footprint.changes_components() && (is_component || !has_one_name)
+                || !users().all(|user| user.is::<fir::Load>() || assigns(user))
         } else {
-            !(storage.has_aliases || may_be_absent && fir::is_box(cx, unit.ty(original.memref())))
+            may_be_absent && original.is_some_and(|it| fir::is_box(cx, unit.ty(it.memref())))
         };
-        Some(Plan { original: original.id(), is_apart: is_apart && has_one_name, is_assigned: users().any(assigns) })
+        let overlap = match needs_own_descriptor {
+            true => Overlap::Unknown,
+            false if storage.has_aliases || !has_one_name => Overlap::LikePointer,
+            false => Overlap::None,
+        };
+        Some(Plan { original: original.map(|it| it.id()), overlap, is_assigned: users().any(assigns) })
     }
 
     /// The variable for the body of `construct`, which the builder stands before.
     pub(super) fn emit(self, b: &mut Builder<'_>, runtime: &mut Runtime, construct: OpId, to: Relocation) -> ValueId {
-        let (cx, original) = (b.cx(), b.op(self.original).cast::<hlfir::Declare>().expect("it was found as one"));
-        // Under the source's name, a debugger would show this copy in all of the procedure.
-        let (memory, name) = (original.memref(), cx.string_attr(&mangle::generated(original.uniq_name())));
-        let is_indirect = fir::is_box_address(cx, b.ty(memory));
-        let moved = Relocation { variable: if is_indirect { to.variable } else { memory }, ..to }.emit(b, runtime);
-        let apart = if self.is_apart { set_apart(b, moved) } else { moved };
-        if self.is_apart && self.is_assigned {
-            let b = &mut b.at(Point::After(construct));
-            let descriptor = build::load(b, apart);
-            build::store(b, descriptor, moved);
+        let memory = self.original.and_then(|it| Declaration::of(b.op(it))).map_or(to.variable, Declaration::memory);
+        let is_indirect = fir::is_box_address(b.cx(), b.ty(memory));
+        let mut moved = Relocation { variable: if is_indirect { to.variable } else { memory }, ..to }.emit(b, runtime);
+        if self.overlap != Overlap::Unknown {
+            let held = hold(b, moved, self.overlap, to.exists);
+            if self.is_assigned {
+                when(&mut b.at(Point::After(construct)), to.exists, |b| copy_descriptor(b, held, moved));
+            }
+            moved = held;
         }
-        let mut mapping = Mapping::default();
-        mapping.insert(memory, apart);
-        let declare = b.copy(self.original, &mut mapping);
-        b.set_attr(declare, "uniq_name", name);
-        b.set_operand_group(declare, "storage", &[]);
-        b.set_attr(declare, "storage_offset", cx.parse_attr("0 : ui64").expect("it is an attribute"));
-        ["dummy_arg_no", acc::DeclareAttr::NAME].into_iter().for_each(|name| _ = b.remove_attr(declare, name));
-        b.op(declare).results()[0]
+        self.original.map_or(moved, |original| declare_like(b, original, [memory, moved], self.overlap))
     }
 }
 
-/// The same memory, by way of a new descriptor.
-fn set_apart(b: &mut Builder<'_>, memory: ValueId) -> ValueId {
+fn declare_like(b: &mut Builder<'_>, original: OpId, [memory, moved]: [ValueId; 2], overlap: Overlap) -> ValueId {
+    let (cx, named) = (b.cx(), Declaration::of(b.op(original)).expect("it was found as one"));
+    // Under the source's name, a debugger would show this copy in all of the procedure.
+    let name = cx.string_attr(&mangle::generated(named.uniq_name()));
+    // These, and a dummy's scope, would have flang tell the copy from others by the declaration alone.
+    let flags = named.flags().unwrap_or_default().without(VariableFlags::TARGET | VariableFlags::HOST_ASSOC);
+    let mut mapping = Mapping::default();
+    mapping.insert(memory, moved);
+    let declare = b.copy(original, &mut mapping);
+    if overlap != Overlap::None {
+        b.set_operand_group(declare, "dummy_scope", &[]);
+    }
+    b.set_attr(declare, "uniq_name", name);
+    b.set_attr(declare, "fortran_attrs", cx.dialect_attr(flags));
+    b.set_operand_group(declare, "storage", &[]);
+    b.set_attr(declare, "storage_offset", cx.parse_attr("0 : ui64").expect("it is an attribute"));
+    ["dummy_arg_no", acc::DeclareAttr::NAME].into_iter().for_each(|name| _ = b.remove_attr(declare, name));
+    b.op(declare).results()[0]
+}
+
+/// The same memory, by way of a new descriptor. That is left undefined unless the variable `exists`.
+fn hold(b: &mut Builder<'_>, memory: ValueId, overlap: Overlap, exists: Option<ValueId>) -> ValueId {
     let (cx, ty) = (b.cx(), b.ty(memory));
-    let descriptor = if fir::is_box_address(cx, ty) {
-        build::load(b, memory)
-    } else if fir::is_box(cx, ty) {
+    let is_indirect = fir::is_box_address(cx, ty);
+    let descriptor = if is_indirect || fir::is_box(cx, ty) {
         memory
     } else {
         let start = build::convert(b, memory, runtime::address_type(cx));
         build::embox(b, fir::box_type(cx, Type::I8), start, None, &[])
     };
-    let holder = build::alloca(b, b.ty(descriptor), &[], &[]);
-    build::store(b, descriptor, holder);
-    if fir::is_box_address(cx, ty) {
+    let mut holder = build::alloca(b, fir::unwrap_ref(cx, b.ty(descriptor)), &[], &[]);
+    if overlap == Overlap::LikePointer {
+        holder = declare_as(b, holder, VariableFlags::POINTER);
+    }
+    if is_indirect {
+        when(b, exists, |b| copy_descriptor(b, memory, holder));
         return holder;
     }
+    when(b, exists, |b| _ = build::store(b, descriptor, holder));
     let descriptor = build::load(b, holder);
     let memory = if fir::is_box(cx, ty) { descriptor } else { build::box_addr(b, descriptor) };
     build::convert(b, memory, ty)
+}
+
+fn copy_descriptor(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
+    let descriptor = build::load(b, from);
+    build::store(b, descriptor, to);
+}
+
+fn when(b: &mut Builder<'_>, condition: Option<ValueId>, then: impl FnOnce(&mut Builder<'_>)) {
+    match condition {
+        Some(condition) => _ = build::if_then(b, condition, then),
+        None => then(b),
+    }
 }

@@ -1,7 +1,7 @@
 //! `acc-mark-device-threads`: tells the runtime which threads are running a compute region.
 //!
-//! The runtime knows that of the thread that launches one. Each OpenMP team inherits it, so that `acc_on_device` and
-//! the globals of routines are right on every thread, even while the program's own threads run host code.
+//! The runtime knows that of the thread that launches one. Each OpenMP team inherits it, so that the current device,
+//! `bind` and the globals of routines are right on every thread, even while the program's own threads run host code.
 
 use accolade_dialects::omp;
 use accolade_ir_core::{Builder, Op, OpId, Point, Result};
@@ -11,7 +11,7 @@ use crate::lower::runtime::Runtime;
 use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
-    PassInfo::new("acc-mark-device-threads", "Make each OpenMP team inherit whether it runs on the device", |_| {
+    PassInfo::new("acc-mark-device-threads", "Make each OpenMP team inherit the device that it runs on", |_| {
         Ok(Box::new(UnitPass {
             selects: |unit| unit.may_hold::<omp::Parallel>(),
             edit: |task| Runtime::edit(task, edit),

@@ -83,12 +83,14 @@ pub(super) struct Relocation {
     pub(super) variable: ValueId,
     pub(super) address: ValueId,
     pub(super) directive: ValueId,
+    /// For a component whose parent may be missing: an `i1` that says whether it is there.
+    pub(super) exists: Option<ValueId>,
 }
 
 impl Relocation {
     /// The variable for the region. The runtime chooses the descriptor of a pointer, which the region may assign.
     pub(super) fn emit(self, b: &mut Builder<'_>, runtime: &mut Runtime) -> ValueId {
-        let Relocation { variable, address, directive } = self;
+        let Relocation { variable, address, directive, .. } = self;
         let (cx, ty) = (b.cx(), b.ty(variable));
         if !(fir::is_box_address(cx, ty) && fir::is_pointer(cx, ty)) {
             return relocate(b, runtime, variable, address);
