@@ -14,11 +14,12 @@ use crate::lower::runtime::Runtime;
 /// If `associate` copies a constant for a call that may hand it to a directive: that call, and the copy.
 pub(super) fn argument(associate: hlfir::Associate<'_>) -> Option<(OpId, ValueId)> {
     let unit = associate.unit();
-    let original = unit.defining_op(associate.operands()[0]).filter(|op| op.is::<hlfir::AsExpr>())?.operands()[0];
+    let original = unit.defining::<hlfir::AsExpr>(associate.source())?.var();
     let is_constant = Place::of(unit, original).declarations().any(|(it, _)| it.has(VariableFlags::PARAMETER));
     let is_device_code = associate.ancestors().any(|op| Compute::of(op).is_some() || RoutineInfo::of(op).is_some());
     let copy = Some(associate.variable()).filter(|_| is_constant && !is_device_code)?;
-    let is_end = |op: &Op<'_>| op.is::<hlfir::EndAssociate>() && associate.results().contains(&op.operands()[0]);
+    let is_end =
+        |op: &Op<'_>| op.cast::<hlfir::EndAssociate>().is_some_and(|end| associate.results().contains(&end.var()));
     let mut lifetime = std::iter::successors(associate.next(), |op| op.next()).take_while(|op| !is_end(op));
     let call = lifetime.find(|&op| {
         let is_call = op.is::<fir::Dispatch>() || op.is::<fir::Call>() && Routine::called_by(op).is_none();

@@ -35,9 +35,9 @@ impl Storage {
         let has_aliases = follows_pointer || is_equivalenced || is_shared;
         // Only components with data of their own are told apart: a parent type's have two names.
         let component = place.steps.iter().find_map(|step| match step.kind {
-            StepKind::Designate(part) if part.component().is_some() => {
-                Some(part.attr("component").filter(|_| fir::is_box_address(cx, unit.ty(step.value))))
-            }
+            StepKind::Designate(part) if part.component().is_some() => Some(
+                part.attr(hlfir::Designate::FIELDS.component).filter(|_| fir::is_box_address(cx, unit.ty(step.value))),
+            ),
             _ => None,
         });
         let is_argument = unit.defining_block(place.root).and_then(|block| unit.block_op(block));

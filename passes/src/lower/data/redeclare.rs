@@ -10,6 +10,7 @@ use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, ValueId};
 
 use super::footprint::{Footprint, Storage};
 use super::variable::Relocation;
+use crate::flang::repair::private_uses::{disown_dummy, leave_storage};
 use crate::flang::target_copies::declare_as;
 use crate::lower::runtime::{self, Runtime};
 
@@ -43,7 +44,7 @@ impl Plan {
         has_one_name: bool,
     ) -> Option<Plan> {
         let (unit, cx, ty) = (construct.unit(), construct.cx(), construct.ty(variable));
-        let original = unit.defining_op(variable)?.cast::<hlfir::Declare>().filter(|it| it.variable() == variable);
+        let original = unit.defining::<hlfir::Declare>(variable).filter(|it| it.variable() == variable);
         let is_component = used != variable && fir::Place::of(unit, variable).components().next().is_some();
         let is_known = original.is_some() || is_component && !fir::is_boxchar(cx, ty);
         if !is_known || fir::rank(cx, ty).is_none() || fir::is_volatile(cx, ty) {
@@ -95,14 +96,14 @@ fn declare_like(b: &mut Builder<'_>, original: OpId, [memory, moved]: [ValueId; 
     mapping.insert(memory, moved);
     let declare = b.copy(original, &mut mapping);
     if overlap != Overlap::None {
-        b.set_operand_group(declare, "dummy_scope", &[]);
+        disown_dummy(b, declare);
     }
-    b.set_attr(declare, "uniq_name", name);
-    b.set_attr(declare, "fortran_attrs", cx.dialect_attr(flags));
-    b.set_operand_group(declare, "storage", &[]);
-    b.set_attr(declare, "storage_offset", cx.parse_attr("0 : ui64").expect("it is an attribute"));
-    ["dummy_arg_no", acc::DeclareAttr::NAME].into_iter().for_each(|name| _ = b.remove_attr(declare, name));
-    b.op(declare).results()[0]
+    leave_storage(b, declare);
+    b.set_attr(declare, hlfir::Declare::FIELDS.uniq_name, name);
+    b.set_attr(declare, hlfir::Declare::FIELDS.flags, cx.dialect_attr(flags));
+    b.remove_attr(declare, hlfir::Declare::FIELDS.dummy_arg_no);
+    b.remove_attr(declare, acc::DeclareAttr::NAME);
+    b.view::<hlfir::Declare>(declare).variable()
 }
 
 /// The same memory, by way of a new descriptor. That is left undefined unless the variable `exists`.
