@@ -29,6 +29,7 @@ use accolade_passes::{Target, pipelines};
 pub(crate) use self::lexer::Syntax;
 use self::messages::Log;
 use self::outline::Outline;
+pub(crate) use self::positions::files_in;
 use crate::report;
 use crate::sys::toolchain::{Error, Job, Result, Toolchain};
 
@@ -107,8 +108,7 @@ impl FrontEnd<'_> {
         // A pipe can be read only once.
         let is_spent = !self.folder.join(input).is_file();
         let job = if is_spent { self.job.reading(Path::new("-")) } else { self.job.clone() };
-        let mut command = job.command_with_action("-E", &expanded);
-        command.args(["-fopenacc", "-fpreprocess-include-lines"]).args(self.toolchain.support.search_options());
+        let mut command = self.toolchain.preprocessor(&job, &expanded);
         if is_spent {
             let piped = self.scratch.join("piped");
             let file = fs::write(&piped, &text).and_then(|()| fs::File::open(&piped));

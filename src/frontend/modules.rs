@@ -16,8 +16,12 @@ pub(crate) fn search_folders(job: &Job) -> Vec<PathBuf> {
     [Path::new(".")].into_iter().chain(given).map(Path::to_owned).collect()
 }
 
-fn file_of(module: &str, folder: &Path) -> PathBuf {
+pub(crate) fn file_of(module: &str, folder: &Path) -> PathBuf {
     folder.join(format!("{module}.mod"))
+}
+
+pub(crate) fn find(module: &str, folders: &[PathBuf]) -> Option<PathBuf> {
+    folders.iter().map(|folder| file_of(module, folder)).find(|file| file.is_file())
 }
 
 /// The text of each of `modules`, and of those that they use.
@@ -27,7 +31,7 @@ pub(crate) fn reachable(mut modules: Vec<String>, folders: &[PathBuf]) -> impl I
         loop {
             let module = modules.pop()?;
             if seen.insert(module.clone())
-                && let Some(text) = folders.iter().find_map(|folder| fs::read(file_of(&module, folder)).ok())
+                && let Some(text) = find(&module, folders).and_then(|file| fs::read(file).ok())
             {
                 let text = String::from_utf8_lossy(&text).into_owned();
                 modules.extend(used_by(&text));

@@ -31,6 +31,16 @@ pub(crate) struct Outline {
 impl Outline {
     /// Of a source and all that it includes, from beside it or from `folders`.
     pub(crate) fn of_file(source: &Path, syntax: Syntax, folders: &[PathBuf]) -> Outline {
+        Outline::with_files(source, syntax, folders).0
+    }
+
+    /// The source of a compilation, and every file that it may include.
+    pub(crate) fn files_of(job: &Job) -> Vec<PathBuf> {
+        Outline::with_files(job.input(), Syntax::of(job.input(), &job.arguments), &search_folders(job)).1
+    }
+
+    fn with_files(source: &Path, syntax: Syntax, folders: &[PathBuf]) -> (Outline, Vec<PathBuf>) {
+        let mut files = Vec::new();
         let (mut outline, mut seen, mut pending) = (Outline::default(), HashSet::new(), vec![source.to_owned()]);
         while let Some(path) = pending.pop() {
             if !seen.insert(fs::canonicalize(&path).unwrap_or_else(|_| path.clone())) {
@@ -43,13 +53,14 @@ impl Outline {
             for name in outline.add(&text, syntax) {
                 // Every file of that name is read, so the order in which flang searches does not matter.
                 let places = folders.iter().map(PathBuf::as_path).chain(path.parent());
-                let files = places.map(|folder| folder.join(OsStr::from_bytes(&name)));
-                let found: Vec<_> = files.filter(|file| file.is_file()).collect();
+                let candidates = places.map(|folder| folder.join(OsStr::from_bytes(&name)));
+                let found: Vec<_> = candidates.filter(|file| file.is_file()).collect();
                 outline.is_partial |= found.is_empty();
                 pending.extend(found);
             }
+            files.push(path);
         }
-        outline
+        (outline, files)
     }
 
     /// Of the source of a compilation.

@@ -1,5 +1,9 @@
 //! Where the bytes of a text stand in the user's files, going by its `#line` directives.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
 use accolade_ir_core::Place;
 
 use super::lexer::{self, Kind, Line};
@@ -60,6 +64,12 @@ impl<'t> Positions<'t> {
         let Origin { file, line } = self.origin(offset);
         Place::new(String::from_utf8_lossy(file), line, self.indent(offset) as u32 + 1)
     }
+}
+
+/// The files that the output of the preprocessor comes from.
+pub(crate) fn files_in(expanded: &[u8]) -> impl Iterator<Item = PathBuf> {
+    let files = expanded.split(|&byte| byte == b'\n').filter_map(|line| line_directive(line)?.0);
+    files.map(|file| OsStr::from_bytes(file).into())
 }
 
 /// The file and line of `#line 7 "a.f"`, of `# 7 "a.f" 2`, or of flang's own `#line "a.f" 7`.

@@ -21,6 +21,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         check_takes_them_too,
         response_files_of_any_length,
         static_links,
+        dependency_files_name_the_users_files,
         the_help_has_the_words_that_meson_looks_for,
         an_object_of_another_version_is_refused,
         no_input_is_overwritten,
@@ -35,6 +36,26 @@ pub(crate) fn trials() -> Vec<Trial> {
         trial(&["ld.lld-22"], "the_sanitizer_survives_any_link", the_sanitizer_survives_any_link),
     ]);
     trials
+}
+
+fn dependency_files_name_the_users_files() {
+    let grid = "#include \"only macros.h\"\nmodule grid\nuse kinds\nuse openacc\nuse iso_c_binding\n\
+                #if 0\nuse gone\n#endif\n#include CELLS\n!$acc declare create(n)\nend";
+    let project = Project::new(&[
+        ("kinds.f90", "module kinds\nend"),
+        ("grid.F90", grid),
+        ("only macros.h", "#define CELLS \"cells.h\"\n"),
+        ("cells.h", "integer :: n\n"),
+    ]);
+    let needs = "grid.F90 \\\n cells.h \\\n only\\ macros.h \\\n m/kinds.mod\n";
+    let rules = project.exits(0, "mkdir m; accolade fc -Jm -MMD -MP -c kinds.f90 grid.F90; cat kinds.d grid.d");
+    assert_eq!(
+        rules,
+        format!("kinds.o m/kinds.mod: kinds.f90\ngrid.o m/grid.mod: {needs}cells.h:\nonly\\ macros.h:\n")
+    );
+    let rules = project.exits(0, "rm grid.o; accolade fc -Jm -M -MQ 'a$' grid.F90; test ! -f grid.o");
+    assert_eq!(rules, format!("a$$ m/grid.mod: {needs}"));
+    project.prints(1, "accolade fc -MD -MF kinds.f90 -c kinds.f90", &["is also an input"]);
 }
 
 fn the_options_of_nvfortran_and_gfortran() {

@@ -54,7 +54,8 @@ fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runne
         modules::refuse_stale(&job, toolchain.scratch.path())?;
         let folder = toolchain.scratch.path().join(format!("job-{index}"));
         let compiled = compile::compile(job.clone(), options, toolchain, runner, &folder);
-        return compiled.map_err(|error| foreign::explain(&job, error));
+        let rest = compiled.map_err(|error| foreign::explain(&job, error))?;
+        return options.dependencies.write(&job, toolchain, runner).map(|()| rest);
     } else if job.is_link() {
         let job = link::with_runtime(job, options.mode, toolchain)?;
         toolchain.command(&job.program, &job.arguments)?

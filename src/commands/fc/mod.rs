@@ -1,6 +1,7 @@
 //! `accolade fc` and `accolade run`: flang's driver, with our lowering between its front end and its back end.
 
 mod compile;
+mod dependencies;
 mod doctor;
 mod foreign;
 mod jobs;
@@ -108,7 +109,7 @@ fn build(options: &Options, toolchain: &Toolchain) -> Result<()> {
             options.unchecked.join("`, `")
         ));
     }
-    outputs::refuse_overwriting(&plan.jobs)?;
+    outputs::refuse_overwriting(&plan.jobs, |job| options.dependencies.file(job, toolchain))?;
     jobs::run_all(plan.jobs, options, toolchain, runner)
 }
 

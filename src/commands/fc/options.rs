@@ -6,6 +6,7 @@ use std::path::Path;
 pub(super) use accolade_runtime::abi::Mode;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::dependencies::Dependencies;
 use crate::sys::toolchain::options::{self, Meaning};
 use crate::sys::toolchain::{path_argument, response};
 
@@ -47,6 +48,8 @@ pub(crate) struct Options {
     /// The options that ask for checks which flang cannot make.
     #[arg(skip)]
     pub(super) unchecked: Vec<String>,
+    #[arg(skip)]
+    pub(super) dependencies: Dependencies,
     /// Sources, objects, archives, and the options of flang, gfortran or nvfortran
     #[arg(value_name = "ARGUMENT", allow_hyphen_values = true, value_hint = clap::ValueHint::FilePath)]
     pub(super) flang: Vec<OsString>,
@@ -81,9 +84,11 @@ impl Options {
                 Some(Meaning::Notes) => options.print_notes = true,
                 Some(Meaning::Quiet(_)) => options.warn_extensions = false,
                 Some(Meaning::Unchecked) => options.unchecked.push(item.to_string()),
+                Some(Meaning::Dependencies) => options.dependencies.add(&item),
                 _ => {}
             }
         }
+        options.dependencies.adapt(&mut options.flang);
         options.mode = match options.mode {
             None | Some(Mode::Discrete) if options.sanitize => Some(Mode::Sanitize),
             Some(mode) if options.sanitize => {

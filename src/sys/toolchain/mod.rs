@@ -155,6 +155,13 @@ impl Toolchain {
         Ok(plan)
     }
 
+    /// Writes the source of a [`Job::is_fortran`] job to `output`, with macros and included files in place.
+    pub(crate) fn preprocessor(&self, job: &Job, output: &Path) -> Command {
+        let mut command = job.command_with_action("-E", output);
+        command.args(["-fopenacc", "-fpreprocess-include-lines"]).args(self.support.search_options());
+        command
+    }
+
     /// Runs only the front end of a [`Job::is_fortran`] job, with OpenACC on. That writes the source's `.mod` files,
     /// and its MLIR to `output`, in generic form with locations. Give the command to [`run`], or capture its messages.
     pub(crate) fn front_end(&self, job: &Job, output: &Path) -> Command {

@@ -27,6 +27,8 @@ pub(crate) enum Meaning {
     SharedMemory,
     /// Asks what the compiler does.
     Notes,
+    /// Asks for rules for Make, or says what they are like.
+    Dependencies,
     /// Turns off the warnings about extensions to OpenACC, and is these options to flang.
     Quiet(&'static [&'static str]),
     /// Cannot change the results of a correct program.
@@ -155,6 +157,7 @@ mod tests {
             Meaning::Targets => "[May select a mode](#modes)".to_owned(),
             Meaning::SharedMemory => "[Shared memory](#modes)".to_owned(),
             Meaning::Notes => "Prints the notes of `accolade explain` for each source".to_owned(),
+            Meaning::Dependencies => "[Rules for Make](fc.md#build-systems)".to_owned(),
             Meaning::Quiet([]) => "No warnings about extensions to OpenACC".to_owned(),
             Meaning::Quiet(_) => "No warnings".to_owned(),
             Meaning::Harmless => "None".to_owned(),

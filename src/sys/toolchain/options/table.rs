@@ -1,6 +1,8 @@
 //! The options of nvfortran and gfortran. `docs/options.md` shows this table, and a test keeps it in step.
 
-use super::Meaning::{self, Code, Flang, Harmless, Notes, Quiet, Refused, SharedMemory, Source, Targets, Unchecked};
+use super::Meaning::{
+    self, Code, Dependencies, Flang, Harmless, Notes, Quiet, Refused, SharedMemory, Source, Targets, Unchecked,
+};
 use super::Rule;
 
 const fn rule(spellings: &'static str, meaning: Meaning) -> Rule {
@@ -15,6 +17,7 @@ pub(super) const RULES: &[Rule] = &[
     rule("-Minfo, -Minfo=*, -fopt-info-omp*, -fopt-info-optimized-omp*, -fopt-info-all-omp*", Notes),
     rule("-Wno-openacc-extensions", Quiet(&[])),
     rule("-w, -silent, -Minform=severe, -Minform=fatal", Quiet(&["-w"])),
+    rule("-M, -MM, -MD, -MMD, -MP, -MF *, -MF*, -MT *, -MT*, -MQ *, -MQ*", Dependencies),
     // How a source is read.
     rule("-I *, -I*, -isystem *, -isystem*, -idirafter *", Source(&["-I*"])),
     rule("-D *, -D*", Source(&["-D*"])),
