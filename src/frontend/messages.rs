@@ -67,7 +67,11 @@ impl<'a> Log<'a> {
                     let text = String::from_utf8_lossy(&operand.text);
                     let error =
                         Diagnostic::error(operand.place.clone(), format_args!("flang cannot read `{text}`: {reason}"));
-                    report::write(&[error.with_help("check its spelling, and that this scope declares it")], out);
+                    let help = "check its spelling, and that this scope declares it";
+                    report::write(
+                        &[if reason.contains("No explicit type") { error.with_help(help) } else { error }],
+                        out,
+                    );
                 }
             } else if let Some((place, reason)) = from_mlir(line) {
                 match reason.split_once("not yet implemented: ") {

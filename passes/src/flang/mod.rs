@@ -1,9 +1,11 @@
-//! What is about flang 22 alone: repairs for the faults of its lowering of OpenACC, and passes on its derived types and
-//! globals.
+//! What is about flang 22 alone: building constructs in its IR, repairs for the faults of its own lowering of OpenACC,
+//! and passes on its derived types and globals.
 
 pub(crate) mod analyses;
 pub mod constructs;
 pub(crate) mod descriptors;
+mod do_variables;
+mod private_copies;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod repair;
 pub(crate) mod scf_bodies;

@@ -5,7 +5,7 @@ use accolade_dialects::fir::{self, FortranSupport, Place, StepKind, build};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, Unit, ValueId};
 
-use crate::flang::repair::private_uses::{disown_dummy, leave_storage};
+use crate::flang::private_copies::{disown_dummy, leave_storage};
 use crate::util::edit::remap_inside;
 use crate::util::private_clauses::is_holder;
 

@@ -7,7 +7,7 @@ use accolade_ir_core::{Attr, Op, OpId, OpState, Point, Result, Unit, ValueId};
 
 use super::subarrays::Named;
 use super::{Clause, Function, Kind, Site, Variable, bind, default_none, markers};
-use crate::flang::repair::private_uses::is_assumed_size;
+use crate::flang::private_copies::is_assumed_size;
 use crate::flang::repair::recipes::OPERATOR;
 use crate::util::private_clauses::private_clauses;
 use crate::util::regions::unwrap_body;

@@ -10,7 +10,7 @@ use accolade_ir_core::{Op, OpId, Point, Result, Unit, ValueId};
 
 use super::bind::is_changed_in;
 use super::{Clause, Function, Site};
-use crate::flang::repair::loops::include_upper_bounds;
+use crate::flang::do_variables::include_upper_bounds;
 
 pub(super) fn join_nests(function: &mut Function<'_>, sites: &mut [Site<'_>]) -> Result<()> {
     for position in 0..sites.len() {

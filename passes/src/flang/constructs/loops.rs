@@ -10,7 +10,7 @@ use accolade_ir_core::{BlockId, Builder, Op, OpId, OpState, Point, RegionId, Res
 use super::markers::erase_with_sources;
 use super::regions::{Blocks, Body, End, continue_in, entered};
 use super::{Function, Site};
-use crate::flang::repair::loops::include_upper_bounds;
+use crate::flang::do_variables::include_upper_bounds;
 use crate::util::trips::control_of;
 
 /// One variable of a loop, with its first value, last value and step.

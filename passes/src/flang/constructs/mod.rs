@@ -72,8 +72,8 @@ impl BuildConstructs {
         bind::sink_temporaries(function.unit);
         let globals = function.globals;
         for op in task.find_all::<acc::Loop>() {
-            super::repair::private_uses::share_unassigned(task.unit, op);
-            super::repair::loops::keep_final_value(task.cx, task.unit, op, &self.target);
+            super::private_copies::share_unassigned(task.unit, op);
+            super::do_variables::keep_final_value(task.cx, task.unit, op, &self.target);
         }
         crate::acc::declare::close_scopes(task.cx, task.unit)?;
         Ok(globals)
