@@ -105,6 +105,13 @@ fn by_effects(op: Op<'_>) -> Accesses {
     effects.filter_map(access).collect()
 }
 
+/// Whether `copy` is the one that flang makes of a constant, to pass it as an argument.
+pub(crate) fn is_copy_of_constant(copy: hlfir::Associate<'_>) -> bool {
+    copy.unit().defining::<hlfir::AsExpr>(copy.source()).is_some_and(|value| {
+        fir::Place::of(copy.unit(), value.var()).declarations().any(|(it, _)| it.has(fir::VariableFlags::PARAMETER))
+    })
+}
+
 pub(crate) fn is_pure_call(op: Op<'_>) -> bool {
     let direct = op.cast().and_then(fir::Call::procedure_attrs);
     let flags = direct.or_else(|| op.cast().and_then(fir::Dispatch::procedure_attrs));

@@ -2,22 +2,20 @@
 
 use accolade_dialects::acc::{Compute, RoutineInfo};
 use accolade_dialects::fir::library::Routine;
-use accolade_dialects::fir::{self, Place, VariableFlags};
+use accolade_dialects::fir::{self, Place};
 use accolade_dialects::hlfir;
 use accolade_ir_core::{Builder, Op, OpId, Point, ValueId};
 use accolade_runtime::abi::function;
 
 use super::variable::describe;
-use crate::analysis::accesses::is_pure_call;
+use crate::analysis::accesses::{is_copy_of_constant, is_pure_call};
 use crate::lower::runtime::Runtime;
 
 /// If `associate` copies a constant for a call that may hand it to a directive: that call, and the copy.
 pub(super) fn argument(associate: hlfir::Associate<'_>) -> Option<(OpId, ValueId)> {
     let unit = associate.unit();
-    let original = unit.defining::<hlfir::AsExpr>(associate.source())?.var();
-    let is_constant = Place::of(unit, original).declarations().any(|(it, _)| it.has(VariableFlags::PARAMETER));
     let is_device_code = associate.ancestors().any(|op| Compute::of(op).is_some() || RoutineInfo::of(op).is_some());
-    let copy = Some(associate.variable()).filter(|_| is_constant && !is_device_code)?;
+    let copy = Some(associate.variable()).filter(|_| is_copy_of_constant(associate) && !is_device_code)?;
     let is_end =
         |op: &Op<'_>| op.cast::<hlfir::EndAssociate>().is_some_and(|end| associate.results().contains(&end.var()));
     let mut lifetime = std::iter::successors(associate.next(), |op| op.next()).take_while(|op| !is_end(op));

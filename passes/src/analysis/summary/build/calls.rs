@@ -6,6 +6,7 @@ use accolade_ir_core::schema::Call as CallInterface;
 use accolade_ir_core::{Op, ValueId};
 
 use super::{Summarizer, source_name};
+use crate::analysis::accesses::is_copy_of_constant;
 use crate::analysis::summary::{Argument, Call, Callee, Effect, Event};
 
 impl<'a> Summarizer<'a> {
@@ -50,6 +51,9 @@ impl<'a> Summarizer<'a> {
     pub(super) fn argument(&mut self, value: ValueId) -> Argument {
         if self.origin(value).is_some_and(|op| op.is::<fir::Absent>()) {
             Argument::Absent
+        } else if fir::Place::of(self.unit, value).origin().and_then(Op::cast).is_some_and(is_copy_of_constant) {
+            // A constant is on every device.
+            Argument::Unknown
         } else if self.is_memory(self.unit.ty(value)) {
             self.path(value)
                 .map_or(Argument::Unknown, if self.is_packed(value) { Argument::Packed } else { Argument::Memory })
