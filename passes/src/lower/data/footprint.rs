@@ -83,7 +83,7 @@ impl Footprint {
         for op in unit.walk_region(construct.body()).chain(reductions) {
             let is_call = op.is::<fir::Dispatch>() || op.is::<fir::Call>() && Routine::called_by(op).is_none();
             // A pure subroutine may still write through a pointer that it is passed.
-            footprint.calls_out |= is_call && !(is_pure_call(op) && !op.results().is_empty());
+            footprint.calls_out |= is_call && (op.results().is_empty() || !is_pure_call(op));
             let written = accesses(op).into_iter().filter(|(access, _)| access.may_write()).map(|(_, value)| value);
             // This may be the left side of a masked assignment.
             let yielded = op.operands().iter().copied().filter(|_| op.is::<hlfir::Yield>());
