@@ -5,7 +5,7 @@ pub(crate) mod analyses;
 pub mod constructs;
 pub(crate) mod descriptors;
 mod do_variables;
-mod private_copies;
+pub(crate) mod private_copies;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod repair;
 pub(crate) mod scf_bodies;

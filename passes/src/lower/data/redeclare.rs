@@ -10,7 +10,7 @@ use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, ValueId};
 
 use super::footprint::{Footprint, Storage};
 use super::variable::Relocation;
-use crate::flang::repair::private_uses::{disown_dummy, leave_storage};
+use crate::flang::private_copies::{disown_dummy, leave_storage};
 use crate::flang::target_copies::declare_as;
 use crate::lower::runtime::{self, Runtime};
 
