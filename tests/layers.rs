@@ -42,6 +42,24 @@ fn one_file_knows_how_flang_mangles_names() {
     assert_eq!(files, [Path::new("dialects/src/fir/mangle.rs")]);
 }
 
+/// Whether `code` gives a string literal to a method that takes the name of a group or an attribute.
+fn spells_a_name(code: &str) -> bool {
+    let first =
+        "attr flag operand operands region successor operand_group add_operands add_region add_successor set_attr";
+    let second = "set_attr remove_attr set_operand_group edit_operand_group";
+    let code: String = code.replace("options.flag", "").split_whitespace().collect();
+    let calls = |method| code.split(&format!(".{method}(")).skip(1).collect::<Vec<_>>();
+    let is_literal = |argument: &str| argument.starts_with('"');
+    first.split(' ').flat_map(calls).any(is_literal)
+        || second.split(' ').flat_map(calls).any(|arguments| arguments.split(',').nth(1).is_some_and(is_literal))
+}
+
+#[test]
+fn passes_name_groups_and_attributes_by_constants() {
+    assert!(spells_a_name("state\n.operand(\n\"lhs\", one)") && spells_a_name("b.remove_attr(op.id(), \"name\")"));
+    assert_eq!(files_where(&["passes/src", "src"], spells_a_name), [] as [PathBuf; 0]);
+}
+
 /// The paths in `code` that start with `crate` or `super`, with the groups of `use` spelled out.
 fn own_paths(code: &str) -> Vec<Vec<&str>> {
     let (mut paths, mut path, mut groups) = (Vec::new(), Vec::new(), Vec::new());
