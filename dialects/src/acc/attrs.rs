@@ -1,7 +1,7 @@
 //! The attributes that mark the ops of other dialects. Each sits under the name in its `NAME`.
 
 use accolade_ir_core::schema::{AttrKind, ReadAttr, Str, SymbolRef};
-use accolade_ir_core::{Attr, Context, DialectAttr, Op, Reader, Result, Writer};
+use accolade_ir_core::{Attr, DialectAttr, Op, Reader, Result, Writer};
 
 use super::{DataClause, Modifiers, ParLevel};
 
@@ -131,23 +131,11 @@ fn read_action(r: &mut Reader<'_>) -> Result<Attr> {
     Ok(r.cx().dialect_attr(DeclareAction { pre_alloc, post_alloc, pre_dealloc, post_dealloc }))
 }
 
-impl DeclareAction {
-    fn fields(&self) -> [Option<Attr>; 4] {
-        [self.pre_alloc, self.post_alloc, self.pre_dealloc, self.post_dealloc]
-    }
-}
-
 impl DialectAttr for DeclareAction {
     fn write(&self, w: &mut Writer<'_>) {
-        let set = ACTIONS.into_iter().zip(self.fields()).filter_map(|(name, hook)| Some((name, hook?)));
+        let hooks = [self.pre_alloc, self.post_alloc, self.pre_dealloc, self.post_dealloc];
+        let set = ACTIONS.into_iter().zip(hooks).filter_map(|(name, hook)| Some((name, hook?)));
         w.text("#acc.declare_action<").list(set, |w, (name, hook)| w.text(name).text(" = ").attr(hook)).text(">");
-    }
-}
-
-impl RoutineInfo {
-    /// The names of the routine ops.
-    pub fn names<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter_map(|&routine| cx.as_symbol(routine))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-use accolade_ir_core::schema::{AttrKind, View};
-use accolade_ir_core::{Attr, Name, Op, OpKind, RegionId, Type, Unit, ValueId};
+use accolade_ir_core::schema::View;
+use accolade_ir_core::{AsName, Name, Op, OpKind, RegionId, Type, Unit, ValueId};
 
 use super::clauses::has_group;
 use super::ops::constructs::{ParallelOrKernels, Serial};
@@ -45,6 +45,16 @@ macro_rules! role {
     };
 }
 
+/// Accessors for a role that two views play, which both have them.
+macro_rules! shared_fields {
+    ($first:ident, $second:ident; $($(#[$meta:meta])* $field:ident: $ty:ty;)*) => {$(
+        $(#[$meta])*
+        pub fn $field(self) -> $ty {
+            self.cast().map_or_else(|| self.cast().map($second::$field).expect("it plays the role"), $first::$field)
+        }
+    )*};
+}
+
 role! {
     /// A compute construct: `acc.parallel`, `acc.serial` or `acc.kernels`.
     Compute = ParallelOrKernels | Serial
@@ -60,17 +70,9 @@ role! {
     Recipe = PrivateRecipe | FirstprivateRecipe | ReductionRecipe
 }
 
-fn attr<'a, K: AttrKind>(op: Op<'a>, name: Name<Attr>) -> Option<K::Value<'a>> {
-    K::get(op.cx(), op.attr(name)?)
-}
-
 #[inline(always)]
 fn group_or_empty(op: Op<'_>, name: Name<ValueId>) -> &[ValueId] {
-    if op.kind().name().starts_with("acc.") && has_group(op, accolade_ir_core::AsName::text(&name)) {
-        op.operand_group(name)
-    } else {
-        &[]
-    }
+    if op.kind().name().starts_with("acc.") && has_group(op, name.text()) { op.operand_group(name) } else { &[] }
 }
 
 /// The results of entry ops that a construct or directive lists as its data; none for any other op.
@@ -119,49 +121,19 @@ impl<'a> Compute<'a> {
         op.ancestors().find_map(Self::of)
     }
 
-    /// The operand group `data_operands`.
-    pub fn data_operands(self) -> &'a [ValueId] {
-        self.operand_group(Compute::FIELDS.data_operands)
-    }
-
-    /// The operand group `private_operands`.
-    pub fn private_operands(self) -> &'a [ValueId] {
-        self.operand_group(Compute::FIELDS.private_operands)
-    }
-
-    /// The operand group `firstprivate_operands`.
-    pub fn firstprivate_operands(self) -> &'a [ValueId] {
-        self.operand_group(Compute::FIELDS.firstprivate_operands)
-    }
-
-    /// The operand group `reduction_operands`.
-    pub fn reduction_operands(self) -> &'a [ValueId] {
-        self.operand_group(Compute::FIELDS.reduction_operands)
-    }
-
-    /// The condition of the `if` clause.
-    pub fn if_cond(self) -> Option<ValueId> {
-        self.operand_group(Compute::FIELDS.if_cond).first().copied()
-    }
-
-    /// The condition of the `self` clause.
-    pub fn self_cond(self) -> Option<ValueId> {
-        self.operand_group(Compute::FIELDS.self_cond).first().copied()
-    }
-
-    /// Whether there is a `self` clause with no condition.
-    pub fn self_only(self) -> bool {
-        self.attr(Compute::FIELDS.self_only).is_some()
-    }
-
-    /// The `default` clause.
-    pub fn default_clause(self) -> Option<DefaultClause> {
-        attr::<DefaultClause>(*self, Compute::FIELDS.default_clause)
-    }
-
-    /// Whether the directive was combined with `loop`.
-    pub fn combined(self) -> bool {
-        self.attr(Compute::FIELDS.combined).is_some()
+    shared_fields! { ParallelOrKernels, Serial;
+        /// The results of its data clauses.
+        data_operands: &'a [ValueId];
+        /// The results of its `reduction` clauses.
+        reduction_operands: &'a [ValueId];
+        /// The condition of the `if` clause.
+        if_cond: Option<ValueId>;
+        /// The condition of the `self` clause.
+        self_cond: Option<ValueId>;
+        /// Whether there is a `self` clause with no condition.
+        self_only: bool;
+        /// The `default` clause.
+        default_clause: Option<DefaultClause>;
     }
 }
 
@@ -194,20 +166,8 @@ impl DataExit<'static> {
     pub const DETACH: OpKind = Release::DETACH;
 }
 
-macro_rules! shared_fields {
-    ($($(#[$meta:meta])* $field:ident: $ty:ty;)*) => {$(
-        $(#[$meta])*
-        pub fn $field(self) -> $ty {
-            match self.cast::<CopyBack>() {
-                Some(exit) => exit.$field(),
-                None => self.cast::<Release>().expect("an exit op copies back or releases").$field(),
-            }
-        }
-    )*};
-}
-
 impl<'a> DataExit<'a> {
-    shared_fields! {
+    shared_fields! { CopyBack, Release;
         /// The device's variable: the result of an entry op.
         acc_var: ValueId;
         /// The section.
@@ -238,7 +198,7 @@ impl<'a> DataExit<'a> {
 impl Recipe<'_> {
     /// The type of the variables that it takes.
     pub fn var_type(self) -> Type {
-        attr::<Type>(*self, PrivateRecipe::FIELDS.ty).expect("a recipe has a type")
+        self.attr(PrivateRecipe::FIELDS.ty).and_then(|ty| self.cx().as_type(ty)).expect("a recipe has a type")
     }
 
     /// The region that makes a copy.

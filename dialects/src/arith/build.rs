@@ -104,7 +104,7 @@ pub fn select(b: &mut Builder<'_>, condition: ValueId, if_true: ValueId, if_fals
 }
 
 /// Any conversion of one operand.
-pub fn cast(b: &mut Builder<'_>, kind: OpKind, value: ValueId, ty: Type) -> ValueId {
+pub(crate) fn cast(b: &mut Builder<'_>, kind: OpKind, value: ValueId, ty: Type) -> ValueId {
     b.value(OpState::new(kind).operand(Cast::FIELDS.input, value).result(ty))
 }
 

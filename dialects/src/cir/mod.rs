@@ -30,8 +30,8 @@ use accolade_ir_core::schema::Dialect;
 pub use attrs::*;
 pub use control::*;
 pub use symbols::*;
-pub(crate) use types::ptr_type;
-pub use types::{CirType, Record, RecordBody, RecordKind, pointee};
+pub use types::{CirType, Record, RecordBody, RecordKind};
+pub(crate) use types::{pointee, ptr_type};
 pub use values::*;
 
 pub(crate) fn register(registry: &mut Registry) {

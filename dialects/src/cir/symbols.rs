@@ -4,7 +4,7 @@ use accolade_ir_core::schema::{
     self, Array, AttrKind, Custom, Dictionary, Flag, IntEnum, Keywords, Many, Maybe, One, Optional, Required, Str,
     SymbolName, SymbolRef, Traits,
 };
-use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Symbols, Type, ValueId, Writer, ops};
+use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Symbols, Type, Writer, ops};
 
 use super::control::{read_region, write_region};
 use super::types::POINTER;
@@ -82,7 +82,7 @@ ops! {
 
 impl<'a> Func<'a> {
     /// The types of the inputs, and that of the result if there is one.
-    pub fn signature(self) -> (&'a [Type], &'a [Type]) {
+    pub(crate) fn signature(self) -> (&'a [Type], &'a [Type]) {
         match CirType::of(self.cx(), self.function_type()) {
             Some(CirType::Func { inputs, result, .. }) => (inputs, result.as_slice()),
             _ => (&[], &[]),
@@ -92,15 +92,8 @@ impl<'a> Func<'a> {
 
 impl Global<'_> {
     /// Whether it has an initial value, a constructor or a destructor, and so is more than a declaration.
-    pub fn is_initialized(self) -> bool {
+    pub(crate) fn is_initialized(self) -> bool {
         self.initial_value().is_some() || self.regions().iter().any(|&region| self.unit().entry_block(region).is_some())
-    }
-}
-
-impl<'a> Call<'a> {
-    /// The inputs, less the function of an indirect call.
-    pub fn arguments(self) -> &'a [ValueId] {
-        calls::arguments(*self)
     }
 }
 

@@ -51,7 +51,7 @@ pub(crate) fn ptr_type(cx: &Context, pointee: Type) -> Type {
 }
 
 /// What a `!cir.ptr` points to.
-pub fn pointee(cx: &Context, ty: Type) -> Option<Type> {
+pub(crate) fn pointee(cx: &Context, ty: Type) -> Option<Type> {
     match CirType::of(cx, ty)? {
         CirType::Ptr { pointee, .. } => Some(*pointee),
         _ => None,

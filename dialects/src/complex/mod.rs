@@ -118,7 +118,7 @@ ops! {
 }
 
 /// Joins two floats of one type.
-pub fn create(b: &mut Builder<'_>, real: ValueId, imaginary: ValueId) -> ValueId {
+pub(crate) fn create(b: &mut Builder<'_>, real: ValueId, imaginary: ValueId) -> ValueId {
     let f = Create::FIELDS;
     let ty = b.cx().intern_type(TypeData::Complex(b.ty(real)));
     b.value(OpState::new(Create::KIND).operand(f.real, real).operand(f.imaginary, imaginary).result(ty))

@@ -59,7 +59,7 @@ impl DataLayout {
     }
 
     /// The distance between neighbours in an array of a number, vector or `!llvm.ptr` type; `None` for any other.
-    pub fn size(&self, cx: &Context, ty: Type) -> Option<u64> {
+    pub(crate) fn size(&self, cx: &Context, ty: Type) -> Option<u64> {
         Some(self.size_and_align(cx, ty)?.0)
     }
 

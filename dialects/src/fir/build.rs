@@ -24,7 +24,7 @@
 //! assert!(module.to_string().contains("fir.array_coor %arg0 %arg1"));
 //! ```
 
-use accolade_ir_core::{Builder, Context, Loc, OpId, OpKind, OpState, RegionId, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, Context, Loc, Name, OpId, OpKind, OpState, RegionId, Type, Unit, ValueId};
 
 use crate::arith::index;
 use crate::fir::{self, FirType};
@@ -71,7 +71,7 @@ pub fn store(b: &mut Builder<'_>, value: ValueId, address: ValueId) -> OpId {
 }
 
 /// Copies an array, string or record of constant size between addresses that do not overlap.
-pub fn copy(b: &mut Builder<'_>, source: ValueId, destination: ValueId) -> OpId {
+pub(crate) fn copy(b: &mut Builder<'_>, source: ValueId, destination: ValueId) -> OpId {
     let f = fir::MemCopy::FIELDS;
     let state = OpState::new(fir::MemCopy::KIND).operand(f.source, source).operand(f.destination, destination);
     b.insert(state.flag(f.no_overlap, true))
@@ -80,11 +80,11 @@ pub fn copy(b: &mut Builder<'_>, source: ValueId, destination: ValueId) -> OpId 
 /// `value` as a `ty`. Inserts nothing if it is one, and adds a `fir.volatile_cast` where one is needed.
 pub fn convert(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
     let value = with_volatility(b, value, fir::is_volatile(b.cx(), ty));
-    if b.ty(value) == ty {
-        value
-    } else {
-        b.value(OpState::new(fir::Convert::KIND).operand(fir::Convert::FIELDS.value, value).result(ty))
-    }
+    if b.ty(value) == ty { value } else { unary(b, fir::Convert::KIND, fir::Convert::FIELDS.value, value, ty) }
+}
+
+fn unary(b: &mut Builder<'_>, kind: OpKind, group: Name<ValueId>, operand: ValueId, ty: Type) -> ValueId {
+    b.value(OpState::new(kind).operand(group, operand).result(ty))
 }
 
 fn with_volatility(b: &mut Builder<'_>, value: ValueId, volatile: bool) -> ValueId {
@@ -129,9 +129,8 @@ pub fn call(b: &mut Builder<'_>, callee: &str, arguments: &[ValueId], results: &
 pub fn address_of(b: &mut Builder<'_>, symbol: &str, ty: Type) -> ValueId {
     let cx = b.cx();
     let address = if cx.as_function_type(ty).is_some() { ty } else { fir::ref_type(cx, ty) };
-    b.value(
-        OpState::new(fir::AddressOf::KIND).attr(fir::AddressOf::FIELDS.symbol, cx.symbol_attr(symbol)).result(address),
-    )
+    let symbol = cx.symbol_attr(symbol);
+    b.value(OpState::new(fir::AddressOf::KIND).attr(fir::AddressOf::FIELDS.symbol, symbol).result(address))
 }
 
 /// A global to insert. With no [`initializer`] as its body it is a declaration. No linkage is external linkage.
@@ -168,8 +167,8 @@ pub fn string_lit(b: &mut Builder<'_>, bytes: &[u8]) -> ValueId {
 pub fn string_global(cx: &Context, name: &str, bytes: &[u8], loc: Loc) -> Unit {
     let mut unit = Unit::new(cx);
     let b = &mut Builder::top_level(cx, &mut unit, loc);
-    let (body, state) =
-        (initializer(b, |b| string_lit(b, bytes)), global(cx, name, string_type(cx, bytes), Some("internal")));
+    let body = initializer(b, |b| string_lit(b, bytes));
+    let state = global(cx, name, string_type(cx, bytes), Some("internal"));
     b.insert(state.flag(fir::Global::FIELDS.is_constant, true).body(body));
     unit
 }
@@ -190,11 +189,7 @@ pub fn shape_shift(b: &mut Builder<'_>, lower_bounds: &[ValueId], extents: &[Val
 /// A `!fir.slice` with a lower bound, an upper bound and a step for each dimension.
 pub fn slice(b: &mut Builder<'_>, triples: &[[ValueId; 3]]) -> ValueId {
     let ty = FirType::Slice { rank: triples.len() as u32 }.intern(b.cx());
-    b.value(
-        OpState::new(fir::Slice::KIND)
-            .operands(fir::Slice::FIELDS.triples, triples.as_flattened().iter().copied())
-            .result(ty),
-    )
+    b.value(OpState::new(fir::Slice::KIND).operands(fir::Slice::FIELDS.triples, triples.concat()).result(ty))
 }
 
 /// A descriptor of type `ty` for the memory at `address`. An array needs a shape, and a `?` length a type parameter.
@@ -276,11 +271,7 @@ pub fn box_dims(b: &mut Builder<'_>, descriptor: ValueId, dimension: usize) -> D
 
 /// The size in bytes of a descriptor's elements, as an `index`.
 pub(crate) fn box_elesize(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
-    b.value(
-        OpState::new(fir::BoxNumber::ELEMENT_SIZE)
-            .operand(fir::BoxNumber::FIELDS.descriptor, descriptor)
-            .result(Type::INDEX),
-    )
+    unary(b, fir::BoxNumber::ELEMENT_SIZE, fir::BoxNumber::FIELDS.descriptor, descriptor, Type::INDEX)
 }
 
 /// The type of the address of a `part` of what `base` refers to.

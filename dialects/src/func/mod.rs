@@ -99,7 +99,7 @@ ops! {
 
 impl<'a> Func<'a> {
     /// The types of the arguments and of the results.
-    pub fn signature(self) -> (&'a [Type], &'a [Type]) {
+    pub(crate) fn signature(self) -> (&'a [Type], &'a [Type]) {
         self.cx().as_function_type(self.function_type()).unwrap_or_default()
     }
 

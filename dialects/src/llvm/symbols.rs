@@ -141,7 +141,7 @@ ops! {
 
 impl<'a> Func<'a> {
     /// The function's type, which a valid op has.
-    pub fn signature(self) -> Option<&'a Function> {
+    pub(crate) fn signature(self) -> Option<&'a Function> {
         self.cx().type_as(self.function_type())
     }
 }

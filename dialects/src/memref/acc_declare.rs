@@ -18,8 +18,7 @@ impl GlobalVariable for MemRef {
 
     fn address(&self, global: Op<'_>) -> OpState {
         let global: Global<'_> = global.cast().expect("a global that is covered");
-        OpState::new(GetGlobal::KIND)
-            .attr(GetGlobal::FIELDS.name, global.cx().symbol_attr(global.sym_name()))
-            .result(global.ty())
+        let name = global.cx().symbol_attr(global.sym_name());
+        OpState::new(GetGlobal::KIND).attr(GetGlobal::FIELDS.name, name).result(global.ty())
     }
 }

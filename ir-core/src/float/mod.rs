@@ -55,14 +55,6 @@ macro_rules! float_kinds {
                 }
             }
 
-            /// The bits of the greatest finite number, or of its negation.
-            pub fn largest(self, negative: bool) -> u128 {
-                match self {
-                    $(Self::$name => if negative { -<$float>::largest() } else { <$float>::largest() }.to_bits(),)*
-                    $(Self::$tiny_name => if negative { $tiny.negate($tiny.largest()) } else { $tiny.largest() },)*
-                }
-            }
-
             /// The bits of the number nearest to `value`.
             pub fn bits_from_f64(self, value: f64) -> u128 {
                 let double = ieee::Double::from_bits(value.to_bits().into());
@@ -70,15 +62,6 @@ macro_rules! float_kinds {
                     $(Self::$name => FloatConvert::<$float>::convert(double, &mut false).value.to_bits(),)*
                     $(Self::$tiny_name => $tiny.nearest(value),)*
                 }
-            }
-
-            /// The `f64` nearest to the number that `bits` encode.
-            pub fn to_f64(self, bits: u128) -> f64 {
-                let double: ieee::Double = match self {
-                    $(Self::$name => <$float>::from_bits(bits).convert(&mut false).value,)*
-                    $(Self::$tiny_name => return $tiny.to_f64(bits),)*
-                };
-                f64::from_bits(double.to_bits() as u64)
             }
 
             /// The bits of the number with the other sign.

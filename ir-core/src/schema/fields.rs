@@ -113,11 +113,6 @@ impl Field {
     pub fn name(&self) -> &'static str {
         self.name
     }
-
-    /// How many items it holds.
-    pub fn count(&self) -> Count {
-        self.count
-    }
 }
 
 /// How long each varying group is when `total` items are shared out evenly, or `None` if they cannot be.

@@ -139,11 +139,6 @@ macro_rules! keyword_flags {
                 self.0 & flags.0 == flags.0
             }
 
-            /// Whether any of `flags` is set.
-            pub fn intersects(self, flags: Self) -> bool {
-                self.0 & flags.0 != 0
-            }
-
             /// These flags less `flags`.
             #[must_use]
             pub fn without(self, flags: Self) -> Self {

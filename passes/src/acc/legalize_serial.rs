@@ -5,8 +5,7 @@ use accolade_dialects::acc::{Compute, DeviceType, Serial};
 use accolade_dialects::arith;
 use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type};
 
-use crate::UnitPass;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-legalize-serial", "Turn acc.serial into acc.parallel with one thread", |_| {

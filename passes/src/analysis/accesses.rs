@@ -7,6 +7,7 @@ use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{Op, ValueId};
 use smallvec::{SmallVec, smallvec};
 
+use crate::util::is_any;
 use crate::util::private_clauses::is_holder;
 
 /// What an op does to the variable that is one of its operands.
@@ -72,11 +73,7 @@ fn by_kind(op: Op<'_>) -> Option<Accesses> {
 }
 
 fn only_refers(op: Op<'_>) -> bool {
-    op.is::<fir::Embox>()
-        || op.is::<fir::Convert>()
-        || op.is::<fir::ReboxAssumedRank>()
-        || op.is::<fir::BoxRank>()
-        || op.is::<hlfir::ParentComponent>()
+    is_any!(op, fir::Embox | fir::Convert | fir::ReboxAssumedRank | fir::BoxRank | hlfir::ParentComponent)
 }
 
 fn in_library(call: Op<'_>, routine: Routine<'_>, position: usize) -> Access {

@@ -10,8 +10,7 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::effects::{Impact, is_dead, own_impact};
-use crate::UnitPass;
-use crate::{List, PassInfo, Task};
+use crate::{List, PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo = PassInfo::new("cse", "Merge ops that compute the same value", |_| {
     Ok(Box::new(UnitPass { selects: |unit| unit.op_count() > 1, edit }))

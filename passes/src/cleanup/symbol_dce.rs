@@ -6,26 +6,20 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::util::edit::{TopOp, has_uses, top_ops, top_symbols};
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo =
-    PassInfo::new("symbol-dce", "Erase private functions and globals that nothing refers to", |_| {
-        Ok(Box::new(SymbolDce))
-    });
+    PassInfo::new("symbol-dce", "Erase private functions and globals that nothing refers to", |_| Ok(Box::new(run)));
 
-struct SymbolDce;
-
-impl Pass for SymbolDce {
-    fn run(&self, module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
-        // A `nested` symbol can be named from outside a module only if the module has a name.
-        let hidden: &[_] = if module.op().symbol_name().is_some() { &["private"] } else { &["private", "nested"] };
-        let is_hidden = |op: Op<'_>| {
-            let visibility = op.attr(Func::FIELDS.sym_visibility).and_then(|visibility| op.cx().as_str(visibility));
-            op.has(Traits::SYMBOL) && visibility.is_some_and(|visibility| hidden.contains(&visibility))
-        };
-        erase_unreferenced(module, is_hidden);
-        Ok(())
-    }
+fn run(module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
+    // A `nested` symbol can be named from outside a module only if the module has a name.
+    let hidden: &[_] = if module.op().symbol_name().is_some() { &["private"] } else { &["private", "nested"] };
+    let is_hidden = |op: Op<'_>| {
+        let visibility = op.attr(Func::FIELDS.sym_visibility).and_then(|visibility| op.cx().as_str(visibility));
+        op.has(Traits::SYMBOL) && visibility.is_some_and(|visibility| hidden.contains(&visibility))
+    };
+    erase_unreferenced(module, is_hidden);
+    Ok(())
 }
 
 /// Erases the top-level symbols that `may_go` and that no other op leads to.

@@ -5,9 +5,8 @@ use accolade_dialects::acc::{DataEntry, PrivateRecipe, Recipe, Yield};
 use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Context, Def, Op, OpId, Point, Result, Type, Unit, ValueId};
 
-use crate::UnitPass;
 use crate::util::private_clauses::is_holder;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("fir-acc-recipe-bufferization", "Make recipes take descriptors by reference", |_| {

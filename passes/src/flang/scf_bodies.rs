@@ -6,8 +6,7 @@
 use accolade_dialects::scf::{self, ExecuteRegion};
 use accolade_ir_core::{BlockId, Builder, Op, OpState, Point, Result};
 
-use crate::UnitPass;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("flang-wrap-scf-bodies", "Wrap FIR inside scf.for and scf.if as flang's back end needs", |_| {

@@ -10,31 +10,25 @@ use accolade_ir_core::schema::SIGNLESS_OR_INDEX;
 use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, Result, Type, ValueId};
 
 use crate::util::edit::declare_function;
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::{Failed, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("omp-lower-target-memory", "Turn OpenMP's device allocations into runtime calls", |_| {
-        Ok(Box::new(LowerTargetMemory))
+        Ok(Box::new(run))
     });
 
 const ALLOCATE: &str = "omp_target_alloc";
 const FREE: &str = "omp_target_free";
 
-struct LowerTargetMemory;
-
-impl Pass for LowerTargetMemory {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let layout = DataLayout::of(module.op());
-        context.edit_units(
-            module,
-            |unit| unit.may_hold::<TargetAllocMem>() || unit.may_hold::<TargetFreeMem>(),
-            |task| {
-                task.find_all::<TargetAllocMem>().into_iter().try_for_each(|op| lower_allocation(task, op, &layout))?;
-                task.find_all::<TargetFreeMem>().into_iter().try_for_each(|op| lower_free(task, op, &layout))
-            },
-        )?;
-        Ok(())
-    }
+fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+    let layout = DataLayout::of(module.op());
+    let edit = |task: &mut Task<'_>| {
+        task.find_all::<TargetAllocMem>().into_iter().try_for_each(|op| lower_allocation(task, op, &layout))?;
+        task.find_all::<TargetFreeMem>().into_iter().try_for_each(|op| lower_free(task, op, &layout))
+    };
+    context
+        .edit_units(module, |unit| unit.may_hold::<TargetAllocMem>() || unit.may_hold::<TargetFreeMem>(), edit)
+        .map(drop)
 }
 
 /// The bytes that an allocation takes: a constant times some values.
@@ -93,7 +87,7 @@ fn word(task: &Task<'_>, layout: &DataLayout) -> Type {
 }
 
 fn lower_allocation(task: &mut Task<'_>, id: OpId, layout: &DataLayout) -> Result<()> {
-    let Some(op) = task.unit.op(id).cast::<TargetAllocMem>() else { return Ok(()) };
+    let op: TargetAllocMem<'_> = task.unit.view(id);
     let (size, device, word) = (Size::of(op, layout)?, op.device(), word(task, layout));
     let callee = Callee::require(task, id, ALLOCATE, [word, Type::I32], &[word])?;
     let b = &mut Builder::new(task.cx, task.unit, Point::Before(id));
@@ -106,7 +100,7 @@ fn lower_allocation(task: &mut Task<'_>, id: OpId, layout: &DataLayout) -> Resul
 }
 
 fn lower_free(task: &mut Task<'_>, id: OpId, layout: &DataLayout) -> Result<()> {
-    let Some(op) = task.unit.op(id).cast::<TargetFreeMem>() else { return Ok(()) };
+    let op: TargetFreeMem<'_> = task.unit.view(id);
     let arguments = [op.address(), op.device()];
     let callee = Callee::require(task, id, FREE, [word(task, layout), Type::I32], &[])?;
     callee.call(&mut Builder::new(task.cx, task.unit, Point::Before(id)), arguments);

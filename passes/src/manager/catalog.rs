@@ -147,9 +147,4 @@ impl Catalog {
     pub fn pipelines(&self) -> &[PipelineInfo] {
         &self.pipelines
     }
-
-    /// Whether a pass or a pipeline has this name.
-    pub fn contains(&self, name: &str) -> bool {
-        self.passes.iter().any(|pass| pass.name == name) || self.pipelines.iter().any(|pipeline| pipeline.name == name)
-    }
 }

@@ -35,6 +35,13 @@ pub trait Pass: Send + Sync {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed>;
 }
 
+/// A pass with no options may be a plain function.
+impl<F: Fn(&mut Module, &mut PassContext) -> Result<(), Failed> + Send + Sync> Pass for F {
+    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        self(module, context)
+    }
+}
+
 /// Why a pass stopped: a diagnostic, which `?` converts, or the errors that its context has already been given.
 #[derive(Debug)]
 pub struct Failed(Option<Diagnostic>);

@@ -61,18 +61,8 @@ impl<'a> Task<'a> {
         anchor: Option<&'a str>,
     ) -> Self {
         let (cx, module, requested) = (shell.cx(), shell.op(), HashSet::default());
-        Self {
-            cx,
-            unit,
-            module,
-            symbols,
-            scratch,
-            index,
-            anchor,
-            requested,
-            diagnostics: Vec::new(),
-            requests: Vec::new(),
-        }
+        let (diagnostics, requests) = (Vec::new(), Vec::new());
+        Self { cx, unit, module, symbols, scratch, index, anchor, requested, diagnostics, requests }
     }
 
     /// The top-level ops to work on: one, unless several share SSA values.

@@ -2,6 +2,7 @@
 
 use accolade_dialects::acc::DataEntry;
 use accolade_dialects::func;
+use accolade_ir_core::schema::ViewLike;
 use accolade_ir_core::{BlockId, IdSet, Mapping, Module, Op, OpId, Result, Type, Unit, ValueId};
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -16,6 +17,22 @@ pub(crate) fn is_acc(op: Op<'_>) -> bool {
 /// Whether anything uses a result of `op`.
 pub(crate) fn has_uses(op: Op<'_>) -> bool {
     op.results().iter().any(|&result| op.unit().is_used(result))
+}
+
+/// The value that `op` gives a view of, unless it is a data clause.
+pub(crate) fn viewed(op: Op<'_>) -> Option<ValueId> {
+    (op.interface::<ViewLike>().filter(|_| !op.is::<DataEntry>())?.source)(op)
+}
+
+/// Erases `op`, then the ops that computed its operands and that are now `dead`, and so on.
+pub(crate) fn erase_with(unit: &mut Unit, op: OpId, is_dead: impl Fn(Op<'_>) -> bool) {
+    let mut pending = vec![op];
+    while let Some(op) = pending.pop() {
+        let sources = unit.op(op).operands().iter().filter_map(|&operand| unit.defining_op(operand));
+        let (sources, mut seen): (Vec<_>, _) = (sources.map(Op::id).collect(), IdSet::default());
+        unit.erase(op);
+        pending.extend(sources.into_iter().filter(|&source| seen.insert(source) && is_dead(unit.op(source))));
+    }
 }
 
 /// The first block of the innermost region around `op` whose owner `is_scope`.

@@ -1,7 +1,7 @@
 //! Calls.
 
 use accolade_ir_core::schema::{self, Array, Custom, Dictionary, Many, One, Optional, Required, Str, SymbolRef};
-use accolade_ir_core::{Op, OpState, Reader, Result, ValueId, Writer, ops};
+use accolade_ir_core::{Op, OpState, Reader, Result, Writer, ops};
 use smallvec::SmallVec;
 
 use crate::arith::{FastMath, NO_FAST_MATH};
@@ -40,13 +40,6 @@ ops! {
         .format(" $method($object : %type(object)){ ($arguments : %type(arguments))}{ -> %type(outputs)}\
                  { proc_attrs $procedure_attrs}%attrs")
         .verify_parts(verify_dispatch)
-    }
-}
-
-impl<'a> Call<'a> {
-    /// The inputs, less the function of an indirect call.
-    pub fn arguments(self) -> &'a [ValueId] {
-        calls::arguments(*self)
     }
 }
 

@@ -131,13 +131,6 @@ ops! {
     }
 }
 
-impl<'a> StringLit<'a> {
-    /// The characters, unless they are given as a list of codes.
-    pub fn bytes(self) -> Option<&'a [u8]> {
-        self.cx().as_bytes(self.attr("value")?)
-    }
-}
-
 /// The characters of a string, and their number.
 fn literal(op: Op<'_>) -> Option<(Attr, i64)> {
     Some((op.attr("value").or_else(|| op.attr("xlist"))?, op.cx().as_int(op.attr("size")?)?))

@@ -52,7 +52,7 @@ impl Record {
 
     /// Sets the body. Returns `false`, and changes nothing, if the record already has a different one.
     #[must_use]
-    pub fn define(&self, body: RecordBody) -> bool {
+    pub(crate) fn define(&self, body: RecordBody) -> bool {
         self.body.set(body).map_or_else(|body| self.body.get() == Some(&body), |()| true)
     }
 
@@ -73,7 +73,7 @@ impl Record {
     }
 
     /// Whether the components follow each other without padding.
-    pub fn is_packed(&self) -> bool {
+    pub(crate) fn is_packed(&self) -> bool {
         self.body.get().is_some_and(|body| body.packed)
     }
 }

@@ -45,11 +45,6 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads one or more types with commas between them.
-    pub fn types(&mut self) -> Result<Vec<Type>> {
-        self.separated(Self::ty)
-    }
-
     /// Reads what follows a `->`: one type, or any number in parentheses.
     pub fn result_types(&mut self) -> Result<Vec<Type>> {
         if self.peek() == b'(' { self.list("(", ")", Self::ty) } else { Ok(vec![self.ty()?]) }

@@ -41,11 +41,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes `%name: type`, and the argument's location if locations are being written.
-    pub fn argument(&mut self, argument: ValueId) -> &mut Self {
-        self.typed_name(argument).argument_loc(argument)
-    }
-
     fn typed_name(&mut self, argument: ValueId) -> &mut Self {
         self.value(argument).text(": ").value_types(&[argument])
     }

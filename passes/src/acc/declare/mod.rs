@@ -10,30 +10,23 @@ use accolade_dialects::acc::declare::{Hook, local_hook_prefix};
 use accolade_dialects::acc::{DataEntry, DeclareEnter};
 use accolade_ir_core::{Module, Op, Unit};
 
-use crate::{Failed, Pass, PassContext, PassInfo, Placement, Task};
+use crate::{Failed, PassContext, PassInfo, Placement, Task};
 
 pub(crate) use locals::close_scopes;
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-lower-declare",
     "Add the constructors, destructors, exits and hooks that declare directives lack",
-    |_| Ok(Box::new(LowerDeclare)),
+    |_| Ok(Box::new(run)),
 );
 
-struct LowerDeclare;
-
-impl Pass for LowerDeclare {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(
-            module,
-            |unit| unit.may_hold::<DeclareEnter>(),
-            |task| {
-                add_local_hooks(task);
-                locals::close_scopes(task.cx, task.unit)
-            },
-        )?;
-        globals::complete(module, context)
-    }
+fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+    let edit = |task: &mut Task<'_>| {
+        add_local_hooks(task);
+        locals::close_scopes(task.cx, task.unit)
+    };
+    context.edit_units(module, |unit| unit.may_hold::<DeclareEnter>(), edit)?;
+    globals::complete(module, context)
 }
 
 fn add_local_hooks(task: &mut Task<'_>) {

@@ -71,16 +71,8 @@ impl<'a> Search<'a> {
         let has_clause = DataEntry::defining(unit, var).is_some();
         let category = if has_clause { None } else { acc::category(unit, var) }?;
         let uses = List::with_capacity_in(4, self.captures.bump());
-        let (name, identities) = Default::default();
-        self.captures.push(Capture {
-            var,
-            category,
-            name,
-            identities,
-            uses,
-            only_reduced: true,
-            only_privatized: true,
-        });
+        let ((name, identities), [only_reduced, only_privatized]) = (Default::default(), [true; 2]);
+        self.captures.push(Capture { var, category, name, identities, uses, only_reduced, only_privatized });
         Some(self.captures.len() - 1)
     }
 

@@ -13,30 +13,26 @@ use rayon::prelude::*;
 
 use super::{addressed_symbol, is_constant, is_on_device, outermost_constructs};
 use crate::util::edit::{TopOp, top_symbols};
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-implicit-declare", "Declare the globals that device code uses, or let it map them", |_| {
-        Ok(Box::new(ImplicitDeclare))
+        Ok(Box::new(run))
     });
 
-struct ImplicitDeclare;
+fn run(module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
+    let symbols = Symbols { by_name: top_symbols(module), dialects: module.cx().registry().implementations() };
+    let (hoists, needs): (Vec<_>, Vec<_>) = module.units().par_iter().map(|unit| survey(unit, &symbols)).unzip();
+    let globals = undeclared_globals(needs.concat(), &symbols);
 
-impl Pass for ImplicitDeclare {
-    fn run(&self, module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
-        let symbols = Symbols { by_name: top_symbols(module), dialects: module.cx().registry().implementations() };
-        let (hoists, needs): (Vec<_>, Vec<_>) = module.units().par_iter().map(|unit| survey(unit, &symbols)).unzip();
-        let globals = undeclared_globals(needs.concat(), &symbols);
-
-        let mark = module.cx().dialect_attr(DeclareAttr { clause: DataClause::Copyin, implicit: false });
-        for (unit, hoists) in module.units_mut().iter_mut().zip(hoists) {
-            hoists.into_iter().for_each(|Hoist { address, construct }| unit.move_op(address, Point::Before(construct)));
-        }
-        for (position, global) in globals {
-            module.units_mut()[position].set_attr(global, DeclareAttr::NAME, mark);
-        }
-        Ok(())
+    let mark = module.cx().dialect_attr(DeclareAttr { clause: DataClause::Copyin, implicit: false });
+    for (unit, hoists) in module.units_mut().iter_mut().zip(hoists) {
+        hoists.into_iter().for_each(|(address, construct)| unit.move_op(address, Point::Before(construct)));
     }
+    for (position, global) in globals {
+        module.units_mut()[position].set_attr(global, DeclareAttr::NAME, mark);
+    }
+    Ok(())
 }
 
 /// The module's symbols, and the dialects whose ops can need one without naming it.
@@ -51,10 +47,8 @@ impl<'a> Symbols<'a> {
     }
 }
 
-struct Hoist {
-    address: OpId,
-    construct: OpId,
-}
+/// An op that takes an address, and the construct to move it out of.
+type Hoist = (OpId, OpId);
 
 /// The addresses to take out of the constructs of `unit`, and the globals and recipes that its device code needs.
 fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'a>>) {
@@ -65,7 +59,7 @@ fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'
         for construct in has_constructs.then(|| outermost_constructs(root)).into_iter().flatten() {
             for op in construct.walk() {
                 if addressed_symbol(op).and_then(|name| symbols.get(name)).is_some_and(|top| is_mappable(top.op)) {
-                    hoists.push(Hoist { address: op.id(), construct: construct.id() });
+                    hoists.push((op.id(), construct.id()));
                     hoisted.insert(op.id());
                 } else {
                     add_needs(op, symbols, &mut needs);

@@ -3,15 +3,14 @@
 //!
 //! An op whose results only the construct uses is moved into it, and any other is copied.
 
-use accolade_dialects::acc::{Bounds, Compute, DataEntry, OffloadOps};
-use accolade_ir_core::schema::ViewLike;
+use accolade_dialects::acc::{Bounds, Compute, OffloadOps};
+
 use accolade_ir_core::{IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit};
 use slotmap::SecondaryMap;
 
 use super::{addressed_symbol, is_constant, is_on_device};
-use crate::UnitPass;
-use crate::util::edit::{definitions_first, postorder, remap_inside};
-use crate::{PassInfo, Task};
+use crate::util::edit::{definitions_first, postorder, remap_inside, viewed};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "offload-livein-value-canonicalization",
@@ -88,7 +87,7 @@ impl Judge<'_> {
             }
             self.verdicts.insert(op.id(), false);
             views.push(op.id());
-            match viewed_op(op) {
+            match viewed(op).and_then(|source| op.unit().defining_op(source)) {
                 Some(source) => op = source,
                 None => break self.is_cheap_itself(op),
             }
@@ -104,9 +103,4 @@ impl Judge<'_> {
         let dialects = op.cx().registry().implementations::<dyn OffloadOps>();
         op.has(Traits::CONSTANT) || op.is::<Bounds>() || dialects.iter().any(|dialect| dialect.is_recomputable(op))
     }
-}
-
-fn viewed_op(op: Op<'_>) -> Option<Op<'_>> {
-    let view = op.interface::<ViewLike>().filter(|_| !op.is::<DataEntry>())?;
-    op.unit().defining_op((view.source)(op)?)
 }

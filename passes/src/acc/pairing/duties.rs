@@ -10,6 +10,7 @@ use accolade_ir_core::{Op, OpId, Unit, ValueId};
 use foldhash::{HashMap, HashMapExt};
 
 use crate::analysis::cfg::{Cfg, NodeId};
+use crate::util::is_any;
 
 /// What must follow an op exactly once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -105,7 +106,7 @@ impl<'a> Duties<'a> {
         } else if let Some(token) = op.cast::<DeclareExit>().and_then(DeclareExit::token) {
             self.add(op, Transition::Close, token, Awaited::DeclareExit);
         }
-        let is_directive = op.is::<ExitData>() || op.is::<Update>() || op.is::<DeclareExit>();
+        let is_directive = is_any!(op, ExitData | Update | DeclareExit);
         for &acc_var in acc::data_operands(op) {
             self.add(op, Transition::Use, acc_var, Awaited::ExitOp);
             if is_directive {

@@ -14,25 +14,21 @@ use accolade_ir_core::{Diagnostic, IdSet, Module, Op, OpId, Unit};
 use rayon::prelude::*;
 
 use crate::analysis::cfg::Cfg;
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, PassContext, PassInfo};
 pub(crate) use duties::leaves_open;
 use duties::{Awaited, Duties};
 pub(crate) use globals::all_mapped;
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-verify-pairing", "Prove that every data entry has its exit on every path", |_| {
-        Ok(Box::new(VerifyPairing))
+        Ok(Box::new(run))
     });
 
-struct VerifyPairing;
-
-impl Pass for VerifyPairing {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let holds_data_ops = |unit: &&Unit| unit.may_hold::<DataEntry>() || DataExit::may_be_in(unit);
-        let errors: Vec<_> = module.units().par_iter().filter(holds_data_ops).flat_map_iter(check_unit).collect();
-        errors.into_iter().chain(globals::check(module)).for_each(|error| context.report(error));
-        context.check()
-    }
+fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+    let holds_data_ops = |unit: &&Unit| unit.may_hold::<DataEntry>() || DataExit::may_be_in(unit);
+    let errors: Vec<_> = module.units().par_iter().filter(holds_data_ops).flat_map_iter(check_unit).collect();
+    errors.into_iter().chain(globals::check(module)).for_each(|error| context.report(error));
+    context.check()
 }
 
 fn check_unit(unit: &Unit) -> Vec<Diagnostic> {

@@ -5,8 +5,7 @@ use accolade_dialects::acc::{Compute, SpecializedRoutine};
 use accolade_ir_core::{Builder, Op, Point, Result};
 
 use super::{directs_device, is_function, strip};
-use crate::UnitPass;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-specialize-for-device", "Take the host's directives out of device code", |_| {

@@ -26,16 +26,13 @@ struct SpecializeForHost {
 
 impl Pass for SpecializeForHost {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        context.edit_units(module, is_function, |task| {
+        let edit = |task: &mut Task<'_>| {
             let functions = task.roots().filter(|&function| SpecializedRoutine::of(function).is_none());
             let ops = functions.flat_map(Op::walk).filter(|&op| is_acc(op) && (self.takes_all || is_orphan(op)));
-            let ops = task.list(ops.map(Op::id));
-            let mut host_code = HostCode::new(task);
-            host_code.convert(task.unit, &ops)?;
-            host_code.finish(task);
-            Ok(())
-        })?;
-        Ok(())
+            let (ops, mut host_code) = (task.list(ops.map(Op::id)), HostCode::new(task));
+            host_code.convert(task.unit, &ops).map(|()| host_code.finish(task))
+        };
+        context.edit_units(module, is_function, edit).map(drop)
     }
 }
 

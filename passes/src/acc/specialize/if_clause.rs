@@ -9,10 +9,9 @@ use accolade_ir_core::{Builder, IdSet, Mapping, Op, OpId, OpState, Point, Result
 
 use super::host::HostCode;
 use super::mapped_variable;
-use crate::UnitPass;
 use crate::util::edit::{definitions_first, is_acc, postorder};
 use crate::util::private_clauses::private_clauses;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-if-clause-lowering",

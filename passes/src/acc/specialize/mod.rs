@@ -14,6 +14,7 @@ use accolade_dialects::acc::{
 use accolade_ir_core::{Builder, Op, OpId, Result, Traits, Unit, ValueId};
 
 use crate::util::edit::has_uses;
+use crate::util::is_any;
 use crate::util::private_clauses::is_private_clause;
 use crate::util::regions::unwrap_body;
 
@@ -28,23 +29,10 @@ fn is_local_clause(op: Op<'_>) -> bool {
 
 /// Whether `op` is how the host directs the device.
 fn directs_device(op: Op<'_>) -> bool {
-    let is_construct = Compute::of(op).is_some()
-        || op.is::<Data>()
-        || op.is::<HostData>()
-        || op.is::<Declare>()
-        || op.is::<KernelEnvironment>();
-    let is_data_directive = op.is::<EnterData>()
-        || op.is::<ExitData>()
-        || op.is::<Update>()
-        || op.is::<DeclareEnter>()
-        || op.is::<DeclareExit>();
-    let is_data_clause = op.is::<DataEntry>() && !is_local_clause(op) || DataExit::of(op).is_some();
-    is_construct
-        || is_data_directive
-        || is_data_clause
-        || op.is::<Wait>()
-        || op.is::<Set>()
-        || op.is::<InitOrShutdown>()
+    let is_construct = Compute::of(op).is_some() || is_any!(op, Data | HostData | Declare | KernelEnvironment);
+    let is_directive =
+        is_any!(op, EnterData | ExitData | Update | DeclareEnter | DeclareExit | Wait | Set | InitOrShutdown);
+    is_construct || is_directive || op.is::<DataEntry>() && !is_local_clause(op) || DataExit::of(op).is_some()
 }
 
 /// Takes out a construct, directive or clause at the builder. What is left is the body, or the variable itself.

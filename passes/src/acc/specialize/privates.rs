@@ -7,12 +7,12 @@ use accolade_dialects::acc::{
     self, Allocation, DataEntry, Generated, MappableType, Purpose, Recipe, RecipeScope, TypeCategory,
 };
 use accolade_dialects::scf;
-use accolade_ir_core::schema::{Effect, ViewLike};
+use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{
     BlockId, Builder, IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Type, Unit, ValueId,
 };
 
-use crate::util::edit::{enclosing_entry_block, remap_inside};
+use crate::util::edit::{enclosing_entry_block, remap_inside, viewed};
 use crate::util::inline_recipe::PrivateCopy;
 use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
 use crate::util::regions::exits;
@@ -139,10 +139,6 @@ impl HostCopy<'_> {
 fn fits(recipe: Recipe<'_>, ty: Type) -> bool {
     let yields_one = |exit| recipe.unit().op(exit).operands().first().is_some_and(|&copy| recipe.ty(copy) == ty);
     recipe.var_type() == ty && exits(recipe.unit(), recipe.init()).into_iter().all(yields_one)
-}
-
-fn viewed(op: Op<'_>) -> Option<ValueId> {
-    (op.interface::<ViewLike>().filter(|_| !op.is::<DataEntry>())?.source)(op)
 }
 
 fn only_effect_is(op: Op<'_>, effect: Effect, value: ValueId) -> bool {

@@ -146,10 +146,7 @@ impl<'a> Body<'a> {
             parent.is_some_and(|parent| parent.regions().iter().any(|&body| unit.entry_block(body) == op.block()))
         };
         let is_unconditional = |op: Op<'_>| {
-            std::iter::once(op)
-                .chain(op.ancestors())
-                .take_while(|op| op.id() != self.acc_loop.id())
-                .all(starts_loop_body)
+            [op].into_iter().chain(op.ancestors()).take_while(|&op| op != *self.acc_loop).all(starts_loop_body)
         };
         is_do_variable(accesses) || accesses.iter().any(|touch| touch.access.may_write() && is_unconditional(touch.op))
     }

@@ -7,6 +7,7 @@ use accolade_ir_core::{Attr, Context, Name, Op, Symbols, Type, ValueId};
 use foldhash::HashSet;
 
 use crate::analysis::accesses::is_pure_call;
+use crate::util::is_any;
 
 /// flang's mark on the functions of its library.
 const IN_RUNTIME: Name<Attr> = Name::new("fir.runtime");
@@ -19,11 +20,7 @@ pub(super) enum SideEffects {
 }
 
 pub(super) fn side_effects(op: Op<'_>, symbols: &Symbols<'_>) -> SideEffects {
-    if op.is::<acc::Loop>()
-        || op.is::<acc::DataEntry>()
-        || op.is::<fir::DummyScope>()
-        || is_arithmetic_call(op, symbols)
-    {
+    if is_any!(op, acc::Loop | acc::DataEntry | fir::DummyScope) || is_arithmetic_call(op, symbols) {
         SideEffects::None
     } else if is_pure_call(op) {
         // A pure subroutine may write the targets of the pointers in its arguments.

@@ -9,12 +9,13 @@ use accolade_ir_core::{Builder, Op, OpId, OpState, ValueId};
 
 use crate::cleanup::effects::{Impact, own_impact};
 use crate::util::edit::erase_entry;
+use crate::util::is_any;
 use crate::util::regions::unwrap_body;
 
 /// Simplifies `op` if it can, and says whether it did.
 pub(super) fn simplify(b: &mut Builder<'_>, id: OpId) -> bool {
     let op = b.op(id);
-    if op.is::<EnterData>() || op.is::<ExitData>() || op.is::<Update>() || op.is::<HostData>() {
+    if is_any!(op, EnterData | ExitData | Update | HostData) {
         decide_if_clause(b, id)
     } else if op.is::<AtomicUpdate>() {
         simplify_atomic_update(b, id)

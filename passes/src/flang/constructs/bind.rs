@@ -7,6 +7,7 @@ use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, Unit, ValueId};
 
 use crate::flang::private_copies::{disown_dummy, leave_storage};
 use crate::util::edit::remap_inside;
+use crate::util::is_any;
 use crate::util::private_clauses::is_holder;
 
 pub(super) fn source_name(unit: &Unit, variable: ValueId) -> String {
@@ -129,7 +130,7 @@ fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: Valu
 pub(super) fn is_changed_in(scope: Op<'_>, value: ValueId) -> bool {
     let writes = |user: Op<'_>| match user.cast::<hlfir::Assign>() {
         Some(assign) => assign.lhs() == value,
-        None => user.is::<fir::Store>() || user.is::<fir::Call>() || user.is::<acc::AtomicUpdate>(),
+        None => is_any!(user, fir::Store | fir::Call | acc::AtomicUpdate),
     };
     let is_address = fir::is_variable(scope.cx(), scope.ty(value));
     is_address && scope.unit().users(value).any(|user| writes(user) && user.is_inside(scope.id()))
@@ -149,7 +150,7 @@ pub(super) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl
                 == (unit.ty(second), position(b, second), b.operands().len())
             && a.attrs().count() == b.attrs().count()
             && a.attrs().all(|(name, value)| b.attr(name) == Some(value));
-        let has_identity = a.is::<fir::Alloca>() || a.is::<hlfir::Declare>() || a.is::<acc::DataEntry>();
+        let has_identity = is_any!(a, fir::Alloca | hlfir::Declare | acc::DataEntry);
         let is_unstable = a.cast::<fir::Load>().is_some_and(|load| !stable(load.address()));
         if !is_alike || has_identity || !a.regions().is_empty() || is_unstable {
             return false;

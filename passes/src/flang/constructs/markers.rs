@@ -6,13 +6,12 @@ use accolade_dialects::fir::{self, VariableFlags, build};
 use accolade_dialects::{acc, arith, hlfir};
 use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{
-    AttrData, Builder, Context, Diagnostic, IdSet, Loc, Location, Op, OpId, Place, Point, Result, Traits, Type, Unit,
-    ValueId,
+    AttrData, Builder, Context, Diagnostic, Loc, Location, Op, OpId, Place, Point, Result, Traits, Type, Unit, ValueId,
 };
 use foldhash::HashMap;
 
 use super::{Function, Marker, Site, Table};
-use crate::util::edit::has_uses;
+use crate::util::edit::{erase_with, has_uses};
 
 pub(super) struct Markers<'a> {
     /// In the order of the table.
@@ -131,15 +130,7 @@ fn erase_marker(unit: &mut Unit, marker: OpId, kept: Option<ValueId>) {
 
 /// Erases `op`, and then what only computed its operands, up to `kept`.
 pub(super) fn erase_with_sources(unit: &mut Unit, op: OpId, kept: Option<ValueId>) {
-    let mut pending = vec![op];
-    while let Some(op) = pending.pop() {
-        let operands = unit.op(op).operands().iter().filter(|&&operand| Some(operand) != kept);
-        let mut sources: Vec<_> = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
-        let mut seen = IdSet::default();
-        unit.erase(op);
-        sources.retain(|&source| seen.insert(source) && is_dead(unit.op(source), kept));
-        pending.extend(sources);
-    }
+    erase_with(unit, op, |source| is_dead(source, kept));
 }
 
 fn is_dead(op: Op<'_>, kept: Option<ValueId>) -> bool {

@@ -72,14 +72,8 @@ fn bounds(b: &mut Builder<'_>, var: ValueId, dimension: usize, ends: [Option<Val
         let one = arith::index(b, 1);
         arith::sub(b, extent, one)
     });
-    BoundsSpec {
-        lower: Some(lower),
-        upper: Some(upper),
-        extent: Some(extent),
-        start: Some(start),
-        ..Default::default()
-    }
-    .build(b)
+    let [lower, upper, extent, start] = [lower, upper, extent, start].map(Some);
+    BoundsSpec { lower, upper, extent, start, ..Default::default() }.build(b)
 }
 
 fn as_index(b: &mut Builder<'_>, value: ValueId) -> ValueId {

@@ -6,12 +6,11 @@
 
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, DefaultInit};
-use accolade_ir_core::{Builder, Op, OpId, Point, Result, Traits, Unit, ValueId};
+use accolade_ir_core::{Builder, Op, Point, Result, Traits, Unit, ValueId};
 use foldhash::HashMap;
 
-use crate::UnitPass;
-use crate::util::edit::has_uses;
-use crate::{PassInfo, Task};
+use crate::util::edit::{erase_with, has_uses};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-inline-default-init",
@@ -26,7 +25,7 @@ fn edit(task: &mut Task<'_>) -> Result<()> {
         let record = fir::scalar_type(cx, task.unit.ty(variable));
         if let Some(plan) = plans.entry(record).or_insert_with(|| DefaultInit::plan(cx, task.symbols, record)) {
             plan.emit(&mut Builder::new(cx, task.unit, Point::Before(call)), variable);
-            erase_with_dead_operands(task.unit, call);
+            erase_with(task.unit, call, |source| source.has(Traits::PURE) && !has_uses(source));
         }
     }
     Ok(())
@@ -50,19 +49,4 @@ fn described_address(unit: &Unit, descriptor: ValueId) -> Option<ValueId> {
     let data = fir::data_type(cx, unit.ty(descriptor));
     let is_whole = embox.slice().is_none() && unit.ty(embox.address()) == fir::ref_type(cx, data);
     (is_whole && !fir::has_dynamic_size(cx, data)).then(|| embox.address())
-}
-
-/// Erases `op`, and the pure ops that were there only for it.
-fn erase_with_dead_operands(unit: &mut Unit, op: OpId) {
-    let mut doomed = vec![op];
-    while let Some(op) = doomed.pop() {
-        let mut sources: Vec<_> =
-            unit.op(op).operands().iter().filter_map(|&value| unit.defining_op(value)).map(Op::id).collect();
-        unit.erase(op);
-        sources.sort_unstable();
-        sources.dedup();
-        doomed.extend(
-            sources.into_iter().filter(|&source| unit.op(source).has(Traits::PURE) && !has_uses(unit.op(source))),
-        );
-    }
 }

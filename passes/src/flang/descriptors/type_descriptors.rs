@@ -17,6 +17,7 @@ use accolade_ir_core::{
 use foldhash::HashSet;
 
 use crate::cleanup::symbol_dce::unreferenced;
+use crate::util::is_any;
 use crate::{Failed, Pass, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
@@ -92,18 +93,14 @@ fn boxed_records(root: Op<'_>) -> Vec<&Record> {
 }
 
 fn needs_no_descriptor(op: Op<'_>) -> bool {
-    let only_names_memory = op.is::<fir::Declare>() || op.is::<hlfir::Declare>() || op.is::<hlfir::Designate>();
+    let only_names_memory = is_any!(op, fir::Declare | hlfir::Declare | hlfir::Designate);
     if only_names_memory {
         return op.results().iter().all(|&result| !fir::is_box(op.cx(), op.ty(result)));
     }
-    let defines_symbol = op.is::<func::Func>() || op.is::<fir::Global>() || op.is::<fir::TypeInfo>();
-    let uses_memory =
-        op.is::<fir::AddressOf>() || op.is::<fir::Alloca>() || op.is::<fir::CoordinateOf>() || op.is::<fir::MemCopy>();
-    let makes_constant = op.is::<fir::Undefined>()
-        || op.is::<fir::ZeroBits>()
-        || op.is::<fir::InsertValue>()
-        || op.is::<fir::MemberIndex>();
-    let passes_on = op.is::<fir::Load>() || op.is::<fir::Store>() || op.is::<fir::Call>() || op.is::<fir::HasValue>();
+    let defines_symbol = is_any!(op, func::Func | fir::Global | fir::TypeInfo);
+    let uses_memory = is_any!(op, fir::AddressOf | fir::Alloca | fir::CoordinateOf | fir::MemCopy);
+    let makes_constant = is_any!(op, fir::Undefined | fir::ZeroBits | fir::InsertValue | fir::MemberIndex);
+    let passes_on = is_any!(op, fir::Load | fir::Store | fir::Call | fir::HasValue);
     defines_symbol || uses_memory || makes_constant || passes_on
 }
 

@@ -9,32 +9,27 @@ use accolade_ir_core::{Module, Op, Unit};
 use crate::cleanup::erase_if_dead;
 use crate::cleanup::symbol_dce::erase_unreferenced;
 use crate::util::edit::has_uses;
-use crate::{Failed, List, Pass, PassContext, PassInfo};
+use crate::{Failed, List, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-drop-unused-globals",
     "Erase unused declarations of global variables, which only a debugger would miss",
-    |_| Ok(Box::new(DropUnusedGlobals)),
+    |_| Ok(Box::new(run)),
 );
 
-struct DropUnusedGlobals;
-
-impl Pass for DropUnusedGlobals {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let selects = |unit: &Unit| unit.may_hold::<hlfir::Declare>() || unit.may_hold::<fir::Declare>();
-        context.edit_roots(module, selects, |_, unit, roots, scratch| {
-            let ops = roots.iter().flat_map(|&root| unit.op(root).walk());
-            let unused =
-                List::from_iter_in(ops.filter(|&op| declares_global(op) && !has_uses(op)).map(Op::id), scratch);
-            let operands = unused.iter().flat_map(|&op| unit.op(op).operands());
-            let suppliers = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
-            unused.into_iter().for_each(|op| unit.erase(op));
-            erase_if_dead(unit, suppliers);
-            Ok(())
-        })?;
-        erase_unreferenced(module, is_external_variable);
+fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+    let selects = |unit: &Unit| unit.may_hold::<hlfir::Declare>() || unit.may_hold::<fir::Declare>();
+    context.edit_roots(module, selects, |_, unit, roots, scratch| {
+        let ops = roots.iter().flat_map(|&root| unit.op(root).walk());
+        let unused = List::from_iter_in(ops.filter(|&op| declares_global(op) && !has_uses(op)).map(Op::id), scratch);
+        let operands = unused.iter().flat_map(|&op| unit.op(op).operands());
+        let suppliers = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
+        unused.into_iter().for_each(|op| unit.erase(op));
+        erase_if_dead(unit, suppliers);
         Ok(())
-    }
+    })?;
+    erase_unreferenced(module, is_external_variable);
+    Ok(())
 }
 
 fn declares_global(op: Op<'_>) -> bool {

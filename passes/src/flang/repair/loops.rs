@@ -9,6 +9,7 @@ use accolade_ir_core::{BlockId, Builder, Context, IdSet, Op, OpId, OpState, Poin
 use crate::analysis::dependence::variable_of;
 use crate::flang::do_variables::{counter, include_upper_bounds, keep_final_value};
 use crate::target::TargetPass;
+use crate::util::is_any;
 use crate::util::private_clauses::private_clauses;
 use crate::util::trips::control_of;
 use crate::{PassInfo, Target, Task};
@@ -113,26 +114,14 @@ impl Branches {
             && is_self_contained(unit.ops(header).next()?)
             && is_self_contained(stepping);
         let bounds = hoistable(acc_loop, entry, set_count.id(), control).filter(|_| is_simple)?;
-        let start = [set_count.id(), set_variable.id(), branch.id()];
-        Some(Self {
-            control,
-            variable: set_variable.address(),
-            start,
-            bounds,
-            header,
-            body,
-            exit,
-            stepping: stepping.id(),
-        })
+        let (variable, start) = (set_variable.address(), [set_count.id(), set_variable.id(), branch.id()]);
+        Some(Self { control, variable, start, bounds, header, body, exit, stepping: stepping.id() })
     }
 
     fn restructure(self, cx: &Context, unit: &mut Unit, op: OpId) {
         let [set_count, set_variable, branch] = self.start;
-        let index = unit.add_argument(
-            unit.op(branch).block().expect("it was found in one"),
-            unit.ty(self.control[0]),
-            unit.op(op).loc(),
-        );
+        let entry = unit.op(branch).block().expect("it was found in one");
+        let index = unit.add_argument(entry, unit.ty(self.control[0]), unit.op(op).loc());
         fir::build::store(&mut Builder::new(cx, unit, Point::Before(set_variable)), index, self.variable);
         unit.erase(set_count);
         unit.erase(set_variable);
@@ -164,10 +153,7 @@ fn hoistable(acc_loop: acc::Loop<'_>, entry: BlockId, end: OpId, control: [Value
     let ops: Vec<_> = unit.ops(entry).take_while(|op| op.id() != end).collect();
     let (mut needed, mut hoisted): (IdSet<_>, _) = (control.into_iter().collect(), Vec::new());
     for op in ops.into_iter().rev() {
-        let is_naming = op.is::<fir::Alloca>()
-            || op.is::<fir::DummyScope>()
-            || op.is::<hlfir::Declare>()
-            || op.is::<fir::BoxAddr>();
+        let is_naming = is_any!(op, fir::Alloca | fir::DummyScope | hlfir::Declare | fir::BoxAddr);
         if !is_naming || op.results().iter().any(|&result| needed.contains(result)) {
             needed.extend(op.walk().flat_map(Op::operands).copied());
             hoisted.push(op.id());

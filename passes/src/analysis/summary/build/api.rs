@@ -91,16 +91,8 @@ impl<'a> Summarizer<'a> {
             return Some(());
         };
         let (text, element_bytes) = (self.procedure.spell(path), self.element_bytes(self.actual_type(data)));
-        let clause = DataAction {
-            action,
-            path: Some(path),
-            keyword,
-            text,
-            implicit: None,
-            element_bytes,
-            spot: self.spot(op),
-            opened_at: None,
-        };
+        let (path, spot) = (Some(path), self.spot(op));
+        let clause = DataAction { action, path, keyword, text, implicit: None, element_bytes, spot, opened_at: None };
         self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses: vec![clause] }));
         Some(())
     }

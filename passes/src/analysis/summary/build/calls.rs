@@ -64,9 +64,8 @@ impl<'a> Summarizer<'a> {
 
     /// Whether `argument` is a temporary copy of a section with gaps, such as a row.
     fn is_packed(&self, argument: ValueId) -> bool {
-        let address = self.origin(argument).and_then(Op::cast::<fir::BoxAddr>);
-        let copy =
-            self.origin(address.map_or(argument, |address| address.descriptor())).and_then(Op::cast::<hlfir::CopyIn>);
+        let descriptor = self.origin(argument).and_then(Op::cast).map_or(argument, fir::BoxAddr::descriptor);
+        let copy = self.origin(descriptor).and_then(Op::cast::<hlfir::CopyIn>);
         copy.and_then(|copy| self.origin(copy.var())?.cast::<hlfir::Designate>()).is_some_and(|section| {
             match (section.is_triplet(), section.indices()) {
                 ([0, ..], _) => true,

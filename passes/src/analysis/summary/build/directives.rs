@@ -12,22 +12,15 @@ use crate::analysis::summary::{
     Action, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
     Subscript, Waits, Written,
 };
+use crate::util::is_any;
 
 impl<'a> Summarizer<'a> {
     pub(super) fn directive(&mut self, op: Op<'a>) -> bool {
         if let Some(entry) = op.cast::<DataEntry>() {
             self.capture(entry);
-        } else if acc::Compute::of(op).is_some()
-            || op.is::<acc::Data>()
-            || op.is::<acc::HostData>()
-            || op.is::<acc::Declare>()
-        {
+        } else if acc::Compute::of(op).is_some() || is_any!(op, acc::Data | acc::HostData | acc::Declare) {
             self.construct(op);
-        } else if op.is::<acc::EnterData>()
-            || op.is::<acc::ExitData>()
-            || op.is::<acc::Update>()
-            || op.is::<acc::Wait>()
-        {
+        } else if is_any!(op, acc::EnterData | acc::ExitData | acc::Update | acc::Wait) {
             let (condition, directive) = (acc::if_cond(op).map(|it| self.expr(it)), self.opening(op));
             self.emit_if(condition, Event::Directive(directive));
         } else if op.is::<acc::DeclareEnter>() {
@@ -133,16 +126,8 @@ impl<'a> Summarizer<'a> {
         let written = entry.var_name().filter(|name| !name.is_empty() && !name.contains("kind="));
         let text = written.map(str::to_owned).or_else(|| Some(self.procedure.spell(path?))).unwrap_or_default();
         let spot = self.spot(if entry.implicit() { directive } else { *entry });
-        DataAction {
-            action,
-            path,
-            keyword,
-            text,
-            implicit,
-            element_bytes: self.element_bytes(ty),
-            spot,
-            opened_at: None,
-        }
+        let element_bytes = self.element_bytes(ty);
+        DataAction { action, path, keyword, text, implicit, element_bytes, spot, opened_at: None }
     }
 
     fn section(&mut self, entry: DataEntry<'a>) -> Option<PathId> {

@@ -107,13 +107,8 @@ impl<'a> Summarizer<'a> {
         if let Some(path) = self.data_path(variable).filter(|_| !types.is_empty()) {
             let callee =
                 Callee::Final { types: types.into(), rank: self.rank(ty), is_polymorphic: fir::is_polymorphic(cx, ty) };
-            let spot = self.spot(op);
-            self.events.push(Event::Call(Call {
-                callee,
-                arguments: [Argument::Memory(path)].into(),
-                result: None,
-                spot,
-            }));
+            let (arguments, spot) = ([Argument::Memory(path)].into(), self.spot(op));
+            self.events.push(Event::Call(Call { callee, arguments, result: None, spot }));
         }
     }
 }

@@ -239,12 +239,9 @@ impl<'a> Summarizer<'a> {
         } else if let Some(address) = op.cast::<fir::BoxAddr>() {
             self.deeper(|this| Some(this.lower_bound(address.descriptor(), dimension)))
         } else {
-            let is_shape = |shape: &ValueId| {
-                self.unit.defining_op(*shape).is_some_and(|op| op.is::<fir::ShapeShift>() || op.is::<fir::Shift>())
-            };
-            let shape = op
-                .cast::<hlfir::Designate>()
-                .map_or_else(|| op.operands().iter().copied().find(is_shape), |it| it.shape());
+            let has_lower_bounds = |&it: &ValueId| fir::shape_dimension(self.unit, it, 0)[0].is_some();
+            let listed = || op.operands().iter().copied().find(has_lower_bounds);
+            let shape = op.cast().map_or_else(listed, hlfir::Designate::shape);
             Some(self.shape_lower_bound(shape, dimension))
         };
         bound.unwrap_or_else(|| self.add_expr(Expr::Unknown))
