@@ -2,9 +2,8 @@
 
 use accolade_ir_core::schema::{Constraint, Custom, INTEGER_OR_INDEX, Many, Maybe, One};
 use accolade_ir_core::{
-    Analysis, Op, OpId, OpState, Reader, RegionId, RegionStyle, Result, Traits, Unit, ValueId, Writer, ops,
+    Analysis, Op, OpId, OpState, Reader, RegionId, RegionStyle, Result, SparseMap, Traits, Unit, ValueId, Writer, ops,
 };
-use foldhash::HashMap;
 
 use super::attrs::Handle;
 use crate::common::{add_result, types_of, verify_arguments};
@@ -84,19 +83,19 @@ fn name_counter(op: Op<'_>, name: &mut dyn FnMut(ValueId, &str)) {
 }
 
 fn suffix(op: Op<'_>) -> String {
-    op.unit().analysis::<Suffixes>().0.get(&op.id()).cloned().unwrap_or_default()
+    op.unit().analysis::<Suffixes>().0.get(op.id()).cloned().unwrap_or_default()
 }
 
 /// What tells each loop's names from the others': the way to it, less the steps that involve no choice. `_s1` is the
 /// second op with regions among several, `_r1` the second region of an op, and `_d1` a loop directly inside another.
-struct Suffixes(HashMap<OpId, String>);
+struct Suffixes(SparseMap<OpId, String>);
 
 /// A region, the suffix of the way to it, and the number of loops around it since the last choice.
 type Visit = (RegionId, String, usize);
 
 impl Analysis for Suffixes {
     fn compute(unit: &Unit) -> Self {
-        let (mut suffixes, mut pending) = (HashMap::default(), Vec::<Visit>::new());
+        let (mut suffixes, mut pending) = (SparseMap::default(), Vec::<Visit>::new());
         pending.extend(unit.top_ops().flat_map(Op::regions).map(|&region| (region, String::new(), 0)));
         while let Some((region, way, depth)) = pending.pop() {
             let ops = unit.blocks(region).flat_map(|block| unit.ops(block));

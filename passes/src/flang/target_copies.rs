@@ -9,6 +9,7 @@ use accolade_dialects::{arith, hlfir};
 use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, Unit, ValueId};
 
 use crate::util::inline_recipe::PrivateCopy;
+use crate::util::is_any;
 
 /// Whether some code declares `copy`, or a copy of it, as a target, as a pointer or in an `equivalence`.
 pub(crate) fn is_target(unit: &Unit, copy: ValueId) -> bool {
@@ -22,11 +23,7 @@ pub(crate) fn is_target(unit: &Unit, copy: ValueId) -> bool {
                     return true;
                 }
             }
-            if user.is::<hlfir::Declare>()
-                || user.is::<DataEntry>()
-                || user.is::<fir::BoxAddr>()
-                || user.is::<fir::Convert>()
-            {
+            if is_any!(user, hlfir::Declare | DataEntry | fir::BoxAddr | fir::Convert) {
                 pending.extend(user.results());
             }
         }
@@ -68,7 +65,7 @@ pub(crate) fn declare_as(b: &mut Builder<'_>, memory: ValueId, flag: VariableFla
     let first_byte = build::convert(b, memory, fir::ref_type(cx, Type::I8));
     let (named, _) = hlfir::build::declare(b, first_byte, "", None, &[]);
     let declare = b.defining_op(named).expect("it was just made").id();
-    b.set_attr(declare, "fortran_attrs", cx.dialect_attr(flag));
+    b.set_attr(declare, hlfir::Declare::FIELDS.flags, cx.dialect_attr(flag));
     let declared = build::convert(b, named, ty);
     uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, declared));
     declared

@@ -1,18 +1,18 @@
 //! Calling the runtime library from FIR. `docs/runtime.md` specifies its interface.
 
 use accolade_dialects::fir::{self, build};
-use accolade_dialects::func;
-use accolade_ir_core::{Builder, Context, Loc, OpState, Result, Type, ValueId};
+use accolade_dialects::{func, llvm};
+use accolade_ir_core::{Attr, Builder, Context, Loc, Name, OpState, Result, Type, ValueId};
 use accolade_runtime::abi::function::{AT, Function, GLOBAL, ON_DEVICE, Parameter};
 
 use crate::{Placement, Task};
 
 /// The attributes of a function that only asks where its thread is. LLVM can then take it out of the loop that a routine
 /// is inlined in, and vectorise that.
-const ENQUIRY: [(&str, &str); 2] = [
-    ("passthrough", r#"["nounwind", "willreturn", "speculatable"]"#),
+const ENQUIRY: [(Name<Attr>, &str); 2] = [
+    (llvm::Func::FIELDS.passthrough, r#"["nounwind", "willreturn", "speculatable"]"#),
     (
-        "memory_effects",
+        llvm::Func::FIELDS.memory_effects,
         "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = read, errnoMem = none, \
          targetMem0 = none, targetMem1 = none>",
     ),
@@ -118,9 +118,9 @@ impl Runtime {
 /// A `func.func` that is private to the module; a declaration unless it is given a body.
 pub(super) fn private_function(cx: &Context, name: &str, ty: Type) -> OpState {
     OpState::new(func::Func::KIND)
-        .attr("sym_name", cx.string_attr(name))
-        .attr("function_type", cx.type_attr(ty))
-        .attr("sym_visibility", cx.string_attr("private"))
+        .attr(func::Func::FIELDS.sym_name, cx.string_attr(name))
+        .attr(func::Func::FIELDS.function_type, cx.type_attr(ty))
+        .attr(func::Func::FIELDS.sym_visibility, cx.string_attr("private"))
 }
 
 fn fnv1a(bytes: &[u8]) -> u64 {

@@ -6,13 +6,14 @@
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, Place, StepKind, build, mangle};
 use accolade_dialects::{func, hlfir};
-use accolade_ir_core::{Builder, Op, OpId, Point, Result, Unit, ValueId};
+use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Result, Unit, ValueId};
 use accolade_runtime::abi::function;
-use foldhash::{HashMap, HashSet};
+use slotmap::SecondaryMap;
 
 use super::data::{callee, describe};
 use super::runtime::Runtime;
 use crate::analysis::accesses::{Access, accesses};
+use crate::util::is_any;
 use crate::util::private_clauses::is_private_clause;
 use crate::{PassInfo, Task, UnitPass};
 
@@ -48,7 +49,7 @@ struct Survey {
 }
 
 fn instrument(b: &mut Builder<'_>, runtime: &mut Runtime, function: OpId) {
-    let Some(entry) = b.entry_block(b.op(function).regions()[0]) else { return };
+    let Some(entry) = b.entry_block(b.op(function).body()) else { return };
     let is_main = b.op(function).symbol_name() == Some(mangle::MAIN_PROGRAM);
     let survey = survey(b.op(function));
     // A final procedure runs in the middle of a `deallocate`, whose line must outlast it.
@@ -105,15 +106,11 @@ fn report(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, how: Use, mut va
 }
 
 fn survey(function: Op<'_>) -> Survey {
-    let (unit, mut survey, mut private) = (function.unit(), Survey::default(), HashMap::default());
-    let mut is_private = |variable: ValueId| *private.entry(variable).or_insert_with(|| is_private(unit, variable));
-    let mut walk = unit.walk_region(function.regions()[0]);
+    let (unit, mut survey, mut private) = (function.unit(), Survey::default(), SecondaryMap::default());
+    let mut is_private = |it: ValueId| *private.entry(it).expect("it is live").or_insert_with(|| is_private(unit, it));
+    let mut walk = unit.walk_region(function.body());
     while let Some(op) = walk.next() {
-        if op.name().starts_with("omp.atomic.")
-            || op.is::<hlfir::Masked>()
-            || op.is::<hlfir::Forall>()
-            || op.is::<hlfir::RegionAssign>()
-        {
+        if op.name().starts_with("omp.atomic.") || is_any!(op, hlfir::Masked | hlfir::Forall | hlfir::RegionAssign) {
             walk.skip_regions();
             continue;
         }
@@ -127,7 +124,7 @@ fn survey(function: Op<'_>) -> Survey {
         } else if op.is::<func::Return>() {
             survey.returns.push(op.id());
         } else if let Some(declare) = op.cast::<hlfir::Declare>()
-            && op.block() == unit.entry_block(function.regions()[0])
+            && op.block() == unit.entry_block(function.body())
             && is_on_stack(declare)
             && !is_private(declare.variable())
         {
@@ -170,7 +167,7 @@ struct Origin {
 
 /// `None` for the compiler's temporaries and for constants.
 fn origin(unit: &Unit, address: ValueId) -> Option<Origin> {
-    let (mut place, mut choices) = (Place::of(unit, address), HashSet::default());
+    let (mut place, mut choices) = (Place::of(unit, address), IdSet::default());
     // Each construct around the address chooses between the device's copy of a variable and the host's.
     while place.declarations().next().is_none() && choices.insert(place.root) {
         let [_, on_host] = fir::alternatives(place.origin()?, place.root)?;
@@ -207,16 +204,17 @@ fn may_free(op: Op<'_>) -> bool {
 }
 
 fn is_on_stack(declare: hlfir::Declare<'_>) -> bool {
-    declare.unit().defining_op(declare.memref()).is_some_and(|op| op.is::<fir::Alloca>())
+    declare.unit().defining::<fir::Alloca>(declare.memref()).is_some()
 }
 
 /// Whether a declared variable is a local whose address goes nowhere, so that it cannot be mapped.
 fn is_private(unit: &Unit, variable: ValueId) -> bool {
     let keeps_address = |user: Op<'_>| {
-        let stores_value = user.is::<fir::Store>() && !fir::is_variable(unit.cx(), unit.ty(user.operands()[0]));
+        let stores_value =
+            user.cast::<fir::Store>().is_some_and(|it| !fir::is_variable(unit.cx(), unit.ty(it.value())));
         user.is::<fir::Load>() || user.is::<hlfir::Assign>() || stores_value
     };
-    let declare = unit.defining_op(variable).and_then(Op::cast::<hlfir::Declare>);
+    let declare = unit.defining::<hlfir::Declare>(variable);
     declare.is_some_and(|declare| {
         is_on_stack(declare) && declare.results().iter().flat_map(|&result| unit.users(result)).all(keeps_address)
     })

@@ -1,6 +1,6 @@
 //! Filling the regions of a recipe by hand.
 
-use accolade_ir_core::{Builder, Context, Loc, OpState, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, Context, Loc, Name, OpState, RegionId, Type, Unit, ValueId};
 
 use super::{RecipeSpec, Section};
 use crate::acc::{
@@ -17,7 +17,7 @@ const ARGUMENTS_PER_DIMENSION: usize = 3;
 /// ```
 /// use accolade_dialects::acc::{Purpose, RecipeBuilder, RecipeSpec};
 /// use accolade_dialects::fir::{self, build};
-/// use accolade_ir_core::{Context, Loc, Module, Type};
+/// use accolade_ir_core::{Name, RegionId,Context, Loc, Module, Type};
 ///
 /// let cx = Context::new(&accolade_dialects::registry());
 /// let spec = RecipeSpec::new(Purpose::Private, fir::heap_type(&cx, Type::F64));
@@ -43,14 +43,15 @@ pub struct RecipeBuilder<'a> {
 impl<'a> RecipeBuilder<'a> {
     /// Starts the recipe `name`.
     pub fn new(cx: &'a Context, name: &str, spec: &'a RecipeSpec, loc: Loc) -> Self {
+        let f = ReductionRecipe::FIELDS;
         let state = match spec.purpose {
             Purpose::Private => OpState::new(PrivateRecipe::KIND),
             Purpose::Firstprivate => OpState::new(FirstprivateRecipe::KIND),
             Purpose::Reduction(operator) => {
-                OpState::new(ReductionRecipe::KIND).attr("reductionOperator", cx.dialect_attr(operator))
+                OpState::new(ReductionRecipe::KIND).attr(f.operator, cx.dialect_attr(operator))
             }
         };
-        let state = state.attr("sym_name", cx.string_attr(name)).attr("type", cx.type_attr(spec.ty));
+        let state = state.attr(f.sym_name, cx.string_attr(name)).attr(f.ty, cx.type_attr(spec.ty));
         Self { cx, spec, loc, unit: Unit::new(cx), state }
     }
 
@@ -59,7 +60,9 @@ impl<'a> RecipeBuilder<'a> {
         self,
         fill: impl FnOnce(&mut Builder<'_>, ValueId, &[SectionRange]) -> Generated<ValueId>,
     ) -> Generated<Self> {
-        self.region_with_section("init", |b, [original], section| fill(b, original, section).map(yield_of))
+        self.region_with_section(PrivateRecipe::FIELDS.init, |b, [original], section| {
+            fill(b, original, section).map(yield_of)
+        })
     }
 
     /// Fills `copy`: `fill` gets the original, the private copy and the section.
@@ -70,7 +73,7 @@ impl<'a> RecipeBuilder<'a> {
         self,
         fill: impl FnOnce(&mut Builder<'_>, ValueId, ValueId, &[SectionRange]) -> Generated,
     ) -> Generated<Self> {
-        self.region_with_section("copy", |b, [original, private], section| {
+        self.region_with_section(FirstprivateRecipe::FIELDS.copy, |b, [original, private], section| {
             fill(b, original, private, section).map(|()| OpState::new(Terminator::KIND))
         })
     }
@@ -83,7 +86,7 @@ impl<'a> RecipeBuilder<'a> {
         self,
         fill: impl FnOnce(&mut Builder<'_>, ValueId, ValueId, &[SectionRange]) -> Generated,
     ) -> Generated<Self> {
-        self.region_with_section("combiner", |b, [total, partial], section| {
+        self.region_with_section(ReductionRecipe::FIELDS.combiner, |b, [total, partial], section| {
             fill(b, total, partial, section).map(|()| yield_of(total))
         })
     }
@@ -91,7 +94,7 @@ impl<'a> RecipeBuilder<'a> {
     /// Fills `destroy`: `fill` gets the original and the private copy.
     pub fn destroy(self, fill: impl FnOnce(&mut Builder<'_>, ValueId, ValueId) -> Generated) -> Generated<Self> {
         let arguments = [self.spec.ty; 2];
-        self.region("destroy", &arguments, |b, arguments| {
+        self.region(PrivateRecipe::FIELDS.destroy, &arguments, |b, arguments| {
             fill(b, arguments[0], arguments[1]).map(|()| OpState::new(Terminator::KIND))
         })
     }
@@ -104,7 +107,7 @@ impl<'a> RecipeBuilder<'a> {
 
     fn region_with_section<const VARIABLES: usize>(
         self,
-        name: &str,
+        name: Name<RegionId>,
         fill: impl FnOnce(&mut Builder<'_>, [ValueId; VARIABLES], &[SectionRange]) -> Generated<OpState>,
     ) -> Generated<Self> {
         let section = &self.spec.section;
@@ -121,20 +124,19 @@ impl<'a> RecipeBuilder<'a> {
     /// Makes a region whose terminator `fill` returns.
     fn region(
         mut self,
-        name: &str,
+        name: Name<RegionId>,
         types: &[Type],
         fill: impl FnOnce(&mut Builder<'_>, &[ValueId]) -> Generated<OpState>,
     ) -> Generated<Self> {
         let b = &mut Builder::top_level(self.cx, &mut self.unit, self.loc);
         let (region, filled) = b.region(types, |b, arguments| fill(b, arguments).map(|end| b.insert(end)));
         filled?;
-        self.state.add_region(name, region);
-        Ok(self)
+        Ok(Self { state: self.state.region(name, region), ..self })
     }
 }
 
 fn yield_of(value: ValueId) -> OpState {
-    OpState::new(Yield::KIND).operand("values", value)
+    OpState::new(Yield::KIND).operand(Yield::FIELDS.values, value)
 }
 
 fn ranges(b: &mut Builder<'_>, section: &Section, arguments: &[ValueId]) -> Vec<SectionRange> {

@@ -38,7 +38,7 @@ impl Section {
     /// The section that the `acc.bounds` of a clause describe.
     pub fn of(unit: &Unit, bounds: &[ValueId]) -> Self {
         let range = |&bounds: &ValueId| {
-            let bounds = unit.defining_op(bounds)?.cast::<Bounds>()?;
+            let bounds = unit.defining::<Bounds>(bounds)?;
             Some((bounds.lower().map_or(Some(0), |lower| constant(unit, lower))?, constant(unit, bounds.upper()?)?))
         };
         match bounds.iter().map(range).collect() {

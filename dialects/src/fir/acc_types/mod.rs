@@ -100,11 +100,7 @@ impl MappableType for Variables {
     }
 
     fn variable_pointer(&self, unit: &Unit, var: ValueId) -> Option<ValueId> {
-        if fir::is_box(unit.cx(), unit.ty(var)) {
-            Some(unit.defining_op(var)?.cast::<fir::Load>()?.address())
-        } else {
-            Some(var)
-        }
+        if fir::is_box(unit.cx(), unit.ty(var)) { Some(unit.defining::<fir::Load>(var)?.address()) } else { Some(var) }
     }
 
     fn derivation(&self, unit: &Unit, var: ValueId) -> Option<Derivation> {

@@ -197,7 +197,7 @@ fn allocate_like(b: &mut Builder<'_>, original: ValueId, section: &[SectionRange
     let private = build::embox(b, ty, address, shape, length.as_slice());
     if fir::is_polymorphic(cx, ty) {
         let embox = b.defining_op(private).expect("it was just made").id();
-        b.set_operand_group(embox, "source_box", &[original]);
+        b.set_operand_group(embox, fir::Embox::FIELDS.source_box, &[original]);
     }
     Ok(private)
 }
@@ -254,7 +254,7 @@ pub(super) fn copy(b: &mut Builder<'_>, original: ValueId, private: ValueId, sec
     let wholes = [views::descriptor(b, original, section)?, views::descriptor(b, private, section)?];
     views::if_has_data(b, wholes[0], |b| {
         let [from, to] = wholes.map(|whole| views::part(b, whole, section));
-        b.insert(hlfir::build::assignment(from, to).flag("temporary_lhs", true));
+        b.insert(hlfir::build::assignment(from, to).flag(hlfir::Assign::FIELDS.temporary_lhs, true));
         Ok(())
     })
 }

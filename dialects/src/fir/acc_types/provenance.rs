@@ -68,7 +68,8 @@ pub(super) fn storage(unit: &Unit, var: ValueId) -> Option<Storage> {
         }
     }
     if let Some(global) = place.global() {
-        return global.attr("symbol").map(if is_loaded { Storage::GlobalData } else { Storage::Global });
+        let symbol = global.attr(fir::AddressOf::FIELDS.symbol);
+        return symbol.map(if is_loaded { Storage::GlobalData } else { Storage::Global });
     }
     let is_dummy = |block| {
         let function = unit.block_op(block).filter(|op| op.has(Traits::FUNCTION));

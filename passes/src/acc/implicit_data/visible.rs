@@ -1,9 +1,8 @@
 //! Finding the clause that already says where a variable is on the device.
 
 use accolade_dialects::acc::{self, Data, DataEntry, OpenAccSupport, Storage};
-use accolade_ir_core::{Op, OpId, OpKind, Unit, ValueId};
+use accolade_ir_core::{Op, OpId, OpKind, SparseMap, Unit, ValueId};
 use foldhash::HashMap;
-use slotmap::SecondaryMap;
 
 use crate::analysis::lifetimes::DeclareLifetime;
 
@@ -26,7 +25,7 @@ pub(super) struct VisibleClauses<'a> {
     support: &'a dyn OpenAccSupport,
     lifetimes: Vec<DeclareLifetime>,
     /// The first clause of each construct or directive for each identity, with its position. Each is indexed once.
-    clauses: SecondaryMap<OpId, HashMap<Identity, (usize, ValueId)>>,
+    clauses: SparseMap<OpId, HashMap<Identity, (usize, ValueId)>>,
     /// The keys of `clauses` that the current construct sees.
     holders: Vec<OpId>,
     added: HashMap<Identity, (usize, ValueId)>,
@@ -36,7 +35,7 @@ impl<'a> VisibleClauses<'a> {
     pub(super) fn new(unit: &Unit, support: &'a dyn OpenAccSupport) -> Self {
         let mut lifetimes = DeclareLifetime::all_in(unit);
         lifetimes.retain(DeclareLifetime::has_one_exit);
-        Self { support, lifetimes, clauses: SecondaryMap::new(), holders: Vec::new(), added: HashMap::default() }
+        Self { support, lifetimes, clauses: SparseMap::default(), holders: Vec::new(), added: HashMap::default() }
     }
 
     /// Makes `construct` the current one.

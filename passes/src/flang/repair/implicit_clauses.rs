@@ -7,41 +7,37 @@
 
 use accolade_dialects::acc::{self, Compute, Data, DataEntry, DeclareAttr, DeclareEnter};
 use accolade_dialects::fir::{self, Declaration, Place, Step, StepKind};
-use accolade_ir_core::{Attr, Module, Op, OpId, Symbols, Unit, ValueId};
+use accolade_ir_core::{Attr, Module, Name, Op, OpId, Symbols, Unit, ValueId};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::util::edit::erase_entry;
 use crate::util::private_clauses::drop_private_clause;
-use crate::{Failed, Pass, PassContext, PassInfo, Task};
+use crate::{Failed, PassContext, PassInfo, Task};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "flang-repair-implicit-clauses",
     "Drop the implicit clauses of named constants, and of scalars that a visible clause covers",
-    |_| Ok(Box::new(RepairImplicitClauses)),
+    |_| Ok(Box::new(run)),
 );
 
-struct RepairImplicitClauses;
-
-impl Pass for RepairImplicitClauses {
-    fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
-        let declared: HashSet<Attr> = module.units().par_iter().flat_map_iter(declared_names).collect();
-        let repair = |task: &mut Task<'_>| {
-            for construct in task.walk().filter_map(Compute::of).map(|it| it.id()).collect::<Vec<_>>() {
-                let op = task.unit.op(construct);
-                let shared = implicit(op, "firstprivate_operands", |var| is_covered(op, var, &declared, task.symbols));
-                let constants = implicit(op, "data_operands", |var| is_named_constant(op.unit(), var));
-                shared.into_iter().for_each(|clause| drop_private_clause(task.unit, construct, clause));
-                constants.into_iter().for_each(|clause| drop_data_clause(task.unit, construct, clause));
-            }
-            Ok(())
-        };
-        context.edit_units(module, Compute::may_be_in, repair).map(drop)
-    }
+fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+    let declared: HashSet<Attr> = module.units().par_iter().flat_map_iter(declared_names).collect();
+    let repair = |task: &mut Task<'_>| {
+        for construct in task.find(|op| Compute::of(op).is_some()) {
+            let (op, f) = (task.unit.op(construct), Compute::FIELDS);
+            let shared = implicit(op, f.firstprivate_operands, |var| is_covered(op, var, &declared, task.symbols));
+            let constants = implicit(op, f.data_operands, |var| is_named_constant(op.unit(), var));
+            shared.into_iter().for_each(|clause| drop_private_clause(task.unit, construct, clause));
+            constants.into_iter().for_each(|clause| drop_data_clause(task.unit, construct, clause));
+        }
+        Ok(())
+    };
+    context.edit_units(module, Compute::may_be_in, repair).map(drop)
 }
 
 /// The implicit clauses in one operand group whose variables are `wanted`.
-fn implicit(construct: Op<'_>, group: &str, wanted: impl Fn(ValueId) -> bool) -> Vec<OpId> {
+fn implicit(construct: Op<'_>, group: Name<ValueId>, wanted: impl Fn(ValueId) -> bool) -> Vec<OpId> {
     let clauses = construct.operand_group(group).iter().filter_map(|&it| DataEntry::defining(construct.unit(), it));
     clauses.filter(|clause| clause.implicit() && wanted(clause.var())).map(|clause| clause.id()).collect()
 }
@@ -51,9 +47,8 @@ fn is_named_constant(unit: &Unit, var: ValueId) -> bool {
 }
 
 fn drop_data_clause(unit: &mut Unit, construct: OpId, clause: OpId) {
-    let mut kept = acc::data_operands(unit.op(construct)).to_vec();
-    kept.retain(|&other| other != unit.op(clause).result());
-    unit.set_operand_group(construct, "data_operands", &kept);
+    let copy = unit.op(clause).result();
+    unit.edit_operand_group(construct, Compute::FIELDS.data_operands, |all| all.retain(|&other| other != copy));
     erase_entry(unit, clause);
 }
 
@@ -64,7 +59,7 @@ fn declared_names(unit: &Unit) -> impl Iterator<Item = Attr> {
 }
 
 fn unique_name(unit: &Unit, var: ValueId) -> Option<Attr> {
-    unit.defining_op(var)?.attr("uniq_name")
+    unit.defining_op(var)?.attr(fir::Declare::FIELDS.uniq_name)
 }
 
 fn is_covered(construct: Op<'_>, var: ValueId, declared: &HashSet<Attr>, symbols: &Symbols<'_>) -> bool {

@@ -8,23 +8,19 @@ use accolade_dialects::fir::{self, FortranSupport};
 use accolade_ir_core::{Attr, Diagnostic, Module, Name, OpId, Result, Symbols, Unit};
 
 use crate::util::private_clauses::{is_holder, is_private_clause};
-use crate::{Failed, Pass, PassContext, PassInfo};
+use crate::{Failed, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "flang-repair-recipes",
     "Replace flang's private, firstprivate and reduction recipes by correct ones",
-    |_| Ok(Box::new(RepairRecipes)),
+    |_| Ok(Box::new(run)),
 );
 
-struct RepairRecipes;
-
-impl Pass for RepairRecipes {
-    fn run(&self, module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
-        if !module.ops().any(|op| acc::Recipe::of(op).is_some()) {
-            return Ok(());
-        }
-        Ok(give_recipes(module)?)
+fn run(module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
+    if !module.ops().any(|op| acc::Recipe::of(op).is_some()) {
+        return Ok(());
     }
+    Ok(give_recipes(module)?)
 }
 
 /// The attribute that gives the operator of a reduction which has no recipe yet.

@@ -152,7 +152,7 @@ impl ClauseCall {
     fn range(&self, b: &mut Builder<'_>, bounds: ValueId) -> Result<Range> {
         let place = b.cx().place(b.loc());
         let unknown = || Diagnostic::error(place.clone(), format!("cannot find the bounds of `{}`", self.name));
-        let op = b.defining_op(bounds).and_then(Op::cast::<acc::Bounds>).ok_or_else(unknown)?;
+        let op = b.defining::<acc::Bounds>(bounds).ok_or_else(unknown)?;
         let [lower, upper, extent] = [op.lower(), op.upper(), op.extent()];
         let [lower, upper, extent] = [lower, upper, extent].map(|part| Some(build::convert(b, part?, Type::I64)));
         let lower = lower.unwrap_or_else(|| arith::int(b, 0, Type::I64));

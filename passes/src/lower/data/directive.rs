@@ -3,9 +3,9 @@
 use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
 use accolade_dialects::arith;
 use accolade_dialects::fir::{self, build};
-use accolade_ir_core::{Builder, Op, OpId, Point, Result, Type, ValueId};
+use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Result, SparseMap, Type, ValueId};
 use accolade_runtime::abi::{ASYNC_NOVAL, ASYNC_SYNC, Clause, function};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::clause::ClauseCall;
 use super::footprint::{Footprint, Storage};
@@ -15,39 +15,21 @@ use super::variable::{self, Relocation};
 use crate::analysis::clause;
 use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
+use crate::util::is_any;
 use crate::util::regions::unwrap_body;
 use crate::{Mode, Target};
-
-/// What a compute construct says about queues and data, all of which the runtime takes over.
-const LOWERED_OPERANDS: [&str; 3] = ["async_operands", "wait_operands", "data_operands"];
-const LOWERED_ATTRS: [&str; 7] = [
-    "asyncOperandsDeviceType",
-    "asyncOnly",
-    "waitOperandsSegments",
-    "waitOperandsDeviceType",
-    "hasWaitDevnum",
-    "waitOnly",
-    "defaultAttr",
-];
 
 pub(super) fn is_directive(op: Op<'_>) -> bool {
     let is_launched = || op.previous().and_then(super::callee) == Some(function::LAUNCH.name);
     has_queues(op) && !(Compute::of(op).is_some() && is_launched())
-        || op.is::<acc::HostData>()
-        || op.is::<acc::Declare>()
-        || op.is::<acc::DeclareEnter>()
-        || op.is::<acc::DeclareExit>() && op.operand_group("token").is_empty()
+        || is_any!(op, acc::HostData | acc::Declare | acc::DeclareEnter)
+        || op.cast::<acc::DeclareExit>().is_some_and(|exit| exit.token().is_none())
         || is_configuration(op)
 }
 
 fn has_queues(op: Op<'_>) -> bool {
     Compute::of(op).is_some()
-        || op.is::<acc::Data>()
-        || op.is::<acc::KernelEnvironment>()
-        || op.is::<acc::EnterData>()
-        || op.is::<acc::ExitData>()
-        || op.is::<acc::Update>()
-        || op.is::<acc::Wait>()
+        || is_any!(op, acc::Data | acc::KernelEnvironment | acc::EnterData | acc::ExitData | acc::Update | acc::Wait)
 }
 
 fn is_configuration(op: Op<'_>) -> bool {
@@ -61,7 +43,7 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target
     let needs_calls = is_compute || is_configuration(b.op(op)) || !target.shares_memory();
     // With shared memory, only a body can need what a clause computes.
     let is_computed = !target.shares_memory() || is_compute || b.op(op).is::<acc::HostData>();
-    let guards = if is_computed { guard(b, op, &entries) } else { HashMap::default() };
+    let guards = if is_computed { guard(b, op, &entries) } else { SparseMap::default() };
     let handle = needs_calls.then(|| begin(b, runtime, op, target));
     if let Some(handle) = handle {
         if !target.shares_memory() {
@@ -82,8 +64,7 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target
     b.move_to(Point::Before(op));
     closers.into_iter().for_each(|closer| b.erase(closer));
     if is_compute {
-        LOWERED_OPERANDS.iter().for_each(|group| b.set_operand_group(op, group, &[]));
-        LOWERED_ATTRS.iter().for_each(|name| _ = b.remove_attr(op, name));
+        drop_lowered_clauses(b, op);
     } else {
         unwrap_body(b, op);
     }
@@ -91,12 +72,22 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target
     Ok(())
 }
 
+/// Takes off a compute construct what it says about queues and data, all of which the runtime takes over.
+fn drop_lowered_clauses(b: &mut Builder<'_>, op: OpId) {
+    let f = Compute::FIELDS;
+    [f.async_operands, f.wait_operands, f.data_operands].into_iter().for_each(|it| b.set_operand_group(op, it, &[]));
+    let waits = [f.wait_segments, f.wait_device_types, f.wait_has_devnum, f.wait_only];
+    for name in [f.async_device_types, f.async_only, f.default_clause].into_iter().chain(waits) {
+        b.remove_attr(op, name);
+    }
+}
+
 fn entries(directive: Op<'_>) -> Result<Vec<OpId>> {
     let entry = |&operand: &ValueId| DataEntry::defining(directive.unit(), operand).map(|entry| entry.id());
     let entries: Option<Vec<OpId>> = acc::data_operands(directive).iter().map(entry).collect();
     let mut entries =
         entries.ok_or_else(|| directive.error("has a data operand that is not a data clause of its own"))?;
-    let mut seen = HashSet::default();
+    let mut seen = IdSet::default();
     entries.retain(|&entry| seen.insert(entry));
     Ok(entries)
 }
@@ -137,13 +128,13 @@ fn map(
     b: &mut Builder<'_>,
     runtime: &mut Runtime,
     (op, handle): (OpId, ValueId),
-    guards: &HashMap<OpId, ValueId>,
+    guards: &SparseMap<OpId, ValueId>,
     target: &Target,
 ) -> Result<()> {
     let is_compute = Compute::of(b.op(op)).is_some();
     // The sanitizer wants every copy made, and each variable under its own name.
     let footprint = Compute::of(b.op(op)).filter(|_| target.mode != Mode::Sanitize).map(Footprint::of);
-    let (mut clauses, mut own_pointers) = (Vec::new(), HashSet::default());
+    let (mut clauses, mut own_pointers) = (Vec::new(), IdSet::default());
     for clause in clause::clauses(b.op(op)) {
         let Some(mut call) = ClauseCall::of(&clause, b.op(op)) else {
             own_pointers.insert(clause.entry.var());
@@ -152,7 +143,7 @@ fn map(
         if footprint.as_ref().is_some_and(|footprint| footprint.can_work_in_place(&clause)) {
             call.code = call.code | Clause::IN_PLACE;
         }
-        clauses.push((clause.entry.acc_var(), call, guards.get(&clause.entry.id()).copied()));
+        clauses.push((clause.entry.acc_var(), call, guards.get(clause.entry.id()).copied()));
     }
     let expectations: Vec<_> = clauses.iter().filter_map(|(_, call, _)| call.expectation()).collect();
     for expectation in expectations.iter().filter(|_| expectations.len() > 1) {
@@ -160,7 +151,7 @@ fn map(
     }
     let mut arrays = HashMap::<_, Vec<_>>::default();
     clauses.iter().filter(|_| is_compute).for_each(|(_, part, _)| arrays.entry(part.array()).or_default().push(part));
-    let (mut hulls, mut relocations) = (HashMap::default(), HashMap::default());
+    let (mut hulls, mut relocations) = (HashMap::default(), SparseMap::default());
     for (result, clause, guard) in &clauses {
         let directive = guard.map_or(handle, |guard| {
             let idle = build::zero_bits(b, b.ty(handle));
@@ -176,8 +167,8 @@ fn map(
         let relocation =
             Relocation { variable: clause.variable, address, directive, exists: guard.filter(|_| clause.is_component) };
         relocations.insert(*result, relocation);
-        if !own_pointers.contains(&clause.variable) {
-            relocations.entry(clause.variable).or_insert(relocation);
+        if !own_pointers.contains(clause.variable) && !relocations.contains_key(clause.variable) {
+            relocations.insert(clause.variable, relocation);
         }
     }
     if !is_compute && !b.op(op).is::<acc::HostData>() {
@@ -186,22 +177,22 @@ fn map(
 
     let reductions = Compute::of(b.op(op)).map_or(&[][..], Compute::reduction_operands);
     let reductions: Vec<OpId> = reductions.iter().filter_map(|&value| b.defining_op(value)).map(Op::id).collect();
-    let users: Vec<_> = b.walk_region(b.op(op).regions()[0]).map(Op::id).chain(reductions.iter().copied()).collect();
-    let (mut used, mut seen) = (Vec::new(), HashSet::default());
+    let users: Vec<_> = b.walk_region(b.op(op).body()).map(Op::id).chain(reductions.iter().copied()).collect();
+    let (mut used, mut seen) = (Vec::new(), IdSet::default());
     for &user in &users {
         for value in b.op(user).operands().to_vec() {
-            let is_named = relocations.contains_key(&value) || own_pointers.contains(&value);
+            let is_named = relocations.contains_key(value) || own_pointers.contains(value);
             if is_compute && !is_named && is_unnamed_variable(b.op(user), value, op) {
                 let address = ClauseCall::look_up(value).emit(b, runtime, handle)?;
                 relocations.insert(value, Relocation { variable: value, address, directive: handle, exists: None });
             }
-            used.extend(relocations.get(&value).map(|&to| (value, to)).filter(|_| seen.insert(value)));
+            used.extend(relocations.get(value).map(|&to| (value, to)).filter(|_| seen.insert(value)));
         }
     }
     let on_device = relocate_all(b, runtime, op, &used, footprint.as_ref());
     for user in users {
         for (index, value) in b.op(user).operands().to_vec().into_iter().enumerate() {
-            on_device.get(&value).into_iter().for_each(|&moved| b.set_operand(user, index, moved));
+            on_device.get(value).into_iter().for_each(|&moved| b.set_operand(user, index, moved));
         }
     }
     reductions.into_iter().for_each(|reduction| b.move_op(reduction, Point::Before(op)));
@@ -215,7 +206,7 @@ fn relocate_all(
     op: OpId,
     used: &[(ValueId, Relocation)],
     footprint: Option<&Footprint>,
-) -> HashMap<ValueId, ValueId> {
+) -> SparseMap<ValueId, ValueId> {
     let storages: Vec<_> = used.iter().map(|(_, to)| Storage::of(b, to.variable)).collect();
     let plan = |(&(value, to), own): (&(ValueId, Relocation), &Storage)| {
         let has_one_name = storages.iter().filter(|other| other.shares_part_with(own)).count() == 1;

@@ -4,24 +4,23 @@
 use accolade_dialects::acc::{self, DataEntry};
 use accolade_dialects::fir::{self, Declaration, VariableFlags, build};
 use accolade_dialects::{arith, hlfir};
-use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, ValueId};
-use foldhash::{HashMap, HashSet};
+use accolade_ir_core::{Builder, IdSet, Mapping, Op, OpId, Point, SparseMap, Type, ValueId};
 
 use crate::util::edit::definitions_first;
 
 /// Makes each read that leads to the variables and bounds of the `entries` of `directive` conditional. Returns, for the
 /// clauses that may have nothing to act on, an `i1` that says whether they have.
-pub(super) fn guard(b: &mut Builder<'_>, directive: OpId, entries: &[OpId]) -> HashMap<OpId, ValueId> {
+pub(super) fn guard(b: &mut Builder<'_>, directive: OpId, entries: &[OpId]) -> SparseMap<OpId, ValueId> {
     let ops = definitions_first(b, &computation(b.op(directive), entries));
     let condition = movable_condition(b.op(directive), &ops);
-    let (mut valid, mut clauses) = (HashMap::<ValueId, ValueId>::default(), HashMap::default());
+    let (mut valid, mut clauses) = (SparseMap::default(), SparseMap::default());
     for op in ops {
         if condition.is_some() {
             b.move_op(op, Point::Before(directive));
         }
         let operands = b.op(op).operands().to_vec();
         let b = &mut b.at(Point::Before(op));
-        let mut needs: Vec<_> = operands.iter().filter_map(|operand| valid.get(operand).copied()).collect();
+        let mut needs: Vec<_> = operands.iter().filter_map(|&operand| valid.get(operand).copied()).collect();
         if b.op(op).is::<DataEntry>() {
             clauses.extend(all(b, needs).map(|is_valid| (op, is_valid)));
             continue;
@@ -55,7 +54,7 @@ pub(super) fn guard(b: &mut Builder<'_>, directive: OpId, entries: &[OpId]) -> H
 /// The entries, and the ops beside them that compute their operands and change nothing.
 fn computation(directive: Op<'_>, entries: &[OpId]) -> Vec<OpId> {
     let (unit, mut ops, mut next) = (directive.unit(), entries.to_vec(), 0);
-    let mut seen: HashSet<OpId> = entries.iter().copied().collect();
+    let mut seen: IdSet<OpId> = entries.iter().copied().collect();
     let is_step = |op: &Op<'_>| {
         let is_pure = op.effects().is_some_and(|mut effects| effects.next().is_none());
         // These are about whether an argument is there.
@@ -78,8 +77,8 @@ fn computation(directive: Op<'_>, entries: &[OpId]) -> Vec<OpId> {
 /// The `if` of a directive without a body, provided that `ops` serve nothing else and so can wait for it.
 fn movable_condition(directive: Op<'_>, ops: &[OpId]) -> Option<ValueId> {
     let (unit, condition) = (directive.unit(), acc::if_cond(directive).filter(|_| directive.regions().is_empty())?);
-    let own: HashSet<OpId> = ops.iter().copied().chain([directive.id()]).collect();
-    let can_wait = |user: Op<'_>| own.contains(&user.id()) || acc::DataExit::of(user).is_some();
+    let own: IdSet<OpId> = ops.iter().copied().chain([directive.id()]).collect();
+    let can_wait = |user: Op<'_>| own.contains(user.id()) || acc::DataExit::of(user).is_some();
     let results = ops.iter().flat_map(|&op| unit.op(op).results());
     let is_movable = |&result: &ValueId| result != condition && unit.users(result).all(can_wait);
     results.into_iter().all(is_movable).then_some(condition)

@@ -40,10 +40,8 @@ impl Pass for DataToRuntime {
         let selects = |unit: &Unit| {
             unit.walk().any(|op| is_lowered(op, target)) || constant_arguments(unit, target).next().is_some()
         };
-        context.edit_units(module, selects, |task| {
-            Runtime::edit(task, |task, runtime| lower_unit(task, runtime, target))
-        })?;
-        Ok(())
+        let edit = |task: &mut Task<'_>| Runtime::edit(task, |task, runtime| lower_unit(task, runtime, target));
+        context.edit_units(module, selects, edit).map(drop)
     }
 }
 
@@ -58,11 +56,10 @@ fn constant_arguments<'a>(unit: &'a Unit, target: &Target) -> impl Iterator<Item
 
 /// Inner directives go first, while the ops that give their variables' shapes are still in place.
 fn lower_unit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<()> {
-    for (call, copy) in constant_arguments(task.unit, target).collect::<Vec<_>>() {
+    for (call, copy) in task.list(constant_arguments(task.unit, target)) {
         constants::announce(&mut Builder::new(task.cx, task.unit, Point::Before(call)), runtime, call, copy);
     }
-    let ops: Vec<OpId> = task.walk().filter(|&op| is_lowered(op, target)).map(Op::id).collect();
-    for op in ops.into_iter().rev() {
+    for op in task.find(|op| is_lowered(op, target)).into_iter().rev() {
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
         if b.op(op).is::<fir::Call>() {
             runtime.announce(b);

@@ -26,7 +26,7 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
 }
 
 fn mark(b: &mut Builder<'_>, runtime: &mut Runtime, team: OpId) {
-    let body = b.op(team).regions()[0];
+    let body = b.op(team).body();
     let is_marked = b.op(team).previous().and_then(super::callee) == Some(function::ON_DEVICE.name);
     let Some(entry) = b.entry_block(body).filter(|_| !is_marked) else { return };
     let place = runtime.value(b, function::ON_DEVICE, &[]);

@@ -38,7 +38,7 @@ fn describe_directly(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> 
         let shape = (!extents.is_empty()).then(|| build::shape(b, &extents));
         return Some(embox(b, variable, shape, &[]));
     }
-    let part = b.defining_op(variable)?.cast::<hlfir::Designate>()?;
+    let part = b.defining::<hlfir::Designate>(variable)?;
     let (shape, lengths) = (part.shape(), part.type_params().to_vec());
     let has_length = matches!(fir::as_char(cx, element), Some((_, Some(_))));
     Some(embox(b, variable, shape, if has_length { &[] } else { &lengths }))
@@ -115,8 +115,8 @@ pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: Val
     if fir::is_boxchar(cx, ty) {
         let (host, length) = build::unbox_char(b, variable);
         let moved = relocate(b, runtime, host, address);
-        return b
-            .value(OpState::new(fir::EmboxChar::KIND).operand("address", moved).operand("length", length).result(ty));
+        let pair = OpState::new(fir::EmboxChar::KIND).operand(fir::EmboxChar::FIELDS.address, moved);
+        return b.value(pair.operand(fir::EmboxChar::FIELDS.length, length).result(ty));
     }
     let is_indirect = fir::is_box_address(cx, ty);
     if !is_indirect && !fir::is_box(cx, ty) {

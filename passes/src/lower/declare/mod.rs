@@ -8,7 +8,7 @@ mod start;
 
 use accolade_dialects::acc::{self, Compute, DeclareAction};
 use accolade_dialects::fir::{self, build};
-use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Symbols, Unit, ValueId};
+use accolade_ir_core::{Builder, Module, Op, Point, Result, Symbols, Unit, ValueId};
 use accolade_runtime::abi::function;
 
 use super::runtime::Runtime;
@@ -67,7 +67,7 @@ fn is_routine(op: Op<'_>) -> bool {
 }
 
 fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: bool) -> Result<()> {
-    for op in task.walk().filter(|op| op.attr(ACTION).is_some()).map(Op::id).collect::<Vec<OpId>>() {
+    for op in task.find(|op| op.attr(ACTION).is_some()) {
         let action = task.unit.remove_attr(op, ACTION).and_then(|action| task.cx.attr_as::<DeclareAction>(action));
         let Some(action) = action.filter(|_| is_separate) else { continue };
         let calls = [
@@ -85,7 +85,7 @@ fn report_allocations(task: &mut Task<'_>, runtime: &mut Runtime, is_separate: b
 /// The descriptor's address in a store of it, a call of flang's library, or a `fir.box_addr` of its value.
 fn allocatable(op: Op<'_>) -> Result<ValueId> {
     let unit = op.unit();
-    let loaded = op.operands().iter().filter_map(|&value| unit.defining_op(value)?.cast::<fir::Load>());
+    let loaded = op.operands().iter().filter_map(|&value| unit.defining::<fir::Load>(value));
     let mut candidates = op.operands().iter().copied().chain(loaded.map(fir::Load::address));
     let found = candidates.find(|&value| fir::is_box_address(op.cx(), op.ty(value)));
     found.ok_or_else(|| op.error("allocates or frees a declared variable whose descriptor cannot be found"))
@@ -95,7 +95,7 @@ fn allocatable(op: Op<'_>) -> Result<ValueId> {
 fn redirect_globals(task: &mut Task<'_>, runtime: &mut Runtime) {
     let is_device_code = |op: Op<'_>| op.ancestors().any(|parent| is_routine(parent) || Compute::of(parent).is_some());
     for op in task.find_all::<fir::AddressOf>() {
-        if !is_variable_global(task.unit.op(op), task.symbols) || !is_device_code(task.unit.op(op)) {
+        if !is_variable_global(task.unit.view(op), task.symbols) || !is_device_code(task.unit.op(op)) {
             continue;
         }
         let b = &mut Builder::new(task.cx, task.unit, Point::After(op));
@@ -109,7 +109,6 @@ fn redirect_globals(task: &mut Task<'_>, runtime: &mut Runtime) {
 }
 
 /// Any variable counts, since a file that only uses a module does not learn what it declares.
-fn is_variable_global(address_of: Op<'_>, symbols: &Symbols<'_>) -> bool {
-    let global = address_of.attr("symbol").and_then(|symbol| symbols.resolve(address_of.cx(), symbol));
-    global.is_some_and(|global| global.is::<fir::Global>() && global.attr("constant").is_none())
+fn is_variable_global(address_of: fir::AddressOf<'_>, symbols: &Symbols<'_>) -> bool {
+    symbols.get(address_of.symbol()).and_then(Op::cast::<fir::Global>).is_some_and(|global| !global.is_constant())
 }

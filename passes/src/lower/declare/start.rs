@@ -2,12 +2,15 @@
 
 use accolade_dialects::fir::{build, mangle};
 use accolade_dialects::{acc, func, llvm};
-use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, Point, Unit};
+use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Name, Op, OpId, OpState, Point, Unit};
 use accolade_runtime::abi::function;
 
 use crate::lower::runtime::{self, Runtime};
 use crate::util::regions::replace_exits;
 use crate::{Mode, Task};
+
+/// The linkage that a `func.func` gets when it becomes an `llvm.func`.
+const LINKAGE: Name<Attr> = Name::new("llvm.linkage");
 
 pub(super) fn name() -> String {
     mangle::generated("start")
@@ -17,7 +20,7 @@ pub(super) fn name() -> String {
 /// `is_separate`; then they become functions, whose names are returned.
 pub(super) fn replace_generated(task: &mut Task<'_>, is_separate: bool) -> Vec<String> {
     let mut names = Vec::new();
-    for op in task.roots().filter(|&op| super::is_generated(op)).map(Op::id).collect::<Vec<_>>() {
+    for op in task.list(task.roots().filter(|&op| super::is_generated(op)).map(Op::id)) {
         if is_separate && task.unit.op(op).kind() == acc::GlobalAction::CTOR {
             names.push(copy_to_function(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op));
         }
@@ -27,13 +30,13 @@ pub(super) fn replace_generated(task: &mut Task<'_>, is_separate: bool) -> Vec<S
 }
 
 fn copy_to_function(b: &mut Builder<'_>, constructor: OpId) -> String {
-    let (cx, old) = (b.cx(), b.op(constructor).regions()[0]);
+    let (cx, old) = (b.cx(), b.op(constructor).body());
     let name = b.op(constructor).symbol_name().unwrap_or_default().to_owned();
     let body = b.new_region();
     b.move_blocks(old, body, None);
     replace_exits(b, body, |_| OpState::new(func::Return::KIND));
     let function = runtime::private_function(cx, &name, cx.function_type(&[], &[]));
-    b.insert(function.attr("llvm.linkage", attr(cx, "#llvm.linkage<internal>")).region("body", body));
+    b.insert(function.attr(LINKAGE, attr(cx, "#llvm.linkage<internal>")).body(body));
     name
 }
 
@@ -49,12 +52,9 @@ pub(super) fn add(module: &mut Module, mode: Mode, constructors: &[String]) {
         b.insert(OpState::new(llvm::Return::KIND));
         definition
     });
-    let state = OpState::new(llvm::Func::KIND).attr("sym_name", cx.string_attr(&name())).region("body", body);
-    b.insert(
-        state
-            .attr("function_type", attr(cx, "!llvm.func<void ()>"))
-            .attr("linkage", attr(cx, "#llvm.linkage<internal>")),
-    );
+    let state = OpState::new(llvm::Func::KIND).attr(llvm::Func::FIELDS.sym_name, cx.string_attr(&name())).body(body);
+    let state = state.attr(llvm::Func::FIELDS.function_type, attr(cx, "!llvm.func<void ()>"));
+    b.insert(state.attr(llvm::Func::FIELDS.linkage, attr(cx, "#llvm.linkage<internal>")));
 
     let units = runtime.definitions(cx).map(|(_, unit)| unit).chain([definition, function]);
     module.units_mut().extend(units.chain(super::sections::run_at_load(cx, &name())));

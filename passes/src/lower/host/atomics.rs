@@ -1,13 +1,13 @@
 //! Turns `atomic` constructs into OpenMP's, or into plain loads and stores.
 
-use accolade_dialects::acc::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};
+use accolade_dialects::acc::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite, Yield, atomic_location};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{arith, omp};
 use accolade_ir_core::{
     Builder, Context, Module, Op, OpId, OpState, Point, RegionId, Result, Type, TypeData, Unit, ValueId,
 };
 
-use super::{find, threads};
+use super::threads;
 use crate::util::regions::{exits, replace_exits, splice};
 use crate::{Failed, Pass, PassContext, PassInfo, Target, Task};
 
@@ -29,13 +29,13 @@ impl Pass for LowerAtomics {
             unit.may_hold::<AtomicRead>() || unit.may_hold::<AtomicWrite>() || unit.may_hold::<AtomicUpdate>()
         };
         let pass = Self { threads: self.threads && Target::of(context, None).has_threads() };
-        let edit = |task: &mut Task<'_>| find(task, is_construct).into_iter().try_for_each(|op| pass.lower(task, op));
+        let edit = |task: &mut Task<'_>| task.find(is_construct).into_iter().try_for_each(|op| pass.lower(task, op));
         context.edit_units(module, selects, edit).map(drop)
     }
 }
 
 fn is_step(op: Op<'_>) -> bool {
-    op.is::<AtomicRead>() || op.is::<AtomicWrite>() || op.is::<AtomicUpdate>()
+    atomic_location(op).is_some()
 }
 
 fn is_construct(op: Op<'_>) -> bool {
@@ -45,8 +45,8 @@ fn is_construct(op: Op<'_>) -> bool {
 impl LowerAtomics {
     fn lower(&self, task: &mut Task<'_>, op: OpId) -> Result<()> {
         let construct = task.unit.op(op);
-        let steps: Vec<_> = construct.walk().filter(|&op| is_step(op)).map(Op::id).collect();
-        let x = steps.first().and_then(|&step| fir::pointee(task.cx, task.unit.ty(task.unit.op(step).operands()[0])));
+        let steps = task.list(construct.walk().filter(|&op| is_step(op)).map(Op::id));
+        let x = construct.walk().find_map(atomic_location).and_then(|x| fir::pointee(task.cx, construct.ty(x)));
         let x = x.ok_or_else(|| construct.error("can be lowered only on a FIR address"))?;
         let needs_lock = self.threads && !has_instructions(task.cx, x);
         if needs_lock {
@@ -61,7 +61,7 @@ impl LowerAtomics {
             [step] if step == op => atomic_step(&mut b, step),
             _ => {
                 let (body, ()) = threads::region(&mut b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
-                b.insert(OpState::new(omp::AtomicCapture::KIND).region("body", body));
+                b.insert(OpState::new(omp::AtomicCapture::KIND).body(body));
             }
         }
         b.erase(op);
@@ -84,7 +84,7 @@ fn read_in_own_type(b: &mut Builder<'_>, step: OpId, construct: OpId, x: Type) -
     let ty = fir::pointee(b.cx(), b.ty(v)).ok_or_else(|| b.op(step).error("can be lowered only on FIR addresses"))?;
     if ty != x {
         let temporary = build::alloca(b, x, &[], &[]);
-        b.set_operand_group(step, "v", &[temporary]);
+        b.set_operand_group(step, AtomicRead::FIELDS.v, &[temporary]);
         let b = &mut b.at(Point::After(construct));
         let value = build::load(b, temporary);
         let value = convert(b, value, ty);
@@ -95,20 +95,21 @@ fn read_in_own_type(b: &mut Builder<'_>, step: OpId, construct: OpId, x: Type) -
 
 /// Converts a number or logical as an assignment does.
 fn convert(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+    let f = fir::InsertValue::FIELDS;
     let cx = b.cx();
     let part = |position| cx.array_attr([cx.int_attr(position, Type::INDEX)]);
     match (cx.type_data(b.ty(value)), cx.type_data(ty)) {
         (TypeData::Complex(_), TypeData::Complex(_)) => build::convert(b, value, ty),
         (&TypeData::Complex(real), _) => {
-            let extract = OpState::new(fir::ExtractValue::KIND).operand("aggregate", value).attr("coor", part(0));
-            let real = b.value(extract.result(real));
+            let extract = OpState::new(fir::ExtractValue::KIND).operand(fir::ExtractValue::FIELDS.aggregate, value);
+            let real = b.value(extract.attr(fir::ExtractValue::FIELDS.path, part(0)).result(real));
             build::convert(b, real, ty)
         }
         (_, &TypeData::Complex(real)) => {
             let parts = [(0, build::convert(b, value, real)), (1, arith::float(b, 0.0, real))];
             parts.into_iter().fold(build::undefined(b, ty), |number, (position, value)| {
-                let insert = OpState::new(fir::InsertValue::KIND).operand("aggregate", number).operand("part", value);
-                b.value(insert.attr("coor", part(position)).result(ty))
+                let insert = OpState::new(fir::InsertValue::KIND).operand(f.aggregate, number).operand(f.part, value);
+                b.value(insert.attr(f.path, part(position)).result(ty))
             })
         }
         _ => build::convert(b, value, ty),
@@ -116,45 +117,48 @@ fn convert(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
 }
 
 fn atomic_step(b: &mut Builder<'_>, step: OpId) {
+    let f = omp::AtomicRead::FIELDS;
     let op = b.op(step);
     let state = if let Some(read) = op.cast::<AtomicRead>() {
         let element = b.cx().type_attr(fir::unwrap_ref(b.cx(), op.ty(read.x())));
-        OpState::new(omp::AtomicRead::KIND).operand("v", read.v()).attr("element_type", element)
+        OpState::new(omp::AtomicRead::KIND).operand(f.v, read.v()).attr(f.element_type, element)
     } else if let Some(write) = op.cast::<AtomicWrite>() {
-        OpState::new(omp::AtomicWrite::KIND).operand("expr", write.value())
+        OpState::new(omp::AtomicWrite::KIND).operand(omp::AtomicWrite::FIELDS.expr, write.value())
     } else {
-        let (old, is_captured) = (op.regions()[0], op.parent().is_some_and(Op::is::<AtomicCapture>));
+        let (old, is_captured) = (op.body(), op.parent().is_some_and(Op::is::<AtomicCapture>));
         if is_captured {
             keep_as_update(b, old);
         }
         let body = b.new_region();
-        replace_exits(b, old, |values| OpState::new(omp::Yield::KIND).operands("values", values.iter().copied()));
+        replace_exits(b, old, |values| {
+            OpState::new(omp::Yield::KIND).operands(omp::Yield::FIELDS.values, values.to_vec())
+        });
         b.move_blocks(old, body, None);
-        OpState::new(omp::AtomicUpdate::KIND).region("body", body)
+        OpState::new(omp::AtomicUpdate::KIND).body(body)
     };
-    let x = b.op(step).operands()[0];
-    b.insert(state.operand("x", x));
+    b.insert(state.operands(omp::AtomicRead::FIELDS.x, atomic_location(b.op(step))));
 }
 
 /// flang folds an update such as `x + 0` or `x * 0` into nothing or a write, and then refuses the capture around it.
 fn keep_as_update(b: &mut Builder<'_>, body: RegionId) {
     for exit in exits(b, body) {
-        let value = b.op(exit).operands()[0];
-        let opaque = OpState::new(fir::NoReassoc::KIND).operand("value", value).result(b.ty(value));
+        let value = b.view::<Yield>(exit).values()[0];
+        let opaque =
+            OpState::new(fir::NoReassoc::KIND).operand(fir::NoReassoc::FIELDS.value, value).result(b.ty(value));
         let opaque = b.at(Point::Before(exit)).value(opaque);
-        b.set_operand(exit, 0, opaque);
+        b.set_operand_group(exit, Yield::FIELDS.values, &[opaque]);
     }
 }
 
 fn plain_step(b: &mut Builder<'_>, step: OpId) {
     let op = b.op(step);
-    let x = op.operands()[0];
+    let x = atomic_location(op).expect("it is a step");
     let (value, target) = if let Some(v) = op.cast::<AtomicRead>().map(AtomicRead::v) {
         (build::load(b, x), v)
     } else if let Some(write) = op.cast::<AtomicWrite>() {
         (write.value(), x)
     } else {
-        let (body, old) = (op.regions()[0], build::load(b, x));
+        let (body, old) = (op.body(), build::load(b, x));
         let argument = b.region_arguments(body)[0];
         b.replace_all_uses(argument, old);
         (splice(b, body)[0], x)

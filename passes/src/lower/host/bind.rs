@@ -31,7 +31,7 @@ fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
         let is_in_routine = call.ancestors().any(|op| RoutineInfo::of(op).is_some() && op.symbol_name() != Some(name));
         (construct.is_some() || is_in_routine).then_some((name, ty, call.id(), construct))
     });
-    for (name, ty, call, construct) in bound.collect::<Vec<_>>() {
+    for (name, ty, call, construct) in task.list(bound) {
         let other = task.symbols.get(name).and_then(Op::cast::<func::Func>);
         let agrees = other.is_none_or(|other| other.function_type() == ty);
         task.unit
@@ -67,11 +67,11 @@ fn binding<'a>(call: Op<'_>, symbols: &Symbols<'a>, target: &Target) -> Option<(
 
 fn redirect(b: &mut Builder<'_>, call: OpId, is_offloaded: Option<ValueId>, name: &str) {
     let callee = b.cx().symbol_attr(name);
-    let Some(is_offloaded) = is_offloaded else { return b.set_attr(call, "callee", callee) };
+    let Some(is_offloaded) = is_offloaded else { return b.set_attr(call, fir::Call::FIELDS.callee, callee) };
     let copy = |b: &mut Builder<'_>, is_bound| {
         let copy = b.copy(call, &mut Mapping::default());
         if is_bound {
-            b.set_attr(copy, "callee", callee);
+            b.set_attr(copy, fir::Call::FIELDS.callee, callee);
         }
         b.op(copy).results().to_vec()
     };

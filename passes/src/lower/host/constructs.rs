@@ -4,7 +4,7 @@ use accolade_dialects::acc::{self, Compute};
 use accolade_dialects::omp;
 use accolade_ir_core::{Builder, OpState, Point, Result};
 
-use super::{FORKS, TEAM, find, is_marked, threads};
+use super::{FORKS, TEAM, is_marked, threads};
 use crate::target::TargetPass;
 use crate::util::private_clauses::PRIVATE_GROUPS;
 use crate::util::regions::{replace_exits, splice};
@@ -21,7 +21,7 @@ pub(crate) const PASS: PassInfo =
     });
 
 fn fork_loops(task: &mut Task<'_>, target: &Target) -> Result<()> {
-    for op in find(task, |op| op.is::<acc::Loop>() && is_marked(op, FORKS)) {
+    for op in task.find(|op| op.is::<acc::Loop>() && is_marked(op, FORKS)) {
         let acc_loop = task.unit.op(op);
         let construct =
             Compute::enclosing(acc_loop).ok_or_else(|| acc_loop.error("can fork only in a compute construct"))?.id();
@@ -37,13 +37,11 @@ fn fork_loops(task: &mut Task<'_>, target: &Target) -> Result<()> {
 }
 
 fn lower_constructs(task: &mut Task<'_>, target: &Target) -> Result<()> {
-    for op in find(task, |op| Compute::of(op).is_some()) {
+    for op in task.find(|op| Compute::of(op).is_some()) {
         let construct = Compute::of(task.unit.op(op)).expect("it was found as one");
         let (body, is_team) = (construct.body(), is_marked(*construct, TEAM));
-        let has_clauses = PRIVATE_GROUPS
-            .into_iter()
-            .chain([acc::Compute::FIELDS.data_operands])
-            .any(|group| !construct.operand_group(group).is_empty());
+        let mut groups = PRIVATE_GROUPS.into_iter().chain([Compute::FIELDS.data_operands]);
+        let has_clauses = groups.any(|group| !construct.operand_group(group).is_empty());
         construct.ensure(!has_clauses, "must have its data and private clauses lowered first")?;
         construct.ensure(task.unit.region_arguments(body).is_empty(), "cannot be lowered with block arguments")?;
         if is_team {

@@ -4,18 +4,17 @@
 //! its run row by row, so the innermost loop stays a plain counted loop that LLVM can vectorise, however few
 //! iterations the outer ones have.
 
-use accolade_dialects::arith::{self, Overflow};
+use accolade_dialects::arith;
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{acc, omp};
 use accolade_ir_core::{BlockId, Builder, OpId, OpState, Point, Result, Type, ValueId};
 
 use super::recipes::ends_team;
 use super::{SHARED, is_marked, threads};
-use crate::UnitPass;
 use crate::util::private_clauses::private_clauses;
 use crate::util::regions::splice;
 use crate::util::trips::trips_from;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-lower-loops",
@@ -25,7 +24,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
     for op in task.find_all::<acc::Loop>().into_iter().rev() {
-        let acc_loop = task.unit.op(op).cast::<acc::Loop>().expect("it was found as one");
+        let acc_loop = task.unit.view::<acc::Loop>(op);
         let depth = acc_loop.steps().len();
         acc_loop.ensure(private_clauses(*acc_loop).next().is_none(), "must have its private clauses lowered first")?;
         acc_loop.ensure(acc_loop.yielded().is_empty(), "cannot be lowered when it yields values")?;
@@ -50,7 +49,7 @@ struct Innermost {
 }
 
 fn move_body(b: &mut Builder<'_>, op: OpId, Innermost { point, indices }: Innermost) {
-    let body = b.op(op).regions()[0];
+    let body = b.op(op).body();
     let Some(entry) = b.entry_block(body) else { return };
     for (depth, index) in indices.into_iter().enumerate().rev() {
         let argument = b.arguments(entry)[depth];
@@ -70,8 +69,8 @@ struct Range {
 
 impl Range {
     fn of(b: &mut Builder<'_>, op: OpId, depth: usize) -> Self {
-        let ty = b.ty(b.region_arguments(b.op(op).regions()[0])[depth]);
-        let control = ["lower_bounds", "steps"].map(|group| b.op(op).operand_group(group)[depth]);
+        let ty = b.ty(b.region_arguments(b.op(op).body())[depth]);
+        let control = [acc::Loop::lower_bounds, acc::Loop::steps].map(|group| group(b.view(op))[depth]);
         let [first, step] = control.map(|value| build::convert(b, value, ty));
         Self { first, step, trips: trips_from(b, op, depth, first) }
     }
@@ -87,16 +86,16 @@ impl Range {
     /// Inserts a loop over the iterations from `start` up to `end`, and leaves the builder in its body. The variable
     /// is stepped in its own type and cannot wrap, which LLVM must know to see that addresses are consecutive.
     fn enter(self, b: &mut Builder<'_>, start: ValueId, end: ValueId) -> ValueId {
-        let (cx, ty, first) = (b.cx(), b.ty(self.first), self.at(b, start));
+        let f = fir::DoLoop::FIELDS;
+        let (ty, first) = (b.ty(self.first), self.at(b, start));
         let (body, (index, next)) = b.region(&[Type::INDEX, ty], |b, arguments| {
-            let sum = OpState::new(arith::Overflowing::ADDI).operand("lhs", arguments[1]).operand("rhs", self.step);
-            let next = b.insert(sum.attr("overflowFlags", cx.dialect_attr(Overflow::NSW)).result(ty));
-            build::result(b, &[b.op(next).result()]);
-            (arguments[1], next)
+            let next = arith::add_nsw(b, arguments[1], self.step);
+            build::result(b, &[next]);
+            (arguments[1], b.defining_op(next).expect("it is a result").id())
         });
         let (one, last) = (arith::index(b, 1), before(b, end));
-        let bounds = OpState::new(fir::DoLoop::KIND).operand("lower_bound", start).operand("upper_bound", last);
-        b.insert(bounds.operand("step", one).operand("initial", first).result(ty).region("body", body));
+        let bounds = OpState::new(fir::DoLoop::KIND).operand(f.lower_bound, start).operand(f.upper_bound, last);
+        b.insert(bounds.operand(f.step, one).operand(f.initial, first).result(ty).body(body));
         b.move_to(Point::Before(next));
         index
     }
@@ -135,14 +134,15 @@ fn shared_nest(b: &mut Builder<'_>, ranges: &[Range], is_last: bool) -> Innermos
 
 /// Inserts a worksharing loop with one iteration for each of `threads`, and returns its body and its variable.
 fn each_thread(b: &mut Builder<'_>, threads: ValueId, nowait: bool) -> (BlockId, ValueId) {
+    let f = omp::LoopNest::FIELDS;
     let (zero, one) = (arith::int(b, 0, Type::I32), arith::int(b, 1, Type::I32));
     let (body, inside) = b.region(&[Type::I32], |b, arguments| {
         b.insert(OpState::new(omp::Yield::KIND));
         (b.block(), arguments[0])
     });
-    let nest = OpState::new(omp::LoopNest::KIND).operand("lower_bounds", zero).operand("upper_bounds", threads);
-    let (wrapped, _) = b.region(&[], |b, _| b.insert(nest.operand("steps", one).region("body", body)));
-    b.insert(OpState::new(omp::Wsloop::KIND).flag("nowait", nowait).region("body", wrapped));
+    let nest = OpState::new(omp::LoopNest::KIND).operand(f.lower_bounds, zero).operand(f.upper_bounds, threads);
+    let (wrapped, _) = b.region(&[], |b, _| b.insert(nest.operand(f.steps, one).body(body)));
+    b.insert(OpState::new(omp::Wsloop::KIND).flag(omp::Wsloop::FIELDS.nowait, nowait).body(wrapped));
     inside
 }
 
@@ -161,7 +161,7 @@ fn enter_rows(b: &mut Builder<'_>, ranges: &[Range], start: ValueId, end: ValueI
     let width = arith::max(b, inner.trips, one);
     let [first_row, last_row] = [start, last].map(|number| arith::div(b, number, width));
     let rows = build::do_loop(b, first_row, last_row, one, |_, _| {});
-    let block = b.entry_block(b.op(rows).regions()[0]).expect("a loop has a body");
+    let block = b.entry_block(b.op(rows).body()).expect("a loop has a body");
     let row = b.arguments(block)[0];
     b.move_to(Point::Start(block));
 

@@ -14,26 +14,19 @@ pub(crate) mod schedule;
 mod threads;
 
 use accolade_dialects::acc::{self, Compute};
-use accolade_ir_core::{Op, OpId, Unit};
-
-use crate::Task;
+use accolade_ir_core::{Attr, Name, Op, Unit};
 
 /// Marks a construct that runs whole on a team of threads.
-const TEAM: &str = "accolade.team";
+const TEAM: Name<Attr> = Name::new("accolade.team");
 /// Marks a loop whose iterations the threads of a team share.
-const SHARED: &str = "accolade.shared";
+const SHARED: Name<Attr> = Name::new("accolade.shared");
 /// Marks a shared loop that starts its own team.
-const FORKS: &str = "accolade.forks";
+const FORKS: Name<Attr> = Name::new("accolade.forks");
 
-fn is_marked(op: Op<'_>, mark: &str) -> bool {
+fn is_marked(op: Op<'_>, mark: Name<Attr>) -> bool {
     op.attr(mark).is_some()
 }
 
 fn holds_compute(unit: &Unit) -> bool {
     unit.may_hold::<acc::Loop>() || Compute::may_be_in(unit)
-}
-
-/// The ops of a task that pass `test`, in the order of the text.
-fn find(task: &Task<'_>, test: impl Fn(Op<'_>) -> bool) -> Vec<OpId> {
-    task.walk().filter(|&op| test(op)).map(Op::id).collect()
 }

@@ -7,16 +7,16 @@
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::{fir, hlfir, omp};
-use accolade_ir_core::{Builder, Diagnostic, Op, OpId, OpState, Point, Result, Symbols, Traits, ValueId};
-use foldhash::{HashMap, HashSet};
+use accolade_ir_core::{
+    Builder, Diagnostic, IdSet, Op, OpId, OpState, Point, Result, SparseMap, Symbols, Traits, ValueId,
+};
 
-use super::{SHARED, TEAM, find, holds_compute, is_marked, threads};
-use crate::UnitPass;
+use super::{SHARED, TEAM, holds_compute, is_marked, threads};
 use crate::flang::target_copies::{allocate_targets, is_target};
 use crate::util::inline_recipe::PrivateCopy;
 use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
 use crate::util::regions::exits;
-use crate::{PassInfo, Task};
+use crate::{PassInfo, Task, UnitPass};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-inline-recipes",
@@ -27,15 +27,15 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 const LOCK: &str = "accolade_reduction";
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let counters: HashSet<_> = task.walk().filter_map(Op::cast).filter_map(mere_counter).collect();
-    for holder in find(task, is_holder) {
+    let counters: IdSet<_> = task.walk().filter_map(Op::cast).filter_map(mere_counter).collect();
+    for holder in task.find(is_holder) {
         let op = task.unit.op(holder);
         let is_contended = is_contended(op);
         let in_place = |clause: &DataEntry<'_>| match clause.kind() == DataEntry::REDUCTION {
             true => op.is::<acc::Loop>() && !is_contended,
-            false => op.is::<acc::Loop>() && counters.contains(&clause.var()) && team(op).is_none(),
+            false => op.is::<acc::Loop>() && counters.contains(clause.var()) && team(op).is_none(),
         };
-        let clauses: Vec<_> = private_clauses(op).map(|clause| (clause.id(), in_place(&clause))).collect();
+        let clauses = task.list(private_clauses(op).map(|clause| (clause.id(), in_place(&clause))));
         if is_contended {
             threads::declare_lock(task, LOCK, holder)?;
         }
@@ -79,10 +79,11 @@ fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_conten
     let mut b = Builder::new(task.cx, task.unit, start);
     let (mut copies, mut replacements) = (Vec::new(), Vec::new());
     // The body has one name for a variable, so all its sections must lie in one copy.
-    let mut sections = HashMap::default();
+    let mut sections = SparseMap::default();
     for &(clause, in_place) in clauses {
-        let (variable, result) = (b.op(clause).operands()[0], b.op(clause).result());
-        let earlier = sections.get(&variable).copied();
+        let entry: DataEntry<'_> = b.view(clause);
+        let (variable, result, is_section) = (entry.var(), entry.acc_var(), !entry.bounds().is_empty());
+        let earlier = sections.get(variable).copied();
         if let Some((first, _)) = earlier {
             check_sections(b.op(first), b.op(clause), task.symbols)?;
         }
@@ -93,8 +94,8 @@ fn inline(task: &mut Task<'_>, holder: OpId, clauses: &[(OpId, bool)], is_conten
             false if is_target(&b, result) => Some(allocate_targets(&mut b, make)?),
             false => Some(make(&mut b)?),
         };
-        if let Some(copy) = copy.as_ref().filter(|_| !b.op(clause).operand_group("bounds").is_empty()) {
-            sections.entry(variable).or_insert((clause, copy.copy));
+        if let Some(copy) = copy.as_ref().filter(|_| is_section && earlier.is_none()) {
+            sections.insert(variable, (clause, copy.copy));
         }
         replacements.push((result, copy.as_ref().map_or(variable, |copy| copy.copy)));
         copies.extend(copy);

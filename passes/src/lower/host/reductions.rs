@@ -3,8 +3,7 @@
 use accolade_dialects::acc::{self, DataEntry, LoopMode, ReductionOperator};
 use accolade_dialects::arith::{FastMath, FloatBinary};
 use accolade_dialects::fir;
-use accolade_ir_core::{Op, OpId, OpKind, Result, Symbols, ValueId};
-use foldhash::HashMap;
+use accolade_ir_core::{Op, OpId, OpKind, Result, SparseMap, Symbols, ValueId};
 
 use crate::analysis::dependence::variable_of;
 use crate::target::TargetPass;
@@ -17,23 +16,19 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
-    let loops = task
-        .walk()
-        .filter_map(Op::cast::<acc::Loop>)
-        .filter(|acc_loop| acc_loop.mode(target.device_type) != LoopMode::Seq);
-    let clauses = loops
-        .flat_map(|acc_loop| acc_loop.reduction_operands())
-        .filter_map(|&copy| DataEntry::defining(task.unit, copy));
-    let operations: HashMap<_, _> =
+    let may_reorder = |acc_loop: &acc::Loop<'_>| acc_loop.mode(target.device_type) != LoopMode::Seq;
+    let copies = task.walk().filter_map(Op::cast).filter(may_reorder).flat_map(acc::Loop::reduction_operands);
+    let clauses = copies.filter_map(|&copy| DataEntry::defining(task.unit, copy));
+    let operations: SparseMap<_, _> =
         clauses.map(|clause| (clause.acc_var(), operations(clause, task.symbols))).collect();
-    let mut steps = Vec::new();
+    let mut steps = task.list([]);
     for load in task.walk().take_while(|_| !operations.is_empty()).filter_map(Op::cast::<fir::Load>) {
-        if let Some(kinds) = operations.get(&variable_of(task.unit, load.address())) {
+        if let Some(kinds) = operations.get(variable_of(task.unit, load.address())) {
             steps.extend(accumulation(*load, kinds));
         }
     }
     for (op, flags) in steps {
-        task.unit.set_attr(op, "fastmath", task.cx.dialect_attr(flags | FastMath::REASSOC));
+        task.unit.set_attr(op, FloatBinary::FIELDS.fastmath, task.cx.dialect_attr(flags | FastMath::REASSOC));
     }
     Ok(())
 }
@@ -52,7 +47,7 @@ fn operations(clause: DataEntry<'_>, symbols: &Symbols<'_>) -> Vec<OpKind> {
 fn accumulation(load: Op<'_>, kinds: &[OpKind]) -> Vec<(OpId, FastMath)> {
     let next =
         |value: ValueId| load.unit().users(value).find(|user| kinds.contains(&user.kind()))?.cast::<FloatBinary>();
-    let chain = std::iter::successors(next(load.result()), |step| next(step.results()[0]));
+    let chain = std::iter::successors(next(load.result()), |step| next(step.result()));
     // The limit ends a cycle, which unreachable code may hold.
     chain.take(load.unit().op_count()).map(|step| (step.id(), step.fastmath())).collect()
 }

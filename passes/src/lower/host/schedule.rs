@@ -4,8 +4,9 @@ use accolade_dialects::acc::{self, Compute};
 use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{Attr, Builder, Context, Mapping, Op, OpId, Point, Result, Traits, Type, Unit, Use, ValueId};
-use foldhash::HashMap;
+use accolade_ir_core::{
+    Attr, Builder, Context, Mapping, Op, OpId, Point, Result, SparseMap, Traits, Type, Unit, Use, ValueId,
+};
 
 use super::{FORKS, SHARED, TEAM, holds_compute, is_marked};
 use crate::analysis::dependence::{Obstacle, Temporary, variable_of};
@@ -25,8 +26,7 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 const FEWEST_TRIPS_TO_FORK: i64 = 512;
 
 fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
-    let schedules: Vec<_> = task.roots().map(|function| Schedule::of(function, task.symbols, target)).collect();
-    for schedule in schedules {
+    for schedule in task.list(task.roots().map(|function| Schedule::of(function, task.symbols, target))) {
         schedule.teams().iter().for_each(|&construct| task.unit.set_attr(construct, TEAM, Attr::UNIT));
         for (op, verdict) in schedule.loops() {
             match verdict {
@@ -75,7 +75,7 @@ fn is_short_and_repeated(op: Op<'_>) -> bool {
 fn fork_only_if_long(cx: &Context, unit: &mut Unit, op: OpId) {
     let b = &mut Builder::new(cx, unit, Point::Before(op));
     let mut trips = arith::index(b, 1);
-    for (depth, first) in b.op(op).operand_group("lower_bounds").to_vec().into_iter().enumerate() {
+    for (depth, first) in b.view::<acc::Loop>(op).lower_bounds().to_vec().into_iter().enumerate() {
         let factor = trips_from(b, op, depth, first);
         trips = arith::mul(b, trips, factor);
     }
@@ -94,11 +94,11 @@ fn fork_only_if_long(cx: &Context, unit: &mut Unit, op: OpId) {
 }
 
 fn privatize(cx: &Context, unit: &mut Unit, op: OpId, temporaries: &[Temporary]) {
-    let body = unit.op(op).regions()[0];
+    let body = unit.op(op).body();
     let Some(entry) = unit.entry_block(body).filter(|_| !temporaries.is_empty()) else { return };
     let mut uses = outside_addresses(unit.op(op));
     for temporary in temporaries {
-        let Some(uses) = uses.remove(&temporary.variable) else { continue };
+        let Some(uses) = uses.remove(temporary.variable) else { continue };
         let original = unit.op(uses[0].op).operands()[uses[0].index];
         let mut b = Builder::new(cx, unit, Point::Start(entry));
         let ty = b.ty(original);
@@ -117,12 +117,13 @@ fn privatize(cx: &Context, unit: &mut Unit, op: OpId, temporaries: &[Temporary])
 }
 
 /// The uses in a loop of addresses from outside it, by variable.
-fn outside_addresses(acc_loop: Op<'_>) -> HashMap<ValueId, Vec<Use>> {
-    let (unit, mut uses) = (acc_loop.unit(), HashMap::<_, Vec<_>>::default());
+fn outside_addresses(acc_loop: Op<'_>) -> SparseMap<ValueId, Vec<Use>> {
+    let (unit, mut uses) = (acc_loop.unit(), SparseMap::<_, Vec<_>>::default());
     for op in acc_loop.walk().skip(1) {
         for (index, &operand) in op.operands().iter().enumerate() {
             if fir::pointee(unit.cx(), unit.ty(operand)).is_some() && !unit.is_defined_inside(operand, acc_loop.id()) {
-                uses.entry(variable_of(unit, operand)).or_default().push(Use { op: op.id(), index });
+                let known = uses.entry(variable_of(unit, operand)).expect("it is live");
+                known.or_default().push(Use { op: op.id(), index });
             }
         }
     }
@@ -135,7 +136,7 @@ fn transfer(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
 }
 
 fn build_is_last_iteration(b: &mut Builder<'_>, op: OpId) -> ValueId {
-    let indices = b.region_arguments(b.op(op).regions()[0]).to_vec();
+    let indices = b.view::<acc::Loop>(op).induction_vars().to_vec();
     let mut is_last = arith::boolean(b, true);
     for (depth, index) in indices.into_iter().enumerate() {
         let left = trips_from(b, op, depth, index);

@@ -49,7 +49,7 @@ pub(super) fn parallel(b: &mut Builder<'_>, construct: OpId, body: RegionId, tar
     if let Some(is_offloaded) = build_is_offloaded(b, construct) {
         threads = arith::select(b, is_offloaded, threads, one);
     }
-    b.insert(OpState::new(omp::Parallel::KIND).operand("num_threads", threads).region("body", body));
+    b.insert(OpState::new(omp::Parallel::KIND).operand(omp::Parallel::FIELDS.num_threads, threads).body(body));
 }
 
 /// An integer of any type as an `i32` between one and `most`.
@@ -62,9 +62,9 @@ fn clamp(b: &mut Builder<'_>, value: ValueId, most: ValueId) -> ValueId {
 
 /// Declares a lock for [`critical`].
 pub(super) fn declare_lock(task: &mut Task<'_>, name: &str, user: OpId) -> Result<()> {
-    let declaration = OpState::new(omp::CriticalDeclare::KIND).attr("sym_name", task.cx.string_attr(name));
+    let declaration = OpState::new(omp::CriticalDeclare::KIND);
     task.require_symbol(name, Placement::End, task.unit.op(user).loc(), |b, _| {
-        b.insert(declaration);
+        b.insert(declaration.attr(omp::CriticalDeclare::FIELDS.sym_name, b.cx().string_attr(name)));
         Ok(())
     })
 }
@@ -72,7 +72,7 @@ pub(super) fn declare_lock(task: &mut Task<'_>, name: &str, user: OpId) -> Resul
 /// Runs what `fill` builds on one thread at a time. A lock of our own cannot be one that the program holds.
 pub(super) fn critical<T>(b: &mut Builder<'_>, lock: &str, fill: impl FnOnce(&mut Builder<'_>) -> T) -> T {
     let (body, result) = region(b, fill);
-    b.insert(OpState::new(omp::Critical::KIND).attr("name", b.cx().symbol_attr(lock)).region("body", body));
+    b.insert(OpState::new(omp::Critical::KIND).attr(omp::Critical::FIELDS.name, b.cx().symbol_attr(lock)).body(body));
     result
 }
 
