@@ -107,7 +107,7 @@ impl BoundsSpec {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EntrySpec {
-    /// The op. At first it is the clause's [`DataClause::entry_op`].
+    /// The op. At first it is the one that the clause starts with.
     pub kind: OpKind,
     /// The clause in the source.
     pub clause: DataClause,

@@ -52,7 +52,7 @@ impl Record {
 
     /// Sets the body. Returns `false`, and changes nothing, if the record already has a different one.
     #[must_use]
-    pub(crate) fn define(&self, body: RecordBody) -> bool {
+    pub fn define(&self, body: RecordBody) -> bool {
         self.body.set(body).map_or_else(|body| self.body.get() == Some(&body), |()| true)
     }
 
