@@ -44,6 +44,7 @@ impl Directive {
         if !moves_data() && !clause.has(Clause::PERMANENT) {
             return variable.section.base;
         }
+        crate::results::note(variable.section.base);
         if clause.action() == Clause::EXPECT {
             self.scope.expect(&variable.section);
             return variable.section.base;

@@ -31,6 +31,8 @@ mod process;
 #[cfg(feature = "library")]
 mod queue;
 #[cfg(feature = "library")]
+mod results;
+#[cfg(feature = "library")]
 mod sanitize;
 #[cfg(feature = "library")]
 mod section;

@@ -1,8 +1,8 @@
 //! Inserting the ops that passes need most.
 
-use accolade_ir_core::{Builder, Context, OpState, Type, ValueId};
+use accolade_ir_core::{Builder, Context, OpId, OpState, Type, ValueId};
 
-use super::{Assign, Declare};
+use super::{Assign, Associate, Declare, EndAssociate};
 use crate::fir::{self, FirType};
 
 /// The type of the first result of an `hlfir.declare`, given the types of its memory and shape: a descriptor if the
@@ -64,4 +64,22 @@ pub fn declare(
 /// An [`Assign`] to insert. Add the flag `temporary_lhs` if `lhs` is new memory, or `realloc` if it is an allocatable.
 pub(crate) fn assignment(rhs: ValueId, lhs: ValueId) -> OpState {
     OpState::new(Assign::KIND).operand(Assign::FIELDS.rhs, rhs).operand(Assign::FIELDS.lhs, lhs)
+}
+
+/// Puts `value` in memory that has the type `address`, and returns the [`Associate`].
+pub fn associate(b: &mut Builder<'_>, value: ValueId, address: Type, shape: Option<ValueId>) -> OpId {
+    let variable = variable_type(b.cx(), address, shape.map(|shape| b.ty(shape)));
+    let state = OpState::new(Associate::KIND)
+        .operand(Associate::FIELDS.source, value)
+        .operands(Associate::FIELDS.shape, shape)
+        .results([variable, address, Type::I1]);
+    b.insert(state)
+}
+
+/// Ends the life of the memory of an [`Associate`] whose type holds no allocatable.
+pub fn end_associate(b: &mut Builder<'_>, associate: OpId) {
+    let (associate, f) = (b.view::<Associate>(associate), EndAssociate::FIELDS);
+    let state = OpState::new(EndAssociate::KIND).operand(f.var, associate.base());
+    let state = state.operand(f.must_free, associate.must_free());
+    b.insert(state);
 }

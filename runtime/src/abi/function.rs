@@ -79,6 +79,10 @@ functions! {
     CONSTANT = accolade_constant(Descriptor) -> Address;
     /// `(handle)`: the call with that argument has returned.
     END_CONSTANT = accolade_end_constant(Address);
+    /// `(address)`: a function is about to put its array result there.
+    RESULT = accolade_result(Address);
+    /// `(site, data)`: that result has been assigned to this variable.
+    END_RESULT = accolade_end_result(Address, Descriptor);
     /// `(descriptor)`: a declared variable has been allocated.
     ALLOCATED = accolade_allocated(Address);
     /// `(descriptor)`: a declared variable is about to be deallocated.

@@ -149,7 +149,7 @@ pointer_routines! {
     "detach_finalize" => Clause::DETACH.with(Clause::FINALIZE),
 }
 
-fn is_present(variable: Variable) -> i32 {
+pub(super) fn is_present(variable: Variable) -> i32 {
     let is_mapped = || {
         with_environment(|environment| {
             environment.follow_allocations()?;

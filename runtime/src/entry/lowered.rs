@@ -2,15 +2,16 @@
 //!
 //! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing.
 
+use super::data_routines::is_present;
 use super::device_routines::{acc_init_device, acc_set_device_num, acc_shutdown_device};
 use crate::abi::{Clause, Setting, device_kind};
-use crate::constants;
 use crate::data::Variable;
 use crate::descriptor::Descriptor;
 use crate::directive::{Directive, KERNEL};
 use crate::process::{self, REGION_KIND, with_environment};
 use crate::queue::{self, Queue};
 use crate::site::{STATEMENT, Site, Text};
+use crate::{constants, results};
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_start(stamp: Text) {
@@ -146,6 +147,26 @@ pub(crate) extern "C" fn accolade_constant(data: Descriptor) -> usize {
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_end_constant(start: usize) {
     constants::remove_argument(start);
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_result(address: usize) {
+    results::begin(address);
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_end_result(site: Site, data: Descriptor) {
+    if !results::end() {
+        return;
+    }
+    let variable = || Variable::direct(Text::new(c"result"), data.whole());
+    // This variable may be the result of the caller.
+    results::note(variable().section.base);
+    if is_present(variable()) != 0 {
+        let mut directive = Directive::begin(site, Queue::Sync);
+        directive.apply(Clause::UPDATE.with(Clause::TO_DEVICE), variable());
+        directive.end();
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,6 +1,5 @@
 //! Constants as actual arguments. flang passes a copy, which the runtime must be told is a constant too.
 
-use accolade_dialects::acc::{Compute, RoutineInfo};
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, Place};
 use accolade_dialects::hlfir;
@@ -14,8 +13,8 @@ use crate::lower::runtime::Runtime;
 /// If `associate` copies a constant for a call that may hand it to a directive: that call, and the copy.
 pub(super) fn argument(associate: hlfir::Associate<'_>) -> Option<(OpId, ValueId)> {
     let unit = associate.unit();
-    let is_device_code = associate.ancestors().any(|op| Compute::of(op).is_some() || RoutineInfo::of(op).is_some());
-    let copy = Some(associate.variable()).filter(|_| is_copy_of_constant(associate) && !is_device_code)?;
+    let copy =
+        Some(associate.variable()).filter(|_| is_copy_of_constant(associate) && !super::is_device_code(*associate))?;
     let is_end =
         |op: &Op<'_>| op.cast::<hlfir::EndAssociate>().is_some_and(|end| associate.results().contains(&end.var()));
     let mut lifetime = std::iter::successors(associate.next(), |op| op.next()).take_while(|op| !is_end(op));

@@ -12,9 +12,11 @@ mod directive;
 mod footprint;
 mod guards;
 mod redeclare;
+mod results;
 pub(crate) mod threads;
 mod variable;
 
+use accolade_dialects::acc::{Compute, RoutineInfo};
 use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit, ValueId};
 pub(super) use variable::describe;
@@ -46,7 +48,12 @@ impl Pass for DataToRuntime {
 }
 
 fn is_lowered(op: Op<'_>, target: &Target) -> bool {
-    directive::is_directive(op) || !target.shares_memory() && api::is_call(op)
+    directive::is_directive(op)
+        || !target.shares_memory() && (api::is_call(op) || op.cast().is_some_and(results::is_assigned))
+}
+
+fn is_device_code(op: Op<'_>) -> bool {
+    op.ancestors().any(|op| Compute::of(op).is_some() || RoutineInfo::of(op).is_some())
 }
 
 fn constant_arguments<'a>(unit: &'a Unit, target: &Target) -> impl Iterator<Item = (OpId, ValueId)> + use<'a> {
@@ -63,6 +70,8 @@ fn lower_unit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Re
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
         if b.op(op).is::<fir::Call>() {
             runtime.announce(b);
+        } else if b.op(op).is::<hlfir::Assign>() {
+            results::assign(b, runtime, op);
         } else {
             directive::lower(b, runtime, op, target)?;
         }
