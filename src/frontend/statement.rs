@@ -187,16 +187,25 @@ impl<'l> Statement<'l> {
         name(rest.strip_prefix("::").unwrap_or(rest))
     }
 
+    /// The type and attributes of a specification, and its list of entities.
+    fn halves(&self) -> (&str, &str) {
+        self.text.split_once("::").unwrap_or_else(|| {
+            let keywords = TYPES.iter().chain(&SPECIFICATIONS);
+            let rest = keywords.filter_map(|keyword| self.text.strip_prefix(keyword)).next().unwrap_or_default();
+            self.text.split_at(self.text.len() - after_kind(rest).len())
+        })
+    }
+
+    /// The names that a specification lists, each with whether this makes it a character, and optional.
+    pub(super) fn entities(&self) -> impl Iterator<Item = (&str, [bool; 2])> {
+        let (head, list) = self.halves();
+        let facts = [head.starts_with("character"), head.split(',').any(|word| word == "optional")];
+        split(list, ',').into_iter().filter_map(move |part| Some((name(&list[part])?, facts)))
+    }
+
     /// The names that a specification gives a shape, and whether each is of assumed rank or type. It may list more.
     pub(super) fn arrays(&self) -> Vec<(&str, bool)> {
-        let (head, list) = match self.text.split_once("::") {
-            Some(halves) => halves,
-            None => {
-                let keywords = TYPES.iter().chain(&SPECIFICATIONS);
-                let rest = keywords.filter_map(|keyword| self.text.strip_prefix(keyword)).next().unwrap_or_default();
-                self.text.split_at(self.text.len() - after_kind(rest).len())
-            }
-        };
+        let (head, list) = self.halves();
         let is_assumed = head.starts_with("type(*)") || head.contains("dimension(..)");
         let entity = |part: Range<usize>| {
             let entity = list[part].rsplit('/').next()?;
@@ -331,7 +340,7 @@ mod tests {
 
     #[test]
     fn a_concurrent_header_has_indices_a_mask_and_locality() {
-        let control = Control::Concurrent { depth: 2, locality: 50..58 };
+        let control = Control::Concurrent { depth: 2, locality: 48..56 };
         let text = "do concurrent (integer :: i=1:n, j=1:n, any(a(1:2) > 0)) local(t)";
         check(text, |statement| assert_eq!(statement.class(), Class::Do(None, control)));
     }

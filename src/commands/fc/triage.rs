@@ -14,13 +14,10 @@ pub(super) fn needs_lowering(job: &Job, mode: Mode) -> bool {
     if mode == Mode::Sanitize || macros.any(|it| uses_openacc(&it)) || !job.input().is_file() {
         return true;
     }
-    // With separate memory the runtime must hear of a declared variable's allocation, and get the pointer to attach.
-    let concerns_runtime = |text: String| {
-        declared::is_recorded_in(&text) || text.contains("=>acc_attach") || text.contains("=>acc_detach")
-    };
     let outline = Outline::of_job(job);
     outline.is_partial
         || uses_openacc(&outline)
         || outline.has_shifts && job.optimises()
-        || mode == Mode::Discrete && reachable(outline.used, &search_folders(job)).any(concerns_runtime)
+        // With separate memory the runtime must hear of a declared variable's allocation.
+        || mode == Mode::Discrete && reachable(outline.used, &search_folders(job)).any(|it| declared::is_recorded_in(&it))
 }

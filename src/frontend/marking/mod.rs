@@ -200,6 +200,9 @@ impl Marking<'_> {
             let insertion = match operand.is_value {
                 true if operand.literal().is_some() => continue,
                 true => Insertion::Marker(Marker::Operand(number), [b"(", &operand.text[..], b")"].concat()),
+                false if self.is_optional_string(&operand.text) => {
+                    Insertion::Marker(Marker::Operand(number), [b"present(", &operand.text[..], b")"].concat())
+                }
                 false if self.is_selector(&operand.text) => {
                     Insertion::Marker(Marker::Operand(number), operand.text.clone())
                 }

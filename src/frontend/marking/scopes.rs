@@ -49,6 +49,8 @@ pub(super) struct Scope<'a> {
     home: usize,
     /// The names that it gives a shape, and whether `associate` refuses each.
     arrays: HashMap<&'a str, bool>,
+    /// The names that it declares, and whether each is a character, and optional.
+    entities: HashMap<&'a str, [bool; 2]>,
     /// The items that are its `declare` directives.
     declares: Vec<usize>,
     /// The directive whose variables last until its end, if one marker can tell where that is.
@@ -73,15 +75,22 @@ impl<'a> Marking<'a> {
     }
 
     fn push_scope(&mut self, sort: Sort, name: Option<&'a str>) {
-        let (home, arrays, declares) = (self.routines.homes.len(), HashMap::new(), Vec::new());
+        let (home, arrays, entities, declares) =
+            (self.routines.homes.len(), HashMap::new(), HashMap::new(), Vec::new());
         self.routines.homes.push((name, None));
-        self.scopes.push(Scope { sort, part: Part::Specification, home, arrays, declares, declared: None });
+        self.scopes.push(Scope { sort, part: Part::Specification, home, arrays, entities, declares, declared: None });
     }
 
     /// Whether `associate` takes the variable: it is no common block, nor of assumed rank or type.
     pub(super) fn is_selector(&self, variable: &[u8]) -> bool {
         let name = String::from_utf8_lossy(variable);
         !name.starts_with('/') && self.scopes.iter().rev().find_map(|it| it.arrays.get(name.trim())) != Some(&true)
+    }
+
+    /// flang refuses such a selector, unless its length is a constant.
+    pub(super) fn is_optional_string(&self, variable: &[u8]) -> bool {
+        let name = String::from_utf8_lossy(variable);
+        self.scopes.iter().rev().find_map(|it| it.entities.get(name.trim())) == Some(&[true, true])
     }
 
     pub(super) fn follow_scopes(&mut self, at: usize, class: &Class<'a>) -> Result<()> {
@@ -101,7 +110,14 @@ impl<'a> Marking<'a> {
                 self.push_scope(Sort::Interface, None);
             }
             Class::TypeDefinition if self.scope().part == Part::Specification => self.push_scope(Sort::Type, None),
-            Class::Specification => self.scope().arrays.extend(statement.arrays()),
+            Class::Specification => {
+                let scope = self.scope();
+                scope.arrays.extend(statement.arrays());
+                for (name, [is_character, is_optional]) in statement.entities() {
+                    let known = scope.entities.entry(name).or_default();
+                    *known = [known[0] || is_character, known[1] || is_optional];
+                }
+            }
             // If this is an assignment after all, it is to another scope's array, and may come before a `declare`.
             Class::Assignment(Some(name)) if !self.scope().arrays.contains_key(name) => self.end_declarations(at),
             Class::Entry => self.entry(at)?,

@@ -48,6 +48,8 @@ pub(super) fn take<'a>(cx: &Context, unit: &mut Unit, table: &'a Table) -> Resul
             }
         };
         let operand = table.operands.get(number).ok_or_else(|| unit.op(op).error("is no marker of this source"))?;
+        let asked = if operand.is_value { None } else { asked_about(unit, value) };
+        let (value, is_variable) = asked.map_or((value, is_variable), |variable| (variable, true));
         operands.insert(number, Resolved { value, is_variable, loc: located(unit.op(op), &operand.place) });
         erase_marker(unit, op, Some(value));
     }
@@ -109,6 +111,12 @@ fn selector(unit: &Unit, marker: OpId) -> (ValueId, bool) {
         }
     }
     (value, false)
+}
+
+/// The variable of `present(variable)`.
+fn asked_about(unit: &Unit, answer: ValueId) -> Option<ValueId> {
+    let enquiry = unit.defining::<fir::IsPresent>(unit.defining::<fir::Convert>(answer)?.value())?;
+    Some(unit.defining::<hlfir::Declare>(enquiry.argument())?.variable())
 }
 
 /// Erases the `enter data` directive that follows a marker, and returns its variable.

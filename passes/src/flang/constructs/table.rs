@@ -24,7 +24,7 @@ pub enum Marker {
     Body(usize),
     /// Where a construct, or the scope of a `declare`, ends. A loop needs none.
     End(usize),
-    /// Its selector is the operand.
+    /// Its selector is the operand, or for a variable that is optional, perhaps `present` of it.
     Operand(usize),
     /// For what cannot be a selector: the operand is in the `enter data create` directive that follows.
     Mapped(usize),
