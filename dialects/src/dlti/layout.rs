@@ -59,12 +59,12 @@ impl DataLayout {
     }
 
     /// The distance between neighbours in an array of a number, vector or `!llvm.ptr` type; `None` for any other.
-    pub(crate) fn size(&self, cx: &Context, ty: Type) -> Option<u64> {
+    pub fn size(&self, cx: &Context, ty: Type) -> Option<u64> {
         Some(self.size_and_align(cx, ty)?.0)
     }
 
     /// The alignment of such a type.
-    pub(crate) fn align(&self, cx: &Context, ty: Type) -> Option<u64> {
+    pub fn align(&self, cx: &Context, ty: Type) -> Option<u64> {
         Some(self.size_and_align(cx, ty)?.1)
     }
 

@@ -102,7 +102,7 @@ pub fn ref_type(cx: &Context, pointee: Type) -> Type {
 }
 
 /// `!fir.heap<pointee>`.
-pub(crate) fn heap_type(cx: &Context, pointee: Type) -> Type {
+pub fn heap_type(cx: &Context, pointee: Type) -> Type {
     FirType::Heap(pointee).intern(cx)
 }
 
