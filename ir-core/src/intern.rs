@@ -42,8 +42,8 @@ impl<T: PartialEq> Interner<T> {
         self.rows.count()
     }
 
-    /// The id of the row that `matches` the key, which `make` turns into a new row if there is none. `matches` must agree
-    /// with comparing that row.
+    /// The id of the row that `matches` the key, which `make` turns into a new row if there is none. `matches` must
+    /// agree with comparing that row.
     pub(crate) fn intern<K: Hash>(
         &self,
         key: K,
@@ -55,7 +55,8 @@ impl<T: PartialEq> Interner<T> {
         NonZeroU32::MIN.saturating_add(row)
     }
 
-    /// The row for `hash`, if it is the one that `matches`. One whose hash collided is left for [`Interner::add`] to find.
+    /// The row for `hash`, if it is the one that `matches`. One whose hash collided is left for [`Interner::add`] to
+    /// find.
     fn find(&self, hash: u64, matches: &dyn Fn(&T) -> bool) -> Option<u32> {
         let (slot, tag) = (hash as usize % RECENT_SLOTS, (hash >> 32) as u32);
         let is_wanted = |&row: &u32| self.rows.get(row as usize).is_some_and(matches);

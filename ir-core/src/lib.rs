@@ -1,8 +1,9 @@
 //! MLIR in columnar tables, with a parallel reader, writer and verifier.
 //!
 //! A [`Module`] is a list of [`Unit`]s, one for each top-level op, and a [`Context`] of interned [`Type`]s and
-//! [`Attr`]s. A unit owns the tables of its ops, values, attributes, blocks and regions, so threads can change different
-//! units without a lock. Query a unit through [`Op`] views, and change it through its own methods or a [`Builder`].
+//! [`Attr`]s. A unit owns the tables of its ops, values, attributes, blocks and regions, so threads can change
+//! different units without a lock. Query a unit through [`Op`] views, and change it through its own methods or a
+//! [`Builder`].
 //!
 //! Types and attributes are interned by many threads at once, so their ids depend on scheduling: never order output by
 //! them. A method that takes `&self` may fill a cache or intern a value, but never changes the IR.

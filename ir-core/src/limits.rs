@@ -1,6 +1,7 @@
 //! How large and how deep an input may be.
 
-/// The deepest nesting of regions, and separately of types and attributes. A chain of `else if` nests one region a link.
+/// The deepest nesting of regions, and separately of types and attributes. A chain of `else if` nests one region a
+/// link.
 pub const MAX_NESTING: u32 = 1024;
 
 /// The most bytes that one type or attribute may spell once its aliases and records are expanded.

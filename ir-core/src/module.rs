@@ -56,8 +56,8 @@ impl Module {
         crate::verify::verify_module(self, false)
     }
 
-    /// Like [`Module::verify`], but only for what was edited since it was read: the blocks, branches and dominance of those
-    /// units, and the rules of those ops.
+    /// Like [`Module::verify`], but only for what was edited since it was read: the blocks, branches and dominance of
+    /// those units, and the rules of those ops.
     #[doc(hidden)]
     pub fn verify_edits(&self) -> Vec<Diagnostic> {
         crate::verify::verify_module(self, true)

@@ -6,10 +6,12 @@ use crate::schema::{Field, group_range};
 use crate::unit::AttrKey;
 use crate::{AsName, Attr, BlockId, Context, Loc, Op, OpKind, RegionId, Type, ValueId};
 
-/// The parts of an op that does not exist yet. Groups go by their [`Name`](crate::Name)s, and may be filled in any order.
+/// The parts of an op that does not exist yet. Groups go by their [`Name`](crate::Name)s, and may be filled in any
+/// order.
 ///
 /// Passes chain the methods that take `self`, and hand the result to a [`Builder`](crate::Builder); the hand-written
-/// parts of a reader call the `add_` and `set_` methods. Naming a group that the op does not declare is a bug and panics.
+/// parts of a reader call the `add_` and `set_` methods. Naming a group that the op does not declare is a bug and
+/// panics.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct OpState {

@@ -1,7 +1,7 @@
 //! The OpenACC runtime that programs built by Accolade link.
 //!
-//! Programs reach it through C entry points only, which [`abi`] describes. With the default feature `library`, the crate
-//! also holds the runtime itself, and the `files` that a compiler driver installs: the static library, and the
+//! Programs reach it through C entry points only, which [`abi`] describes. With the default feature `library`, the
+//! crate also holds the runtime itself, and the `files` that a compiler driver installs: the static library, and the
 //! interfaces for Fortran and C.
 
 pub mod abi;

@@ -1,8 +1,8 @@
 //! The array results of the function calls that are under way.
 //!
-//! A compiler may build the result of `x = f()` in `x` itself, as nvfortran does. If `x` is present and `f` computes its
-//! result on the device, only the device's `x` then gets the value; with a temporary, only the host's does. Programs rely
-//! on either, so here both get it.
+//! A compiler may build the result of `x = f()` in `x` itself, as nvfortran does. If `x` is present and `f` computes
+//! its result on the device, only the device's `x` then gets the value; with a temporary, only the host's does.
+//! Programs rely on either, so here both get it.
 
 use std::cell::RefCell;
 

@@ -30,7 +30,8 @@ impl<'a> Log<'a> {
         Self { source, copy: source, operands: &[] }
     }
 
-    /// Has `run` run the command, and writes its messages to `out`. Fails on every error, though flang goes on after some.
+    /// Has `run` run the command, and writes its messages to `out`. Fails on every error, though flang goes on after
+    /// some.
     pub(crate) fn run(
         &self,
         mut command: Command,

@@ -14,8 +14,8 @@ impl<F: 'static> Analysis for Ends<F> {
     }
 }
 
-/// The last of `start`, its `source`, the source of that, and so on. In unreachable code that may be a circle, which ends
-/// where it closes.
+/// The last of `start`, its `source`, the source of that, and so on. In unreachable code that may be a circle, which
+/// ends where it closes.
 ///
 /// Each link is followed once until the unit is next edited, so `source` must capture nothing.
 pub fn chain_end<F: Fn(&Unit, ValueId) -> Option<ValueId> + 'static>(

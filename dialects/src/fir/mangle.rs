@@ -2,7 +2,8 @@
 //!
 //! After `_Q` come the scopes from the outside in, and then the entity. Each is a tag in capitals and a name in lower
 //! case: `_QMgridFstepEdt` is the variable (`E`) `dt` in the procedure (`F`) `step` of the module (`M`) `grid`. `S`
-//! tags a submodule, `P` a procedure, `T` a derived type, `EC` a named constant, and `Q` what has no name in the source.
+//! tags a submodule, `P` a procedure, `T` a derived type, `EC` a named constant, and `Q` what has no name in the
+//! source.
 
 const PREFIX: &str = "_Q";
 const GENERATED: &str = "_QQ";

@@ -1,7 +1,7 @@
 //! LLVM's spelling of everyday `f32` and `f64` numbers, without the allocating big integers of the general routine.
 //!
-//! The digits are not the correctly rounded ones: LLVM first cuts the exact decimal down to about the wanted length, and
-//! only then rounds, which is why 0.7 is `0.69999999999999996`.
+//! The digits are not the correctly rounded ones: LLVM first cuts the exact decimal down to about the wanted length,
+//! and only then rounds, which is why 0.7 is `0.69999999999999996`.
 
 use std::fmt::Write;
 

@@ -197,8 +197,8 @@ impl OpSpec {
         self
     }
 
-    /// Adds rules that look only at the op's attributes and at the groups and types of its operands and results. They run
-    /// after the declared ones, and only once for ops that are alike in those.
+    /// Adds rules that look only at the op's attributes and at the groups and types of its operands and results. They
+    /// run after the declared ones, and only once for ops that are alike in those.
     pub const fn verify_parts(mut self, verify: fn(Op<'_>) -> Result<()>) -> Self {
         self.verify_parts = Some(verify);
         self
@@ -211,8 +211,8 @@ impl OpSpec {
         self
     }
 
-    /// Suggests names for results, without the `%`. A named result starts a group that takes in the unnamed ones after it.
-    /// The name of a [`Traits::CONSTANT`] may depend only on its attributes and its type.
+    /// Suggests names for results, without the `%`. A named result starts a group that takes in the unnamed ones after
+    /// it. The name of a [`Traits::CONSTANT`] may depend only on its attributes and its type.
     pub const fn name_results(mut self, name_results: NameResults) -> Self {
         self.name_results = Some(name_results);
         self

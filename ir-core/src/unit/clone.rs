@@ -40,7 +40,8 @@ impl Unit {
         Copier::run(self, None, mapping, |copier| copier.op(op, point))
     }
 
-    /// Copies an op of another unit of the same module to `point`. `mapping` must cover the values it uses from outside.
+    /// Copies an op of another unit of the same module to `point`. `mapping` must cover the values it uses from
+    /// outside.
     pub(crate) fn import_op(&mut self, op: Op<'_>, point: Point, mapping: &mut Mapping) -> OpId {
         Copier::run(self, Some(op.unit()), mapping, |copier| copier.op(op.id(), point))
     }
@@ -61,8 +62,8 @@ impl Unit {
         Copier::run(self, Some(source), &mut Mapping::default(), copy_all);
     }
 
-    /// Copies the blocks of another unit's region `from` to the end of `to`. Block arguments that `mapping` covers are left
-    /// out.
+    /// Copies the blocks of another unit's region `from` to the end of `to`. Block arguments that `mapping` covers are
+    /// left out.
     pub fn import_region(&mut self, source: &Self, from: RegionId, to: RegionId, mapping: &mut Mapping) {
         Copier::run(self, Some(source), mapping, |copier| copier.region(from, to, true));
     }

@@ -1,7 +1,7 @@
 //! The tables of one top-level op. Only this module touches their columns.
 //!
-//! Ops, values, attributes, blocks and regions each have a table: a [`SlotMap`](slotmap::SlotMap) from keys to rows, and
-//! a `Vec` for each column. Rows are only ever added, so erasing frees a key and leaves its row unused. Inside this
+//! Ops, values, attributes, blocks and regions each have a table: a [`SlotMap`](slotmap::SlotMap) from keys to rows,
+//! and a `Vec` for each column. Rows are only ever added, so erasing frees a key and leaves its row unused. Inside this
 //! module rows refer to each other directly; all other code holds keys, and keeps side tables in `SecondaryMap`s.
 //!
 //! Every edit counts in the unit's revision, which ends the life of its cached analyses, and marks the op for the
@@ -44,8 +44,8 @@ use use_lists::UseLists;
 
 /// One top-level op and all that it holds. Top-level ops that share SSA values sit in one unit.
 ///
-/// An id means something only to the unit that issued it: those of different units can be equal. Using the id of what was
-/// erased panics. Every edit costs what it touches, whatever the size of the unit.
+/// An id means something only to the unit that issued it: those of different units can be equal. Using the id of what
+/// was erased panics. Every edit costs what it touches, whatever the size of the unit.
 #[derive(Clone)]
 pub struct Unit {
     cx: Context,
@@ -98,7 +98,8 @@ impl Unit {
         unit
     }
 
-    /// Moves what was read from `text_len` bytes into tables that fit it, and keeps the capacity here for the next unit.
+    /// Moves what was read from `text_len` bytes into tables that fit it, and keeps the capacity here for the next
+    /// unit.
     pub(crate) fn take_fitted(&mut self, text_len: usize) -> Self {
         let has_built_uses = self.edited_ops().any(|op| !op.operands().is_empty());
         let fitted = Self {

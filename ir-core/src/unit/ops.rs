@@ -34,8 +34,8 @@ impl Unit {
         self.ops.keys.contains(op)
     }
 
-    /// Makes the op that `state` describes, at `point`. Attributes and regions that it must have and that `state` leaves
-    /// out get their defaults and are empty.
+    /// Makes the op that `state` describes, at `point`. Attributes and regions that it must have and that `state`
+    /// leaves out get their defaults and are empty.
     pub fn insert(&mut self, point: Point, mut state: OpState) -> OpId {
         let op = self.create(&mut state);
         self.attach(op, point);

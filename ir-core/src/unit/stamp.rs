@@ -25,8 +25,8 @@ impl Unit {
         self.pools.labels.len() < Held::MOST_LABEL_BYTES
     }
 
-    /// Makes an op at the end of `block`, which stands at `offset` in the text. Each of `labels` must be printable ASCII
-    /// that needs no escapes, and at most 255 bytes long.
+    /// Makes an op at the end of `block`, which stands at `offset` in the text. Each of `labels` must be printable
+    /// ASCII that needs no escapes, and at most 255 bytes long.
     #[inline]
     pub(crate) fn stamp<'l>(
         &mut self,

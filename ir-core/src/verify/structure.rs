@@ -1,7 +1,7 @@
 //! Blocks, branches and dominance, in one walk.
 //!
-//! Blocks are visited down their dominator tree, and each is open until the end of its subtree. A value is visible if its
-//! block is open and has got past it, so checking an operand takes constant time.
+//! Blocks are visited down their dominator tree, and each is open until the end of its subtree. A value is visible if
+//! its block is open and has got past it, so checking an operand takes constant time.
 
 use super::declared::{check_parent, minds_surroundings};
 use crate::dominance::dominator_tree;
@@ -28,8 +28,8 @@ enum Flow {
 
 pub(super) struct Verifier<'f> {
     verdicts: Verdicts<'f>,
-    /// Whether to trust the parts of the ops that were not moved or changed, and all their rules if they hold and end no
-    /// block.
+    /// Whether to trust the parts of the ops that were not moved or changed, and all their rules if they hold and end
+    /// no block.
     only_edited: bool,
     /// By the row of each block.
     sights: Vec<Sight>,

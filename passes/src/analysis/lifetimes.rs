@@ -34,7 +34,8 @@ impl DeclareLifetime {
         lifetime
     }
 
-    /// Spreads the fates backwards from the exits and from the blocks that leave the region. Each changes at most twice.
+    /// Spreads the fates backwards from the exits and from the blocks that leave the region. Each changes at most
+    /// twice.
     fn trace_back(&mut self, unit: &Unit, region: RegionId) {
         let (mut predecessors, mut pending) = (SparseMap::<BlockId, Vec<BlockId>>::default(), Vec::new());
         for block in unit.blocks(region) {

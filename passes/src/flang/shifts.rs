@@ -1,8 +1,9 @@
 //! Keeps a fault of flang's own out of `cshift` and `eoshift`.
 //!
-//! When it optimises, flang expands them into loops whose index arithmetic is marked as never wrapping *unsigned*, though
-//! it negates and adds shifts of either sign. LLVM may then compute any index at all, and does once it has unrolled a
-//! loop. The marks exist only in FIR, so such a module goes through flang's lowering of HLFIR, and then through this pass.
+//! When it optimises, flang expands them into loops whose index arithmetic is marked as never wrapping *unsigned*,
+//! though it negates and adds shifts of either sign. LLVM may then compute any index at all, and does once it has
+//! unrolled a loop. The marks exist only in FIR, so such a module goes through flang's lowering of HLFIR, and then
+//! through this pass.
 
 use accolade_dialects::arith::{Overflow, Overflowing};
 use accolade_dialects::hlfir;

@@ -58,8 +58,8 @@ fn bookmark(b: &mut Builder<'_>) -> OpId {
     b.defining_op(constant).expect("a constant is an op").id()
 }
 
-/// Gives `memory` an attribute for all its uses, and returns its new name. Declaring the first byte is enough, and needs
-/// no shape.
+/// Gives `memory` an attribute for all its uses, and returns its new name. Declaring the first byte is enough, and
+/// needs no shape.
 pub(crate) fn declare_as(b: &mut Builder<'_>, memory: ValueId, flag: VariableFlags) -> ValueId {
     let (cx, ty, uses) = (b.cx(), b.ty(memory), b.uses(memory).collect::<Vec<_>>());
     let first_byte = build::convert(b, memory, fir::ref_type(cx, Type::I8));

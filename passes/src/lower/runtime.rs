@@ -7,8 +7,8 @@ use accolade_runtime::abi::function::{AT, Function, GLOBAL, ON_DEVICE, Parameter
 
 use crate::{Placement, Task};
 
-/// The attributes of a function that only asks where its thread is. LLVM can then take it out of the loop that a routine
-/// is inlined in, and vectorise that.
+/// The attributes of a function that only asks where its thread is. LLVM can then take it out of the loop that a
+/// routine is inlined in, and vectorise that.
 const ENQUIRY: [(Name<Attr>, &str); 2] = [
     (llvm::Func::FIELDS.passthrough, r#"["nounwind", "willreturn", "speculatable"]"#),
     (

@@ -1,4 +1,5 @@
-//! What a pass is given: a way to work on all units at once, a place for diagnostics, and what earlier passes installed.
+//! What a pass is given: a way to work on all units at once, a place for diagnostics, and what earlier passes
+//! installed.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -90,8 +91,8 @@ impl PassContext {
         self.check().map(|()| results)
     }
 
-    /// A quicker [`PassContext::edit_units`] for work that visits most ops, and neither looks up nor adds symbols. `edit`
-    /// gets the unit, its [roots](Task::roots) and an arena. Returns a result for every unit, selected or not.
+    /// A quicker [`PassContext::edit_units`] for work that visits most ops, and neither looks up nor adds symbols.
+    /// `edit` gets the unit, its [roots](Task::roots) and an arena. Returns a result for every unit, selected or not.
     pub(crate) fn edit_roots<T: Default + Send>(
         &mut self,
         module: &mut Module,
@@ -112,7 +113,8 @@ impl PassContext {
     }
 }
 
-/// Calls `edit` on all cores with each unit, its position and an empty arena. The results keep the order of the positions.
+/// Calls `edit` on all cores with each unit, its position and an empty arena. The results keep the order of the
+/// positions.
 fn edit_each<T: Send>(units: Vec<(usize, &mut Unit)>, edit: impl Fn(usize, &mut Unit, &Bump) -> T + Sync) -> Vec<T> {
     let results: Vec<_> = units.iter().map(|_| Mutex::new(None)).collect();
     share_out(units, &|number, position, unit, scratch| {

@@ -117,7 +117,8 @@ impl Pipeline {
         self
     }
 
-    /// Runs the passes on a verified module, on the threads of the current rayon pool. Returns their warnings and remarks.
+    /// Runs the passes on a verified module, on the threads of the current rayon pool. Returns their warnings and
+    /// remarks.
     ///
     /// # Errors
     /// All diagnostics up to the end of the pass that failed. The module may then be half changed.

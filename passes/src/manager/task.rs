@@ -75,7 +75,8 @@ impl<'a> Task<'a> {
         self.roots().flat_map(Op::walk)
     }
 
-    /// Collects `items` in the task's arena. The list borrows neither the task nor the unit, so a loop over it may edit.
+    /// Collects `items` in the task's arena. The list borrows neither the task nor the unit, so a loop over it may
+    /// edit.
     pub fn list<T>(&self, items: impl IntoIterator<Item = T>) -> List<'a, T> {
         List::from_iter_in(items, self.scratch)
     }

@@ -59,7 +59,8 @@ fn refuse(path: &Path, message: &str) -> Diagnostic {
 }
 
 impl Inputs {
-    /// Gives each file's prepared module to `digest`, and all the results to `conclude`. Returns `None` after reporting errors.
+    /// Gives each file's prepared module to `digest`, and all the results to `conclude`. Returns `None` after reporting
+    /// errors.
     pub(crate) fn process<T: Send, R: Send>(
         &self,
         target: &Target,

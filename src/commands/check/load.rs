@@ -124,7 +124,8 @@ impl Workspace {
             job,
             toolchain: &self.tools,
             scratch: &scratch,
-            // flang writes modules to its working folder, and looks there first: the user's may hold another compiler's.
+            // flang writes modules to its working folder, and looks there first: the user's may hold another
+            // compiler's.
             folder: &folder,
             run: &|mut command| toolchain::run(&mut command),
             warns_of_extensions: false,

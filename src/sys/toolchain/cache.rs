@@ -1,5 +1,5 @@
-//! Folders of generated files that are kept between runs. What is in them ends up in the user's programs, so one is used
-//! only if nobody else can have written it and its checksum holds.
+//! Folders of generated files that are kept between runs. What is in them ends up in the user's programs, so one is
+//! used only if nobody else can have written it and its checksum holds.
 
 use std::fs::{self, DirBuilder, File};
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -1,6 +1,7 @@
 //! Random OpenACC programs, an independent model that runs them, and the properties that the passes must keep.
 //!
-//! A [`Program`] comes from proptest or from any bytes, so that the same [`properties`] serve `cargo test` and a fuzzer:
+//! A [`Program`] comes from proptest or from any bytes, so that the same [`properties`] serve `cargo test` and a
+//! fuzzer:
 //!
 //! ```
 //! use accolade_generator::{Program, properties};

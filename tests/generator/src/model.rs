@@ -249,7 +249,8 @@ impl Machine<'_> {
     fn entry(&mut self, op: Op<'_>, frame: &Frame) -> Outcome<Value> {
         let (section, memory) = (frame.section(op, op.operands()[0]), &mut self.state.memory);
         let any_user = |test: &dyn Fn(Op<'_>) -> bool| op.unit().users(op.result()).any(test);
-        // The clauses of one construct act together, so an implicit `present` may stand for the explicit clause beside it.
+        // The clauses of one construct act together, so an implicit `present` may stand for the explicit clause beside
+        // it.
         let is_sibling = |other: Op<'_>| other != op && other.operands().first() == op.operands().first();
         let has_sibling =
             |user: Op<'_>| user.operands().iter().filter_map(|&value| op.unit().defining_op(value)).any(is_sibling);

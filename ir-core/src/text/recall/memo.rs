@@ -21,8 +21,8 @@ pub(super) type Chunk = [u8; 32];
 
 /// Numbers up to [`MOST_BYTES`] under keys of one to [`LONGEST_KEY`] chunks.
 ///
-/// A look-up is mostly spent waiting for memory. One word leads both to the key and, through the number, to whatever the
-/// caller keeps for it, so those two waits overlap.
+/// A look-up is mostly spent waiting for memory. One word leads both to the key and, through the number, to whatever
+/// the caller keeps for it, so those two waits overlap.
 #[derive(Default)]
 pub(super) struct Memo {
     /// Open addressing, at most half full.
@@ -65,8 +65,8 @@ fn tag(key: &[Chunk]) -> usize {
     key.len() << HASH_BITS | (hasher.finish() >> (u64::BITS - HASH_BITS)) as usize
 }
 
-/// Makes room for `len` more items in a store of at most [`MOST_BYTES`], or says that it is full. It grows in few steps,
-/// since each leaves a hole in the heap.
+/// Makes room for `len` more items in a store of at most [`MOST_BYTES`], or says that it is full. It grows in few
+/// steps, since each leaves a hole in the heap.
 pub(super) fn reserve<T>(store: &mut Vec<T>, len: usize) -> bool {
     let steps = [MOST_BYTES / 32, MOST_BYTES].map(|bytes| bytes / size_of::<T>());
     let room = steps.into_iter().find(|&room| store.len() + len <= room);

@@ -1,7 +1,8 @@
 //! Writing an op from memory when one like it has been written before.
 //!
-//! The text of an op with no regions or successors depends only on its kind, its attributes, and the groups and types of
-//! its operands and results. Ops that agree in those, labels apart, share a template with gaps for operands and labels.
+//! The text of an op with no regions or successors depends only on its kind, its attributes, and the groups and types
+//! of its operands and results. Ops that agree in those, labels apart, share a template with gaps for operands and
+//! labels.
 
 use std::ops::Range;
 

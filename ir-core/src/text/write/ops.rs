@@ -47,7 +47,8 @@ impl<'a> Writer<'a> {
         )
     }
 
-    /// Writes `prefix` (`" "` or `" attributes "`) and the attributes of `op`, unless all are `elided` or have their default.
+    /// Writes `prefix` (`" "` or `" attributes "`) and the attributes of `op`, unless all are `elided` or have their
+    /// default.
     pub fn attr_dict(&mut self, op: Op<'_>, prefix: &str, elided: &[&str]) -> &mut Self {
         let mut entries = unspelled_attrs(op, 0);
         entries.retain(|(name, _)| !elided.contains(name));

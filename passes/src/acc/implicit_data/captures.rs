@@ -39,7 +39,8 @@ impl<'a> Search<'a> {
         Self { construct, inner_blocks, seen: value_table(unit), captures: List::new_in(scratch) }
     }
 
-    /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its regions.
+    /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its
+    /// regions.
     pub(super) fn captures(&mut self, construct: Op<'_>) -> List<'a, Capture<'a>> {
         self.construct = construct.id();
         self.visit_regions(construct);

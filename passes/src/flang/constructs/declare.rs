@@ -1,6 +1,7 @@
 //! Building `declare` directives (OpenACC 3.3, section 2.13).
 //!
-//! The variables of a module and of common blocks are on the device for the whole run. Any other is there for its scope.
+//! The variables of a module and of common blocks are on the device for the whole run. Any other is there for its
+//! scope.
 
 use accolade_dialects::acc::declare::{self, GlobalSpec, Hook};
 use accolade_dialects::acc::{BoundsSpec, DataClause, DeclareAction, DeclareAttr, Section};
@@ -136,7 +137,8 @@ fn constant_bounds(b: &mut Builder<'_>, (first, last): (i64, i64)) -> ValueId {
     BoundsSpec { lower, upper, ..Default::default() }.build(b)
 }
 
-/// The variables of a module's `declare` directives that are no globals, by the names that internal procedures also use.
+/// The variables of a module's `declare` directives that are no globals, by the names that internal procedures also
+/// use.
 pub(super) fn declared_locals(module: &Module) -> HashSet<String> {
     let declarations = module.units().par_iter().flat_map_iter(Unit::scan::<hlfir::Declare>);
     declarations.filter(|it| DeclareAttr::of(**it).is_some()).map(|it| it.uniq_name().to_owned()).collect()

@@ -1,5 +1,5 @@
-//! Drops the clauses that `acc-implicit-data`, like LLVM's, adds to flang's IR though OpenACC implies none (3.3, section
-//! 2.6.2).
+//! Drops the clauses that `acc-implicit-data`, like LLVM's, adds to flang's IR though OpenACC implies none (3.3,
+//! section 2.6.2).
 //!
 //! - `firstprivate` of a scalar that a visible clause covers: one on its common block, or a `declare` of a global, of a
 //!   host procedure's variable, or in a procedure that may `stop`.

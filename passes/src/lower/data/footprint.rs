@@ -112,7 +112,8 @@ impl Footprint {
     }
 
     /// Whether the construct gives the same results on the host's data as on a new copy that `clause` makes: it is a
-    /// `copy`, or a `copyin` of what stays as it is. Data that holds descriptors needs a copy for them to be attached in.
+    /// `copy`, or a `copyin` of what stays as it is. Data that holds descriptors needs a copy for them to be attached
+    /// in.
     pub(super) fn can_work_in_place(&self, clause: &Clause<'_>) -> bool {
         let (unit, variable) = (clause.entry.unit(), clause.entry.var());
         let (cx, ty) = (unit.cx(), unit.ty(variable));

@@ -44,8 +44,8 @@ fn describe_directly(b: &mut Builder<'_>, variable: ValueId) -> Option<ValueId> 
     Some(embox(b, variable, shape, if has_length { &[] } else { &lengths }))
 }
 
-/// A common block that has initial values, as the bytes that other files take it for. Its padding is among its `members`,
-/// whose sizes are the same on every 64-bit target.
+/// A common block that has initial values, as the bytes that other files take it for. Its padding is among its
+/// `members`, whose sizes are the same on every 64-bit target.
 fn as_bytes(b: &mut Builder<'_>, block: ValueId, members: &[Type]) -> Option<ValueId> {
     let (cx, layout) = (b.cx(), DataLayout::default());
     let add = |sum: i64, &member: &Type| sum.checked_add_unsigned(fir::size_of(cx, &layout, member)?);

@@ -1,8 +1,8 @@
 //! The Fortran source of a module that declares what one of gfortran's does, and has no code of its own.
 //!
 //! This covers what MPI's modules hold: integer and logical constants, plain types, variables that are shared by name,
-//! and procedures that take addresses. The two compilers lay out descriptors differently, so a module that passes any is
-//! not translated.
+//! and procedures that take addresses. The two compilers lay out descriptors differently, so a module that passes any
+//! is not translated.
 
 use std::collections::HashMap;
 

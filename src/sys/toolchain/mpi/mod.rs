@@ -63,7 +63,8 @@ fn readable_copy(folder: &Path, toolchain: &Toolchain) -> Result<Option<PathBuf>
     toolchain.cache.folder("mpi", (REVISION, &modules, &header, toolchain.flang.identity()), fill).map(Some)
 }
 
-/// Open MPI's header without the generic `MPI_Sizeof`, whose forms for 16-byte reals flang refuses. The modules have it.
+/// Open MPI's header without the generic `MPI_Sizeof`, whose forms for 16-byte reals flang refuses. The modules have
+/// it.
 fn without_sizeof(header: &str) -> Option<String> {
     let is_sizeof = |line: &&str| line.trim() == "include 'mpif-sizeof.h'";
     header

@@ -37,6 +37,7 @@ impl<'a> Summarizer<'a> {
     /// Returns `None` if `name` is no routine of the API.
     pub(super) fn call_api(&mut self, op: Op<'a>, name: &str, arguments: &[ValueId]) -> Option<()> {
         let routine = name.strip_prefix("accolade_").or_else(|| name.strip_prefix("acc_"))?;
+        let routine = &*routine.replace("_untyped", "");
         if let Some(&(_, keyword, action)) = DATA_ROUTINES.iter().find(|(stem, ..)| {
             let suffix = routine.strip_prefix(stem).map(|suffix| suffix.trim_end_matches(['4', '8']));
             matches!(suffix, Some("" | "_async"))
