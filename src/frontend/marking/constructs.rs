@@ -35,6 +35,8 @@ impl Marking<'_> {
     /// `operands` is the number of the directive's first operand.
     pub(super) fn executable_directive(&mut self, at: usize, mut written: Written, operands: usize) -> Result<()> {
         self.check_nothing_awaited(at)?;
+        // The first executable directive also brings in the operands of the scope's `declare`.
+        let operands = operands..self.table.operands.len();
         self.start_execution(at)?;
         self.just_closed.clear();
         let (gap, name) = (self.gap_before_hints(at), written.name);
@@ -218,7 +220,7 @@ impl Marking<'_> {
                     self.edits.erase(chars[locality.start - 1].offset + 1..chars[locality.end - 1].offset + 1);
                     let is_new = |(_, new): &(_, Clause)| !clauses.iter().any(|(_, old)| is_same_copy(old, new));
                     clauses.extend(more.into_iter().filter(is_new).collect::<Vec<_>>());
-                    self.insert_operands(gap, operands, at);
+                    self.insert_operands(gap, operands..self.table.operands.len(), at);
                 }
                 *depth
             }

@@ -7,7 +7,7 @@ mod edits;
 mod scopes;
 
 use std::ffi::OsStr;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -194,9 +194,9 @@ impl Marking<'_> {
         self.edits.insert(gap, Insertion::Marker(marker, b"0".into()), self.items[at].offset());
     }
 
-    /// Inserts the markers of the operands from `first` on.
-    fn insert_operands(&mut self, gap: Gap, first: usize, at: usize) {
-        for (number, operand) in self.table.operands.iter().enumerate().skip(first) {
+    /// Inserts the markers of the operands with these numbers.
+    fn insert_operands(&mut self, gap: Gap, numbers: Range<usize>, at: usize) {
+        for (number, operand) in numbers.clone().zip(&self.table.operands[numbers]) {
             let insertion = match operand.is_value {
                 true if operand.literal().is_some() => continue,
                 true => Insertion::Marker(Marker::Operand(number), [b"(", &operand.text[..], b")"].concat()),

@@ -248,7 +248,7 @@ impl<'a> Marking<'a> {
         for &at in &items {
             let operands = self.table.operands.len();
             clauses.extend(self.items[at].parse(&mut self.parser())?.into_iter().flat_map(|written| written.clauses));
-            self.insert_operands(gap, operands, at);
+            self.insert_operands(gap, operands..self.table.operands.len(), at);
         }
         let Some(&at) = items.first() else { return Ok(None) };
         let number = self.add(kind, at, clauses);
