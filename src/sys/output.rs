@@ -32,7 +32,7 @@ impl Output {
             // Some file systems have no permissions to keep.
             _ = file.set_permissions(replaced.permissions());
         }
-        Ok(Self { file: file, pending: Some((temporary, destination)) })
+        Ok(Self { file, pending: Some((temporary, destination)) })
     }
 
     /// The file to write to. It has no buffer.
