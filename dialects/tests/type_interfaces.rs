@@ -134,7 +134,7 @@ fn only_copies_on_the_heap_are_destroyed() {
 #[test]
 fn refusals_give_the_reason() {
     for (ty, purpose, reason) in [
-        ("!fir.class<!fir.type<t{x:f32}>>", SUM, "its dynamic type is not known"),
+        ("!fir.box<none>", Purpose::Private, "its dynamic type is not known"),
         ("!fir.ref<!fir.array<?xf32>>", Purpose::Private, "neither its type nor a descriptor tells its extents"),
         (
             "!fir.ref<!fir.type<t{x:!fir.box<!fir.heap<f32>>}>>",
