@@ -45,13 +45,21 @@ pub fn complete(target: &Target) -> Pipeline {
 /// Lowers a [prepared](prepare) module to calls of the runtime, and to OpenMP or plain loops.
 pub fn lower(target: &Target) -> Pipeline {
     let mut pipeline = starting_with(target);
-    // The dependence analysis needs the variables that the data passes hide behind calls.
+    let declare = [acc::offload::implicit_routine::PASS, host::bind::PASS, lower::declare::PASS];
+    let loops = [host::recipes::PASS, host::loops::PASS];
     if target.has_threads() {
-        pipeline.add(&[host::schedule::PASS, host::reductions::PASS]);
+        // The analyses and the outlining need the variables that the data pass hides behind calls.
+        pipeline.add(&[lower::arrays::PASS, host::schedule::PASS, host::reductions::PASS]);
+        pipeline.add(&[lower::data::footprint::PASS]).add(&declare).add(&[host::fork::PASS]).add(&loops);
+        pipeline.add(&[host::atomics::PASS, host::constructs::OUTLINE_TEAMS, host::constructs::OUTLINE]);
+        pipeline.add(&[lower::data::PASS, host::constructs::PASS]);
+    } else {
+        pipeline
+            .add(&declare)
+            .add(&[lower::data::PASS])
+            .add(&loops)
+            .add(&[host::constructs::PASS, host::atomics::PASS]);
     }
-    pipeline.add(&[acc::offload::implicit_routine::PASS, host::bind::PASS, lower::declare::PASS, lower::data::PASS]);
-    pipeline.add(&[host::constructs::FORK_LOOPS, host::recipes::PASS, host::loops::PASS]);
-    pipeline.add(&[host::constructs::PASS, host::atomics::PASS]);
     pipeline.add(&[lower::data::threads::PASS]);
     if target.mode == Mode::Sanitize {
         pipeline.add(&[lower::sanitize::PASS]);

@@ -34,6 +34,15 @@ impl Target {
         self.mode.shares_memory()
     }
 
+    pub(crate) fn is_gpu(&self) -> bool {
+        self.device_type == DeviceType::Nvidia
+    }
+
+    /// Whether the body of each compute construct becomes a function.
+    pub(crate) fn outlines_constructs(&self) -> bool {
+        self.has_threads() && !self.shares_memory()
+    }
+
     pub(crate) fn has_threads(&self) -> bool {
         matches!(self.mode, Mode::Multicore | Mode::Discrete)
     }

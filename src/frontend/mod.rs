@@ -63,7 +63,7 @@ impl FrontEnd<'_> {
     pub(crate) fn emit(&mut self) -> Result<Emitted> {
         let (name, text) = self.expand()?;
         let syntax = Syntax::of(self.job.input(), &self.job.arguments);
-        let marked = marking::mark(&text, name.as_os_str().as_bytes(), syntax);
+        let marked = marking::mark(&text, name.as_os_str().as_bytes(), syntax, self.job.offloads_concurrent());
         self.report(marked.diagnostics)?;
 
         // flang goes by the suffix for the source form.

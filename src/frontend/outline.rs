@@ -22,6 +22,8 @@ pub(crate) struct Outline {
     pub(crate) uses_library: bool,
     /// It names `cshift` or `eoshift`.
     pub(crate) has_shifts: bool,
+    /// It has a `do concurrent`.
+    pub(crate) has_concurrent: bool,
     pub(crate) defined: Vec<String>,
     pub(crate) used: Vec<String>,
     /// The source, or a file that it includes, could not be read.
@@ -125,6 +127,7 @@ impl Outline {
             || statement.used_module() == Some("openacc")
             || text.starts_with("use,intrinsic::openacc");
         self.has_shifts |= text.contains("cshift(") || text.contains("eoshift(");
+        self.has_concurrent |= text.contains("concurrent(");
         self.used.extend(statement.used_module().map(str::to_owned));
         match statement.header() {
             // In fixed form, only its place could tell this statement from `module proceduref`.

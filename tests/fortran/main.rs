@@ -3,6 +3,7 @@
 mod directives;
 mod driver;
 mod drop_in;
+mod generated;
 mod programs;
 mod project;
 mod runtime;
@@ -29,9 +30,16 @@ use trials;
 
 fn main() -> ExitCode {
     run_all(
-        [programs::trials(), directives::trials(), driver::trials(), drop_in::trials(), runtime::trials()]
-            .into_iter()
-            .flatten()
-            .collect(),
+        [
+            generated::trials(),
+            programs::trials(),
+            directives::trials(),
+            driver::trials(),
+            drop_in::trials(),
+            runtime::trials(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     )
 }

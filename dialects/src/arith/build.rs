@@ -37,7 +37,7 @@ pub fn float(b: &mut Builder<'_>, value: f64, ty: Type) -> ValueId {
 }
 
 /// Any op whose `lhs`, `rhs` and result have one type, of this dialect or of `math` or `complex`.
-pub(crate) fn binary(b: &mut Builder<'_>, kind: OpKind, lhs: ValueId, rhs: ValueId) -> ValueId {
+pub fn binary(b: &mut Builder<'_>, kind: OpKind, lhs: ValueId, rhs: ValueId) -> ValueId {
     let ty = b.ty(lhs);
     b.value(OpState::new(kind).operand(IntBinary::FIELDS.lhs, lhs).operand(IntBinary::FIELDS.rhs, rhs).result(ty))
 }
@@ -87,7 +87,7 @@ pub fn cmpi(b: &mut Builder<'_>, predicate: IntPredicate, lhs: ValueId, rhs: Val
 }
 
 /// Compares two floats.
-pub(crate) fn cmpf(b: &mut Builder<'_>, predicate: FloatPredicate, lhs: ValueId, rhs: ValueId) -> ValueId {
+pub fn cmpf(b: &mut Builder<'_>, predicate: FloatPredicate, lhs: ValueId, rhs: ValueId) -> ValueId {
     compare(b, CmpF::KIND, predicate as i64, lhs, rhs)
 }
 

@@ -270,7 +270,7 @@ pub fn box_dims(b: &mut Builder<'_>, descriptor: ValueId, dimension: usize) -> D
 }
 
 /// The size in bytes of a descriptor's elements, as an `index`.
-pub(crate) fn box_elesize(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
+pub fn box_elesize(b: &mut Builder<'_>, descriptor: ValueId) -> ValueId {
     unary(b, fir::BoxNumber::ELEMENT_SIZE, fir::BoxNumber::FIELDS.descriptor, descriptor, Type::INDEX)
 }
 
@@ -285,7 +285,7 @@ fn coordinates(b: &Builder<'_>, base: ValueId, part: Type) -> OpState {
 }
 
 /// The address of the `part` at zero-based `indices` in the array or tuple that an address or descriptor refers to.
-pub(crate) fn coordinate_of(b: &mut Builder<'_>, base: ValueId, indices: &[ValueId], part: Type) -> ValueId {
+pub fn coordinate_of(b: &mut Builder<'_>, base: ValueId, indices: &[ValueId], part: Type) -> ValueId {
     let state = coordinates(b, base, part);
     b.value(state.operands(fir::CoordinateOf::FIELDS.indices, indices.iter().copied()))
 }

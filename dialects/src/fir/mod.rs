@@ -23,6 +23,7 @@ use accolade_ir_core::Registry;
 use accolade_ir_core::schema::Dialect;
 
 pub use acc_types::FortranSupport;
+pub use acc_types::reduce::{combined, identity};
 pub use attrs::{
     BoxField, CaseTag, InlineFlags, Locality, LowerBounds, PackHeuristics, ProcedureFlags, ReduceOperation,
     VariableFlags,

@@ -2,7 +2,7 @@
 
 use accolade_ir_core::{Builder, Context, OpId, OpState, Type, ValueId};
 
-use super::{Assign, Associate, Declare, EndAssociate};
+use super::{Assign, Associate, Declare, Designate, EndAssociate};
 use crate::fir::{self, FirType};
 
 /// The type of the first result of an `hlfir.declare`, given the types of its memory and shape: a descriptor if the
@@ -61,8 +61,16 @@ pub fn declare(
     (b.view::<Declare>(op).variable(), b.view::<Declare>(op).base())
 }
 
+/// The address of an element of an array of numbers or logicals. `subscripts` count from its own lower bounds.
+pub fn element(b: &mut Builder<'_>, array: ValueId, subscripts: &[ValueId]) -> ValueId {
+    let (cx, f) = (b.cx(), Designate::FIELDS);
+    let state = OpState::new(Designate::KIND).operand(f.memref, array).operands(f.indices, subscripts.iter().copied());
+    let triplets = cx.dense_array_attr(Type::I1, subscripts.iter().map(|_| 0));
+    b.value(state.attr(f.is_triplet, triplets).result(fir::ref_type(cx, fir::scalar_type(cx, b.ty(array)))))
+}
+
 /// An [`Assign`] to insert. Add the flag `temporary_lhs` if `lhs` is new memory, or `realloc` if it is an allocatable.
-pub(crate) fn assignment(rhs: ValueId, lhs: ValueId) -> OpState {
+pub fn assignment(rhs: ValueId, lhs: ValueId) -> OpState {
     OpState::new(Assign::KIND).operand(Assign::FIELDS.rhs, rhs).operand(Assign::FIELDS.lhs, lhs)
 }
 

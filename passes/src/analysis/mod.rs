@@ -6,4 +6,5 @@ pub(crate) mod clause;
 pub(crate) mod dependence;
 pub(crate) mod lifetimes;
 pub(crate) mod schedule;
+pub(crate) mod storage;
 pub(crate) mod summary;

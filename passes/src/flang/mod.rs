@@ -4,7 +4,7 @@
 pub(crate) mod analyses;
 pub mod constructs;
 pub(crate) mod descriptors;
-mod do_variables;
+pub(crate) mod do_variables;
 pub(crate) mod private_copies;
 pub(crate) mod recipe_bufferization;
 pub(crate) mod repair;

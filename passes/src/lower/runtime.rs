@@ -18,6 +18,9 @@ const ENQUIRY: [(Name<Attr>, &str); 2] = [
     ),
 ];
 
+/// The linkage that a `func.func` gets when it becomes an `llvm.func`.
+pub(super) const LINKAGE: Name<Attr> = Name::new("llvm.linkage");
+
 fn parameter_type(cx: &Context, parameter: Parameter) -> Type {
     match parameter {
         Parameter::I32 => Type::I32,
@@ -40,6 +43,7 @@ pub(super) fn descriptor_type(cx: &Context) -> Type {
 pub(super) struct Runtime {
     functions: Vec<Function>,
     strings: Vec<(String, Vec<u8>)>,
+    others: Vec<(String, accolade_ir_core::Unit)>,
 }
 
 impl Runtime {
@@ -72,7 +76,12 @@ impl Runtime {
             let unit = build::string_global(cx, &name, &bytes, Loc::UNKNOWN);
             (name, unit)
         });
-        functions.chain(strings)
+        functions.chain(strings).chain(self.others)
+    }
+
+    /// Adds a function that the runtime is to call.
+    pub(super) fn define(&mut self, name: String, unit: accolade_ir_core::Unit) {
+        self.others.push((name, unit));
     }
 
     /// Calls a function, converting each argument to its parameter's type. Returns the result, if there is one.
@@ -121,6 +130,12 @@ pub(super) fn private_function(cx: &Context, name: &str, ty: Type) -> OpState {
         .attr(func::Func::FIELDS.sym_name, cx.string_attr(name))
         .attr(func::Func::FIELDS.function_type, cx.type_attr(ty))
         .attr(func::Func::FIELDS.sym_visibility, cx.string_attr("private"))
+}
+
+/// A `func.func` with no result that the linker does not see. It needs a body.
+pub(super) fn internal_function(cx: &Context, name: &str, parameters: &[Type]) -> OpState {
+    let linkage = cx.parse_attr("#llvm.linkage<internal>").expect("the text is one of ours");
+    private_function(cx, name, cx.function_type(parameters, &[])).attr(LINKAGE, linkage)
 }
 
 fn fnv1a(bytes: &[u8]) -> u64 {

@@ -19,20 +19,22 @@ pub(crate) struct PrivateCopy<'a> {
 impl<'a> PrivateCopy<'a> {
     /// Inserts the code that makes the copy and gives it its first value. The recipe must have its regions.
     pub(crate) fn make(b: &mut Builder<'_>, symbols: &Symbols<'a>, clause: OpId) -> Result<Self> {
-        Self::make_or_join(b, symbols, clause, None)
+        Self::make_from(b, symbols, clause, b.view::<DataEntry>(clause).var(), None)
     }
 
-    /// Like [`Self::make`], but uses `existing` if it is given: the copy for another section of the same variable.
-    pub(crate) fn make_or_join(
+    /// Like [`Self::make`], with another name for the `original`. It uses `existing` if that is given: the copy for
+    /// another section of the same variable.
+    pub(crate) fn make_from(
         b: &mut Builder<'_>,
         symbols: &Symbols<'a>,
         clause: OpId,
+        original: ValueId,
         existing: Option<ValueId>,
     ) -> Result<Self> {
         let entry = b.view::<DataEntry>(clause);
         let recipe = entry.recipe().and_then(|name| acc::Recipe::of(symbols.get(name)?));
         let recipe = recipe.ok_or_else(|| entry.error("needs a recipe"))?;
-        let (original, ty) = (entry.var(), entry.ty(entry.acc_var()));
+        let ty = entry.ty(entry.acc_var());
         let mut private = Self { recipe, clause, original, copy: original, is_owner: existing.is_none() };
         let made =
             if private.is_owner { private.inline(b, recipe.init(), &[original])?.first().copied() } else { existing };

@@ -9,7 +9,11 @@ use accolade_ir_core::{Builder, OpId, Type, Unit, ValueId};
 pub(crate) fn trips_from(b: &mut Builder<'_>, op: OpId, depth: usize, first: ValueId) -> ValueId {
     let acc_loop = b.view::<acc::Loop>(op);
     let is_inclusive = acc_loop.includes_upper_bound(depth);
-    let control = [first, acc_loop.upper_bounds()[depth], acc_loop.steps()[depth]];
+    trips_between(b, [first, acc_loop.upper_bounds()[depth], acc_loop.steps()[depth]], is_inclusive)
+}
+
+/// The number of iterations of a loop with this first value, last value and step.
+pub(crate) fn trips_between(b: &mut Builder<'_>, control: [ValueId; 3], is_inclusive: bool) -> ValueId {
     let [first, mut last, step] = control.map(|value| build::convert(b, value, Type::INDEX));
     let zero = arith::index(b, 0);
     if !is_inclusive {

@@ -44,6 +44,14 @@ macro_rules! functions {
 }
 
 functions! {
+    /// `(work)`: how many threads pay for that many loads, stores and sums.
+    TEAM_SIZE = accolade_team_size(I64) -> I32;
+    /// `(dimension, part, parts)`: says which gang the thread is until it says so again, with a dimension of zero.
+    JOIN = accolade_join(I32, I32, I32);
+    /// `(dimension)`: which gang of that dimension the thread is, counted from zero.
+    PART = accolade_part(I32) -> I32;
+    /// `(dimension)`: how many gangs there are along it.
+    PARTS = accolade_parts(I32) -> I32;
     /// `(stamp)`: admits an object.
     START = accolade_start(Address);
     /// The size of a team of threads.

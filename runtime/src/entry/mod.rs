@@ -10,6 +10,8 @@ mod lowered;
 mod queue_routines;
 mod sanitizer;
 pub(crate) mod signature;
+mod team;
 
 pub(crate) use lowered::*;
 pub(crate) use sanitizer::*;
+pub(crate) use team::*;

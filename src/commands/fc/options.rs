@@ -59,8 +59,7 @@ impl Options {
     /// The error is a message about wrong usage.
     pub(super) fn parse(arguments: &[OsString]) -> Result<Options, String> {
         let mut options = Options { warn_extensions: true, ..Options::default() };
-        let (arguments, mut implied_mode, mut needs_sharing) =
-            (response::expand(arguments, Path::new(""))?, None, None);
+        let (arguments, mut implied_mode, mut is_separate) = (response::expand(arguments, Path::new(""))?, None, false);
         let mut rest = &arguments[..];
         while let Some(item) = options::next_item(&mut rest) {
             let (word, value) = (&item.words[0], item.value.to_str().unwrap_or_default());
@@ -79,8 +78,10 @@ impl Options {
                 _ => options.flang.extend(item.for_flang()?),
             }
             match item.meaning {
-                Some(Meaning::Targets) => implied_mode = mode_of_targets(value).or(implied_mode),
-                Some(Meaning::SharedMemory) => needs_sharing = Some(item.to_string()),
+                Some(Meaning::Targets) => {
+                    implied_mode = mode_of_targets(value).or(implied_mode);
+                    is_separate |= value.split([',', ':']).any(|word| ["nomanaged", "separate"].contains(&word));
+                }
                 Some(Meaning::Notes) => options.print_notes = true,
                 Some(Meaning::Quiet(_)) => options.warn_extensions = false,
                 Some(Meaning::Unchecked) => options.unchecked.push(item.to_string()),
@@ -89,16 +90,15 @@ impl Options {
             }
         }
         options.dependencies.adapt(&mut options.flang);
+        // nvfortran gives such a program managed memory.
+        let is_managed = !is_separate && options.flang.iter().any(|option| option == options::STDPAR);
         options.mode = match options.mode {
             None | Some(Mode::Discrete) if options.sanitize => Some(Mode::Sanitize),
             Some(mode) if options.sanitize => {
                 return Err(format!("`--sanitize` needs separate memory, and cannot be used with `--acc={mode}`"));
             }
-            chosen => chosen.or(implied_mode).or(needs_sharing.as_ref().map(|_| Mode::Multicore)),
+            chosen => chosen.or(implied_mode).or(is_managed.then_some(Mode::Multicore)),
         };
-        if let Some((option, mode)) = needs_sharing.zip(options.mode).filter(|(_, mode)| !mode.shares_memory()) {
-            return Err(format!("`{option}` needs shared memory, and cannot be used with `{}`", option_of(mode)));
-        }
         Ok(options)
     }
 }
@@ -154,7 +154,8 @@ mod tests {
         assert_eq!(mode("-gpu=cc80,mem:managed -acc"), Ok(Some(Mode::Multicore)));
         assert_eq!(mode("--acc=discrete -ta=host"), Ok(Some(Mode::Discrete)));
         assert_eq!(mode("-stdpar=gpu"), Ok(Some(Mode::Multicore)));
-        assert!(mode("-stdpar --sanitize").is_err());
+        assert_eq!(mode("-stdpar -gpu=nomanaged"), Ok(None));
+        assert_eq!(mode("-stdpar --sanitize"), Ok(Some(Mode::Sanitize)));
     }
 
     #[test]

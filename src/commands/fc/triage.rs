@@ -17,6 +17,7 @@ pub(super) fn needs_lowering(job: &Job, mode: Mode) -> bool {
     let outline = Outline::of_job(job);
     outline.is_partial
         || uses_openacc(&outline)
+        || outline.has_concurrent && job.offloads_concurrent()
         || outline.has_shifts && job.optimises()
         // With separate memory the runtime must hear of a declared variable's allocation.
         || mode == Mode::Discrete && reachable(outline.used, &search_folders(job)).any(|it| declared::is_recorded_in(&it))

@@ -200,17 +200,19 @@ impl Marking<'_> {
 
     /// `directive` is the item and the clauses of the loop's directive, if it has one.
     fn begin_loop(&mut self, at: usize, label: Option<u32>, control: &Control, directive: Option<(usize, Clauses)>) {
-        let construct = self.device_code().map(|open| open.name);
         let is_written = directive.is_some();
+        let item = &self.items[at];
+        let gap = match item.statement.label.filter(|_| !is_written) {
+            Some(_) => Gap { offset: item.offset(), follows_label: true, ..item.gap() },
+            None => self.gap_before_hints(directive.as_ref().map_or(at, |&(start, _)| start)),
+        };
+        let directive = directive.or_else(|| self.imply_construct(at, control, gap));
+        let (construct, is_written) = (self.device_code().map(|open| open.name), directive.is_some());
         if !is_written && (construct.is_none() || *control == Control::Open) {
             return self.open.push(Open { start: at, name: Name::Loop, number: None, label });
         }
-        let (item, operands) = (&self.items[at], self.table.operands.len());
+        let operands = self.table.operands.len();
         let (start, mut clauses) = directive.unwrap_or((at, Vec::new()));
-        let gap = match item.statement.label.filter(|_| !is_written) {
-            Some(_) => Gap { offset: item.offset(), follows_label: true, ..item.gap() },
-            None => self.gap_before_hints(start),
-        };
         let depth = match control {
             Control::Concurrent { depth, locality } => {
                 if let Some(more) =
@@ -248,6 +250,19 @@ impl Marking<'_> {
             self.insert(next.gap(), Marker::Body(number), at);
         }
         self.open.push(Open { start, name: Name::Loop, number: Some(number), label });
+    }
+
+    /// Under `-stdpar`, begins a `kernels loop independent` for a `do concurrent` of the host. Unlike `parallel`, that
+    /// keeps what an iteration assigns to a scalar.
+    fn imply_construct(&mut self, at: usize, control: &Control, gap: Gap) -> Option<(usize, Clauses)> {
+        let is_on_host = self.device_code().is_none() && !self.is_in_routine();
+        (self.offloads_concurrent && is_on_host && matches!(control, Control::Concurrent { .. })).then(|| {
+            let number = self.add(Kind::Compute(Compute::KERNELS), at, Vec::new());
+            self.table.directives[number].is_combined = true;
+            self.insert(gap, Marker::Begin(number), at);
+            self.open.push(Open { start: at, name: Name::Kernels, number: Some(number), label: None });
+            (at, vec![(DeviceType::None, Clause::Mode(LoopMode::Independent))])
+        })
     }
 
     /// A reduction on a combined construct implies `copy`, unless a clause names the variable (section 2.11).

@@ -31,13 +31,14 @@ pub(super) struct Marked {
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 
-/// `file` is the name of the first line's file.
-pub(super) fn mark(text: &[u8], file: &[u8], syntax: Syntax) -> Marked {
+/// `file` is the name of the first line's file. `offloads_concurrent` makes each `do concurrent` a compute construct.
+pub(super) fn mark(text: &[u8], file: &[u8], syntax: Syntax, offloads_concurrent: bool) -> Marked {
     let lines = lexer::lines(text, syntax);
     let (positions, items) = (Positions::new(text, &lines, file), items(&lines));
     let mut marking = Marking {
         items: &items,
         positions: &positions,
+        offloads_concurrent,
         table: Table::default(),
         edits: Edits::default(),
         diagnostics: Vec::new(),
@@ -117,6 +118,7 @@ fn syntax_error(item: &Item<'_>, positions: &Positions<'_>) -> Option<Diagnostic
 struct Marking<'a> {
     items: &'a [Item<'a>],
     positions: &'a Positions<'a>,
+    offloads_concurrent: bool,
     table: Table,
     edits: Edits,
     diagnostics: Vec<Diagnostic>,

@@ -302,6 +302,14 @@ impl<'a> Marking<'a> {
         self.routines.directives.push((at, home, written));
     }
 
+    /// Whether the current procedure has a `routine` directive of its own.
+    pub(super) fn is_in_routine(&self) -> bool {
+        let own = self.scopes.iter().rev().find(|scope| scope.sort == Sort::Procedure).map(|scope| scope.home);
+        let name = own.and_then(|own| self.routines.homes[own].0);
+        let is_own = |named: Option<&str>, home| if named.is_some() { named == name } else { home == own };
+        self.routines.directives.iter().any(|(_, home, written)| is_own(written.procedure.as_deref(), *home))
+    }
+
     pub(super) fn place_routines(&mut self) {
         for (at, home, written) in std::mem::take(&mut self.routines.directives) {
             let (homes, name) = (&self.routines.homes, written.procedure.as_deref());

@@ -83,6 +83,11 @@ impl Job {
         self.values("-O").last().is_some_and(|level| level != "0")
     }
 
+    /// Whether `-stdpar` was given.
+    pub(crate) fn offloads_concurrent(&self) -> bool {
+        self.values("-D").any(|name| name == &super::options::STDPAR["-D".len()..])
+    }
+
     pub(crate) fn wants_debug_info(&self) -> bool {
         self.arguments.iter().any(|option| option.as_encoded_bytes().starts_with(b"-debug-info-kind="))
     }

@@ -13,6 +13,7 @@
 mod clause;
 mod emit;
 mod flavor;
+pub mod fortran;
 mod memory;
 pub mod model;
 mod mutate;

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
+use accolade_dialects::fir;
+use accolade_ir_core::{Diagnostic, Module, Op, Source, WriteOptions};
 use accolade_passes::{Catalog, Pipeline};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -111,6 +112,28 @@ pub fn lowers_declare(program: &Program) -> Verdict {
     same(&once, &transformed(&once, "acc-lower-declare")?.to_string(), "lowering twice differs from lowering once")
 }
 
+/// The modes that a FIR program can be lowered for.
+pub const LOWERINGS: [&str; 4] =
+    ["acc-lower-discrete", "acc-lower-multicore", "acc-lower-serial", "acc-lower-sanitize"];
+
+/// A lowering pipeline takes a FIR program to a valid module with no `acc` op, in which each directive that begins also
+/// ends.
+pub fn lowers_whole(program: &Program, pipeline: &str) -> Verdict {
+    let text = program.text();
+    if !text.contains("!fir.") {
+        return Ok(());
+    }
+    let module = transformed(&text, pipeline)?;
+    same("", &joined(module.verify()), "the lowered module is not valid")?;
+    let ops = || module.ops().flat_map(|op| op.walk());
+    same(None, ops().map(|op| op.name()).find(|name| name.starts_with("acc.")), "an op is left")?;
+    let calls = |name| ops().filter(move |op| op.cast::<fir::Call>().and_then(fir::Call::callee) == Some(name));
+    let ended: Vec<_> = calls("accolade_end").map(|end| (end.unit(), end.operands()[0])).collect();
+    let is_ended =
+        |begin: Op<'_>| ended.iter().any(|&(unit, it)| std::ptr::eq(unit, begin.unit()) && it == begin.result());
+    same(true, calls("accolade_begin").all(is_ended), "a directive has no end")
+}
+
 /// The output is the same on one, two and eight threads.
 pub fn ignores_thread_count(program: &Program, passes: &[&str]) -> Verdict {
     static POOLS: LazyLock<[ThreadPool; 3]> = LazyLock::new(|| {
@@ -128,5 +151,6 @@ pub fn check_all(program: &Program, passes: &[&str]) -> Verdict {
     survives_text(program)?;
     keeps_behaviour(program, &Catalog::standard(), passes)?;
     catches_mutants(program, program.size(), 4)?;
-    lowers_declare(program)
+    lowers_declare(program)?;
+    lowers_whole(program, LOWERINGS[program.size() % LOWERINGS.len()])
 }

@@ -48,6 +48,12 @@ fn lowering_declare_completes_a_program_once() {
 }
 
 #[test]
+fn every_lowering_leaves_a_valid_module_without_directives() {
+    let inputs = (Program::strategy(&[Flavor::Fir]), prop::sample::select(&properties::LOWERINGS[..]));
+    holds(96, inputs, |(program, pipeline)| properties::lowers_whole(program, pipeline));
+}
+
+#[test]
 fn output_is_the_same_on_any_number_of_threads() {
     holds(24, (programs(), pipelines()), |(program, passes)| properties::ignores_thread_count(program, passes));
 }

@@ -4,7 +4,7 @@ mod extents;
 mod names;
 mod private;
 mod provenance;
-mod reduce;
+pub(super) mod reduce;
 mod runtime;
 mod views;
 

@@ -18,6 +18,28 @@ fn arithmetic_type(cx: &Context, scalar: Type) -> (Type, Sign) {
     }
 }
 
+/// The number or logical of type `ty` that leaves any other as it is when `operator` combines the two.
+///
+/// # Errors
+/// If the operator does not apply to the type.
+pub fn identity(b: &mut Builder<'_>, operator: ReductionOperator, ty: Type) -> Generated<ValueId> {
+    let (builtin, sign) = arithmetic_type(b.cx(), ty);
+    let identity = arithmetic::identity(b, operator, builtin, sign)?;
+    Ok(build::convert(b, identity, ty))
+}
+
+/// The combination of two numbers or logicals of one type.
+///
+/// # Errors
+/// If the operator does not apply to the type.
+pub fn combined(b: &mut Builder<'_>, operator: ReductionOperator, values: [ValueId; 2]) -> Generated<ValueId> {
+    let ty = b.ty(values[0]);
+    let (builtin, sign) = arithmetic_type(b.cx(), ty);
+    let [left, right] = values.map(|value| build::convert(b, value, builtin));
+    let combined = arithmetic::combine(b, operator, left, right, sign)?;
+    Ok(build::convert(b, combined, ty))
+}
+
 /// Stores the identity of `operator` in every element of `data`: the address of a scalar, or a descriptor.
 pub(super) fn fill(b: &mut Builder<'_>, operator: ReductionOperator, data: ValueId) -> Generated {
     let scalar = fir::scalar_type(b.cx(), b.ty(data));
@@ -30,9 +52,7 @@ pub(super) fn fill(b: &mut Builder<'_>, operator: ReductionOperator, data: Value
             })
         });
     }
-    let (ty, sign) = arithmetic_type(b.cx(), scalar);
-    let identity = arithmetic::identity(b, operator, ty, sign)?;
-    let identity = build::convert(b, identity, scalar);
+    let identity = identity(b, operator, scalar)?;
     for_each_element(b, [data], &mut |b, [element]| {
         build::store(b, identity, element);
         Ok(())
@@ -47,17 +67,12 @@ pub(super) fn combine(
     section: &[SectionRange],
 ) -> Generated {
     let (cx, scalar) = (b.cx(), fir::scalar_type(b.cx(), b.ty(total)));
-    let (ty, sign) = arithmetic_type(cx, scalar);
     let mut step = |b: &mut Builder<'_>, addresses: [ValueId; 2]| {
         if fir::as_record(cx, scalar).is_some() {
             return for_each_member(b, addresses, |b, [total, partial]| combine(b, operator, total, partial, &[]));
         }
-        let [left, right] = addresses.map(|address| {
-            let value = build::load(b, address);
-            build::convert(b, value, ty)
-        });
-        let combined = arithmetic::combine(b, operator, left, right, sign)?;
-        let combined = build::convert(b, combined, scalar);
+        let values = addresses.map(|address| build::load(b, address));
+        let combined = combined(b, operator, values)?;
         build::store(b, combined, addresses[0]);
         Ok(())
     };

@@ -1,6 +1,6 @@
 //! The variable that an address is in, and what else may be a name for that memory.
 
-use accolade_dialects::acc::{DataEntry, DataExit};
+use accolade_dialects::acc::{Compute, DataEntry, DataExit};
 use accolade_dialects::fir::{self, Declaration, Place, Step, StepKind, VariableFlags, mangle};
 use accolade_ir_core::{Op, Unit, ValueId};
 use smallvec::SmallVec;
@@ -18,6 +18,8 @@ pub(crate) struct Reference<'a> {
     declaration: Option<Declaration<'a>>,
     /// Whether it lives on the stack of the function, and so ends with it.
     pub(crate) is_local: bool,
+    /// Whether it is the copy that an implicit `firstprivate` makes of the root.
+    pub(super) is_implied_copy: bool,
     /// Whether it may be some other variable that is a target.
     pub(super) is_indirect: bool,
     pub(super) is_target: bool,
@@ -27,7 +29,7 @@ pub(crate) struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub(crate) fn of(unit: &'a Unit, address: ValueId) -> Self {
-        let (cx, place) = (unit.cx(), place_of(unit, address));
+        let (cx, (place, is_implied_copy)) = (unit.cx(), place_of(unit, address));
         let copy = place.origin().and_then(Op::cast::<DataEntry>);
         let declared = place.declarations().next();
         let (root, path) = match declared.filter(|_| copy.is_none()) {
@@ -46,6 +48,7 @@ impl<'a> Reference<'a> {
             root,
             path: Some(path.iter().copied().filter(is_significant).collect()),
             declaration,
+            is_implied_copy,
             is_local: copy.map_or(is_own_memory && place.is_allocated_here(), |it| it.kind() != DataEntry::REDUCTION),
             is_indirect: follows(&place.steps, &|ty| fir::is_pointer(cx, ty))
                 || declarations().any(Declaration::is_equivalenced),
@@ -90,6 +93,35 @@ impl<'a> Reference<'a> {
         self.declaration.filter(|declaration| declaration.variable() == self.root)
     }
 
+    /// Whether each gang of `construct`, or of the routine if there is none, has its own.
+    pub(crate) fn is_gang_private(&self, unit: &Unit, construct: Option<Compute<'_>>) -> bool {
+        let is_inside = construct.is_none_or(|construct| unit.is_defined_inside(self.root, construct.id()));
+        self.is_implied_copy || DataEntry::defining(unit, self.root).is_some() || self.is_local && is_inside
+    }
+
+    /// Whether it may share memory with `other`.
+    pub(crate) fn may_overlap(&self, other: &Self) -> bool {
+        let is_visible = |it: &Self| it.is_indirect || it.is_target;
+        if self.is_wild
+            || other.is_wild
+            || (self.is_indirect || other.is_indirect) && [self, other].map(is_visible) == [true; 2]
+        {
+            return true;
+        }
+        if self.root == other.root {
+            let components =
+                |it: &Self| it.path.iter().flatten().filter_map(|step| step.component()).collect::<Vec<_>>();
+            return components(self).into_iter().zip(components(other)).all(|(own, other)| own == other);
+        }
+        self.is_target && other.is_target && !(self.is_local || other.is_local)
+            || self.symbol().is_some() && self.symbol() == other.symbol()
+    }
+
+    /// Whether it is a named constant or an `intent(in)` argument.
+    pub(super) fn is_input(&self) -> bool {
+        self.own_declaration().is_some_and(|it| it.has(VariableFlags::INTENT_IN) || it.has(VariableFlags::PARAMETER))
+    }
+
     pub(crate) fn is_dummy(&self) -> bool {
         self.own_declaration().is_some_and(|declaration| declaration.dummy_scope().is_some())
     }
@@ -106,15 +138,15 @@ fn is_implied_by_use(op: Op<'_>) -> bool {
     entry.is_some_and(|entry| entry.implicit() && ![DataEntry::PRIVATE, DataEntry::REDUCTION].contains(&entry.kind()))
 }
 
-/// The place of `address`, with an implicit `firstprivate` taken for its original.
-fn place_of(unit: &Unit, address: ValueId) -> Place<'_> {
+/// The place of `address`, with an implicit `firstprivate` taken for its original, and whether it is in one.
+fn place_of(unit: &Unit, address: ValueId) -> (Place<'_>, bool) {
     let place = Place::of(unit, address);
     let Some(copy) = place.origin().filter(|&op| is_implied_by_use(op)).and_then(Op::cast::<DataEntry>) else {
-        return place;
+        return (place, false);
     };
     let mut original = Place::of(unit, copy.var());
     original.steps.extend(place.steps);
-    original
+    (original, true)
 }
 
 /// The accesses of `op` that values flow through.

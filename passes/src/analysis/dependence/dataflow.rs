@@ -57,17 +57,9 @@ impl Scalars {
 
     /// Whether the value that `op` leaves in a variable may be read.
     pub(super) fn is_live_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
-        !variable.is_local || once(op).chain(op.ancestors()).any(|op| self.is_read_beside(op, variable))
-    }
-
-    /// Whether the rest of the compute construct around `op`, or of its routine and the callers, may read the value
-    /// that it leaves in a variable.
-    pub(super) fn is_read_on_device_after(&self, op: Op<'_>, variable: &Reference<'_>) -> bool {
-        if acc::Compute::enclosing(op).is_none() {
-            return self.is_live_after(op, variable);
-        }
-        let mut inside = once(op).chain(op.ancestors()).take_while(|&op| acc::Compute::of(op).is_none());
-        inside.any(|op| self.is_read_beside(op, variable))
+        let sees_it = |&op: &Op<'_>| !variable.is_implied_copy || acc::Compute::of(op).is_none();
+        !(variable.is_local || variable.is_implied_copy)
+            || once(op).chain(op.ancestors()).take_while(sees_it).any(|op| self.is_read_beside(op, variable))
     }
 
     /// Whether another op with the same parent may read the variable's earlier value.

@@ -6,6 +6,8 @@ mod footprints;
 mod obstacle;
 mod side_effects;
 mod subscripts;
+mod sums;
+mod work_arrays;
 
 use accolade_dialects::{acc, arith, fir};
 use accolade_ir_core::schema::Call;
@@ -17,8 +19,9 @@ use self::alias::{Touch, flows};
 pub(crate) use self::dataflow::Scalars;
 use self::footprints::are_independent;
 pub(crate) use self::obstacle::Obstacle;
-use self::side_effects::{SideEffects, side_effects};
+use self::side_effects::{SideEffects, is_free_of_atomics, side_effects};
 use self::subscripts::Subscripts;
+pub(crate) use self::sums::{Accumulation, operator_of};
 use super::accesses::Access;
 
 /// A scalar that no clause makes private, and that each iteration must have for itself.
@@ -27,8 +30,49 @@ pub(crate) struct Temporary {
     pub(crate) variable: ValueId,
     /// Whether the copy starts with the variable's value.
     pub(crate) copies_in: bool,
-    /// Whether the last iteration leaves its copy's value in the variable.
-    pub(crate) copies_out: bool,
+    pub(crate) copy_out: CopyOut,
+}
+
+/// Which iterations leave the value of their copy in the variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CopyOut {
+    Never,
+    Last,
+    /// Those in which a procedure changed it. It may be a flag, or a constant that must not be written.
+    IfChanged,
+}
+
+/// A scalar that the loop only accumulates into, though no `reduction` clause names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Sum {
+    pub(crate) variable: ValueId,
+    pub(crate) operator: acc::ReductionOperator,
+}
+
+/// What the iterations of a loop need, besides its clauses, to run at the same time.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Privacy {
+    pub(crate) temporaries: Vec<Temporary>,
+    pub(crate) sums: Vec<Sum>,
+}
+
+/// What the programmer grants for a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Promise {
+    None,
+    /// Its sums may be added up in any order.
+    MayRegroup,
+    Independent,
+}
+
+/// Whether `op` may write memory that its operands do not name.
+pub(crate) fn has_unknown_effects(op: Op<'_>, symbols: &Symbols<'_>) -> bool {
+    side_effects(op, symbols) == SideEffects::Any
+}
+
+/// Whether `op` may read `variable` although none of its operands names it.
+pub(crate) fn may_read_unnamed(op: Op<'_>, variable: &Reference<'_>, symbols: &Symbols<'_>) -> bool {
+    side_effects(op, symbols) != SideEffects::None && !is_hidden_from_callees(variable)
 }
 
 /// What the body of a loop does to the variables that all its iterations share.
@@ -82,22 +126,31 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// An array or record that the loop writes, and that each gang has for itself.
-    pub(crate) fn written_gang_private(&self, is_private: impl Fn(&Reference<'_>) -> bool) -> Option<String> {
+    /// The name of an array or record that the loop writes, and that passes `test`.
+    pub(crate) fn written_aggregate(&self, test: impl Fn(&Reference<'_>) -> bool) -> Option<String> {
         let unit = self.acc_loop.unit();
         let mut written = self.written_variables().map(|(variable, _)| variable);
-        written.find(|variable| !variable.is_plain_scalar(unit) && is_private(variable)).map(Reference::name)
+        written.find(|variable| !variable.is_plain_scalar(unit) && test(variable)).map(Reference::name)
     }
 
-    /// The addresses of the scalars that the loop writes, and that later code on the device may read.
-    pub(crate) fn scalar_results(&self, scalars: &Scalars) -> impl Iterator<Item = ValueId> {
-        let results = self.written_variables().filter(|(variable, accesses)| {
-            variable.is_plain_scalar(self.acc_loop.unit())
-                && !is_do_variable(accesses)
-                && scalars.is_read_on_device_after(*self.acc_loop, variable)
+    /// Whether each shared variable that the loop may write passes `test`.
+    pub(crate) fn writes_only(&self, test: impl Fn(&Reference<'_>) -> bool) -> bool {
+        self.written_variables().all(|(variable, _)| test(variable))
+    }
+
+    /// Whether the innermost index is in the first subscript of an array that the loop writes, or else of any.
+    pub(crate) fn is_contiguous(&self) -> bool {
+        let subscripts = Subscripts::new(self.acc_loop, self.written.clone());
+        let depth = self.acc_loop.induction_vars().len() - 1;
+        let elements = self.variables.iter().flatten().filter_map(|touch| {
+            Some((
+                touch.access.may_write(),
+                subscripts.of(self.acc_loop.unit().defining(touch.address)?).into_iter().next()?,
+            ))
         });
-        let accesses = results.flat_map(|(_, accesses)| accesses);
-        accesses.filter(|touch| touch.access.may_write()).map(|touch| touch.address)
+        let (written, read): (Vec<_>, Vec<_>) = elements.partition(|&(is_written, _)| is_written);
+        let mut leading = if written.is_empty() { read } else { written }.into_iter().filter_map(|(_, first)| first);
+        leading.any(|first| first.follows(depth))
     }
 
     /// The variables of the `do` loops inside that are not `acc.loop`s, which are private all the same.
@@ -107,48 +160,87 @@ impl<'a> Body<'a> {
             variable.is_plain_scalar(unit) && variable.symbol().is_some() && is_do_variable(accesses)
         });
         counters
-            .map(|(variable, _)| Temporary { variable: variable.root, copies_in: true, copies_out: false })
+            .map(|(variable, _)| Temporary { variable: variable.root, copies_in: true, copy_out: CopyOut::Never })
             .collect()
     }
 
-    /// The scalars that each iteration needs for itself. `is_marked` says that the programmer vouches for the loop.
-    pub(crate) fn temporaries(&self, scalars: &Scalars, is_marked: bool) -> Result<Vec<Temporary>, Obstacle> {
-        let (unit, flow) = (self.acc_loop.unit(), scalars.iteration(self.acc_loop));
-        let mut temporaries = Vec::new();
-        for (variable, accesses) in self.written_variables().filter(|(variable, _)| variable.is_plain_scalar(unit)) {
-            let (is_exposed, is_assigned) =
-                (flow.exposed.contains(variable.root), flow.assigned.contains(variable.root));
-            let is_live = scalars.is_live_after(*self.acc_loop, variable);
-            let all_are = |kinds: &[Access]| accesses.iter().all(|touch| kinds.contains(&touch.access));
-            // The threads share a flag that some iterations set, an argument that callees may only read, and atomics.
-            let is_flag = all_are(&[Access::Assign]) && !is_assigned;
-            let is_argument = all_are(&[Access::Refer, Access::Read, Access::Lend]) && is_live;
-            if is_marked
-                && (is_flag || is_argument || accesses.iter().any(|touch| acc::atomic_location(touch.op).is_some()))
-            {
-                continue;
-            } else if is_exposed && (is_live || !is_marked) {
-                return Err(Obstacle::CarriedScalar(variable.name()));
-            } else if is_live && !is_assigned && !(is_marked && self.is_assigned_by_inner_loops(accesses)) {
-                return Err(Obstacle::LastValue(variable.name()));
-            }
-            let copies_in = is_exposed || is_live && !is_assigned;
-            temporaries.push(Temporary { variable: variable.root, copies_in, copies_out: is_live });
+    /// Shows that the iterations may run at the same time.
+    pub(crate) fn privacy(
+        &self,
+        scalars: &Scalars,
+        symbols: &Symbols<'_>,
+        promise: Promise,
+    ) -> Result<Privacy, Obstacle> {
+        if promise != Promise::Independent {
+            self.check_memory(symbols)?;
+        } else if let Some(name) = self.work_array() {
+            return Err(Obstacle::WorkArray(name));
         }
-        Ok(temporaries)
+        let (unit, mut privacy) = (self.acc_loop.unit(), Privacy::default());
+        for (variable, touches) in self.written_variables().filter(|(variable, _)| variable.is_plain_scalar(unit)) {
+            let may_regroup = promise != Promise::None && !is_do_variable(touches);
+            match may_regroup.then(|| sums::common_operator(touches, symbols)).flatten() {
+                Some(operator) => privacy.sums.push(Sum { variable: variable.root, operator }),
+                None => privacy.temporaries.extend(self.temporary(variable, touches, scalars, symbols, promise)?),
+            }
+        }
+        Ok(privacy)
+    }
+
+    /// The copy that each iteration needs of a scalar, unless they are to share it.
+    fn temporary(
+        &self,
+        variable: &Reference<'_>,
+        touches: &[Touch<'_>],
+        scalars: &Scalars,
+        symbols: &Symbols<'_>,
+        promise: Promise,
+    ) -> Result<Option<Temporary>, Obstacle> {
+        let (flow, is_marked) = (scalars.iteration(self.acc_loop), promise == Promise::Independent);
+        let (is_exposed, is_assigned) = (flow.exposed.contains(variable.root), flow.assigned.contains(variable.root));
+        let is_live = scalars.is_live_after(*self.acc_loop, variable);
+        let count = |access| touches.iter().filter(|touch| touch.access == access).count();
+        let copy = |copies_in, copy_out| Ok(Some(Temporary { variable: variable.root, copies_in, copy_out }));
+        let is_flag = count(Access::Assign) == touches.len() && !is_assigned;
+        if is_marked && (is_flag || touches.iter().any(|touch| acc::atomic_location(touch.op).is_some())) {
+            return Ok(None);
+        }
+        if is_marked && count(Access::Assign) + count(Access::Write) == 0 {
+            // It is only an argument. That is a temporary if it brings a value back, and else maybe an atomic counter.
+            let is_only_lent = is_live && count(Access::Read) == 0;
+            let mut calls = touches.iter().filter(|touch| touch.access == Access::Lend);
+            return match is_only_lent {
+                _ if variable.is_input() => Ok(None),
+                true if count(Access::Lend) == 1 => Ok(None),
+                true if !calls.all(|call| is_free_of_atomics(call.op, symbols)) => {
+                    Err(Obstacle::CarriedScalar(variable.name()))
+                }
+                _ => copy(true, if is_live { CopyOut::IfChanged } else { CopyOut::Never }),
+            };
+        }
+        if is_exposed && (is_live || !is_marked) {
+            Err(Obstacle::CarriedScalar(variable.name()))
+        } else if is_live && !is_assigned && !(is_marked && self.is_assigned_by_inner_loops(touches)) {
+            Err(Obstacle::LastValue(variable.name()))
+        } else {
+            copy(is_exposed || is_live && !is_assigned, if is_live { CopyOut::Last } else { CopyOut::Never })
+        }
     }
 
     /// Whether every iteration assigns the variable unless a loop inside it is empty, or it only counts such a loop.
-    fn is_assigned_by_inner_loops(&self, accesses: &[Touch<'_>]) -> bool {
+    fn is_assigned_by_inner_loops(&self, touches: &[Touch<'_>]) -> bool {
+        is_do_variable(touches)
+            || touches.iter().any(|touch| touch.access.may_write() && self.is_unconditional(touch.op))
+    }
+
+    /// Whether every iteration runs `op`, unless a loop around that is empty.
+    fn is_unconditional(&self, op: Op<'_>) -> bool {
         let unit = self.acc_loop.unit();
         let starts_loop_body = |op: Op<'_>| {
             let parent = op.parent().filter(|parent| parent.is::<acc::Loop>() || parent.has(Traits::LOOP));
             parent.is_some_and(|parent| parent.regions().iter().any(|&body| unit.entry_block(body) == op.block()))
         };
-        let is_unconditional = |op: Op<'_>| {
-            [op].into_iter().chain(op.ancestors()).take_while(|&op| op != *self.acc_loop).all(starts_loop_body)
-        };
-        is_do_variable(accesses) || accesses.iter().any(|touch| touch.access.may_write() && is_unconditional(touch.op))
+        [op].into_iter().chain(op.ancestors()).take_while(|&op| op != *self.acc_loop).all(starts_loop_body)
     }
 
     /// Shows that no iteration touches what another writes, plain scalars apart.

@@ -7,6 +7,7 @@ use accolade_ir_core::{Attr, Context, Name, Op, Symbols, Type, ValueId};
 use foldhash::HashSet;
 
 use crate::analysis::accesses::is_pure_call;
+use crate::util::edit::is_acc;
 use crate::util::is_any;
 
 /// flang's mark on the functions of its library.
@@ -37,6 +38,13 @@ pub(super) fn side_effects(op: Op<'_>, symbols: &Symbols<'_>) -> SideEffects {
     } else {
         SideEffects::Any
     }
+}
+
+/// Whether `call` is of a function whose code is at hand, and has no directive and no call but of the library.
+pub(super) fn is_free_of_atomics(call: Op<'_>, symbols: &Symbols<'_>) -> bool {
+    let callee = call.interface::<Call>().and_then(|it| symbols.get((it.callee)(call)?));
+    let is_plain = |op: Op<'_>| !is_acc(op) && (op.interface::<Call>().is_none() || is_arithmetic_call(op, symbols));
+    callee.is_some_and(|function| function.walk().nth(1).is_some() && function.walk().all(is_plain))
 }
 
 /// Whether a variable of this type is a pointer, or may have one among its components at any depth.

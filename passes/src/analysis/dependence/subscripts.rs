@@ -52,6 +52,11 @@ impl Linear {
         Some(self)
     }
 
+    /// Whether it depends on the induction variable at `depth`.
+    pub(super) fn follows(&self, depth: usize) -> bool {
+        self.terms.iter().any(|&(term, _)| term == Quantity::Index(depth))
+    }
+
     /// Compares this subscript in one iteration with `other` in any iteration.
     pub(super) fn equality(&self, other: &Self) -> Equality {
         let Some(gap) = self.constant.checked_sub(other.constant).filter(|_| self.terms == other.terms) else {

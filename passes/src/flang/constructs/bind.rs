@@ -37,10 +37,11 @@ pub(super) fn use_first_results(b: &mut Builder<'_>, holder: OpId) {
 }
 
 /// The memory of a variable as a `ty`, which is an address or a descriptor.
-fn in_form(b: &mut Builder<'_>, variable: ValueId, ty: Type) -> ValueId {
+pub(crate) fn in_form(b: &mut Builder<'_>, variable: ValueId, ty: Type) -> ValueId {
     let (cx, own) = (b.cx(), b.ty(variable));
     if fir::is_boxchar(cx, own) && own != ty {
-        return build::unbox_char(b, variable).0;
+        let address = build::unbox_char(b, variable).0;
+        return build::convert(b, address, ty);
     }
     if !fir::is_box(cx, own) || fir::is_box(cx, ty) {
         return build::convert(b, variable, ty);
@@ -137,7 +138,7 @@ pub(super) fn is_changed_in(scope: Op<'_>, value: ValueId) -> bool {
 }
 
 /// Whether two values are computed in the same way, by loads only from addresses that are `stable`.
-pub(super) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl Fn(ValueId) -> bool) -> bool {
+pub(crate) fn is_same(unit: &Unit, first: ValueId, second: ValueId, stable: impl Fn(ValueId) -> bool) -> bool {
     let mut pending = vec![(first, second)];
     while let Some((first, second)) = pending.pop() {
         if first == second {
@@ -171,7 +172,7 @@ pub(super) fn global_at(unit: &Unit, variable: ValueId) -> Option<&str> {
 
 /// Moves each temporary into the innermost construct or loop that has all its uses, so that threads do not share it.
 /// flang puts them at the start of the function. A variable stays, since its declaration is beside it.
-pub(super) fn sink_temporaries(unit: &mut Unit) {
+pub(crate) fn sink_temporaries(unit: &mut Unit) {
     for alloca in unit.find_all::<fir::Alloca>().into_iter().rev() {
         let op = unit.op(alloca);
         let Some(first) = unit.users(op.result()).next().filter(|_| op.operands().is_empty()) else { continue };

@@ -29,6 +29,7 @@ use accolade_dialects::hlfir;
 use accolade_ir_core::{Attr, Builder, Context, Diagnostic, Loc, Module, OpId, OpState, Point, Result, Unit, ValueId};
 use foldhash::HashMap;
 
+pub(crate) use self::bind::{in_form, is_same, sink_temporaries};
 use self::declare::GlobalClause;
 use self::markers::{Markers, Resolved};
 use self::regions::{Body, End};

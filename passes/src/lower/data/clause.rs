@@ -6,6 +6,7 @@ use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Diagnostic, Op, Result, Type, ValueId};
 use accolade_runtime::abi::{Clause, function};
 
+use super::footprint::{IN_PLACE, UNCHANGED};
 use super::variable;
 use crate::analysis::clause::{self, Action, Fill, has_modifier};
 use crate::lower::runtime::{self, Runtime};
@@ -43,6 +44,7 @@ impl ClauseCall {
             )
             | flag(has_modifier(entry, Modifiers::ALWAYS_OUT) && action.has(Clause::TO_HOST), Clause::ALWAYS_TO_HOST)
             | flag(clause.accepts_part(), Clause::ANY_PART)
+            | flag(entry.attr(IN_PLACE).is_some(), Clause::IN_PLACE)
             | flag(directive.is::<acc::EnterData>(), Clause::DYNAMIC)
             | flag(is_permanent(directive), Clause::PERMANENT);
         let name = entry.var_name().filter(|name| !name.is_empty()).unwrap_or("a variable").to_owned();
@@ -214,7 +216,7 @@ fn encode(clause: &clause::Clause<'_>, directive: Op<'_>) -> Option<Clause> {
         Action::UseDevice { if_present } => Clause::ADDRESS | flag(if_present, Clause::IF_PRESENT),
         Action::Close { .. } | Action::Nothing => LOOK_UP,
     };
-    Some(code | flag(clause.copies_out, Clause::TO_HOST))
+    Some(code | flag(clause.copies_out && entry.attr(UNCHANGED).is_none(), Clause::TO_HOST))
 }
 
 fn flag(is_set: bool, flag: u32) -> u32 {

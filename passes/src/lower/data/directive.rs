@@ -3,21 +3,20 @@
 use accolade_dialects::acc::{self, Compute, DataEntry, DataExit};
 use accolade_dialects::arith;
 use accolade_dialects::fir::{self, build};
-use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Result, SparseMap, Type, ValueId};
+use accolade_ir_core::{Builder, IdSet, Mapping, Op, OpId, Point, Result, SparseMap, Symbols, Type, ValueId};
 use accolade_runtime::abi::{ASYNC_NOVAL, ASYNC_SYNC, Clause, function};
 use foldhash::HashMap;
 
 use super::clause::ClauseCall;
-use super::footprint::{Footprint, Storage};
+use super::defer;
 use super::guards::guard;
-use super::redeclare::Plan;
-use super::variable::{self, Relocation};
+use super::variable::{self, Relocated, Relocation};
+use crate::Target;
 use crate::analysis::clause;
 use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
 use crate::util::is_any;
 use crate::util::regions::unwrap_body;
-use crate::{Mode, Target};
 
 pub(super) fn is_directive(op: Op<'_>) -> bool {
     let is_launched = || op.previous().and_then(super::callee) == Some(function::LAUNCH.name);
@@ -37,7 +36,13 @@ fn is_configuration(op: Op<'_>) -> bool {
 }
 
 /// Lowers the directive `op`, which the builder stands before.
-pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target: &Target) -> Result<()> {
+pub(super) fn lower(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    op: OpId,
+    symbols: &Symbols<'_>,
+    target: &Target,
+) -> Result<()> {
     let entries = entries(b.op(op))?;
     let is_compute = Compute::of(b.op(op)).is_some();
     let needs_calls = is_compute || is_configuration(b.op(op)) || !target.shares_memory();
@@ -46,12 +51,18 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, target
     let guards = if is_computed { guard(b, op, &entries) } else { SparseMap::default() };
     let handle = needs_calls.then(|| begin(b, runtime, op, target));
     if let Some(handle) = handle {
+        let (deferrable, mut relocated) = (defer::deferrable_call(b.op(op), symbols, target), SparseMap::default());
         if !target.shares_memory() {
             wait(b, runtime, op, handle, target);
-            map(b, runtime, (op, handle), &guards, target)?;
+            relocated = map(b, runtime, (op, handle), &guards, deferrable.is_some())?;
         }
         super::configure::emit(b, runtime, op, handle);
-        if is_compute {
+        let is_deferred = deferrable.is_some_and(|call| {
+            let b = &mut b.at(Point::Before(call));
+            let arguments = defer::arguments(b, call, symbols, &relocated);
+            defer::defer(b, runtime, call, handle, &arguments)
+        });
+        if is_compute && !is_deferred {
             runtime.call(b, function::LAUNCH, &[handle]);
         }
     }
@@ -123,25 +134,23 @@ fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, t
 }
 
 /// Emits the clauses, each only if its entry in `guards` holds. The body of a compute or `host_data` construct is then
-/// made to use the device's variables.
+/// made to use the device's variables, which are returned.
 fn map(
     b: &mut Builder<'_>,
     runtime: &mut Runtime,
     (op, handle): (OpId, ValueId),
     guards: &SparseMap<OpId, ValueId>,
-    target: &Target,
-) -> Result<()> {
+    is_deferred: bool,
+) -> Result<SparseMap<ValueId, Relocated>> {
     let is_compute = Compute::of(b.op(op)).is_some();
-    // The sanitizer wants every copy made, and each variable under its own name.
-    let footprint = Compute::of(b.op(op)).filter(|_| target.mode != Mode::Sanitize).map(Footprint::of);
     let (mut clauses, mut own_pointers) = (Vec::new(), IdSet::default());
     for clause in clause::clauses(b.op(op)) {
         let Some(mut call) = ClauseCall::of(&clause, b.op(op)) else {
             own_pointers.insert(clause.entry.var());
             continue;
         };
-        if footprint.as_ref().is_some_and(|footprint| footprint.can_work_in_place(&clause)) {
-            call.code = call.code | Clause::IN_PLACE;
+        if is_deferred {
+            call.code = call.code.without(Clause::IN_PLACE);
         }
         clauses.push((clause.entry.acc_var(), call, guards.get(clause.entry.id()).copied()));
     }
@@ -172,7 +181,7 @@ fn map(
         }
     }
     if !is_compute && !b.op(op).is::<acc::HostData>() {
-        return Ok(());
+        return Ok(SparseMap::default());
     }
 
     let reductions = Compute::of(b.op(op)).map_or(&[][..], Compute::reduction_operands);
@@ -189,42 +198,26 @@ fn map(
             used.extend(relocations.get(value).map(|&to| (value, to)).filter(|_| seen.insert(value)));
         }
     }
-    let on_device = relocate_all(b, runtime, op, &used, footprint.as_ref());
+    // Two names for one descriptor must see each other's changes.
+    let (mut made, mut on_device) = (HashMap::default(), Mapping::default());
+    for (value, to) in used {
+        let make = || match is_compute {
+            true => to.emit(b, runtime),
+            false => Relocated {
+                value: variable::relocate(b, runtime, to.variable, to.address),
+                exists: None,
+                is_resident: None,
+            },
+        };
+        on_device.insert(value, made.entry((to.variable, to.address)).or_insert_with(make).value);
+    }
     for user in users {
         for (index, value) in b.op(user).operands().to_vec().into_iter().enumerate() {
-            on_device.get(value).into_iter().for_each(|&moved| b.set_operand(user, index, moved));
+            on_device.get(value).into_iter().for_each(|moved| b.set_operand(user, index, moved));
         }
     }
     reductions.into_iter().for_each(|reduction| b.move_op(reduction, Point::Before(op)));
-    Ok(())
-}
-
-/// What stands in the body of `op` for each value that it has `used`.
-fn relocate_all(
-    b: &mut Builder<'_>,
-    runtime: &mut Runtime,
-    op: OpId,
-    used: &[(ValueId, Relocation)],
-    footprint: Option<&Footprint>,
-) -> SparseMap<ValueId, ValueId> {
-    let storages: Vec<_> = used.iter().map(|(_, to)| Storage::of(b, to.variable)).collect();
-    let plan = |(&(value, to), own): (&(ValueId, Relocation), &Storage)| {
-        let has_one_name = storages.iter().filter(|other| other.shares_part_with(own)).count() == 1;
-        Plan::of(b.op(op), [to.variable, value], footprint?, has_one_name)
-    };
-    let (plans, is_compute): (Vec<_>, _) =
-        (used.iter().zip(&storages).map(plan).collect(), Compute::of(b.op(op)).is_some());
-    // Two names for one descriptor must see each other's changes.
-    let mut made = HashMap::default();
-    let moved = used.iter().zip(plans).map(|(&(value, to), plan)| {
-        let make = || match plan {
-            Some(plan) => plan.emit(b, runtime, op, to),
-            None if is_compute => to.emit(b, runtime),
-            None => variable::relocate(b, runtime, to.variable, to.address),
-        };
-        (value, *made.entry((to.variable, to.address)).or_insert_with(make))
-    });
-    moved.collect()
+    Ok(made.into_values().map(|relocated| (relocated.value, relocated)).collect())
 }
 
 /// Whether `user` reaches a host variable that no clause of `construct` names: one in `declare`, for example.

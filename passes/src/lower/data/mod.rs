@@ -8,10 +8,10 @@ mod api;
 mod clause;
 mod configure;
 mod constants;
+mod defer;
 mod directive;
-mod footprint;
+pub(crate) mod footprint;
 mod guards;
-mod redeclare;
 mod results;
 pub(crate) mod threads;
 mod variable;
@@ -21,6 +21,7 @@ use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit, ValueId};
 pub(super) use variable::describe;
 
+use super::outline::OUTLINED;
 use super::runtime::Runtime;
 use crate::target::MODE_OPTION;
 use crate::{Failed, Mode, Pass, PassContext, PassInfo, Target, Task};
@@ -53,7 +54,7 @@ fn is_lowered(op: Op<'_>, target: &Target) -> bool {
 }
 
 fn is_device_code(op: Op<'_>) -> bool {
-    op.ancestors().any(|op| Compute::of(op).is_some() || RoutineInfo::of(op).is_some())
+    op.ancestors().any(|op| Compute::of(op).is_some() || RoutineInfo::of(op).is_some() || op.attr(OUTLINED).is_some())
 }
 
 fn constant_arguments<'a>(unit: &'a Unit, target: &Target) -> impl Iterator<Item = (OpId, ValueId)> + use<'a> {
@@ -73,7 +74,7 @@ fn lower_unit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Re
         } else if b.op(op).is::<hlfir::Assign>() {
             results::assign(b, runtime, op);
         } else {
-            directive::lower(b, runtime, op, target)?;
+            directive::lower(b, runtime, op, task.symbols, target)?;
         }
     }
     Ok(())

@@ -87,24 +87,37 @@ pub(super) struct Relocation {
     pub(super) exists: Option<ValueId>,
 }
 
+/// A variable as a compute region has it.
+#[derive(Clone, Copy)]
+pub(in crate::lower) struct Relocated {
+    pub(super) value: ValueId,
+    /// That of its [`Relocation`].
+    pub(super) exists: Option<ValueId>,
+    /// For a pointer: an `i1` that says whether its descriptor is the device's own.
+    pub(super) is_resident: Option<ValueId>,
+}
+
 impl Relocation {
     /// The variable for the region. The runtime chooses the descriptor of a pointer, which the region may assign.
-    pub(super) fn emit(self, b: &mut Builder<'_>, runtime: &mut Runtime) -> ValueId {
-        let Relocation { variable, address, directive, .. } = self;
+    pub(super) fn emit(self, b: &mut Builder<'_>, runtime: &mut Runtime) -> Relocated {
+        let Relocation { variable, address, directive, exists } = self;
         let (cx, ty) = (b.cx(), b.ty(variable));
         if !(fir::is_box_address(cx, ty) && fir::is_pointer(cx, ty)) {
-            return relocate(b, runtime, variable, address);
+            return Relocated { value: relocate(b, runtime, variable, address), exists, is_resident: None };
         }
         let copy = build::alloca(b, fir::unwrap_ref(cx, ty), &[], &[]);
         let [is_active, is_present] = [directive, variable].map(|address| build::is_present(b, address));
-        let exists = arith::and(b, is_active, is_present);
+        let is_chosen = arith::and(b, is_active, is_present);
         let choose = |b: &mut Builder<'_>| {
             let descriptor = build::load(b, variable);
             build::store(b, descriptor, copy);
             let chosen = runtime.value(b, function::POINTER, &[directive, variable, copy, address]);
             vec![build::convert(b, chosen, ty)]
         };
-        build::if_else(b, exists, &[ty], choose, |_| vec![variable])[0]
+        let value = build::if_else(b, is_chosen, &[ty], choose, |_| vec![variable])[0];
+        let [chosen, own, original] = [value, copy, variable].map(|address| build::convert(b, address, Type::I64));
+        let [is_other, is_moved] = [own, original].map(|known| arith::cmpi(b, arith::IntPredicate::Ne, chosen, known));
+        Relocated { value, exists, is_resident: Some(arith::and(b, is_other, is_moved)) }
     }
 }
 

@@ -2,15 +2,12 @@
 
 use accolade_dialects::fir::{build, mangle};
 use accolade_dialects::{acc, func, llvm};
-use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Name, Op, OpId, OpState, Point, Unit};
+use accolade_ir_core::{Attr, Builder, Context, Loc, Module, Op, OpId, OpState, Point, Unit};
 use accolade_runtime::abi::function;
 
 use crate::lower::runtime::{self, Runtime};
 use crate::util::regions::replace_exits;
 use crate::{Mode, Task};
-
-/// The linkage that a `func.func` gets when it becomes an `llvm.func`.
-const LINKAGE: Name<Attr> = Name::new("llvm.linkage");
 
 pub(super) fn name() -> String {
     mangle::generated("start")
@@ -35,8 +32,7 @@ fn copy_to_function(b: &mut Builder<'_>, constructor: OpId) -> String {
     let body = b.new_region();
     b.move_blocks(old, body, None);
     replace_exits(b, body, |_| OpState::new(func::Return::KIND));
-    let function = runtime::private_function(cx, &name, cx.function_type(&[], &[]));
-    b.insert(function.attr(LINKAGE, attr(cx, "#llvm.linkage<internal>")).body(body));
+    b.insert(runtime::internal_function(cx, &name, &[]).body(body));
     name
 }
 

@@ -7,7 +7,7 @@ use accolade_ir_core::{
     Builder, Context, Module, Op, OpId, OpState, Point, RegionId, Result, Type, TypeData, Unit, ValueId,
 };
 
-use super::threads;
+use super::team;
 use crate::util::regions::{exits, replace_exits, splice};
 use crate::{Failed, Pass, PassContext, PassInfo, Target, Task};
 
@@ -50,17 +50,17 @@ impl LowerAtomics {
         let x = x.ok_or_else(|| construct.error("can be lowered only on a FIR address"))?;
         let needs_lock = self.threads && !has_instructions(task.cx, x);
         if needs_lock {
-            threads::declare_lock(task, LOCK, op)?;
+            team::declare_lock(task, LOCK, op)?;
         }
         let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
         steps.iter().try_for_each(|&step| read_in_own_type(&mut b, step, op, x))?;
         let plain = |b: &mut Builder<'_>| steps.iter().for_each(|&step| plain_step(b, step));
         match steps[..] {
             _ if !self.threads => plain(&mut b),
-            _ if needs_lock => threads::critical(&mut b, LOCK, plain),
+            _ if needs_lock => team::critical(&mut b, LOCK, plain),
             [step] if step == op => atomic_step(&mut b, step),
             _ => {
-                let (body, ()) = threads::region(&mut b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
+                let (body, ()) = team::region(&mut b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
                 b.insert(OpState::new(omp::AtomicCapture::KIND).body(body));
             }
         }

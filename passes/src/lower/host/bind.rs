@@ -6,7 +6,7 @@ use accolade_dialects::{arith, func};
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Symbols, Type, Unit, ValueId};
 use accolade_runtime::abi::{device_kind, function};
 
-use super::threads::build_is_offloaded;
+use super::team::build_is_offloaded;
 use crate::analysis::schedule::{callee, routines};
 use crate::lower::runtime::Runtime;
 use crate::target::TargetPass;

@@ -1,61 +1,103 @@
-//! Starting teams of threads: for the loops that fork, and for the constructs that run whole on one.
+//! What becomes of a compute construct on the host: functions for its teams and its body, and then that body in its
+//! place.
 
-use accolade_dialects::acc::{self, Compute};
+use accolade_dialects::acc::{Compute, DataEntry};
+use accolade_dialects::arith::{self, IntPredicate};
+use accolade_dialects::fir::build;
 use accolade_dialects::omp;
-use accolade_ir_core::{Builder, OpState, Point, Result};
+use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Type, ValueId};
 
-use super::{FORKS, TEAM, is_marked, threads};
+use super::TEAM;
+use super::team::{self, PART, PARTS};
+use crate::lower::outline::{Outlined, outline};
 use crate::target::TargetPass;
-use crate::util::private_clauses::PRIVATE_GROUPS;
-use crate::util::regions::{replace_exits, splice};
-use crate::{PassInfo, Target, Task};
+use crate::util::private_clauses::{PRIVATE_GROUPS, private_clauses};
+use crate::util::regions::splice;
+use crate::{PassInfo, Target, Task, UnitPass};
 
-pub(crate) const FORK_LOOPS: PassInfo =
-    PassInfo::new("acc-fork-loops", "Put each loop that starts its own team of threads in an `omp.parallel`", |_| {
-        Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit: fork_loops }))
+pub(crate) const OUTLINE_TEAMS: PassInfo =
+    PassInfo::new("acc-outline-teams", "Make a function of each team's code, which one thread calls directly", |_| {
+        Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<omp::Parallel>(), edit: outline_teams }))
+    });
+
+pub(crate) const OUTLINE: PassInfo =
+    PassInfo::new("acc-outline-constructs", "With separate memory, make a function of each construct's body", |_| {
+        Ok(Box::new(TargetPass { selects: Compute::may_be_in, edit: outline_constructs }))
     });
 
 pub(crate) const PASS: PassInfo =
-    PassInfo::new("acc-lower-constructs", "Turn compute constructs into `omp.parallel` or into their bodies", |_| {
-        Ok(Box::new(TargetPass { selects: Compute::may_be_in, edit: lower_constructs }))
+    PassInfo::new("acc-lower-constructs", "Put the body of each compute construct in its place", |_| {
+        Ok(Box::new(UnitPass { selects: Compute::may_be_in, edit: lower_constructs }))
     });
 
-fn fork_loops(task: &mut Task<'_>, target: &Target) -> Result<()> {
-    for op in task.find(|op| op.is::<acc::Loop>() && is_marked(op, FORKS)) {
-        let acc_loop = task.unit.op(op);
-        let construct =
-            Compute::enclosing(acc_loop).ok_or_else(|| acc_loop.error("can fork only in a compute construct"))?.id();
-        acc_loop.ensure(acc_loop.results().is_empty(), "cannot fork and yield values")?;
-        threads::declare_counter(task, threads::AVAILABLE_THREADS, op)?;
-        let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
-        let (body, block) = threads::region(&mut b, |b| b.block());
-        threads::parallel(&mut b, construct, body, target);
-        b.move_op(op, Point::Start(block));
-        b.remove_attr(op, FORKS);
+fn outline_teams(task: &mut Task<'_>) -> Result<()> {
+    for team in task.find(team::is_team) {
+        let view = task.unit.op(team);
+        let [Some(part), Some(parts)] = [PART, PARTS].map(|mark| team::marked(view, mark).map(Op::id)) else {
+            continue;
+        };
+        [part, parts].into_iter().for_each(|query| task.unit.move_op(query, Point::Before(team)));
+        let outlined = outline(task, team, "team", Point::Before(team))?;
+        let b = &mut Builder::new(task.cx, task.unit, Point::Before(team));
+        b.remove_attr(team, TEAM);
+        let block = b.entry_block(b.op(team).body()).expect("outlining leaves one");
+        let end = Point::Before(b.terminator(block).expect("it ends").id());
+        [part, parts].into_iter().for_each(|query| b.move_op(query, end));
+        outlined.call(&mut b.at(end));
+        skip_if_alone(b, team, &outlined, [part, parts].map(|query| b.op(query).result()));
     }
     Ok(())
 }
 
-fn lower_constructs(task: &mut Task<'_>, target: &Target) -> Result<()> {
+/// Even a team of one thread costs libomp a quarter of a microsecond.
+fn skip_if_alone(b: &mut Builder<'_>, team: OpId, outlined: &Outlined, [part, parts]: [ValueId; 2]) {
+    let threads = b.op(team).operand_group(omp::Parallel::FIELDS.num_threads)[0];
+    let (zero, one) = (arith::int(b, 0, Type::I32), arith::int(b, 1, Type::I32));
+    let (is_alone, mut alone) = (arith::cmpi(b, IntPredicate::Eq, threads, one), Mapping::default());
+    alone.insert(part, zero);
+    alone.insert(parts, one);
+    let arguments: Vec<_> = outlined.arguments.iter().map(|&argument| alone.value(argument)).collect();
+    let call = |b: &mut Builder<'_>| {
+        build::call(b, &outlined.name, &arguments, &[]);
+        Vec::new()
+    };
+    build::if_else(b, is_alone, &[], call, |b| {
+        let point = b.point();
+        b.move_op(team, point);
+        Vec::new()
+    });
+}
+
+fn outline_constructs(task: &mut Task<'_>, target: &Target) -> Result<()> {
+    let is_outermost = |op: Op<'_>| Compute::of(op).is_some() && Compute::enclosing(op).is_none();
+    for construct in task.find(|op| target.outlines_constructs() && is_outermost(op)) {
+        let before = task.unit.op(construct).previous().map(Op::id);
+        let outlined = outline(task, construct, "region", Point::Before(construct))?;
+        // The arguments are made inside, from the device's variables.
+        let made = std::iter::successors(task.unit.op(construct).previous(), |op| op.previous());
+        let made = task.list(made.map(Op::id).take_while(|&op| Some(op) != before));
+        let block = task.unit.entry_block(task.unit.op(construct).body()).expect("outlining leaves one");
+        outlined.call(&mut Builder::new(task.cx, task.unit, Point::Start(block)));
+        made.into_iter().for_each(|op| task.unit.move_op(op, Point::Start(block)));
+    }
+    Ok(())
+}
+
+fn lower_constructs(task: &mut Task<'_>) -> Result<()> {
     for op in task.find(|op| Compute::of(op).is_some()) {
         let construct = Compute::of(task.unit.op(op)).expect("it was found as one");
-        let (body, is_team) = (construct.body(), is_marked(*construct, TEAM));
-        let mut groups = PRIVATE_GROUPS.into_iter().chain([Compute::FIELDS.data_operands]);
-        let has_clauses = groups.any(|group| !construct.operand_group(group).is_empty());
-        construct.ensure(!has_clauses, "must have its data and private clauses lowered first")?;
+        let is_lowered =
+            construct.data_operands().is_empty() && private_clauses(*construct).all(|it| it.recipe().is_none());
+        construct.ensure(is_lowered, "must have its data and private clauses lowered first")?;
+        let (body, originals) = (construct.body(), task.list(private_clauses(*construct).map(|clause| clause.id())));
         construct.ensure(task.unit.region_arguments(body).is_empty(), "cannot be lowered with block arguments")?;
-        if is_team {
-            threads::declare_counter(task, threads::AVAILABLE_THREADS, op)?;
+        let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
+        PRIVATE_GROUPS.into_iter().for_each(|group| b.set_operand_group(op, group, &[]));
+        for clause in originals {
+            let original = b.view::<DataEntry>(clause).var();
+            b.replace_op(clause, &[original]);
         }
-        let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
-        if is_team {
-            let team = b.new_region();
-            replace_exits(&mut b, body, |_| OpState::new(omp::Terminator::KIND));
-            b.move_blocks(body, team, None);
-            threads::parallel(&mut b, op, team, target);
-        } else {
-            splice(&mut b, body);
-        }
+        splice(b, body);
         b.erase(op);
     }
     Ok(())

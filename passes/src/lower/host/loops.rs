@@ -1,16 +1,18 @@
-//! Turns each `acc.loop` into `fir.do_loop`s, under an `omp.wsloop` if it is shared among threads.
+//! Turns each `acc.loop` into `fir.do_loop`s, over the thread's own part if it is shared.
 //!
 //! The iterations of a shared nest are numbered in order and cut into one run for each thread. A thread goes through
 //! its run row by row, so the innermost loop stays a plain counted loop that LLVM can vectorise, however few
 //! iterations the outer ones have.
 
-use accolade_dialects::arith;
+use accolade_dialects::acc;
+use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::fir::{self, build};
-use accolade_dialects::{acc, omp};
-use accolade_ir_core::{BlockId, Builder, OpId, OpState, Point, Result, Type, ValueId};
+use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Type, ValueId};
+use accolade_runtime::abi::function;
 
-use super::recipes::ends_team;
-use super::{SHARED, is_marked, threads};
+use super::team::{self, PART, PARTS, USES_RESERVES};
+use super::{INDEPENDENT, RESERVE, SHARED, dimension, independence, is_marked};
+use crate::lower::runtime::Runtime;
 use crate::util::private_clauses::private_clauses;
 use crate::util::regions::splice;
 use crate::util::trips::trips_from;
@@ -19,55 +21,96 @@ use crate::{PassInfo, Task, UnitPass};
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "acc-lower-loops",
     "Turn `acc.loop` into plain loops, shared among threads where it is marked",
-    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
+    |_| Ok(Box::new(UnitPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit: |task| Runtime::edit(task, edit) })),
 );
 
-fn edit(task: &mut Task<'_>) -> Result<()> {
+fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
     for op in task.find_all::<acc::Loop>().into_iter().rev() {
-        let acc_loop = task.unit.view::<acc::Loop>(op);
-        let depth = acc_loop.steps().len();
-        acc_loop.ensure(private_clauses(*acc_loop).next().is_none(), "must have its private clauses lowered first")?;
-        acc_loop.ensure(acc_loop.yielded().is_empty(), "cannot be lowered when it yields values")?;
-        acc_loop.ensure(acc_loop.induction_vars().len() == depth, "must have one block argument for each loop")?;
-        let (is_shared, is_last) = (is_marked(*acc_loop, SHARED) && depth > 0, ends_team(*acc_loop));
-        if is_shared {
-            threads::declare_counter(task, threads::TEAM_SIZE, op)?;
+        check(task.unit.view(op))?;
+        let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
+        let ranges = Range::all(b, op);
+        let body = match share_of(b, runtime, op) {
+            None => plain_nest(b, &ranges),
+            Some([part, _]) if ranges.is_empty() => only_first(b, part),
+            Some(share) => shared_nest(b, &ranges, share),
+        };
+        if let (true, Point::Before(next)) = (is_marked(b.op(op), INDEPENDENT), body.point) {
+            let innermost = b.op(next).parent().expect("it is in a loop").id();
+            b.set_attr(innermost, fir::DoLoop::FIELDS.annotation, independence::annotation(task.cx));
         }
-        let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
-        let ranges: Vec<_> = (0..depth).map(|depth| Range::of(&mut b, op, depth)).collect();
-        let body = if is_shared { shared_nest(&mut b, &ranges, is_last) } else { plain_nest(&mut b, &ranges) };
-        move_body(&mut b, op, body);
-        b.erase(op);
+        replace(b, op, body);
     }
     Ok(())
 }
 
-/// The place for a loop's body, and the values of its induction variables there.
-struct Innermost {
-    point: Point,
-    indices: Vec<ValueId>,
+pub(in crate::lower) fn check(acc_loop: acc::Loop<'_>) -> Result<()> {
+    acc_loop.ensure(private_clauses(*acc_loop).next().is_none(), "must have its private clauses lowered first")?;
+    acc_loop.ensure(acc_loop.yielded().is_empty(), "cannot be lowered when it yields values")?;
+    acc_loop
+        .ensure(acc_loop.induction_vars().len() == acc_loop.steps().len(), "must have one block argument for each loop")
 }
 
-fn move_body(b: &mut Builder<'_>, op: OpId, Innermost { point, indices }: Innermost) {
+/// Which of how many parts of a loop the thread takes, unless it takes all.
+fn share_of(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> Option<[ValueId; 2]> {
+    let (view, is_reserve) = (b.op(op), is_marked(b.op(op), RESERVE));
+    let share = if let Some(dimension) = dimension(view, SHARED) {
+        let dimension = arith::int(b, dimension, Type::I32);
+        [function::PART, function::PARTS].map(|query| runtime.value(b, query, &[dimension]))
+    } else {
+        let team = team::around(view).filter(|_| is_reserve || is_marked(view, SHARED))?;
+        let [part, parts, uses_reserves] =
+            [PART, PARTS, USES_RESERVES].map(|it| team::marked(team, it).map(Op::result));
+        [(part?, 0), (parts?, 1)].map(|(shared, whole)| {
+            let Some(uses_reserves) = uses_reserves else { return shared };
+            let whole = arith::int(b, whole, Type::I32);
+            let [then, otherwise] = if is_reserve { [shared, whole] } else { [whole, shared] };
+            arith::select(b, uses_reserves, then, otherwise)
+        })
+    };
+    Some(share.map(|value| build::convert(b, value, Type::INDEX)))
+}
+
+/// A loop whose iterations cannot be counted goes whole to the first of those who would share it.
+pub(in crate::lower) fn only_first(b: &mut Builder<'_>, part: ValueId) -> Innermost {
+    let (zero, mut block) = (arith::index(b, 0), None);
+    let is_first = arith::cmpi(b, IntPredicate::Eq, part, zero);
+    build::if_then(b, is_first, |b| block = Some(b.block()));
+    Innermost { point: Point::Start(block.expect("the branch was built")), indices: Vec::new() }
+}
+
+/// The place for a loop's body, and the values of its induction variables there.
+pub(in crate::lower) struct Innermost {
+    pub(in crate::lower) point: Point,
+    pub(in crate::lower) indices: Vec<ValueId>,
+}
+
+/// Moves the body of a loop to its new place, and erases the loop.
+pub(in crate::lower) fn replace(b: &mut Builder<'_>, op: OpId, Innermost { point, indices }: Innermost) {
     let body = b.op(op).body();
-    let Some(entry) = b.entry_block(body) else { return };
+    let Some(entry) = b.entry_block(body) else { return b.erase(op) };
     for (depth, index) in indices.into_iter().enumerate().rev() {
         let argument = b.arguments(entry)[depth];
         b.replace_all_uses(argument, index);
         b.erase_argument(entry, depth);
     }
     splice(&mut b.at(point), body);
+    b.erase(op);
 }
 
 /// The values of one induction variable. `first` and `step` have its type, and `trips` is an `index`.
 #[derive(Clone, Copy)]
-struct Range {
+pub(in crate::lower) struct Range {
     first: ValueId,
     step: ValueId,
-    trips: ValueId,
+    pub(in crate::lower) trips: ValueId,
 }
 
 impl Range {
+    /// Those of a loop, outermost first.
+    pub(in crate::lower) fn all(b: &mut Builder<'_>, op: OpId) -> Vec<Self> {
+        (0..b.view::<acc::Loop>(op).steps().len()).map(|depth| Self::of(b, op, depth)).collect()
+    }
+
     fn of(b: &mut Builder<'_>, op: OpId, depth: usize) -> Self {
         let ty = b.ty(b.region_arguments(b.op(op).body())[depth]);
         let control = [acc::Loop::lower_bounds, acc::Loop::steps].map(|group| group(b.view(op))[depth]);
@@ -76,7 +119,7 @@ impl Range {
     }
 
     /// The value in the iteration of this number, counted from zero.
-    fn at(self, b: &mut Builder<'_>, iteration: ValueId) -> ValueId {
+    pub(in crate::lower) fn at(self, b: &mut Builder<'_>, iteration: ValueId) -> ValueId {
         let ty = b.ty(self.first);
         let iteration = build::convert(b, iteration, ty);
         let distance = arith::mul(b, iteration, self.step);
@@ -106,7 +149,7 @@ fn before(b: &mut Builder<'_>, number: ValueId) -> ValueId {
     arith::sub(b, number, one)
 }
 
-fn plain_nest(b: &mut Builder<'_>, ranges: &[Range]) -> Innermost {
+pub(in crate::lower) fn plain_nest(b: &mut Builder<'_>, ranges: &[Range]) -> Innermost {
     let b = &mut b.at(b.point());
     let indices = ranges.iter().map(|range| {
         let zero = arith::index(b, 0);
@@ -115,42 +158,26 @@ fn plain_nest(b: &mut Builder<'_>, ranges: &[Range]) -> Innermost {
     Innermost { indices: indices.collect(), point: b.point() }
 }
 
-fn shared_nest(b: &mut Builder<'_>, ranges: &[Range], is_last: bool) -> Innermost {
+fn shared_nest(b: &mut Builder<'_>, ranges: &[Range], [part, parts]: [ValueId; 2]) -> Innermost {
+    let b = &mut b.at(b.point());
     let total = ranges[1..].iter().fold(ranges[0].trips, |total, range| arith::mul(b, total, range.trips));
-    let threads = threads::count_threads(b, threads::TEAM_SIZE);
-    let (block, part) = each_thread(b, threads, is_last);
-
-    let b = &mut b.at(Point::Start(block));
-    let [part, parts] = [part, threads].map(|value| build::convert(b, value, Type::INDEX));
-    let one = arith::index(b, 1);
-    let next_part = arith::add(b, part, one);
-    let [start, end] = [part, next_part].map(|part| start_of_part(b, part, parts, total));
+    let (zero, one) = (arith::index(b, 0), arith::index(b, 1));
+    let is_whole = arith::cmpi(b, IntPredicate::Eq, parts, one);
+    let divide = |b: &mut Builder<'_>| {
+        let (length, spare, next) =
+            (arith::div(b, total, parts), arith::rem(b, total, parts), arith::add(b, part, one));
+        let start_of = |part| {
+            let (even, extra) = (arith::mul(b, part, length), arith::min(b, part, spare));
+            arith::add(b, even, extra)
+        };
+        [part, next].map(start_of).to_vec()
+    };
+    let run = build::if_else(b, is_whole, &[Type::INDEX; 2], |_| vec![zero, total], divide);
     let indices = match ranges {
-        [range] => vec![range.enter(b, start, end)],
-        _ => enter_rows(b, ranges, start, end),
+        [range] => vec![range.enter(b, run[0], run[1])],
+        _ => enter_rows(b, ranges, run[0], run[1]),
     };
     Innermost { indices, point: b.point() }
-}
-
-/// Inserts a worksharing loop with one iteration for each of `threads`, and returns its body and its variable.
-fn each_thread(b: &mut Builder<'_>, threads: ValueId, nowait: bool) -> (BlockId, ValueId) {
-    let f = omp::LoopNest::FIELDS;
-    let (zero, one) = (arith::int(b, 0, Type::I32), arith::int(b, 1, Type::I32));
-    let (body, inside) = b.region(&[Type::I32], |b, arguments| {
-        b.insert(OpState::new(omp::Yield::KIND));
-        (b.block(), arguments[0])
-    });
-    let nest = OpState::new(omp::LoopNest::KIND).operand(f.lower_bounds, zero).operand(f.upper_bounds, threads);
-    let (wrapped, _) = b.region(&[], |b, _| b.insert(nest.operand(f.steps, one).body(body)));
-    b.insert(OpState::new(omp::Wsloop::KIND).flag(omp::Wsloop::FIELDS.nowait, nowait).body(wrapped));
-    inside
-}
-
-/// Where one of `parts` runs of nearly equal length starts among `total` iterations.
-fn start_of_part(b: &mut Builder<'_>, part: ValueId, parts: ValueId, total: ValueId) -> ValueId {
-    let (length, spare) = (arith::div(b, total, parts), arith::rem(b, total, parts));
-    let (even, extra) = (arith::mul(b, part, length), arith::min(b, part, spare));
-    arith::add(b, even, extra)
 }
 
 /// Like [`Range::enter`], for the iterations of a nest that are numbered from `start` up to `end`.

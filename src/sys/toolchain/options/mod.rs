@@ -5,6 +5,9 @@ mod table;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
+/// What `-stdpar` is to flang, and so in each of its jobs.
+pub(crate) const STDPAR: &str = "-D_ACCOLADE_STDPAR";
+
 /// Options that are treated alike.
 pub(crate) struct Rule {
     /// Separated by commas and white space. A part in brackets is optional, and a final `*` stands for a value, which
@@ -23,8 +26,6 @@ pub(crate) enum Meaning {
     Flang,
     /// A list of OpenACC targets or of their features, which may imply a mode.
     Targets,
-    /// Says that the program relies on shared memory.
-    SharedMemory,
     /// Asks what the compiler does.
     Notes,
     /// Asks for rules for Make, or says what they are like.
@@ -155,7 +156,6 @@ mod tests {
             Meaning::Code(options) => code(options),
             Meaning::Flang => return None,
             Meaning::Targets => "[May select a mode](#modes)".to_owned(),
-            Meaning::SharedMemory => "[Shared memory](#modes)".to_owned(),
             Meaning::Notes => "Prints the notes of `accolade explain` for each source".to_owned(),
             Meaning::Dependencies => "[Rules for Make](fc.md#build-systems)".to_owned(),
             Meaning::Quiet([]) => "No warnings about extensions to OpenACC".to_owned(),

@@ -1,8 +1,6 @@
 //! The options of nvfortran and gfortran. `docs/options.md` shows this table, and a test keeps it in step.
 
-use super::Meaning::{
-    self, Code, Dependencies, Flang, Harmless, Notes, Quiet, Refused, SharedMemory, Source, Targets, Unchecked,
-};
+use super::Meaning::{self, Code, Dependencies, Flang, Harmless, Notes, Quiet, Refused, Source, Targets, Unchecked};
 use super::Rule;
 
 const fn rule(spellings: &'static str, meaning: Meaning) -> Rule {
@@ -13,7 +11,7 @@ const fn rule(spellings: &'static str, meaning: Meaning) -> Rule {
 pub(super) const RULES: &[Rule] = &[
     // OpenACC.
     rule("-fopenacc, -acc, -acc=*, -ta=*, -gpu=*", Targets),
-    rule("-stdpar, -stdpar=*", SharedMemory),
+    rule("-stdpar, -stdpar=*", Source(&[super::STDPAR])),
     rule("-Minfo, -Minfo=*, -fopt-info-omp*, -fopt-info-optimized-omp*, -fopt-info-all-omp*", Notes),
     rule("-Wno-openacc-extensions", Quiet(&[])),
     rule("-w, -silent, -Minform=severe, -Minform=fatal", Quiet(&["-w"])),
