@@ -109,7 +109,7 @@ void acc_memcpy_device_async(void *to, void *from, size_t bytes, int queue);
 void acc_memcpy_d2d(void *to, void *from, size_t bytes, int to_number, int from_number);
 void acc_memcpy_d2d_async(void *to, void *from, size_t bytes, int to_number, int from_number, int queue);
 
-/* CUDA's handles, which are always null here */
+/* CUDA's handles, which are null unless the current device is a GPU */
 void *acc_get_current_cuda_device(void);
 void *acc_get_current_cuda_context(void);
 void *acc_get_cuda_stream(int queue);

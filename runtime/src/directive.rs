@@ -3,97 +3,264 @@
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-use crate::abi::Clause;
-use crate::data::{Scope, Variable};
+use crate::abi::{Clause, Mode};
+use crate::context::Context;
+use crate::data::{Scope, Side, Variable};
 use crate::descriptor::Descriptor;
+use crate::device::{self, DevicePtr, Gpu, Kernel, Processor};
+use crate::finding::{Finding, Kind};
+use crate::memory::{self, Span};
 use crate::observe::Stopwatch;
-use crate::process::{self, REGION_KIND, current_device, read_environment, with_environment};
+use crate::process::{self, is_sanitizing, settings};
 use crate::queue::Queue;
-use crate::site::Site;
+use crate::region::{self, Body, Outlined, Region};
+use crate::section::Brick;
+use crate::site::{Mention, Site, Text};
+use crate::{globals, sanitize, selection};
 
 thread_local! {
-    /// The queue of the compute region that this thread is running on the discrete device, if it is running one.
-    pub(crate) static KERNEL: Cell<Option<Queue>> = const { Cell::new(None) };
+    /// The last directive that ended. The next one takes over its lists, and so allocates nothing.
+    static SPARE: Cell<Option<Box<Directive>>> = const { Cell::new(None) };
 }
 
 pub(crate) struct Directive {
     scope: Scope,
     /// The subarray bounds given so far for the next clause.
     pub(crate) bounds: Vec<RangeInclusive<isize>>,
-    /// For a compute construct that has been launched: its clock, and what the thread was running before.
-    launch: Option<(Stopwatch, Option<Queue>, Option<i32>)>,
-}
-
-/// Whether this thread's directives have data to move. A routine on the device has the device's variables already.
-fn moves_data() -> bool {
-    KERNEL.get().is_none() && !current_device().shares_memory()
+    /// The device, once something has needed it. Declaring a global or selecting a device does not.
+    context: Option<&'static Context>,
+    /// For a region that lowered code is running itself: its clock, and what the thread was running before.
+    inline: Option<(Stopwatch, Option<Region>)>,
+    has_kernels: bool,
+    /// Device memory that lasts until the directive's work is over.
+    temporaries: Vec<DevicePtr>,
 }
 
 impl Directive {
-    pub(crate) fn begin(site: Site, queue: Queue) -> Directive {
-        Directive { scope: Scope::new(site, queue), bounds: Vec::new(), launch: None }
+    pub(crate) fn begin(site: Site, queue: Queue) -> Box<Directive> {
+        // The sanitizer follows the order that queues promise by itself, and a profile times each piece of work alone.
+        let is_at_once = queue == Queue::Sync || is_sanitizing() || settings().profile || region::kernel().is_some();
+        let runs_on = if is_at_once { Queue::Sync } else { queue };
+        // A destructor of globals runs after those of the thread.
+        if let Ok(Some(mut directive)) = SPARE.try_with(Cell::take) {
+            directive.scope.restart(site, queue, runs_on);
+            return directive;
+        }
+        let (scope, bounds, temporaries) = (Scope::new(site, queue, runs_on), Vec::new(), Vec::new());
+        Box::new(Directive { scope, bounds, context: None, inline: None, has_kernels: false, temporaries })
     }
 
     pub(crate) fn site(&self) -> Site {
         self.scope.site
     }
 
-    /// Performs a clause's entry actions, and returns the address that stands for the variable on the device.
-    pub(crate) fn apply(&mut self, clause: Clause, variable: Variable) -> usize {
-        // A global is declared once, perhaps before the program selects the discrete device.
-        if !moves_data() && !clause.has(Clause::PERMANENT) {
-            return variable.section.base;
+    /// Makes the directive act on a device that need not be the current one.
+    pub(crate) fn aim_at(&mut self, context: &'static Context) -> &'static Context {
+        let Scope { site, queue, runs_on, .. } = self.scope;
+        if queue != runs_on && context.gpu().is_some() {
+            context.check(site, context.device.finish(Some(queue)));
         }
-        crate::results::note(variable.section.base);
-        if clause.action() == Clause::EXPECT {
-            self.scope.expect(&variable.section);
-            return variable.section.base;
-        }
-        let is_watched = process::is_sanitizing() || process::settings().trace || process::settings().profile;
-        let clause = if is_watched { clause.without(Clause::IN_PLACE) } else { clause };
-        with_environment(|environment| environment.apply(&mut self.scope, clause, variable))
+        self.context = Some(context);
+        context
     }
 
-    /// The descriptor that a compute region is to use for `pointer`, whose target has the device address `base`, or
-    /// else zero. Only the device's own lasts; `copy` keeps the device's addresses from the host.
-    pub(crate) fn pointer(pointer: Descriptor, copy: Descriptor, base: usize) -> Descriptor {
-        if !moves_data() {
-            return pointer;
+    #[inline]
+    fn context(&mut self) -> &'static Context {
+        self.context.unwrap_or_else(|| self.aim_at(selection::current()))
+    }
+
+    pub(crate) fn gpu(&mut self) -> Option<&'static dyn Gpu> {
+        self.context().gpu()
+    }
+
+    /// The device, if there is data to move and work to wait for. A routine on the device has neither.
+    #[inline]
+    fn separate(&mut self) -> Option<&'static Context> {
+        Some(self.context()).filter(|context| !context.shares_memory() && region::kernel().is_none())
+    }
+
+    /// Asks something of the device, on the queue that the directive's work goes to.
+    pub(crate) fn on_device<T>(&mut self, work: impl FnOnce(&dyn device::Device, Queue) -> device::Result<T>) -> T {
+        let context = self.context();
+        context.check(self.scope.site, work(context.device, self.scope.runs_on))
+    }
+
+    /// Performs a clause's entry actions, and returns the address that stands for the variable on the device.
+    #[inline]
+    pub(crate) fn apply(&mut self, clause: Clause, variable: Variable) -> usize {
+        let base = variable.section.base;
+        let context = match clause.has(Clause::PERMANENT) {
+            false => self.separate(),
+            true if process::mode() == Some(Mode::Gpu) => {
+                globals::declare(self.scope.site, clause, variable);
+                return base;
+            }
+            // A global is declared once, perhaps before the program selects the discrete device.
+            true => Some(self.aim_at(&selection::DISCRETE)),
+        };
+        let Some(context) = context else { return base };
+        crate::results::note(base);
+        if clause.action() == Clause::EXPECT {
+            self.scope.expect(&variable.section);
+            return base;
         }
-        let base = if base == 0 { crate::memory::read_address(pointer.0) } else { base };
+        let is_watched = || is_sanitizing() || settings().trace || settings().profile;
+        let needs_copy = clause.has(Clause::IN_PLACE)
+            && (self.scope.runs_on != Queue::Sync || context.gpu().is_some() || is_watched());
+        context.apply(&mut self.scope, if needs_copy { clause.without(Clause::IN_PLACE) } else { clause }, variable)
+    }
+
+    /// The address of the descriptor that a compute region is to use for `pointer`, whose target has the device address
+    /// `base`, or else zero. Only the device's own lasts; `copy` keeps the device's addresses from the host.
+    pub(crate) fn pointer(&mut self, pointer: Descriptor, copy: Descriptor, base: usize) -> usize {
+        let Some(context) = self.separate() else { return pointer.0 };
+        let base = if base == 0 { memory::read_address(pointer.0) } else { base };
         copy.rebase(base);
-        read_environment(|environment| environment.device_pointer(pointer, base)).unwrap_or(copy)
+        let own =
+            context.read(|environment| environment.device_pointer(pointer, base)).filter(|&(own, is_attached)| {
+                // A null pointer is not attached. Its device copy serves if it holds a descriptor at all.
+                is_attached
+                    || base == 0 && {
+                        let header = self.on_device(|device, queue| device.read(own, pointer.header().len(), queue));
+                        Descriptor(memory::span_of(&header).start).has_version()
+                    }
+            });
+        own.map_or(copy.0, |(own, _)| own.address())
     }
 
     /// Makes this directive wait for one queue, or for all.
-    pub(crate) fn wait(&self, awaited: Option<Queue>) {
-        crate::sanitize::with(|sanitizer| sanitizer.order.wait(self.scope.queue, awaited));
+    pub(crate) fn wait(&mut self, awaited: Option<Queue>) {
+        sanitize::with(|sanitizer| sanitizer.order.wait(self.scope.queue, awaited));
+        if self.separate().is_some() {
+            self.on_device(|device, queue| match queue {
+                Queue::Sync => device.finish(awaited),
+                Queue::Async(waiter) => device.join(waiter, awaited),
+            });
+        }
     }
 
+    /// Whether one queue, or every one, has no work left. If so, the program may rely on it as after a wait.
+    pub(crate) fn is_idle(&mut self, queue: Option<Queue>) -> bool {
+        sanitize::with(|sanitizer| sanitizer.order.wait(Queue::Sync, queue));
+        self.separate().is_none() || self.on_device(|device, _| device.is_idle(queue))
+    }
+
+    /// Starts a region that lowered code runs itself. Its queue is then empty, so its exit actions need not wait either.
     pub(crate) fn launch(&mut self) {
-        let Scope { site, queue, .. } = self.scope;
-        let outer = KERNEL.get();
-        if !current_device().shares_memory() {
-            with_environment(|environment| environment.follow_allocations());
-            crate::sanitize::with(|sanitizer| sanitizer.launch(site, queue));
-            KERNEL.set(Some(queue));
+        let region = self.region();
+        if self.scope.runs_on != Queue::Sync {
+            self.on_device(|device, queue| device.finish(Some(queue)));
+            self.scope.runs_on = Queue::Sync;
         }
-        let outer_kind = REGION_KIND.replace(Some(process::current_kind()));
-        self.launch = Some((Stopwatch::launch(site, queue), outer, outer_kind));
+        self.inline = Some((Stopwatch::launch(self.scope.site, self.scope.queue), region::enter(Some(region))));
+    }
+
+    /// Runs an outlined region on the host's cores when its queue reaches it.
+    pub(crate) fn defer(&mut self, function: Outlined, arguments: Span) {
+        let region = self.region();
+        let stopwatch = Stopwatch::launch(self.scope.site, self.scope.queue);
+        match (self.context().processor, self.scope.runs_on) {
+            (Processor::Discrete(device), Queue::Async(queue)) => {
+                device.defer(queue, region, Body::new(function, arguments))
+            }
+            _ => region.run(|| Body::run_at_once(function, arguments)),
+        }
+        stopwatch.landed(self.scope.site);
+    }
+
+    /// Prepares for a region on the host's cores.
+    fn region(&mut self) -> Region {
+        let Scope { site, queue, .. } = self.scope;
+        match self.context().processor {
+            Processor::Host => {}
+            Processor::Discrete(_) => {
+                self.follow_allocations();
+                sanitize::with(|sanitizer| sanitizer.launch(site, queue));
+            }
+            Processor::Gpu(_) => {
+                self.refuse("this region has no code for the GPU; ACC_DEVICE_TYPE=host runs it on the CPU")
+            }
+        }
+        Region::new(selection::current_kind(), queue)
+    }
+
+    pub(crate) fn kernel(&mut self, kernel: &Kernel) {
+        let context = self.context();
+        let Some(gpu) = context.gpu() else {
+            self.refuse("a kernel was launched, but the current device is not a GPU")
+        };
+        self.follow_allocations();
+        context.publish_globals(kernel.site, gpu);
+        let stopwatch = Stopwatch::launch(kernel.site, self.scope.queue);
+        context.check(kernel.site, gpu.launch(kernel, self.scope.runs_on));
+        if settings().profile {
+            context.check(kernel.site, gpu.finish(Some(Queue::Sync)));
+        }
+        stopwatch.landed(kernel.site);
+        self.has_kernels = true;
+    }
+
+    /// Device memory for the directive's later work.
+    pub(crate) fn scratch(&mut self, len: usize) -> DevicePtr {
+        let Some(block) = self.on_device(|device, queue| device.allocate(len, 0, Some(queue))) else {
+            let message = format!("the device has no room for this construct's private data ({len} bytes)");
+            self.context().fail(&Finding::new(Kind::OutOfMemory, self.scope.site, message));
+        };
+        self.temporaries.push(block);
+        block
+    }
+
+    /// Device memory that holds for the directive's later work what `data` holds now.
+    pub(crate) fn stage(&mut self, data: Span) -> DevicePtr {
+        let block = self.scratch(data.len());
+        if !data.is_empty() {
+            self.on_device(|device, queue| device.upload(block, Brick::of(data), queue));
+        }
+        block
+    }
+
+    /// The `acc_memcpy` routines: copies between the host and memory that need not be mapped.
+    pub(crate) fn transfer(&mut self, name: Text, host: Span, copy: DevicePtr, to: Side) {
+        let (site, len) = (self.scope.site, host.len());
+        let stopwatch = Stopwatch::transfer(Mention { site, name }, to, len, self.scope.queue);
+        self.on_device(|device, queue| {
+            match to {
+                Side::Device => device.upload(copy, Brick::of(host), queue)?,
+                Side::Host => device.download(Brick::of(host), copy, queue)?,
+            }
+            device.finish(Some(Queue::Sync))
+        });
+        stopwatch.transferred(site, to, len);
     }
 
     /// Ends the compute region, if there is one, and performs the exit actions of every clause.
-    pub(crate) fn end(self) {
-        if let Some((stopwatch, outer, outer_kind)) = self.launch {
-            stopwatch.landed(self.scope.site);
-            KERNEL.set(outer);
-            REGION_KIND.set(outer_kind);
+    pub(crate) fn end(mut self: Box<Self>) {
+        let Scope { site, runs_on, .. } = self.scope;
+        if let Some((stopwatch, outer)) = self.inline.take() {
+            stopwatch.landed(site);
+            region::enter(outer);
         }
-        if self.scope.holds_data() {
-            process::with_environment(|environment| {
-                environment.close(self.scope);
-                Ok(())
-            });
+        if let Some(context) = self.context.take() {
+            if std::mem::take(&mut self.has_kernels) && runs_on == Queue::Sync {
+                context.check(site, context.device.finish(Some(Queue::Sync)));
+            }
+            while let Some(block) = self.temporaries.pop() {
+                context.check(site, context.device.free(block, Some(runs_on)));
+            }
+            if self.scope.holds_data() {
+                context.edit(site, |environment| environment.close(&self.scope));
+            }
         }
+        _ = SPARE.try_with(|spare| spare.set(Some(self)));
+    }
+
+    fn follow_allocations(&mut self) {
+        if self.scope.start() {
+            self.context().follow_allocations(self.scope.site);
+        }
+    }
+
+    fn refuse(&self, message: &str) -> ! {
+        process::fail(&Finding::new(Kind::Device, self.scope.site, message))
     }
 }

@@ -19,6 +19,11 @@ pub(crate) enum Kind {
     MissingWait,
     OutOfMemory,
     InvalidArgument,
+    /// A device or its driver has refused something.
+    Device,
+    KernelFault,
+    /// A kernel has ended the program with this status. The message is all that it prints.
+    Stop(i32),
 }
 
 impl Kind {
@@ -35,7 +40,15 @@ impl Kind {
             Kind::MissingWait => "missing-wait",
             Kind::OutOfMemory => "out-of-memory",
             Kind::InvalidArgument => "invalid-argument",
+            Kind::Device => "device",
+            Kind::KernelFault => "kernel-fault",
+            Kind::Stop(_) => "stop",
         }
+    }
+
+    /// Whether the present table helps to understand it.
+    pub(crate) fn concerns_data(self) -> bool {
+        !matches!(self, Kind::Device | Kind::KernelFault | Kind::Stop(_))
     }
 }
 
@@ -43,31 +56,32 @@ impl Kind {
 pub(crate) struct Finding {
     pub(crate) kind: Kind,
     pub(crate) site: Site,
-    message: String,
-    note: Option<(Site, String)>,
+    pub(crate) message: String,
+    notes: Vec<(Site, String)>,
     /// The name and the storage of the variable at fault.
     pub(crate) subject: Option<(Text, Span)>,
 }
 
 impl Finding {
     pub(crate) fn new(kind: Kind, site: Site, message: impl Into<String>) -> Finding {
-        Finding { kind, site, message: message.into(), note: None, subject: None }
+        Finding { kind, site, message: message.into(), notes: Vec::new(), subject: None }
     }
 
     pub(crate) fn about(self, name: Text, storage: Span) -> Finding {
         Finding { subject: Some((name, storage)), ..self }
     }
 
-    /// Adds the other place that the reader needs to see.
-    pub(crate) fn note(self, site: Site, message: impl Into<String>) -> Finding {
-        Finding { note: Some((site, message.into())), ..self }
+    /// Adds another place that the reader needs to see.
+    pub(crate) fn note(mut self, site: Site, message: impl Into<String>) -> Finding {
+        self.notes.push((site, message.into()));
+        self
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: error[{}]: {}", self.site, self.kind.name(), self.message)?;
-        self.note.iter().try_for_each(|(site, note)| write!(f, "\n{site}: note: {note}"))
+        self.notes.iter().try_for_each(|(site, note)| write!(f, "\n{site}: note: {note}"))
     }
 }
 

@@ -9,6 +9,8 @@ pub mod abi;
 #[cfg(feature = "library")]
 mod constants;
 #[cfg(feature = "library")]
+mod context;
+#[cfg(feature = "library")]
 mod data;
 #[cfg(feature = "library")]
 mod descriptor;
@@ -23,13 +25,23 @@ pub mod files;
 #[cfg(feature = "library")]
 mod finding;
 #[cfg(feature = "library")]
+mod globals;
+#[cfg(all(feature = "library", not(static_library)))]
+mod gpus;
+#[cfg(feature = "library")]
+mod image;
+#[cfg(feature = "library")]
 mod memory;
 #[cfg(feature = "library")]
 mod observe;
 #[cfg(feature = "library")]
+mod output;
+#[cfg(feature = "library")]
 mod process;
 #[cfg(feature = "library")]
 mod queue;
+#[cfg(feature = "library")]
+mod region;
 #[cfg(feature = "library")]
 mod results;
 #[cfg(feature = "library")]
@@ -37,4 +49,9 @@ mod sanitize;
 #[cfg(feature = "library")]
 mod section;
 #[cfg(feature = "library")]
+mod selection;
+#[cfg(feature = "library")]
 mod site;
+
+#[cfg(all(feature = "library", not(static_library)))]
+pub use gpus::{GpuInfo, gpus};

@@ -14,6 +14,11 @@ pub(crate) fn overlap(a: &Span, b: &Span) -> Span {
     a.start.max(b.start)..a.end.min(b.end)
 }
 
+pub(crate) fn span_of(bytes: &[u8]) -> Span {
+    let start = bytes.as_ptr().expose_provenance();
+    start..start + bytes.len()
+}
+
 /// Views `len` bytes. The view must be dropped before anything writes to them.
 pub(crate) fn bytes<'a>(address: usize, len: usize) -> &'a [u8] {
     if len == 0 {
@@ -36,7 +41,8 @@ pub(crate) fn copy(to: usize, from: usize, len: usize) {
 
 /// Fills a span with a pattern whose phase follows the address, so that every aligned word holds it whole.
 pub(crate) fn fill(span: Span, pattern: [u8; 4]) {
-    let block: [u8; 1024] = std::array::from_fn(|index| pattern[(span.start + index) % 4]);
+    let words = [std::array::from_fn::<u8, 4, _>(|index| pattern[(span.start + index) % 4]); 256];
+    let block = words.as_flattened();
     for start in span.clone().step_by(block.len()) {
         write(start, &block[..block.len().min(span.end - start)]);
     }

@@ -44,6 +44,10 @@ impl Stopwatch {
         Stopwatch(settings().profile.then(Instant::now))
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub(crate) fn transferred(self, site: Site, to: Side, len: usize) {
         self.stop(site, |totals| match to {
             Side::Device => totals.uploaded += len,

@@ -1,68 +1,70 @@
-//! What the whole process shares: its mode, its settings, its devices and the data environment.
+//! What the whole process shares: its mode, its settings, and how it ends.
 
-use std::cell::Cell;
-use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
-use std::{env, ptr, thread};
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{env, thread};
 
-use crate::abi::{Mode, device_kind as kind};
-use crate::data::Environment;
-use crate::device::{DISCRETE, Device, HOST};
-use crate::finding::{Finding, log};
-use crate::observe;
+use crate::abi::Mode;
+use crate::finding::{Finding, Kind, log};
+use crate::{observe, output, sanitize};
 
 unsafe extern "C" {
     safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn _exit(status: c_int) -> !;
-    fn fflush(stream: *mut c_void) -> c_int;
 }
-
-/// A fatal fault shows this many entries of the present table.
-const ENTRIES_SHOWN: usize = 8;
 
 /// The mode of the first object that started.
 static MODE: OnceLock<Mode> = OnceLock::new();
-static HAS_DISCRETE: AtomicBool = AtomicBool::new(false);
 static SANITIZING: AtomicBool = AtomicBool::new(false);
-/// The kind of device that a thread starts with.
-static DEFAULT_KIND: AtomicI32 = AtomicI32::new(kind::HOST);
-static ENVIRONMENT: RwLock<Environment> = RwLock::new(Environment::new(&DISCRETE));
-/// Rises whenever the environment may change.
-static GENERATION: AtomicU64 = AtomicU64::new(1);
-
-thread_local! {
-    /// The kind of device that this thread has selected, if it has (OpenACC section 2.3).
-    static SELECTED_KIND: Cell<Option<i32>> = const { Cell::new(None) };
-    /// The kind of device whose compute region this thread is running, if it is running one.
-    pub(crate) static REGION_KIND: Cell<Option<i32>> = const { Cell::new(None) };
-    /// Set while this thread holds the environment, whose own calls of `free` the sanitizer must not examine.
-    static HOLDS_ENVIRONMENT: Cell<bool> = const { Cell::new(false) };
-}
+/// Set once the runtime itself ends the program, or does so in a handler of `exit`.
+static ENDING: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct Settings {
     pub(crate) threads: i32,
     pub(crate) trace: bool,
     pub(crate) profile: bool,
+    pub(crate) device_number: usize,
+    /// Whether a GPU's freed memory is kept.
+    pub(crate) pool: bool,
+    /// The size of a GPU thread's stack, and of the heap that all of them share.
+    pub(crate) stack_bytes: Option<usize>,
+    pub(crate) heap_bytes: Option<usize>,
 }
 
 pub(crate) fn settings() -> &'static Settings {
     static SETTINGS: OnceLock<Settings> = OnceLock::new();
     SETTINGS.get_or_init(|| {
-        let is_on = |name| env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+        let switch = |name| env::var_os(name).filter(|value| !value.is_empty()).map(|value| value != "0");
+        let count = |text: &str| text.split(',').next()?.trim().parse().ok().filter(|&count| count > 0);
+        let threads = |name| setting(name, "a positive number", count);
         let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as i32);
-        let threads = thread_count("ACC_NUM_CORES").or_else(|| thread_count("OMP_NUM_THREADS")).unwrap_or_else(cores);
-        Settings { threads, trace: is_on("ACCOLADE_TRACE"), profile: is_on("ACCOLADE_PROFILE") }
+        let size = |name| setting(name, "a size such as 64K, 8M or 1G", bytes);
+        Settings {
+            threads: threads("ACC_NUM_CORES").or_else(|| threads("OMP_NUM_THREADS")).unwrap_or_else(cores),
+            trace: switch("ACCOLADE_TRACE").unwrap_or(false),
+            profile: switch("ACCOLADE_PROFILE").unwrap_or(false),
+            device_number: setting("ACC_DEVICE_NUM", "a device number", |text| text.parse().ok()).unwrap_or(0),
+            pool: switch("ACCOLADE_POOL").unwrap_or(true),
+            stack_bytes: size("ACCOLADE_STACK_SIZE"),
+            heap_bytes: size("ACCOLADE_HEAP_SIZE"),
+        }
     })
 }
 
-fn thread_count(variable: &str) -> Option<i32> {
-    let value = env::var(variable).ok().filter(|value| !value.is_empty())?;
-    let count = value.split(',').next()?.trim().parse().ok().filter(|&count| count > 0);
-    if count.is_none() {
-        log(format_args!("accolade: warning: ignoring {variable}={value}, which is not a positive number"));
+fn setting<T>(variable: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let text = env::var(variable).ok().filter(|text| !text.is_empty())?;
+    let value = parse(text.trim());
+    if value.is_none() {
+        log(format_args!("accolade: warning: ignoring {variable}={text}, which is not {expected}"));
     }
-    count
+    value
+}
+
+fn bytes(text: &str) -> Option<usize> {
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let power = ["", "K", "M", "G"].iter().position(|known| known.eq_ignore_ascii_case(unit))?;
+    digits.parse::<usize>().ok()?.checked_mul(1 << (10 * power))
 }
 
 /// Admits an object file.
@@ -77,6 +79,11 @@ pub(crate) fn start(stamp: &str) {
     }
 }
 
+/// The mode of the program. One that has only calls of the API has none, and no device but the host.
+pub(crate) fn mode() -> Option<Mode> {
+    MODE.get().copied()
+}
+
 /// Ends a program whose directives run although no object has been admitted, and so would run in no known mode.
 pub(crate) fn require_start() {
     if MODE.get().is_none() {
@@ -86,31 +93,21 @@ pub(crate) fn require_start() {
 
 fn refuse(reason: &str) -> ! {
     log(format_args!("accolade: error: {reason}; rebuild all of it with the same compiler and options"));
-    std::process::exit(1)
+    exit(1)
 }
 
 fn initialise(mode: Mode) {
     // Count the cores now, before libomp binds this thread to one of them.
     settings();
-    HAS_DISCRETE.store(!mode.shares_memory(), Relaxed);
-    let wanted = match env::var("ACC_DEVICE_TYPE").unwrap_or_default().trim().to_ascii_lowercase().as_str() {
-        "host" | "multicore" => kind::HOST,
-        "nvidia" => kind::NVIDIA,
-        "radeon" => kind::RADEON,
-        _ => kind::DISCRETE,
-    };
-    DEFAULT_KIND.store(available_kind(wanted).unwrap_or(kind::HOST), Relaxed);
+    crate::selection::initialise(mode);
     if mode == Mode::Sanitize {
-        with_environment(|environment| {
-            environment.sanitizer = Some(Box::default());
-            Ok(())
-        });
+        sanitize::start();
         SANITIZING.store(true, Relaxed);
         if !crate::entry::free::is_wrapped() {
             log("accolade: warning: the sanitizer cannot see deallocations; link with `-Wl,--wrap=free`");
         }
     }
-    atexit(finish);
+    at_exit(finish);
 }
 
 /// Runs after the Fortran library has closed its units, because that handler is registered later.
@@ -118,10 +115,10 @@ extern "C" fn finish() {
     if settings().profile {
         observe::print_profile();
     }
-    if read_environment(|environment| environment.sanitizer.as_ref().is_some_and(|checks| checks.has_findings())) {
-        // SAFETY: a null stream asks for every stream to be flushed.
-        unsafe { fflush(ptr::null_mut()) };
-        _exit(1);
+    let mut has_findings = false;
+    sanitize::with(|sanitizer| has_findings = sanitizer.has_findings());
+    if has_findings {
+        exit_now(1);
     }
 }
 
@@ -129,95 +126,59 @@ pub(crate) fn is_sanitizing() -> bool {
     SANITIZING.load(Relaxed)
 }
 
-pub(crate) fn holds_environment() -> bool {
-    HOLDS_ENVIRONMENT.get()
+pub(crate) fn at_exit(handler: extern "C" fn()) {
+    atexit(handler);
 }
 
-/// The kind of this thread's current device, as the program or its environment asked for it.
-pub(crate) fn current_kind() -> i32 {
-    REGION_KIND.get().or(SELECTED_KIND.get()).unwrap_or_else(|| DEFAULT_KIND.load(Relaxed))
-}
-
-pub(crate) fn current_device() -> &'static dyn Device {
-    device_of(current_kind())
-}
-
-/// The particular kind that an `acc_device_t` stands for, if this program has such a device. The discrete device
-/// stands in for every kind of accelerator.
-fn available_kind(kind: i32) -> Option<i32> {
-    let has_discrete = HAS_DISCRETE.load(Relaxed);
-    match kind {
-        kind::CURRENT => Some(current_kind()),
-        kind::DEFAULT => Some(DEFAULT_KIND.load(Relaxed)),
-        kind::HOST => Some(kind),
-        kind::NOT_HOST if current_kind() != kind::HOST => Some(current_kind()),
-        kind::NOT_HOST => has_discrete.then_some(kind::DISCRETE),
-        kind::NVIDIA | kind::RADEON | kind::DISCRETE => has_discrete.then_some(kind),
-        _ => None,
+/// For a handler of `exit`: finishes queued work, unless the program ends because of a fault.
+pub(crate) fn wind_up(work: impl FnOnce()) {
+    if !ENDING.swap(true, Relaxed) {
+        work();
+        ENDING.store(false, Relaxed);
     }
 }
 
-fn device_of(available_kind: i32) -> &'static dyn Device {
-    if available_kind == kind::HOST { &HOST } else { &DISCRETE }
-}
-
-/// The device that an `acc_device_t` names, if this program has one.
-pub(crate) fn device_of_kind(kind: i32) -> Option<&'static dyn Device> {
-    available_kind(kind).map(device_of)
-}
-
-/// Makes the device of that kind this thread's current one, if this program has one.
-pub(crate) fn select_device(kind: i32) {
-    SELECTED_KIND.set(available_kind(kind).or(SELECTED_KIND.get()));
-}
-
-/// Changes the data environment. A fault ends the program.
-pub(crate) fn with_environment<T>(change: impl FnOnce(&mut Environment) -> Result<T, Finding>) -> T {
-    HOLDS_ENVIRONMENT.set(true);
-    let mut environment = ENVIRONMENT.write().unwrap_or_else(PoisonError::into_inner);
-    GENERATION.store(GENERATION.load(Relaxed) + 1, Relaxed);
-    let result = change(&mut environment);
-    drop(environment);
-    HOLDS_ENVIRONMENT.set(false);
-    result.unwrap_or_else(|fault| fail(fault))
-}
-
-pub(crate) fn read_environment<T>(read: impl FnOnce(&Environment) -> T) -> T {
-    let held = HOLDS_ENVIRONMENT.replace(true);
-    let result = read(&ENVIRONMENT.read().unwrap_or_else(PoisonError::into_inner));
-    HOLDS_ENVIRONMENT.set(held);
-    result
-}
-
-/// The device address of a global, or its own if it is not present. Routines ask at every call, on all threads at once,
-/// so each thread remembers its answers and does not contend for the lock.
-pub(crate) fn device_global(host: usize) -> usize {
-    const SLOT_BITS: u32 = 7;
-    thread_local! {
-        static KNOWN: [Cell<(u64, usize, usize)>; 1 << SLOT_BITS] = const { [const { Cell::new((0, 0, 0)) }; _] };
-    }
-    KNOWN.with(|known| {
-        // Fibonacci hashing spreads neighbours and multiples of a power of two alike.
-        let slot = &known[host.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (usize::BITS - SLOT_BITS)];
-        let (generation, (known_at, address, device)) = (GENERATION.load(Relaxed), slot.get());
-        if (known_at, address) == (generation, host) {
-            return device;
+/// Ends the program with a fault, or as a kernel has asked.
+pub(crate) fn fail(fault: &Finding) -> ! {
+    output::flush_c();
+    match fault.kind {
+        Kind::Stop(status) if fault.message.is_empty() => exit(status),
+        Kind::Stop(status) => {
+            log(&fault.message);
+            exit(status)
         }
-        let device = read_environment(|environment| environment.table.device_address(host)).unwrap_or(host);
-        slot.set((generation, host, device));
-        device
-    })
+        _ => {
+            log(fault);
+            exit(1)
+        }
+    }
 }
 
-/// Ends the program with a fault, and the entries of the present table that bear on it.
-pub(crate) fn fail(fault: Finding) -> ! {
-    let limit = if settings().trace { usize::MAX } else { ENTRIES_SHOWN };
-    let table = read_environment(|environment| environment.table.describe(fault.subject.as_ref(), limit));
-    log(format_args!("{fault}\n{table}"));
-    std::process::exit(1)
+pub(crate) fn exit(status: i32) -> ! {
+    // `exit` must not be called twice.
+    if ENDING.swap(true, Relaxed) { exit_now(status) } else { std::process::exit(status) }
+}
+
+fn exit_now(status: i32) -> ! {
+    output::flush_fortran();
+    output::flush_c();
+    _exit(status)
 }
 
 /// Locks a mutex. A panic aborts the program, so poison means nothing here.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_have_binary_units() {
+        assert_eq!(
+            ["12", "4k", "1G", "G", "1T", "-1"].map(bytes),
+            [Some(12), Some(4096), Some(1 << 30), None, None, None]
+        );
+    }
 }

@@ -1,7 +1,5 @@
-//! Async queues (OpenACC section 2.16).
-//!
-//! Work runs when it is enqueued, which the specification allows. What remains of a queue is the order that it
-//! promises, and the sanitizer holds programs to that.
+//! Async queues (OpenACC section 2.16): their names, and the order that they promise, to which the sanitizer holds
+//! programs. Their work is each device's own affair.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -30,6 +28,10 @@ impl Queue {
             ASYNC_SYNC => Queue::Sync,
             number => Queue::Async(number),
         }
+    }
+
+    pub(crate) fn number(self) -> Option<i64> {
+        if let Queue::Async(number) = self { Some(number) } else { None }
     }
 }
 

@@ -106,6 +106,74 @@ impl Section {
         }
         visit_runs(self.first, run_len, outer, &mut visit);
     }
+
+    /// Visits the elements in as few bricks as their strides allow, and in no particular order.
+    pub(crate) fn for_each_brick(&self, mut visit: impl FnMut(Brick)) {
+        if self.len() == 0 {
+            return;
+        }
+        let ascending = |it: &Dimension| Dimension { count: it.count, stride: it.stride.abs() };
+        let mut dimensions: Vec<_> = self.dimensions.iter().filter(|it| it.count > 1).map(ascending).collect();
+        dimensions.sort_unstable_by_key(|dimension| dimension.stride);
+        dimensions.dedup_by(|outer, inner| {
+            (outer.stride == inner.stride * inner.count as isize).then(|| inner.count *= outer.count).is_some()
+        });
+        let mut dimensions = dimensions.into_iter().peekable();
+        let mut take = |fits: &dyn Fn(usize) -> bool| {
+            dimensions.next_if(|it| fits(it.stride as usize)).map(|it| (it.count, it.stride as usize))
+        };
+        let width = take(&|stride| stride == self.element_len).map_or(self.element_len, |(count, len)| count * len);
+        let (rows, pitch) = take(&|stride| stride >= width).unwrap_or((1, width));
+        let planes = take(&|stride| stride.is_multiple_of(pitch) && stride / pitch >= rows);
+        let (planes, height) = planes.map_or((1, rows), |(count, stride)| (count, stride / pitch));
+        visit_runs(self.span().start, 0, &dimensions.collect::<Vec<_>>(), &mut |run| {
+            visit(Brick { first: run.start, width, rows, planes, pitch, height });
+        });
+    }
+}
+
+/// What a device copies in one call: planes of rows of bytes, cut from a larger array of planes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Brick {
+    /// The lowest address.
+    pub(crate) first: usize,
+    pub(crate) width: usize,
+    pub(crate) rows: usize,
+    pub(crate) planes: usize,
+    /// The bytes in a row of the larger array, and the rows in one of its planes.
+    pub(crate) pitch: usize,
+    pub(crate) height: usize,
+}
+
+impl Brick {
+    pub(crate) fn of(run: Span) -> Brick {
+        Brick { first: run.start, width: run.len(), rows: 1, planes: 1, pitch: run.len(), height: 1 }
+    }
+
+    /// A brick of this shape with no gaps.
+    pub(crate) fn packed_at(self, first: usize) -> Brick {
+        Brick { first, pitch: self.width, height: self.rows, ..self }
+    }
+
+    pub(crate) fn is_one_run(&self) -> bool {
+        self.rows == 1 && self.planes == 1
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.width * self.rows * self.planes
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.first..self.first + ((self.planes - 1) * self.height + self.rows - 1) * self.pitch + self.width
+    }
+
+    /// Visits the rows in the order of their addresses.
+    pub(crate) fn for_each_run(&self, mut visit: impl FnMut(Span)) {
+        for plane in 0..self.planes {
+            let starts = (0..self.rows).map(|row| self.first + (plane * self.height + row) * self.pitch);
+            starts.for_each(|start| visit(start..start + self.width));
+        }
+    }
 }
 
 fn visit_runs(first: usize, run_len: usize, dimensions: &[Dimension], visit: &mut impl FnMut(Span)) {
@@ -152,6 +220,27 @@ mod tests {
     #[test]
     fn a_reversed_section_ends_at_its_first_element() {
         assert_eq!(section(&[(3, -8)]).span(), 984..1004);
+    }
+
+    #[test]
+    fn bricks_hold_the_bytes_of_the_runs() {
+        let shapes: [(&[(usize, isize)], usize); 6] = [
+            (&[(5, 4), (3, 20)], 1),
+            (&[(2, 4), (3, 20), (4, 100)], 1),
+            (&[(3, -8), (2, 80)], 1),
+            (&[(3, 8), (2, 28)], 2),
+            (&[(2, 200), (3, 8), (2, 40)], 2),
+            (&[(3, 8), (4, 24), (2, 192)], 1),
+        ];
+        for (dimensions, calls) in shapes {
+            let (section, mut bricks, mut bytes) = (section(dimensions), 0, Vec::new());
+            section.for_each_brick(|brick| {
+                bricks += 1;
+                brick.for_each_run(|run| bytes.extend(run));
+            });
+            bytes.sort_unstable();
+            assert_eq!((bricks, bytes), (calls, section.sorted_runs().into_iter().flatten().collect()));
+        }
     }
 
     #[test]

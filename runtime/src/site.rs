@@ -21,6 +21,10 @@ impl Text {
         Text(text.as_ptr())
     }
 
+    pub(crate) fn as_ptr(self) -> *const c_char {
+        self.0
+    }
+
     pub(crate) fn as_str(self) -> &'static str {
         // SAFETY: a `Text` is made from a `&'static CStr`, or by lowered code from a constant that ends in NUL.
         let bytes = unsafe { CStr::from_ptr(self.0) };

@@ -5,6 +5,7 @@ mod driver;
 mod drop_in;
 mod programs;
 mod project;
+mod queues;
 mod runtime;
 
 use std::process::ExitCode;
@@ -29,9 +30,16 @@ use trials;
 
 fn main() -> ExitCode {
     run_all(
-        [programs::trials(), directives::trials(), driver::trials(), drop_in::trials(), runtime::trials()]
-            .into_iter()
-            .flatten()
-            .collect(),
+        [
+            programs::trials(),
+            directives::trials(),
+            driver::trials(),
+            drop_in::trials(),
+            queues::trials(),
+            runtime::trials(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     )
 }

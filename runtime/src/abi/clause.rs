@@ -50,6 +50,7 @@ impl Clause {
     /// With `DECLARE`: maps the descriptor alone, and leaves the data to other clauses.
     pub const LINK: u32 = 1 << 18;
     /// With `MAP`, on a compute construct: the region cannot tell a new copy from the original, so it may use that.
+    /// A GPU and an `async` queue ignore it.
     pub const IN_PLACE: u32 = 1 << 19;
 
     /// The clause with more flags. This is `|`, for constants.

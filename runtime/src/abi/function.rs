@@ -61,17 +61,37 @@ functions! {
     /// `(descriptor, address)`: points a copy of a descriptor at that address.
     REBASE = accolade_rebase(Address, Address);
     /// `(directive, pointer, copy, address)`: the descriptor that a compute region is to use for a pointer whose clause
-    /// gave that address. It is the device's own, or else `copy`, or the pointer itself if the region is on the host.
+    /// gave that address. It is the device's own, which on a GPU the host cannot read, or else `copy`, or the pointer itself if the region is on the host.
     POINTER = accolade_pointer(Address, Address, Address, Address) -> Address;
     /// `(directive, setting, device kind, value)`: `init`, `shutdown` and `set`.
     CONFIGURE = accolade_configure(Address, I32, I32, I64);
-    /// `(directive)`: starts a compute region.
+    /// `(directive)`: starts a compute region that lowered code runs itself, after the work that is on its queue.
+    /// A directive that uses `DEFER` or `KERNEL` does not call it.
     LAUNCH = accolade_launch(Address);
+    /// `(directive, function, arguments, size)`: `function(arguments)` is a compute region on the host's cores, which
+    /// runs when the directive's queue reaches it. It is given the block or a copy, at a multiple of 16.
+    DEFER = accolade_defer(Address, Address, Address, I64);
+    /// `(directive)`: whether there is a directive and its device is a GPU, which takes `KERNEL` and nothing else.
+    IS_GPU = accolade_is_gpu(Address) -> I32;
+    /// `(text)`: registers an image of device code that ends in a NUL. It may come before `START`.
+    IMAGE = accolade_image(Address);
+    /// `(symbol, host)`: in each image that has it, that 8-byte global holds at every launch the device address of the
+    /// host's variable, or zero if that is not present. It may come before `START`.
+    DEVICE_GLOBAL = accolade_device_global(Address, Address);
+    /// `(directive, site, name, gangs, lanes, shared bytes, arguments, size)`: puts a kernel on the directive's queue.
+    /// The block is the value of its only parameter, and has that size exactly. At least one gang runs.
+    KERNEL = accolade_kernel(Address, Address, Address, I64, I32, I32, Address, I64);
+    /// `(directive, lanes)`: how many gangs of that size fill the device.
+    GANGS = accolade_gangs(Address, I32) -> I64;
+    /// `(directive, data, size)`: a device address at which the directive's later work finds what the data is now.
+    STAGE = accolade_stage(Address, Address, I64) -> Address;
+    /// `(directive, size)`: device memory for the directive's later work, at a multiple of 16 as that of `STAGE` is.
+    SCRATCH = accolade_scratch(Address, I64) -> Address;
     /// `(directive)`: ends the region, and performs the exit actions of every clause.
     END = accolade_end(Address);
-    /// The kind of device whose compute region the calling thread is running, or zero.
+    /// A token for the compute region that the calling thread is running, or zero if it is running none.
     ON_DEVICE = accolade_on_device() -> I32;
-    /// `(device kind)`: puts a thread of a team where `ON_DEVICE` says its leader is, and gives where it was.
+    /// `(token)`: puts a thread of a team where `ON_DEVICE` says its leader is, and gives where it was.
     MOVE_THREAD = accolade_move_thread(I32) -> I32;
     /// `(address)`: the copy of a global that the calling thread works on.
     GLOBAL = accolade_global(Address) -> Address;

@@ -5,9 +5,11 @@
 mod clause;
 pub mod function;
 mod mode;
+mod status;
 
 pub use clause::Clause;
 pub use mode::{Mode, STAMP_SECTION, StampError};
+pub use status::Status;
 
 /// The version of the interface, which each object's stamp names.
 pub const VERSION: u32 = 2;
@@ -18,6 +20,9 @@ pub const ASYNC_NOVAL: i64 = -1;
 pub const ASYNC_SYNC: i64 = -2;
 /// The queue that is the default when a thread starts.
 pub const ASYNC_DEFAULT: i64 = -3;
+
+/// The device number of an `init`, `shutdown` or `set` that names none.
+pub const NO_DEVICE_NUMBER: i64 = i64::MIN;
 
 /// What a call of [`function::CONFIGURE`] does.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -22,11 +22,13 @@ pub enum Mode {
     Serial,
     /// `Discrete`, with the sanitizer's checks.
     Sanitize,
+    /// A GPU. The objects also have the code of `Discrete`, for the other devices.
+    Gpu,
 }
 
 impl Mode {
     /// Every mode.
-    pub const ALL: [Mode; 4] = [Mode::Multicore, Mode::Discrete, Mode::Serial, Mode::Sanitize];
+    pub const ALL: [Mode; 5] = [Mode::Multicore, Mode::Discrete, Mode::Serial, Mode::Sanitize, Mode::Gpu];
 
     /// The name that options and stamps use.
     pub const fn name(self) -> &'static str {
@@ -35,6 +37,7 @@ impl Mode {
             Mode::Discrete => "discrete",
             Mode::Serial => "serial",
             Mode::Sanitize => "sanitize",
+            Mode::Gpu => "gpu",
         }
     }
 

@@ -3,11 +3,13 @@
 //! Lowered `allocate` and `deallocate` statements report themselves. An allocatable also changes by assignment, by
 //! `move_alloc` and as an argument, so each directive first compares the declared descriptors with what is mapped.
 
+use super::plan::Step;
 use super::table::Key;
 use super::{Clause, Contents, Environment, Scope, Variable};
 use crate::descriptor::Descriptor;
 use crate::finding::Finding;
 use crate::memory::{self, Span};
+use crate::queue::Queue;
 use crate::section::Section;
 use crate::site::Mention;
 
@@ -54,15 +56,15 @@ impl Environment {
         if section.len() > 0 {
             let key = match self.table.find(&section.span()) {
                 Some((key, _)) => key,
-                None => self.create(section.span(), origin, Contents::Undefined)?,
+                None => self.create(section.span(), origin, Contents::Undefined, Queue::Sync)?,
             };
             self.mapping(key).structured += 1;
             data = Some(key);
         }
-        if !self.device_base(&section).is_some_and(|base| self.attach(&pointer, base, true))
+        if !self.device_base(&section).is_some_and(|base| self.attach(&pointer, base, true, Queue::Sync))
             && let Some(copy) = self.table.device_address(descriptor.0)
         {
-            self.device.upload(copy, pointer.clone());
+            self.reset(&pointer, copy, Queue::Sync);
         }
         let seen = memory::bytes(pointer.start, pointer.len()).to_vec();
         self.declared.insert(descriptor, Declared { origin, seen, data });
@@ -75,9 +77,13 @@ impl Environment {
             self.release_data(descriptor);
             self.remove_within(&descriptor.whole().span(), |_, _| {});
             if let Some(copy) = self.table.device_address(descriptor.0) {
-                self.device.upload(copy, super::attach::span_of(&0_usize.to_ne_bytes()));
+                self.issue(descriptor.span(), Queue::Sync, Step::Aim { copy, value: 0_usize.to_ne_bytes().to_vec() });
             }
         }
+    }
+
+    pub(crate) fn has_declared_allocations(&self) -> bool {
+        !self.declared.is_empty()
     }
 
     /// Catches up with the declared allocatables that have changed unannounced.
@@ -121,7 +127,7 @@ impl Environment {
         let Some(key) = declared.data.take() else { return };
         // The next allocation may have the same address and shape, and must still count as a change.
         declared.seen.fill(0);
-        self.detach(&descriptor.span(), true);
+        self.detach(&descriptor.span(), true, Queue::Sync);
         if let Some(mapping) = self.table.get_mut(key) {
             mapping.structured -= 1;
         }

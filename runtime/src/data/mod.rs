@@ -2,14 +2,17 @@
 
 mod attach;
 mod declare;
+mod plan;
 mod routines;
 mod table;
 #[cfg(test)]
 mod tests;
 mod variable;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
+use plan::Step;
 use table::Key;
 pub(crate) use table::{Mapping, PresentTable};
 pub(crate) use variable::Variable;
@@ -17,13 +20,13 @@ pub(crate) use variable::Variable;
 use crate::abi::Clause;
 use crate::constants;
 use crate::descriptor::Descriptor;
-use crate::device::Device;
+use crate::device::{Device, DevicePtr};
 use crate::finding::{Finding, Kind};
 use crate::memory::{self, Span};
-use crate::observe::Stopwatch;
 use crate::queue::Queue;
+use crate::region::Region;
 use crate::sanitize::Sanitizer;
-use crate::section::Section;
+use crate::section::{Brick, Section};
 use crate::site::{Mention, Site};
 
 const PARTLY_PRESENT: &str = "is only partly present on the device";
@@ -42,6 +45,8 @@ pub(crate) enum Side {
 pub(crate) struct Scope {
     pub(crate) site: Site,
     pub(crate) queue: Queue,
+    /// The queue that the device is given, which is none if the work is to be done at once.
+    pub(crate) runs_on: Queue,
     started: bool,
     /// The storage of the variables that implicit clauses are going to name.
     expected: Vec<Span>,
@@ -69,9 +74,25 @@ struct Hold {
 }
 
 impl Scope {
-    pub(crate) fn new(site: Site, queue: Queue) -> Scope {
+    pub(crate) fn new(site: Site, queue: Queue, runs_on: Queue) -> Scope {
         let (expected, in_place, created, held, attached, declared) = Default::default();
-        Scope { site, queue, started: false, expected, in_place, created, held, attached, declared }
+        Scope { site, queue, runs_on, started: false, expected, in_place, created, held, attached, declared }
+    }
+
+    /// Becomes a new scope, and keeps the room in its lists.
+    pub(crate) fn restart(&mut self, site: Site, queue: Queue, runs_on: Queue) {
+        (self.site, self.queue, self.runs_on, self.started) = (site, queue, runs_on, false);
+        self.expected.clear();
+        self.in_place.clear();
+        self.created.clear();
+        self.held.clear();
+        self.attached.clear();
+        self.declared.clear();
+    }
+
+    /// Whether this is the directive's first action, before which declared allocatables must be followed.
+    pub(crate) fn start(&mut self) -> bool {
+        !std::mem::replace(&mut self.started, true)
     }
 
     /// Announces a variable that an implicit clause is going to name.
@@ -102,19 +123,41 @@ impl Scope {
 
 pub(crate) struct Environment {
     device: &'static dyn Device,
+    /// Whether regions can use the host's memory where there is no copy.
+    reaches_host: bool,
     pub(crate) table: PresentTable,
     declared: BTreeMap<Descriptor, declare::Declared>,
     pub(crate) sanitizer: Option<Box<Sanitizer>>,
+    steps: Vec<plan::Planned>,
+    flights: Vec<Arc<plan::Flight>>,
+    /// The mappings that ended while regions were queued, oldest first, each with the next ticket at the time.
+    ended: VecDeque<(u64, Span, DevicePtr)>,
 }
 
 impl Environment {
-    pub(crate) const fn new(device: &'static dyn Device) -> Environment {
-        Environment { device, table: PresentTable::new(), declared: BTreeMap::new(), sanitizer: None }
+    pub(crate) const fn new(device: &'static dyn Device, reaches_host: bool) -> Environment {
+        Environment {
+            device,
+            reaches_host,
+            table: PresentTable::new(),
+            declared: BTreeMap::new(),
+            sanitizer: None,
+            steps: Vec::new(),
+            flights: Vec::new(),
+            ended: VecDeque::new(),
+        }
+    }
+
+    /// The device address of a global, as it was when a region was queued.
+    pub(crate) fn address_in(&self, region: Region, host: usize) -> Option<DevicePtr> {
+        let ticket = self.device.tickets().and_then(|tickets| region.ticket_before(tickets.end)).unwrap_or(u64::MAX);
+        let ended = self.ended.iter().find(|(next, span, _)| ticket < *next && span.contains(&host));
+        ended.map(|(_, span, copy)| copy.shifted(span.start, host)).or_else(|| self.table.device_address(host))
     }
 
     /// Performs a clause's entry actions. Returns the variable's device address, or its own if it is not present.
     pub(crate) fn apply(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<usize, Finding> {
-        if !std::mem::replace(&mut scope.started, true) {
+        if scope.start() && self.has_declared_allocations() {
             self.follow_allocations()?;
         }
         let base = variable.section.base;
@@ -126,16 +169,16 @@ impl Environment {
             _ if variable.section.len() == 0 => self.table.find(&variable.section.span()).map(|(key, _)| key),
             Clause::MAP | Clause::PRESENT => self.enter(scope, clause, variable)?,
             Clause::UNMAP => self.exit(scope, clause, variable)?,
-            Clause::UPDATE | Clause::ADDRESS => self.update(scope, clause, &variable)?,
+            Clause::UPDATE | Clause::ADDRESS => self.update(scope, clause, variable)?,
             _ => return Err(Finding::new(Kind::InvalidArgument, scope.site, "this runtime does not know the clause")),
         };
-        Ok(key.and_then(|key| self.table.get(key)).map_or(base, |mapping| mapping.translate(base)))
+        Ok(key.and_then(|key| self.table.get(key)).map_or(base, |mapping| mapping.translate(base).address()))
     }
 
     /// Performs the exit actions of a directive's clauses.
-    pub(crate) fn close(&mut self, scope: Scope) {
+    pub(crate) fn close(&mut self, scope: &Scope) {
         for pointer in scope.attached.iter().rev() {
-            self.detach(pointer, false);
+            self.detach(pointer, false, scope.runs_on);
         }
         for &descriptor in &scope.declared {
             self.undeclare(descriptor);
@@ -152,7 +195,7 @@ impl Environment {
         }
         for Hold { key, clause, variable } in &scope.held {
             if clause.has(Clause::ALWAYS_TO_HOST) || clause.has(Clause::TO_HOST) && self.is_unused(*key) {
-                self.transfer(&scope, *key, variable, Side::Host);
+                self.transfer(scope, *key, variable, Side::Host);
             }
         }
         for hold in &scope.held {
@@ -171,7 +214,7 @@ impl Environment {
                     self.attach_for(scope, clause, variable, base);
                 }
             }
-            (Clause::DETACH, Some(pointer)) => self.detach(pointer, clause.has(Clause::FINALIZE)),
+            (Clause::DETACH, Some(pointer)) => self.detach(pointer, clause.has(Clause::FINALIZE), scope.runs_on),
             (_, Some(pointer)) => self.declare(scope, clause, variable, Descriptor(pointer.start))?,
         }
         Ok(())
@@ -187,10 +230,17 @@ impl Environment {
             }
             None if clause.has(Clause::IF_PRESENT) => return Ok(None),
             None if clause.action() == Clause::PRESENT || variable.section.size_unknown => {
-                return demand_constant(mention, &variable.section).map(|()| None);
+                demand_constant(mention, &variable.section)?;
+                // The copy of a constant that is an argument is gone when queued work runs.
+                let is_usable = self.reaches_host && (scope.runs_on == Queue::Sync || variable.section.size_unknown);
+                return if is_usable { Ok(None) } else { self.copy_constant(scope, variable) };
             }
             // It is interleaved with another variable. The region uses the host's memory, to the effect of `copy`.
-            None if self.table.find(&variable.section.span()).is_some() => return Ok(None),
+            None if let Some((_, other)) = self.table.find(&variable.section.span()) => {
+                let (span, problem) = (variable.section.span(), "lies in the gaps of data that is on the device");
+                let fault = || partly_present(mention, span, problem, other.origin, &other.host);
+                return if self.reaches_host { Ok(None) } else { Err(fault()) };
+            }
             None => {
                 let own = variable.section.span();
                 let block = if clause.has(Clause::ANY_PART) { self.with_aliases(scope, &own) } else { own.clone() };
@@ -205,7 +255,7 @@ impl Environment {
                     _ if clause.has(Clause::TO_DEVICE) && block == own && !is_sparse => Contents::Upload,
                     _ => Contents::Undefined,
                 };
-                let key = self.create(block, mention, contents)?;
+                let key = self.create(block, mention, contents, scope.runs_on)?;
                 self.mapping(key).sparse = is_sparse.then(|| variable.section.clone());
                 scope.created.push(key);
                 key
@@ -215,7 +265,7 @@ impl Environment {
             self.transfer(scope, key, &variable, Side::Device);
         }
         if variable.pointer.is_some() {
-            let base = self.mapping(key).translate(variable.section.base);
+            let base = self.mapping(key).translate(variable.section.base).address();
             self.attach_for(scope, clause, &variable, base);
         }
         if clause.has(Clause::DYNAMIC) {
@@ -226,6 +276,14 @@ impl Environment {
             scope.held.extend((!clause.has(Clause::PERMANENT)).then_some(Hold { key, clause, variable }));
         }
         Ok(Some(key))
+    }
+
+    /// Gives a constant a device copy for as long as the directive lasts.
+    fn copy_constant(&mut self, scope: &mut Scope, variable: Variable) -> Result<Option<Key>, Finding> {
+        if variable.section.size_unknown {
+            return Err(not_present(scope.mention(&variable), &variable.section));
+        }
+        self.enter(scope, Clause::MAP.with(Clause::TO_DEVICE), variable)
     }
 
     /// `own`, widened to the expected variables that overlap it. An address that a region has been given cannot move,
@@ -252,7 +310,7 @@ impl Environment {
             return Ok(found);
         };
         if let Some(pointer) = &variable.pointer {
-            self.detach(pointer, finalize);
+            self.detach(pointer, finalize, scope.runs_on);
         }
         let mapping = self.mapping(key);
         mapping.dynamic = if finalize { 0 } else { mapping.dynamic.saturating_sub(1) };
@@ -261,13 +319,20 @@ impl Environment {
         Ok(Some(key))
     }
 
-    fn update(&mut self, scope: &Scope, clause: Clause, variable: &Variable) -> Result<Option<Key>, Finding> {
-        let found = self.look_up(scope, clause, variable)?;
+    fn update(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<Option<Key>, Finding> {
+        let (found, section) = (self.look_up(scope, clause, &variable)?, &variable.section);
         match found {
-            Some(key) if clause.has(Clause::TO_DEVICE) => self.transfer(scope, key, variable, Side::Device),
-            Some(key) if clause.has(Clause::TO_HOST) => self.transfer(scope, key, variable, Side::Host),
-            None if !clause.has(Clause::IF_PRESENT) => demand_constant(scope.mention(variable), &variable.section)?,
-            _ => {}
+            Some(key) if clause.has(Clause::TO_DEVICE) => self.transfer(scope, key, &variable, Side::Device),
+            Some(key) if clause.has(Clause::TO_HOST) => self.transfer(scope, key, &variable, Side::Host),
+            Some(_) => {}
+            None if clause.action() == Clause::ADDRESS
+                && !self.reaches_host
+                && constants::is_constant(section.first) =>
+            {
+                return self.copy_constant(scope, variable);
+            }
+            None if clause.has(Clause::IF_PRESENT) => {}
+            None => demand_constant(scope.mention(&variable), section)?,
         }
         Ok(found)
     }
@@ -297,23 +362,22 @@ impl Environment {
 
     /// The device address of a variable of which something is present.
     fn device_base(&self, section: &Section) -> Option<usize> {
-        self.table.find(&section.span()).map(|(_, mapping)| mapping.translate(section.base))
+        self.table.find(&section.span()).map(|(_, mapping)| mapping.translate(section.base).address())
     }
 
-    fn create(&mut self, host: Span, origin: Mention, contents: Contents) -> Result<Key, Finding> {
-        let (zero, is_filled) = (contents == Contents::Zero, contents != Contents::Undefined);
-        let device = match is_filled && self.sanitizer.is_none() {
-            true => self.device.allocate_to_fill(host.len(), host.start),
-            false => self.device.allocate(host.len(), host.start),
-        };
-        let Some(device) = device else {
-            let message = format!("the device has no room for `{}` ({} bytes)", origin.name, host.len());
+    fn create(&mut self, host: Span, origin: Mention, contents: Contents, queue: Queue) -> Result<Key, Finding> {
+        let block = self.device.allocate(host.len(), host.start, None).map_err(|error| error.at(origin.site))?;
+        let Some(block) = block else {
+            let free = self.device.free_memory().map_err(|error| error.at(origin.site))?;
+            let message =
+                format!("the device has no room for `{}` ({} bytes; {free} are free)", origin.name, host.len());
             return Err(Finding::new(Kind::OutOfMemory, origin.site, message));
         };
-        if zero {
-            memory::fill(device..device + host.len(), [0; 4]);
+        let zero = contents == Contents::Zero;
+        if contents != Contents::Upload || self.sanitizer.is_some() {
+            self.issue(host.clone(), queue, Step::Initialise { block, zero });
         }
-        let key = self.table.insert(Mapping::new(host, device, origin));
+        let key = self.table.insert(Mapping::new(host, block, origin));
         self.sanitize(key, |checks, mapping| checks.mapped(mapping, zero));
         Ok(key)
     }
@@ -321,8 +385,12 @@ impl Environment {
     /// Ends a mapping, whatever its counts are.
     fn remove(&mut self, key: Key) {
         self.sanitize(key, Sanitizer::unmapped);
-        if let Some(mapping) = self.table.remove(key).filter(|mapping| !mapping.borrowed) {
-            self.device.free(mapping.device);
+        let Some(Mapping { host, device, borrowed, .. }) = self.table.remove(key) else { return };
+        let tickets = self.device.tickets();
+        while self.ended.pop_front_if(|(next, ..)| tickets.as_ref().is_none_or(|it| *next <= it.start)).is_some() {}
+        self.ended.extend(tickets.map(|tickets| (tickets.end, host.clone(), device)));
+        if !borrowed {
+            self.issue(host, Queue::Sync, Step::Free(device));
         }
     }
 
@@ -330,25 +398,24 @@ impl Environment {
     fn transfer(&mut self, scope: &Scope, key: Key, variable: &Variable, to: Side) {
         let is_writable = to == Side::Device || !constants::is_read_only(variable.section.first);
         let Some(mapping) = self.table.get(key).filter(|_| is_writable) else { return };
-        let (mention, len) = (scope.mention(variable), variable.section.len());
-        let stopwatch = Stopwatch::transfer(mention, to, len, scope.queue);
-        let mut checks = self.sanitizer.as_mut().map(|checks| (checks.begin_work(scope.site, scope.queue), checks));
-        variable.section.for_each_run(|run| {
-            let run = memory::overlap(&run, &mapping.host);
-            if run.is_empty() {
-                return;
-            }
-            mapping.for_each_unattached(run, |part| {
-                match to {
-                    Side::Device => self.device.upload(mapping.translate(part.start), part.clone()),
-                    Side::Host => self.device.download(part.clone(), mapping.translate(part.start)),
-                }
-                if let Some((work, checks)) = &mut checks {
-                    checks.transferred(mention, *work, part, to);
+        let (mention, span, mut parts) = (scope.mention(variable), variable.section.span(), Vec::new());
+        let mut add = |brick: Brick| parts.push((brick, mapping.translate(brick.first)));
+        if mapping.contains(&span) && mapping.attachments.range(span.clone()).next().is_none() {
+            variable.section.for_each_brick(add);
+        } else {
+            variable.section.for_each_run(|run| {
+                let run = memory::overlap(&run, &mapping.host);
+                if !run.is_empty() {
+                    mapping.for_each_unattached(run, |part| add(Brick::of(part)));
                 }
             });
-        });
-        stopwatch.transferred(scope.site, to, len);
+        }
+        let watched = if self.sanitizer.is_some() { parts.clone() } else { Vec::new() };
+        self.issue(span, scope.runs_on, Step::Transfer { variable: mention, to, named: scope.queue, parts });
+        if let Some(checks) = &mut self.sanitizer {
+            let work = checks.begin_work(scope.site, scope.queue);
+            watched.iter().for_each(|(brick, _)| brick.for_each_run(|run| checks.transferred(mention, work, run, to)));
+        }
     }
 
     fn is_unused(&self, key: Key) -> bool {
@@ -375,14 +442,15 @@ fn partly_present(variable: Mention, span: Span, problem: &str, origin: Mention,
 }
 
 /// Only a constant is present without a mapping.
-fn demand_constant(Mention { site, name }: Mention, section: &Section) -> Result<(), Finding> {
-    if constants::is_constant(section.first) {
-        return Ok(());
-    }
+fn demand_constant(variable: Mention, section: &Section) -> Result<(), Finding> {
+    if constants::is_constant(section.first) { Ok(()) } else { Err(not_present(variable, section)) }
+}
+
+fn not_present(Mention { site, name }: Mention, section: &Section) -> Finding {
     let message = if section.size_unknown {
         format!("`{name}` is not present on the device, and its size is unknown: give it bounds in a data clause")
     } else {
         format!("`{name}` ({} bytes) is not present on the device", section.len())
     };
-    Err(Finding::new(Kind::NotPresent, site, message).about(name, section.span()))
+    Finding::new(Kind::NotPresent, site, message).about(name, section.span())
 }

@@ -1,15 +1,16 @@
 //! The changes to the data environment that only API routines make.
 
 use super::{Environment, Mapping};
+use crate::device::DevicePtr;
 use crate::finding::{Finding, Kind};
 use crate::memory::Span;
 use crate::site::Mention;
 
 impl Environment {
     /// `acc_map_data`: makes device memory of the program's own the copy of `host`.
-    pub(crate) fn map_to(&mut self, host: Span, device: usize, origin: Mention) -> Result<(), Finding> {
+    pub(crate) fn map_to(&mut self, host: Span, device: DevicePtr, origin: Mention) -> Result<(), Finding> {
         let invalid = |message| Finding::new(Kind::InvalidArgument, origin.site, message);
-        if host.is_empty() || host.start == 0 || device == 0 {
+        if host.is_empty() || host.start == 0 || device.address() == 0 {
             return Err(invalid("`acc_map_data` needs two addresses and a length"));
         }
         if let Some((_, other)) = self.table.find(&host) {

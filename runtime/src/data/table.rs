@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use crate::device::DevicePtr;
 use crate::memory::{self, Span};
 use crate::section::Section;
 use crate::site::{Mention, Text};
@@ -18,7 +19,7 @@ pub(crate) struct Mapping {
     pub(crate) host: Span,
     /// The elements that were mapped, if they do not fill `host`.
     pub(crate) sparse: Option<Section>,
-    pub(crate) device: usize,
+    pub(crate) device: DevicePtr,
     /// The reference counts of OpenACC section 2.6.7.
     pub(crate) structured: u64,
     pub(crate) dynamic: u64,
@@ -31,7 +32,7 @@ pub(crate) struct Mapping {
 }
 
 impl Mapping {
-    pub(crate) fn new(host: Span, device: usize, origin: Mention) -> Mapping {
+    pub(crate) fn new(host: Span, device: DevicePtr, origin: Mention) -> Mapping {
         Mapping {
             host,
             sparse: None,
@@ -45,8 +46,8 @@ impl Mapping {
     }
 
     /// The device address for a host address, which may lie outside the mapping, as a subarray's base does.
-    pub(crate) fn translate(&self, host: usize) -> usize {
-        self.device.wrapping_add(host.wrapping_sub(self.host.start))
+    pub(crate) fn translate(&self, host: usize) -> DevicePtr {
+        self.device.shifted(self.host.start, host)
     }
 
     pub(crate) fn contains(&self, span: &Span) -> bool {
@@ -87,13 +88,18 @@ pub(crate) struct Key {
 /// Mappings are never empty and never overlap. Every operation takes logarithmic time.
 pub(crate) struct PresentTable {
     by_host: BTreeMap<usize, (Key, Mapping)>,
-    by_device: BTreeMap<usize, Key>,
-    next_serial: u64,
+    by_device: BTreeMap<DevicePtr, Key>,
+    /// Rises whenever a mapping begins or ends.
+    version: u64,
 }
 
 impl PresentTable {
     pub(crate) const fn new() -> PresentTable {
-        PresentTable { by_host: BTreeMap::new(), by_device: BTreeMap::new(), next_serial: 0 }
+        PresentTable { by_host: BTreeMap::new(), by_device: BTreeMap::new(), version: 0 }
+    }
+
+    pub(crate) fn version(&self) -> u64 {
+        self.version
     }
 
     /// The lowest mapping that shares a byte with `span`. An empty span stands for the byte at its start.
@@ -130,14 +136,15 @@ impl PresentTable {
         self.find(span).filter(|(_, mapping)| mapping.contains(span))
     }
 
-    pub(crate) fn device_address(&self, host: usize) -> Option<usize> {
+    pub(crate) fn device_address(&self, host: usize) -> Option<DevicePtr> {
         self.find(&(host..host)).map(|(_, mapping)| mapping.translate(host))
     }
 
-    pub(crate) fn host_address(&self, device: usize) -> Option<usize> {
+    pub(crate) fn host_address(&self, device: DevicePtr) -> Option<usize> {
         let (start, key) = self.by_device.range(..=device).next_back()?;
         let host = &self.get(*key)?.host;
-        (device - start < host.len()).then(|| host.start + (device - start))
+        let offset = device.address() - start.address();
+        (offset < host.len()).then(|| host.start + offset)
     }
 
     pub(crate) fn get(&self, key: Key) -> Option<&Mapping> {
@@ -150,8 +157,8 @@ impl PresentTable {
 
     pub(crate) fn insert(&mut self, mapping: Mapping) -> Key {
         debug_assert!(!mapping.host.is_empty() && self.find(&mapping.host).is_none());
-        let key = Key { start: mapping.host.start, serial: self.next_serial };
-        self.next_serial += 1;
+        let key = Key { start: mapping.host.start, serial: self.version };
+        self.version += 1;
         self.by_device.insert(mapping.device, key);
         self.by_host.insert(key.start, (key, mapping));
         key
@@ -159,6 +166,7 @@ impl PresentTable {
 
     pub(crate) fn remove(&mut self, key: Key) -> Option<Mapping> {
         let device = self.get(key)?.device;
+        self.version += 1;
         self.by_device.remove(&device);
         self.by_host.remove(&key.start).map(|(_, mapping)| mapping)
     }
@@ -186,6 +194,7 @@ impl PresentTable {
         let mut text =
             format!("present table:\n{:>16} {:>16} {:>12} structured dynamic  variable", "host", "device", "bytes");
         for (_, Mapping { host, device, structured, dynamic, origin, .. }) in entries {
+            let device = device.address();
             _ = write!(text, "\n{:#16x} {device:#16x} {:12} {structured:10} {dynamic:7}", host.start, host.len());
             _ = write!(text, "  `{}` from {}", origin.name, origin.site);
         }

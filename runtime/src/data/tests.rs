@@ -26,10 +26,37 @@ fn cell(base: usize, index: usize) -> u32 {
 }
 
 fn scope() -> Scope {
-    Scope::new(Text::UNKNOWN, Queue::Sync)
+    Scope::new(Text::UNKNOWN, Queue::Sync, Queue::Sync)
 }
 
-fn run(environment: &mut Environment, clause: Clause, variable: Variable) -> Result<usize, Kind> {
+/// An environment whose plans are performed at once, as a context does it.
+struct Eager(Environment);
+
+fn environment() -> Eager {
+    Eager(Environment::new(&DISCRETE, true))
+}
+
+impl Eager {
+    fn apply(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<usize, Finding> {
+        self.0.apply(scope, clause, variable).inspect(|_| self.perform())
+    }
+
+    fn close(&mut self, scope: Scope) {
+        self.0.close(&scope);
+        self.perform();
+    }
+
+    fn perform(&mut self) {
+        let restarted = self.0.take_plan().map_or_else(Vec::new, |plan| plan.perform(&DISCRETE).unwrap());
+        restarted.into_iter().for_each(|pointer| self.0.restart_attachment(pointer));
+    }
+
+    fn device_address(&self, host: usize) -> Option<usize> {
+        self.0.table.device_address(host).map(DevicePtr::address)
+    }
+}
+
+fn run(environment: &mut Eager, clause: Clause, variable: Variable) -> Result<usize, Kind> {
     let mut scope = scope();
     let address = environment.apply(&mut scope, clause, variable).map_err(|fault| fault.kind)?;
     environment.close(scope);
@@ -44,7 +71,7 @@ fn allocatable(words: &mut [usize]) -> Variable {
 #[test]
 fn the_clauses_of_one_directive_act_together() {
     for clauses in [[COPYIN, COPYOUT], [COPYOUT, COPYIN]] {
-        let (mut environment, mut scope, mut data) = (Environment::new(&DISCRETE), scope(), [5_u32]);
+        let (mut environment, mut scope, mut data) = (environment(), scope(), [5_u32]);
         let host = address(&mut data);
         let [device, _] = clauses.map(|clause| environment.apply(&mut scope, clause, cells(host, 0..1)).unwrap());
         memory::write(device, &(cell(device, 0) + 1).to_ne_bytes());
@@ -55,7 +82,7 @@ fn the_clauses_of_one_directive_act_together() {
 
 #[test]
 fn an_expected_whole_shares_the_block_of_its_part() {
-    let (mut environment, mut scope, mut data) = (Environment::new(&DISCRETE), scope(), [1_u32, 2, 3, 4]);
+    let (mut environment, mut scope, mut data) = (environment(), scope(), [1_u32, 2, 3, 4]);
     let (host, implicit) = (address(&mut data), COPYIN | Clause::TO_HOST | Clause::ANY_PART);
     for range in [1..2, 0..4] {
         scope.expect(&cells(host, range).section);
@@ -64,23 +91,23 @@ fn an_expected_whole_shares_the_block_of_its_part() {
     assert!(part == whole && whole != host && cell(whole, 3) == 4);
     memory::write(whole, &9_u32.to_ne_bytes());
     environment.close(scope);
-    assert_eq!((cell(host, 0), environment.table.iter().count()), (9, 0));
+    assert_eq!((cell(host, 0), environment.0.table.iter().count()), (9, 0));
 }
 
 #[test]
 fn data_in_place_serves_its_aliases_and_stays_out_of_the_table() {
-    let (mut environment, mut scope, mut data) = (Environment::new(&DISCRETE), scope(), [0_u32; 8]);
+    let (mut environment, mut scope, mut data) = (environment(), scope(), [0_u32; 8]);
     let host = address(&mut data);
     let mut apply = |clause, range| environment.apply(&mut scope, clause, cells(host, range)).map_err(|it| it.kind);
     assert_eq!(apply(COPYIN | Clause::TO_HOST | Clause::IN_PLACE, 0..4), Ok(host));
     assert_eq!([Clause::PRESENT, COPYOUT].map(|clause| apply(clause, 1..3)), [Ok(host); 2]);
     assert_eq!(apply(COPYIN, 2..6), Err(Kind::PartiallyPresent));
-    assert_eq!(environment.table.iter().count(), 0);
+    assert_eq!(environment.0.table.iter().count(), 0);
 }
 
 #[test]
 fn a_pointer_stays_attached_until_its_count_is_zero() {
-    let (mut environment, mut data) = (Environment::new(&DISCRETE), [0_u32; 4]);
+    let (mut environment, mut data) = (environment(), [0_u32; 4]);
     let host = address(&mut data);
     let mut parent = words(host, &[4]);
     let whole_parent = cells(address(&mut parent), 0..12);
@@ -98,7 +125,7 @@ fn a_pointer_stays_attached_until_its_count_is_zero() {
 
 #[test]
 fn a_declared_allocatable_is_followed_to_new_storage() {
-    let (mut environment, mut old, mut new) = (Environment::new(&DISCRETE), [0_u32; 4], [0_u32; 4]);
+    let (mut environment, mut old, mut new) = (environment(), [0_u32; 4], [0_u32; 4]);
     let (old, new) = (address(&mut old), address(&mut new));
     let mut descriptor = words(old, &[4]);
     run(&mut environment, Clause::DECLARE.with(Clause::PERMANENT), allocatable(&mut descriptor)).unwrap();
@@ -107,8 +134,19 @@ fn a_declared_allocatable_is_followed_to_new_storage() {
     descriptor[0] = new;
     let variable = allocatable(&mut descriptor);
     let device = run(&mut environment, Clause::PRESENT, variable).unwrap();
-    assert_eq!(environment.table.device_address(address(&mut descriptor)).map(memory::read_address), Some(device));
+    assert_eq!(environment.device_address(address(&mut descriptor)).map(memory::read_address), Some(device));
     assert_eq!(run(&mut environment, Clause::PRESENT, cells(old, 0..4)), Err(Kind::NotPresent));
+}
+
+#[test]
+fn a_clause_waits_only_for_plans_that_concern_its_data() {
+    let (Eager(mut environment), mut data) = (environment(), [0_u32; 8]);
+    let host = address(&mut data);
+    environment.apply(&mut scope(), ENTER, cells(host, 0..4)).unwrap();
+    let plan = environment.take_plan().unwrap();
+    assert!(environment.in_flight(&cells(host, 3..4)).is_some() && environment.in_flight(&cells(host, 4..8)).is_none());
+    plan.perform(&DISCRETE).unwrap();
+    assert!(environment.in_flight(&cells(host, 3..4)).is_none());
 }
 
 const CELLS: usize = 8;
@@ -185,7 +223,7 @@ impl Model {
     }
 }
 
-fn perform(environment: &mut Environment, open: &mut Vec<Scope>, step: &Step, variable: Variable) -> Result<(), Kind> {
+fn perform(environment: &mut Eager, open: &mut Vec<Scope>, step: &Step, variable: Variable) -> Result<(), Kind> {
     let flag = |wanted: bool, flag: u32| if wanted { flag } else { 0 };
     let first = variable.section.first;
     let clause = match *step {
@@ -202,7 +240,7 @@ fn perform(environment: &mut Environment, open: &mut Vec<Scope>, step: &Step, va
         }
         Step::HostWrite(value) | Step::DeviceWrite(value) => {
             let on_host = matches!(step, Step::HostWrite(_));
-            let target = if on_host { Some(first) } else { environment.table.device_address(first) };
+            let target = if on_host { Some(first) } else { environment.device_address(first) };
             target.into_iter().for_each(|target| memory::write(target, &value.to_ne_bytes()));
             return Ok(());
         }
@@ -234,7 +272,7 @@ proptest! {
 
     #[test]
     fn the_present_table_agrees_with_the_model(steps in steps()) {
-        let (mut environment, mut open, mut model) = (Environment::new(&DISCRETE), Vec::new(), Model::default());
+        let (mut environment, mut open, mut model) = (environment(), Vec::new(), Model::default());
         let mut data = [0_u32; CELLS];
         let host = address(&mut data);
         for (step, range) in steps {
@@ -242,10 +280,10 @@ proptest! {
             prop_assert_eq!(outcome, model.step(&step, range));
             for index in 0..CELLS {
                 let at = host + 4 * index;
-                let actual = environment.table.find(&(at..at)).map(|(_, mapping)| {
+                let actual = environment.0.table.find(&(at..at)).map(|(_, mapping)| {
                     let device = mapping.translate(at);
                     let counts = (mapping.structured as u32, mapping.dynamic as u32);
-                    (counts, cell(device, 0), environment.table.host_address(device))
+                    (counts, cell(device.address(), 0), environment.0.table.host_address(device))
                 });
                 let expected = model.owner[index].map(|owner| (model.counts[owner], model.device[index], Some(at)));
                 prop_assert_eq!((cell(host, index), actual), (model.host[index], expected));

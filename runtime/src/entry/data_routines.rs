@@ -3,26 +3,23 @@
 //! The Fortran forms take a `class(*)` argument, so that types with bound procedures match. Such an interface cannot
 //! be `bind(c)`: it is an external procedure. Those named `untyped` serve `type(*)` arguments.
 
-use crate::abi::{ASYNC_SYNC, Clause};
+use super::queue_routines::on_queue;
+use crate::abi::{ASYNC_SYNC, Clause, device_kind};
 use crate::constants::is_constant;
-use crate::data::Variable;
+use crate::data::{Side, Variable};
 use crate::descriptor::Descriptor;
-use crate::directive::Directive;
+use crate::device::{Device, DevicePtr};
 use crate::finding::{Finding, Kind};
-use crate::memory;
-use crate::process::{current_device, fail, read_environment, with_environment};
 use crate::queue::Queue;
 use crate::section::Section;
 use crate::site::{Mention, STATEMENT, Text};
+use crate::{memory, selection};
 
 /// Routines are not told the names of their arguments.
 const NAME: Text = Text::new(c"argument");
 
 fn perform(clause: Clause, variable: Variable, queue: impl Into<i64>) -> usize {
-    let mut directive = Directive::begin(STATEMENT.get(), Queue::select(queue));
-    let address = directive.apply(clause, variable);
-    directive.end();
-    address
+    on_queue(None, queue, |directive| directive.apply(clause, variable))
 }
 
 fn bytes(address: usize, len: usize) -> Variable {
@@ -125,7 +122,8 @@ fn c_pointer(slot: usize) -> Variable {
 /// Only a pointer that is present can be attached. Fortran's interface lets any variable through, so nothing else is
 /// read as a descriptor.
 fn fortran_pointer(descriptor: Descriptor) -> Variable {
-    let is_present = read_environment(|environment| environment.table.containing(&descriptor.header()).is_some());
+    let is_present =
+        selection::current().read(|environment| environment.table.containing(&descriptor.header()).is_some());
     let descriptor = if is_present && descriptor.has_version() { descriptor } else { Descriptor(0) };
     Variable::behind(NAME, descriptor, descriptor.whole())
 }
@@ -150,88 +148,131 @@ pointer_routines! {
 }
 
 pub(super) fn is_present(variable: Variable) -> i32 {
-    let is_mapped = || {
-        with_environment(|environment| {
-            environment.follow_allocations()?;
-            let found = environment.table.find(&variable.section.span());
-            Ok(found.is_some_and(|(_, mapping)| mapping.covers(&variable.section)))
-        })
-    };
-    (current_device().shares_memory() || is_mapped() || is_constant(variable.section.first)).into()
+    (device_copy(&variable.section).is_some() || is_constant(variable.section.first)).into()
+}
+
+/// The device address of data of which every element is present.
+fn device_copy(section: &Section) -> Option<usize> {
+    let context = selection::current();
+    if context.shares_memory() {
+        return Some(section.first);
+    }
+    context.follow_allocations(STATEMENT.get());
+    context.read(|environment| {
+        let (_, mapping) = environment.table.find(&section.span()).filter(|(_, mapping)| mapping.covers(section))?;
+        Some(mapping.translate(section.first).address())
+    })
+}
+
+/// A constant is its own device copy, where regions can read the host's memory.
+fn own_copy(address: usize) -> Option<usize> {
+    (selection::current().gpu().is_none() && is_constant(address)).then_some(address)
+}
+
+fn invalid(message: &str) -> ! {
+    selection::current().fail(&Finding::new(Kind::InvalidArgument, STATEMENT.get(), message))
 }
 
 data_routine!("is_present", |variable| -> i32 { is_present(variable) });
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_deviceptr(host: usize) -> usize {
-    if is_present(bytes(host, 1)) == 0 { 0 } else { perform(Clause::ADDRESS, bytes(host, 1), ASYNC_SYNC) }
+    device_copy(&Section::bytes(host, 1)).or_else(|| own_copy(host)).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_hostptr(device: usize) -> usize {
-    if current_device().shares_memory() {
+    let context = selection::current();
+    if context.shares_memory() {
         return device;
     }
-    read_environment(|environment| environment.table.host_address(device))
-        .or(is_constant(device).then_some(device))
-        .unwrap_or(0)
+    context.read(|it| it.table.host_address(DevicePtr::new(device))).or_else(|| own_copy(device)).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_malloc(len: usize) -> usize {
-    if len == 0 { 0 } else { current_device().allocate(len, 0).unwrap_or(0) }
+    let (context, site) = (selection::current(), STATEMENT.get());
+    let block = if len == 0 { None } else { context.check(site, context.device.allocate(len, 0, None)) };
+    let Some(block) = block else { return 0 };
+    context.check(site, context.device.initialise(block, len, false, Queue::Sync));
+    block.address()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_free(device: usize) {
-    let invalid = |message| fail(Finding::new(Kind::InvalidArgument, STATEMENT.get(), message));
-    if read_environment(|environment| environment.table.host_address(device)).is_some() {
+    let (context, block) = (selection::current(), DevicePtr::new(device));
+    if context.read(|environment| environment.table.host_address(block)).is_some() {
         invalid("`acc_free` was given memory that is still mapped");
     }
-    if device != 0 && !current_device().free(device) {
+    if device != 0 && !context.check(STATEMENT.get(), context.device.free(block, None)) {
         invalid("`acc_free` was given an address that `acc_malloc` did not return");
     }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_map_data(host: usize, device: usize, len: usize) {
-    if !current_device().shares_memory() {
-        let origin = Mention { site: STATEMENT.get(), name: NAME };
-        with_environment(|environment| environment.map_to(host..host.saturating_add(len), device, origin));
+    let (context, origin) = (selection::current(), Mention { site: STATEMENT.get(), name: NAME });
+    if !context.shares_memory() {
+        context.change(origin.site, |it| it.map_to(host..host.saturating_add(len), DevicePtr::new(device), origin));
     }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_unmap_data(host: usize) {
-    if !current_device().shares_memory() {
-        with_environment(|environment| environment.unmap_from(host, Mention { site: STATEMENT.get(), name: NAME }));
+    let (context, origin) = (selection::current(), Mention { site: STATEMENT.get(), name: NAME });
+    if !context.shares_memory() {
+        context.change(origin.site, |environment| environment.unmap_from(host, origin));
     }
 }
 
-fn copy(to: usize, from: usize, len: usize) {
-    if len != 0 && (to == 0 || from == 0) {
-        fail(Finding::new(Kind::InvalidArgument, STATEMENT.get(), "an `acc_memcpy` routine was given a null address"));
+/// Copies bytes. `sides` says where they go and where they come from.
+fn copy(device: Option<i32>, sides: [Side; 2], [to, from]: [usize; 2], len: usize, queue: impl Into<i64>) {
+    if len == 0 {
+        return;
     }
-    memory::copy(to, from, len);
+    if to == 0 || from == 0 {
+        invalid("an `acc_memcpy` routine was given a null address");
+    }
+    on_queue(device, queue, |directive| match sides {
+        [Side::Host, _] => directive.transfer(NAME, to..to + len, DevicePtr::new(from), Side::Host),
+        [_, Side::Host] => directive.transfer(NAME, from..from + len, DevicePtr::new(to), Side::Device),
+        _ => directive.on_device(|device, queue| {
+            device.copy(DevicePtr::new(to), DevicePtr::new(from), len, queue)?;
+            device.finish(Some(Queue::Sync))
+        }),
+    });
 }
 
 macro_rules! copy_routines {
-    ($($name:literal),*) => {$(
-        export!($name, (to: usize, from: usize, len: usize) -> () { copy(to, from, len) });
-        export!($name "_async", (to: usize, from: usize, len: usize, _queue: i32) -> () { copy(to, from, len) });
+    ($($name:literal => $sides:expr,)*) => {$(
+        export!($name, (to: usize, from: usize, len: usize) -> () { copy(None, $sides, [to, from], len, ASYNC_SYNC) });
+        export!($name "_async", (to: usize, from: usize, len: usize, queue: i32) -> () {
+            copy(None, $sides, [to, from], len, queue)
+        });
     )*};
 }
 
-copy_routines!("acc_memcpy_to_device", "acc_memcpy_from_device", "acc_memcpy_device");
-
-/// Copies between the device copies of two host arrays.
-#[unsafe(no_mangle)]
-extern "C" fn acc_memcpy_d2d(to: usize, from: usize, len: usize, _to_device: i32, _from_device: i32) {
-    let [to, from] = [to, from].map(|host| perform(Clause::ADDRESS, bytes(host, len), ASYNC_SYNC));
-    copy(to, from, len);
+copy_routines! {
+    "acc_memcpy_to_device" => [Side::Device, Side::Host],
+    "acc_memcpy_from_device" => [Side::Host, Side::Device],
+    "acc_memcpy_device" => [Side::Device, Side::Device],
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn acc_memcpy_d2d_async(to: usize, from: usize, len: usize, to_device: i32, from_device: i32, _queue: i32) {
-    acc_memcpy_d2d(to, from, len, to_device, from_device);
+extern "C" fn acc_memcpy_d2d(to: usize, from: usize, len: usize, to_device: i32, from_device: i32) {
+    acc_memcpy_d2d_async(to, from, len, to_device, from_device, ASYNC_SYNC as i32);
+}
+
+/// Copies between the device copies of two host arrays. Between two devices the bytes go through the host, which waits.
+#[unsafe(no_mangle)]
+extern "C" fn acc_memcpy_d2d_async(to: usize, from: usize, len: usize, to_device: i32, from_device: i32, queue: i32) {
+    let on_device = |host, number| on_queue(Some(number), ASYNC_SYNC, |it| it.apply(Clause::ADDRESS, bytes(host, len)));
+    let (to, from) = (on_device(to, to_device), on_device(from, from_device));
+    let [target, source] = [to_device, from_device].map(|it| selection::resolve(Some(it), device_kind::CURRENT));
+    if target == source {
+        return copy(Some(from_device), [Side::Device; 2], [to, from], len, queue);
+    }
+    let read = |device: &dyn Device, queue| device.read(DevicePtr::new(from), len, queue);
+    let bytes = on_queue(Some(from_device), queue, |directive| directive.on_device(read));
+    copy(Some(to_device), [Side::Device, Side::Host], [to, memory::span_of(&bytes).start], len, ASYNC_SYNC);
 }

@@ -1,19 +1,18 @@
 //! The API routines that select and describe devices (OpenACC sections 3.2.1 to 3.2.8, and 3.2.15).
 //!
-//! There is one device of each available type, and the discrete device answers to every type of accelerator. Programs
-//! are usually written for a GPU, so asking for an absent type changes nothing, and another number gets a warning.
+//! Programs are usually written for a larger machine, so asking for an absent type changes nothing, and a number that is
+//! too high gets a warning.
 
 use std::ffi::{CStr, c_char};
-use std::sync::Once;
 
 use crate::abi::device_kind as kind;
+use crate::context::Context;
 use crate::descriptor::Descriptor;
-use crate::device::Device;
-use crate::directive::KERNEL;
-use crate::finding::log;
-use crate::memory;
-use crate::process::{current_kind, device_of_kind, select_device, with_environment};
+use crate::device::Handle;
+use crate::queue::Queue;
+use crate::selection::{self, devices};
 use crate::site::STATEMENT;
+use crate::{memory, region};
 
 /// The values of `acc_device_property_t`.
 mod property {
@@ -25,60 +24,79 @@ mod property {
     pub(super) const DRIVER: i32 = 0x10003;
 }
 
-/// The device that a routine is to act on. A negative number asks for the default.
-fn requested(number: i32, kind: i32) -> Option<&'static dyn Device> {
-    static WARNING: Once = Once::new();
-    let device = device_of_kind(if kind == kind::NONE { kind::CURRENT } else { kind })?;
-    if number > 0 {
-        let site = STATEMENT.get();
-        WARNING.call_once(|| log(format_args!("{site}: warning: there is no device {number}; using device 0")));
+fn or_current(kind: i32) -> i32 {
+    if kind == kind::NONE { kind::CURRENT } else { kind }
+}
+
+/// Selects a device and readies it, so that the vendor's libraries use it too.
+pub(super) fn set_device(number: Option<i32>, kind: i32) {
+    selection::select(number, or_current(kind));
+    if !devices(or_current(kind)).is_empty() {
+        let context = selection::current();
+        context.check(STATEMENT.get(), context.device.activate());
     }
-    Some(device)
+}
+
+/// Finishes the work of one device or of all of a kind, and ends the mappings that no region or declaration holds.
+pub(super) fn shut_down(number: Option<i32>, kind: i32) {
+    let (site, kind) = (STATEMENT.get(), or_current(kind));
+    let chosen = number.and_then(|number| selection::resolve(Some(number), kind));
+    let contexts = devices(kind).iter().enumerate().filter(|&(index, _)| chosen.is_none_or(|it| it == index));
+    for (_, context) in contexts.filter(|(_, context)| context.is_in_use()) {
+        selection::visit(context, |context| {
+            context.check(site, context.device.finish(None));
+            context.edit(site, |environment| environment.shut_down());
+            context.check(site, context.device.trim());
+        });
+    }
+}
+
+fn numbered(number: i32, kind: i32) -> Option<&'static Context> {
+    devices(kind).get(usize::try_from(number).ok()?)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_get_num_devices(kind: i32) -> i32 {
-    device_of_kind(kind).is_some().into()
+    devices(kind).len() as i32
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_set_device_type(kind: i32) {
-    acc_set_device_num(0, kind);
+    // A number may follow, and readying another GPU first would take some of its memory.
+    selection::select(None, or_current(kind));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_get_device_type() -> i32 {
-    current_kind()
+    selection::current_kind()
 }
 
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn acc_set_device_num(number: i32, kind: i32) {
-    if requested(number, kind).is_some() {
-        select_device(kind);
-    }
+extern "C" fn acc_set_device_num(number: i32, kind: i32) {
+    set_device(Some(number), kind);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_get_device_num(kind: i32) -> i32 {
-    if device_of_kind(kind).is_some() { 0 } else { -1 }
+    selection::current_number(kind).map_or(-1, |number| number as i32)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_get_property(number: i32, kind: i32, property: i32) -> usize {
-    device_of_kind(kind).filter(|_| number == 0).map_or(0, |device| match property {
-        property::MEMORY => device.capacity().0,
-        property::FREE_MEMORY => device.capacity().1,
-        property::SHARED_MEMORY_SUPPORT => device.shares_memory().into(),
+    numbered(number, kind).map_or(0, |context| match property {
+        property::MEMORY => context.device.describe().memory,
+        property::FREE_MEMORY => selection::visit(context, |it| it.check(STATEMENT.get(), it.device.free_memory())),
+        property::SHARED_MEMORY_SUPPORT => context.shares_memory().into(),
         _ => 0,
     })
 }
 
 fn text_property(number: i32, kind: i32, property: i32) -> Option<&'static CStr> {
-    let device = device_of_kind(kind).filter(|_| number == 0)?;
+    let description = numbered(number, kind)?.device.describe();
     match property {
-        property::NAME => Some(device.name()),
-        property::VENDOR => Some(c"Accolade"),
-        property::DRIVER => CStr::from_bytes_with_nul(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes()).ok(),
+        property::NAME => Some(description.name),
+        property::VENDOR => Some(description.vendor),
+        property::DRIVER => Some(description.driver),
         _ => None,
     }
 }
@@ -98,47 +116,57 @@ extern "C" fn accolade_get_property_string(number: i32, kind: i32, property: i32
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_init(kind: i32) {
-    acc_init_device(0, kind);
+    set_device(None, kind);
 }
 
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn acc_init_device(number: i32, kind: i32) {
-    acc_set_device_num(number, kind);
+extern "C" fn acc_init_device(number: i32, kind: i32) {
+    set_device(Some(number), kind);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_shutdown(kind: i32) {
-    acc_shutdown_device(0, kind);
+    shut_down(None, kind);
 }
 
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn acc_shutdown_device(number: i32, kind: i32) {
-    if requested(number, kind).is_some_and(|device| !device.shares_memory()) {
-        with_environment(|environment| {
-            environment.shut_down();
-            Ok(())
-        });
-    }
+extern "C" fn acc_shutdown_device(number: i32, kind: i32) {
+    shut_down(Some(number), kind);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn acc_on_device(kind: i32) -> i32 {
-    device_of_kind(kind).is_some_and(|device| device.shares_memory() == KERNEL.get().is_none()).into()
+    let is_here = |kind| !selection::is_gpu(kind) && (kind == kind::HOST) == region::kernel().is_none();
+    selection::particular(kind).is_some_and(is_here).into()
 }
 
-/// Defines routines of OpenACC's appendix A, which give the handles of a vendor's own API. These devices have none.
-macro_rules! vendor_handles {
-    ($($name:ident($($type:ty),*) -> $result:ty;)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name($(_: $type),*) -> $result {
-            0
-        }
-    )*};
+/// An object of CUDA's own API (OpenACC appendix A), or zero if the current device is no GPU.
+fn handle(handle: Handle) -> usize {
+    let context = selection::current();
+    context.gpu().map_or(0, |gpu| context.check(STATEMENT.get(), gpu.handle(handle)))
 }
 
-vendor_handles! {
-    acc_get_current_cuda_device() -> usize;
-    acc_get_current_cuda_context() -> usize;
-    acc_get_cuda_stream(i32) -> usize;
-    acc_set_cuda_stream(i32, usize) -> i32;
+#[unsafe(no_mangle)]
+extern "C" fn acc_get_current_cuda_device() -> usize {
+    handle(Handle::Device)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_get_current_cuda_context() -> usize {
+    handle(Handle::Context)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_get_cuda_stream(queue: i32) -> usize {
+    handle(Handle::Stream(Queue::select(queue)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn acc_set_cuda_stream(queue: i32, stream: usize) -> i32 {
+    let context = selection::current();
+    context
+        .gpu()
+        .map(|gpu| context.check(STATEMENT.get(), gpu.set_stream(Queue::select(queue), stream)))
+        .is_some()
+        .into()
 }

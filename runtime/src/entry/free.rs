@@ -4,7 +4,8 @@
 use std::ffi::c_void;
 
 use super::sanitizer::end_storage;
-use crate::process::{holds_environment, is_sanitizing};
+use crate::context::holds_environment;
+use crate::process::is_sanitizing;
 use crate::site::STATEMENT;
 
 // The symbol exists only with that option, and every other mode links without it.

@@ -1,17 +1,16 @@
-//! What lowered code calls. [`crate::abi::function`] describes each.
+//! What lowered code calls for directives and their data. [`crate::abi::function`] describes each.
 //!
 //! A directive whose `if` is false has no [`Directive`]. Its clauses then do nothing.
 
 use super::data_routines::is_present;
-use super::device_routines::{acc_init_device, acc_set_device_num, acc_shutdown_device};
-use crate::abi::{Clause, Setting, device_kind};
+use super::device_routines::{set_device, shut_down};
+use crate::abi::{Clause, NO_DEVICE_NUMBER, Setting};
 use crate::data::Variable;
 use crate::descriptor::Descriptor;
-use crate::directive::{Directive, KERNEL};
-use crate::process::{self, REGION_KIND, with_environment};
+use crate::directive::Directive;
 use crate::queue::{self, Queue};
 use crate::site::{STATEMENT, Site, Text};
-use crate::{constants, results};
+use crate::{constants, process, region, results, selection};
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_start(stamp: Text) {
@@ -19,14 +18,9 @@ pub(crate) extern "C" fn accolade_start(stamp: Text) {
 }
 
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_num_threads() -> i32 {
-    if process::is_sanitizing() { 1 } else { process::settings().threads }
-}
-
-#[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) -> Option<Box<Directive>> {
     process::require_start();
-    (condition != 0).then(|| Box::new(Directive::begin(site, Queue::select(queue))))
+    (condition != 0).then(|| Directive::begin(site, Queue::select(queue)))
 }
 
 #[unsafe(no_mangle)]
@@ -61,11 +55,11 @@ pub(crate) extern "C" fn accolade_clause(
     pointer: Descriptor,
 ) -> usize {
     let Some(directive) = directive else { return 0 };
-    let bounds = std::mem::take(&mut directive.bounds);
     let variable = match pointer {
-        Descriptor(0) => Variable::direct(name, data.section(&bounds)),
-        _ => Variable::behind(name, pointer, pointer.section(&bounds)),
+        Descriptor(0) => Variable::direct(name, data.section(&directive.bounds)),
+        _ => Variable::behind(name, pointer, pointer.section(&directive.bounds)),
     };
+    directive.bounds.clear();
     let host = variable.section.base;
     Some(directive.apply(clause, variable)).filter(|&address| address != host).unwrap_or(0)
 }
@@ -82,14 +76,7 @@ pub(crate) extern "C" fn accolade_pointer(
     copy: Descriptor,
     base: usize,
 ) -> usize {
-    directive.map_or(pointer, |_| Directive::pointer(pointer, copy, base)).0
-}
-
-#[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
-    if let Some(directive) = directive {
-        directive.launch();
-    }
+    directive.map_or(pointer.0, |directive| directive.pointer(pointer, copy, base))
 }
 
 #[unsafe(no_mangle)]
@@ -109,10 +96,10 @@ pub(crate) extern "C" fn accolade_configure(
 ) {
     let Some(directive) = directive else { return };
     let statement = STATEMENT.replace(directive.site());
+    let number = (value != NO_DEVICE_NUMBER).then_some(value as i32);
     match setting {
-        Setting::Init => acc_init_device(value as i32, device_kind),
-        Setting::Shutdown => acc_shutdown_device(value as i32, device_kind),
-        Setting::Device => acc_set_device_num(value as i32, device_kind),
+        Setting::Init | Setting::Device => set_device(number, device_kind),
+        Setting::Shutdown => shut_down(number, device_kind),
         Setting::DefaultAsync => queue::set_default(value),
     }
     STATEMENT.set(statement);
@@ -120,21 +107,16 @@ pub(crate) extern "C" fn accolade_configure(
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_allocated(descriptor: Descriptor) {
-    with_environment(|environment| environment.allocated(descriptor));
+    if region::kernel().is_none() {
+        selection::for_each_in_use(|context| context.change(STATEMENT.get(), |it| it.allocated(descriptor)));
+    }
 }
 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_deallocating(descriptor: Descriptor) {
-    with_environment(|environment| {
-        environment.deallocating(descriptor);
-        Ok(())
-    });
-}
-
-/// The copy of a global that the calling thread works on.
-#[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_global(address: usize) -> usize {
-    KERNEL.get().map_or(address, |_| process::device_global(address))
+    if region::kernel().is_none() {
+        selection::for_each_in_use(|context| context.edit(STATEMENT.get(), |it| it.deallocating(descriptor)));
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -167,19 +149,6 @@ pub(crate) extern "C" fn accolade_end_result(site: Site, data: Descriptor) {
         directive.apply(Clause::UPDATE.with(Clause::TO_DEVICE), variable());
         directive.end();
     }
-}
-
-#[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_on_device() -> i32 {
-    REGION_KIND.get().unwrap_or(device_kind::NONE)
-}
-
-/// Puts a thread of a team on the device or back on the host, and returns where it was.
-#[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_move_thread(kind: i32) -> i32 {
-    let is_discrete = !matches!(kind, device_kind::NONE | device_kind::HOST);
-    KERNEL.set(is_discrete.then(|| KERNEL.get().unwrap_or(Queue::Sync)));
-    REGION_KIND.replace((kind != device_kind::NONE).then_some(kind)).unwrap_or(device_kind::NONE)
 }
 
 /// Names the statement that is about to call a routine, and returns the one named before.

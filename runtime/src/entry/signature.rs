@@ -4,6 +4,7 @@ use crate::abi::function::Parameter;
 use crate::abi::{Clause, Setting};
 use crate::descriptor::Descriptor;
 use crate::directive::Directive;
+use crate::region::Outlined;
 use crate::site::Text;
 
 pub(crate) trait PassedAs<const PARAMETER: u8> {}
@@ -16,7 +17,7 @@ macro_rules! passed_as {
 
 passed_as!(I32: i32, Clause, Setting);
 passed_as!(I64: i64, isize);
-passed_as!(Address: usize, Text, Descriptor, Option<&mut Directive>, Option<Box<Directive>>);
+passed_as!(Address: usize, Text, Outlined, &mut Directive, Descriptor, Option<&mut Directive>, Option<Box<Directive>>);
 passed_as!(Descriptor: Descriptor);
 
 pub(crate) fn argument<const PARAMETER: u8, T: PassedAs<PARAMETER>>() -> T {

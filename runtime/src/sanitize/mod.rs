@@ -11,19 +11,21 @@ use shadow::{DeviceCopy, Shadow, WorkId};
 use crate::data::{Mapping, Side};
 use crate::finding::{Finding, Kind, log};
 use crate::memory::Span;
-use crate::process::{is_sanitizing, with_environment};
+use crate::process::is_sanitizing;
 use crate::queue::{Order, Queue, Ticket};
+use crate::selection::DISCRETE;
 use crate::site::{Mention, Site, file_and_line};
 
+/// Makes the sanitizer watch the discrete device, whose work is then never deferred.
+pub(crate) fn start() {
+    DISCRETE.edit(Site::UNKNOWN, |environment| environment.sanitizer = Some(Box::default()));
+}
+
 /// Runs a check, if the program was built with the sanitizer.
+#[inline]
 pub(crate) fn with(check: impl FnOnce(&mut Sanitizer)) {
     if is_sanitizing() {
-        with_environment(|environment| {
-            if let Some(sanitizer) = &mut environment.sanitizer {
-                check(sanitizer);
-            }
-            Ok(())
-        });
+        DISCRETE.edit(Site::UNKNOWN, |environment| environment.sanitizer.as_deref_mut().map(check));
     }
 }
 
@@ -70,7 +72,7 @@ impl Sanitizer {
 
     pub(crate) fn mapped(&mut self, mapping: &Mapping, defined: bool) {
         self.forget(&mapping.host);
-        self.by_device.insert(mapping.device, mapping.host.start);
+        self.by_device.insert(mapping.device.address(), mapping.host.start);
         self.shadows.insert(mapping.host.start, Shadow::new(mapping, defined));
     }
 
@@ -118,7 +120,7 @@ impl Sanitizer {
     }
 
     pub(crate) fn unmapped(&mut self, mapping: &Mapping) {
-        self.by_device.remove(&mapping.device);
+        self.by_device.remove(&mapping.device.address());
         if self.shadows.get(&mapping.host.start).is_some_and(|shadow| matches!(shadow.device, DeviceCopy::Live(_))) {
             self.shadows.remove(&mapping.host.start);
         }

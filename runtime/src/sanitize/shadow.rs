@@ -47,10 +47,10 @@ pub(super) struct Shadow {
 impl Shadow {
     /// With `defined` set, the device copy starts with values of its own, which are then the newer ones.
     pub(super) fn new(mapping: &Mapping, defined: bool) -> Shadow {
-        let older = if defined { mapping.host.start } else { mapping.device };
+        let older = if defined { mapping.host.start } else { mapping.device.address() };
         Shadow {
             host: mapping.host.clone(),
-            device: DeviceCopy::Live(mapping.device),
+            device: DeviceCopy::Live(mapping.device.address()),
             margin: if mapping.borrowed { 0 } else { MARGIN },
             origin: mapping.origin,
             entries: Vec::new(),

@@ -3,7 +3,7 @@
 use accolade_dialects::acc::{self, DeviceType};
 use accolade_dialects::arith;
 use accolade_ir_core::{Builder, Op, OpId, Type, ValueId};
-use accolade_runtime::abi::{Setting, device_kind, function};
+use accolade_runtime::abi::{NO_DEVICE_NUMBER, Setting, device_kind, function};
 
 use crate::lower::runtime::Runtime;
 
@@ -12,7 +12,7 @@ pub(super) fn emit(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle:
     for (setting, device_type, value) in settings(b.op(op)) {
         let (setting, kind) =
             (arith::int(b, setting as i32, Type::I32), arith::int(b, kind_of(device_type), Type::I32));
-        let value = value.unwrap_or_else(|| arith::int(b, 0, Type::I64));
+        let value = value.unwrap_or_else(|| arith::int(b, NO_DEVICE_NUMBER, Type::I64));
         runtime.call(b, function::CONFIGURE, &[handle, setting, kind, value]);
     }
 }
