@@ -6,6 +6,7 @@ mod drop_in;
 mod generated;
 mod programs;
 mod project;
+mod queues;
 mod runtime;
 
 use std::process::ExitCode;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
             directives::trials(),
             driver::trials(),
             drop_in::trials(),
+            queues::trials(),
             runtime::trials(),
         ]
         .into_iter()

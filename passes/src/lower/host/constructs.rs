@@ -52,6 +52,7 @@ fn outline_teams(task: &mut Task<'_>) -> Result<()> {
 /// Even a team of one thread costs libomp a quarter of a microsecond.
 fn skip_if_alone(b: &mut Builder<'_>, team: OpId, outlined: &Outlined, [part, parts]: [ValueId; 2]) {
     let threads = b.op(team).operand_group(omp::Parallel::FIELDS.num_threads)[0];
+    b.move_to(Point::After(team));
     let (zero, one) = (arith::int(b, 0, Type::I32), arith::int(b, 1, Type::I32));
     let (is_alone, mut alone) = (arith::cmpi(b, IntPredicate::Eq, threads, one), Mapping::default());
     alone.insert(part, zero);
