@@ -247,8 +247,11 @@ impl Directive {
             while let Some(block) = self.temporaries.pop() {
                 context.check(site, context.device.free(block, Some(runs_on)));
             }
-            if self.scope.holds_data() {
-                context.edit(site, |environment| environment.close(&self.scope));
+            // The programmer does not know of that copy, so its variable may be a local one that is gone by the wait.
+            let is_implied =
+                self.scope.holds_data() && context.edit(site, |environment| environment.close(&self.scope));
+            if is_implied && runs_on != Queue::Sync {
+                context.check(site, context.device.finish(Some(runs_on)));
             }
         }
         _ = SPARE.try_with(|spare| spare.set(Some(self)));

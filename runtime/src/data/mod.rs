@@ -176,7 +176,8 @@ impl Environment {
     }
 
     /// Performs the exit actions of a directive's clauses.
-    pub(crate) fn close(&mut self, scope: &Scope) {
+    /// Returns whether an implicit clause copies something back.
+    pub(crate) fn close(&mut self, scope: &Scope) -> bool {
         for pointer in scope.attached.iter().rev() {
             self.detach(pointer, false, scope.runs_on);
         }
@@ -191,11 +192,13 @@ impl Environment {
             }
         }
         if !has_work {
-            return;
+            return false;
         }
+        let mut is_implied = false;
         for Hold { key, clause, variable } in &scope.held {
             if clause.has(Clause::ALWAYS_TO_HOST) || clause.has(Clause::TO_HOST) && self.is_unused(*key) {
                 self.transfer(scope, *key, variable, Side::Host);
+                is_implied |= clause.has(Clause::ANY_PART);
             }
         }
         for hold in &scope.held {
@@ -204,6 +207,7 @@ impl Environment {
                 self.remove(hold.key);
             }
         }
+        is_implied
     }
 
     fn apply_to_pointer(&mut self, scope: &mut Scope, clause: Clause, variable: &Variable) -> Result<(), Finding> {
