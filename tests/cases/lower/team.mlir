@@ -1,4 +1,4 @@
-// RUN: --acc-schedule-loops --acc-relax-reductions --acc-inline-recipes --acc-lower-loops --acc-lower-constructs --acc-finish-lowering
+// RUN: --acc-schedule-loops --acc-relax-reductions --acc-fork-loops --acc-inline-recipes --acc-lower-loops --acc-lower-constructs --acc-finish-lowering
 acc.reduction.recipe @sum : !fir.ref<f32> reduction_operator <add> init {
 ^bb0(%original: !fir.ref<f32>):
   %zero = arith.constant 0.0 : f32

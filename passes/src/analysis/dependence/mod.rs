@@ -138,6 +138,11 @@ impl<'a> Body<'a> {
         self.written_variables().all(|(variable, _)| test(variable))
     }
 
+    /// Whether each shared variable that the loop uses passes `test`.
+    pub(crate) fn uses_only(&self, test: impl Fn(&Reference<'_>) -> bool) -> bool {
+        self.variables.iter().all(|touches| test(&touches[0].reference))
+    }
+
     /// Whether the innermost index is in the first subscript of an array that the loop writes, or else of any.
     pub(crate) fn is_contiguous(&self) -> bool {
         let subscripts = Subscripts::new(self.acc_loop, self.written.clone());

@@ -75,7 +75,8 @@ fn is_total_read(construct: Compute<'_>, gang_loop: acc::Loop<'_>, schedule: &Sc
     !totals.is_empty() && others.any(|op| reads(op) && !op.is_inside(gang_loop.id()))
 }
 
-fn writes_shared(construct: Compute<'_>, op: Op<'_>, symbols: &Symbols<'_>) -> bool {
+/// Whether `op` may write what the gangs of `construct` have in common.
+pub(crate) fn writes_shared(construct: Compute<'_>, op: Op<'_>, symbols: &Symbols<'_>) -> bool {
     let is_shared = |address| !Reference::of(op.unit(), address).is_gang_private(op.unit(), Some(construct));
     let writes = || accesses(op).into_iter().any(|(access, address)| access.may_write() && is_shared(address));
     !is_private_clause(op) && op.regions().is_empty() && has_unknown_effects(op, symbols) || writes()

@@ -11,6 +11,7 @@ pub(crate) mod threads;
 use accolade_dialects::acc::Compute;
 use accolade_ir_core::{Op, OpId, SparseMap, Symbols};
 
+pub(crate) use self::gangs::{check_for_one_gang, writes_shared};
 pub(crate) use self::levels::{Levels, callee, routines};
 use super::dependence::{Obstacle, Privacy};
 use crate::Target;

@@ -6,11 +6,12 @@
 use std::cell::OnceCell;
 
 use accolade_dialects::acc::{self, Compute, LoopMode};
-use accolade_ir_core::{Op, OpId, SparseMap, Symbols};
+use accolade_ir_core::{IdSet, Op, OpId, SparseMap, Symbols};
 
 use super::{Gangs, Levels, Plan, Schedule, gangs};
 use crate::Target;
-use crate::analysis::dependence::{Body, Obstacle, Privacy, Promise, Scalars};
+use crate::analysis::accesses::accesses;
+use crate::analysis::dependence::{Body, CopyOut, Obstacle, Privacy, Promise, Reference, Scalars, variable_of};
 
 pub(super) fn plan(function: Op<'_>, symbols: &Symbols<'_>, target: &Target) -> Schedule {
     let schedule = Schedule { routine: Levels::of_routine(function, symbols, target), ..Schedule::default() };
@@ -60,7 +61,7 @@ impl<'a> Planner<'a, '_> {
             if !is_marked {
                 self.analyse(acc_loop).sharing?;
             }
-            Ok(self.choose(acc_loop, room))
+            self.choose(acc_loop, room)
         });
         match levels {
             Ok(levels) => Plan { levels, is_marked, sharing: self.analyse(acc_loop).sharing },
@@ -73,7 +74,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The levels that the loop's place leaves it, of which there is at least one.
-    fn room(&self, acc_loop: acc::Loop<'a>) -> Result<Levels, Obstacle> {
+    fn room(&mut self, acc_loop: acc::Loop<'a>) -> Result<Levels, Obstacle> {
         let construct = Compute::enclosing(*acc_loop);
         if acc_loop.mode(self.target.device_type) == LoopMode::Seq && !construct.is_some_and(is_serial) {
             return Err(Obstacle::Seq);
@@ -91,7 +92,7 @@ impl<'a> Planner<'a, '_> {
         }
         let written = Levels::written(acc_loop, self.target) & free;
         let is_in_kernels = construct.is_some_and(|construct| construct.kind() == Compute::KERNELS);
-        let may_imply_gang = free.contains(Levels::GANG) && (is_in_kernels || self.is_marked(acc_loop));
+        let may_imply_gang = free.contains(Levels::GANG) && (is_in_kernels || self.is_marked(acc_loop) || self.is_alike_for_gangs(acc_loop));
         let implied = if may_imply_gang { Levels::GANG | Levels::LANES } else { Levels::LANES };
 
         let (mut called, mut inner) = (Levels::empty(), Levels::empty());
@@ -115,12 +116,32 @@ impl<'a> Planner<'a, '_> {
         if room.is_empty() { Err(Obstacle::HoldsParallelWork) } else { Ok(room) }
     }
 
-    fn choose(&mut self, acc_loop: acc::Loop<'a>, room: Levels) -> Levels {
-        if Levels::written(acc_loop, self.target).intersects(room) {
-            return room;
-        }
+    /// Whether every gang would do the same in an `auto` loop, to variables that they share. Then they may divide it.
+    fn is_alike_for_gangs(&mut self, acc_loop: acc::Loop<'a>) -> bool {
+        let (unit, construct) = (acc_loop.unit(), Compute::enclosing(*acc_loop));
+        let scope = construct.map_or(self.function, |construct| *construct);
         let mut inner = acc_loop.walk().skip(1).filter_map(Op::cast::<acc::Loop>);
-        if inner.any(|inner| self.wants_lanes(inner)) { room.outermost() } else { room }
+        let is_unconditional = acc_loop.parent() == Some(scope) && unit.entry_block(scope.body()) == acc_loop.block();
+        if !is_unconditional || inner.any(|it| self.is_marked(it) && Levels::written(it, self.target).is_empty()) {
+            return false;
+        }
+        let Ok(privacy) = self.analyse(acc_loop).sharing else { return false };
+        let writes = scope.walk().flat_map(accesses).filter(|(access, _)| access.may_write());
+        let changed: IdSet<_> = writes.map(|(_, address)| variable_of(unit, address)).collect();
+        let is_alike = |variable: &Reference<'_>| {
+            privacy.temporaries.iter().any(|it| it.variable == variable.root && it.copy_out == CopyOut::Never)
+                || !(changed.contains(variable.root) && variable.is_gang_private(unit, construct))
+        };
+        let clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| acc::DataEntry::defining(unit, copy));
+        Body::of(acc_loop).uses_only(is_alike) && clauses.map(|it| Reference::of(unit, it.var())).all(|it| is_alike(&it))
+    }
+
+    fn choose(&mut self, acc_loop: acc::Loop<'a>, room: Levels) -> Result<Levels, Obstacle> {
+        let mut inner = acc_loop.walk().skip(1).filter_map(Op::cast::<acc::Loop>);
+        if Levels::written(acc_loop, self.target).intersects(room) || !inner.any(|inner| self.wants_lanes(inner)) {
+            return Ok(room);
+        }
+        Some(room.outermost()).filter(|&level| level != Levels::VECTOR).ok_or(Obstacle::HoldsParallelWork)
     }
 
     fn wants_lanes(&mut self, acc_loop: acc::Loop<'a>) -> bool {

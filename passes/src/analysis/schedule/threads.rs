@@ -6,7 +6,7 @@
 use accolade_dialects::acc::{self, Compute};
 use accolade_ir_core::{IdSet, Op, OpId, Symbols, ValueId};
 
-pub(crate) use super::gangs::check_for_one_gang;
+use super::gangs::check_for_one_gang;
 use super::{Gangs, Levels, Schedule};
 use crate::analysis::accesses::{Access, accesses};
 use crate::analysis::dependence::{Body, CopyOut, Obstacle, Reference, has_unknown_effects};
@@ -115,7 +115,7 @@ fn is_reached_by_all(construct: Compute<'_>, acc_loop: acc::Loop<'_>, schedule: 
 }
 
 /// The outermost parallel loops inside `outer`, if all threads may run the rest of its body and share those.
-fn reserves_of(outer: acc::Loop<'_>, schedule: &Schedule, symbols: &Symbols<'_>) -> Option<Vec<OpId>> {
+pub(crate) fn reserves_of(outer: acc::Loop<'_>, schedule: &Schedule, symbols: &Symbols<'_>) -> Option<Vec<OpId>> {
     let (unit, construct) = (outer.unit(), Compute::enclosing(*outer)?);
     let privacy = schedule.plan(outer.id())?.sharing.as_ref().ok()?;
     let is_plain = |copy_out: CopyOut| copy_out == CopyOut::Never;
