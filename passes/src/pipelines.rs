@@ -7,7 +7,7 @@ use crate::acc::legalize_data::LegalizeData;
 use crate::flang::constructs::BuildConstructs;
 use crate::flang::descriptors::{type_descriptors, unused_globals};
 pub use crate::flang::shifts::has_shifts;
-use crate::lower::{self, host};
+use crate::lower::{self, gpu, host};
 use crate::{Mode, Pipeline, Target, acc, flang};
 
 /// Turns flang's IR into the program that OpenACC says it is: [`repair`], then [`complete`].
@@ -49,8 +49,17 @@ pub fn lower(target: &Target) -> Pipeline {
     let loops = [host::recipes::PASS, host::loops::PASS];
     if target.has_threads() {
         // The analyses and the outlining need the variables that the data pass hides behind calls.
-        pipeline.add(&[lower::arrays::PASS, host::schedule::PASS, host::reductions::PASS]);
-        pipeline.add(&[lower::data::footprint::PASS]).add(&declare).add(&[host::fork::PASS]).add(&loops);
+        pipeline.add(&[lower::arrays::PASS]);
+        if target.is_gpu() {
+            pipeline.add(&[lower::data::footprint::PASS, acc::offload::implicit_routine::PASS, gpu::twins::PASS]);
+            pipeline.add(&[host::reductions::PASS, gpu::kernels::PASS, gpu::symbols::PASS]);
+            // What is left is for the host's threads, when there is no GPU.
+            pipeline.push("set-target", Target { mode: Mode::Discrete, ..*target });
+            pipeline.add(&[host::schedule::PASS]).append(starting_with(target));
+        } else {
+            pipeline.add(&[host::schedule::PASS, host::reductions::PASS, lower::data::footprint::PASS]);
+        }
+        pipeline.add(&declare).add(&[host::fork::PASS]).add(&loops);
         pipeline.add(&[host::atomics::PASS, host::constructs::OUTLINE_TEAMS, host::constructs::OUTLINE]);
         pipeline.add(&[lower::data::PASS, host::constructs::PASS]);
     } else {

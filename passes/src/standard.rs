@@ -32,6 +32,9 @@ const PASSES: &[PassInfo] = &[
     crate::lower::data::PASS,
     crate::lower::data::footprint::PASS,
     crate::lower::data::threads::PASS,
+    crate::lower::gpu::twins::PASS,
+    crate::lower::gpu::kernels::PASS,
+    crate::lower::gpu::symbols::PASS,
     crate::lower::sanitize::PASS,
     flang::repair::loops::PASS,
     flang::repair::private_uses::PASS,
@@ -59,6 +62,9 @@ const PIPELINES: &[PipelineInfo] = &[
     ),
     PipelineInfo::new("acc-lower-multicore", "Lower flang's OpenACC to threads that share the host's memory", || {
         prepare_and_lower(Mode::Multicore)
+    }),
+    PipelineInfo::new("acc-lower-gpu", "Lower flang's OpenACC to kernels, with their launches", || {
+        prepare_and_lower(Mode::Gpu)
     }),
     PipelineInfo::new("acc-lower-discrete", "Lower flang's OpenACC to threads with separate device memory", || {
         prepare_and_lower(Mode::Discrete)

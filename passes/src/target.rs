@@ -7,7 +7,7 @@ use accolade_runtime::abi::Mode;
 use crate::{Failed, Pass, PassContext, Task};
 
 /// The option with which a pass's flag names the mode of its target.
-pub(crate) const MODE_OPTION: (&str, &str) = ("mode", "multicore (the default), discrete, serial or sanitize");
+pub(crate) const MODE_OPTION: (&str, &str) = ("mode", "multicore (the default), discrete, gpu, serial or sanitize");
 
 /// What a program is compiled or checked for. As a pass, it makes itself the target of all later passes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -22,7 +22,7 @@ pub struct Target {
 impl Target {
     /// The target that `accolade fc` compiles for in `mode`.
     pub fn new(mode: Mode) -> Self {
-        Self { mode, device_type: DeviceType::Multicore }
+        Self { mode, device_type: if mode == Mode::Gpu { DeviceType::Nvidia } else { DeviceType::Multicore } }
     }
 
     /// The target of the running pipeline, unless the pass's own [`MODE_OPTION`] gave it a `mode`.
@@ -35,7 +35,7 @@ impl Target {
     }
 
     pub(crate) fn is_gpu(&self) -> bool {
-        self.device_type == DeviceType::Nvidia
+        self.mode == Mode::Gpu
     }
 
     /// Whether the body of each compute construct becomes a function.
@@ -44,7 +44,7 @@ impl Target {
     }
 
     pub(crate) fn has_threads(&self) -> bool {
-        matches!(self.mode, Mode::Multicore | Mode::Discrete)
+        matches!(self.mode, Mode::Multicore | Mode::Discrete | Mode::Gpu)
     }
 }
 

@@ -19,7 +19,7 @@ pub use intrinsics::{StackRestore, StackSave};
 pub use memory::{Alloca, ElementPointer, Load, Store};
 pub use symbols::{AddressOf, Func, Global, GlobalCtors, GlobalDtors};
 pub use types::{Array, Function, Pointer, Struct};
-pub use values::{Blank, Constant, InsertValue};
+pub use values::{Blank, Cast, Constant, InsertValue};
 
 pub(crate) fn register(registry: &mut Registry) {
     let dialect = Dialect::new("llvm").types(types::TYPES).attrs(attrs::KEYWORDS).attrs(metadata::TEMPLATES);

@@ -4,6 +4,7 @@ use accolade_dialects::acc::DataEntry;
 use accolade_dialects::fir::{self, Place, StepKind, VariableFlags};
 use accolade_dialects::hlfir;
 use accolade_ir_core::{Attr, Op, Traits, Unit, ValueId};
+use accolade_runtime::abi::function;
 
 /// The storage that a value stands for, as far as Fortran's rules tell it from other storage.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -38,7 +39,8 @@ impl Storage {
             _ => None,
         });
         let is_argument = unit.defining_block(place.root).and_then(|block| unit.block_op(block));
-        let is_own = place.is_allocated_here() || place.origin().is_some_and(Op::is::<DataEntry>);
+        let is_scratch = |call: fir::Call<'_>| call.callee() == Some(function::SCRATCH.name);
+        let is_own = place.origin().and_then(Op::cast).is_some_and(is_scratch) || place.is_allocated_here() || place.origin().is_some_and(Op::is::<DataEntry>);
         let is_dummy = place.origin().is_none() && is_argument.is_some_and(|op| op.has(Traits::FUNCTION));
         let is_known = is_own || first.is_some() && (is_dummy || place.global().is_some());
         Storage {

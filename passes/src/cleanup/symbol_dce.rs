@@ -57,7 +57,7 @@ pub(crate) fn unreferenced(
 }
 
 /// Visits the first name of each symbol reference in the attributes of `op` and of what it holds.
-fn for_each_reference(op: Op<'_>, mut visit: impl FnMut(&str)) {
+pub(crate) fn for_each_reference(op: Op<'_>, mut visit: impl FnMut(&str)) {
     let cx = op.cx();
     let mut seen = HashSet::default();
     let mut pending: Vec<Attr> = Vec::new();

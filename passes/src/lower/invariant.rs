@@ -7,6 +7,7 @@ use accolade_ir_core::{Builder, IdSet, Mapping, Op, OpId, Traits, Unit, ValueId}
 
 use crate::analysis::accesses::accesses;
 use crate::analysis::dependence::variable_of;
+use crate::util::private_clauses::value_type;
 use crate::util::trips::trips_between;
 
 /// Expressions of more operations in a row than this are not looked into.
@@ -17,13 +18,19 @@ pub(super) struct Invariants {
     scope: OpId,
     written: IdSet<ValueId>,
     hoisted: Mapping,
+    /// Whether the host is to compute them for a GPU, and so can read only descriptors and first-private values.
+    is_on_host: bool,
 }
 
 impl Invariants {
     pub(super) fn of(scope: Op<'_>) -> Self {
         let writes = scope.walk().flat_map(accesses).filter(|(access, _)| access.may_write());
         let written = writes.map(|(_, address)| variable_of(scope.unit(), address)).collect();
-        Self { scope: scope.id(), written, hoisted: Mapping::default() }
+        Self { scope: scope.id(), written, hoisted: Mapping::default(), is_on_host: false }
+    }
+
+    pub(super) fn on_host(scope: Op<'_>) -> Self {
+        Self { is_on_host: true, ..Self::of(scope) }
     }
 
     pub(super) fn has(&self, unit: &Unit, value: ValueId) -> bool {
@@ -32,7 +39,7 @@ impl Invariants {
 
     fn has_within(&self, unit: &Unit, value: ValueId, budget: u32) -> bool {
         if !unit.is_defined_inside(value, self.scope) {
-            return !fir::is_variable(unit.cx(), unit.ty(value)) || is_sure_to_exist(unit, value);
+            return !fir::is_variable(unit.cx(), unit.ty(value)) || is_sure_to_exist(unit, value, self.is_on_host);
         }
         let Some(op) = unit.defining_op(value).filter(|_| budget > 0) else { return false };
         let is_safe = if let Some(load) = op.cast::<fir::Load>() {
@@ -40,8 +47,12 @@ impl Invariants {
                 StepKind::Designate(part) => part.indices().is_empty(),
                 kind => matches!(kind, StepKind::Declare(_) | StepKind::Clause(_)),
             };
-            !self.written.contains(variable_of(unit, load.address()))
-                && Place::of(unit, load.address()).steps.iter().all(is_direct)
+            let (cx, place) = (unit.cx(), Place::of(unit, load.address()));
+            let is_descriptor = fir::is_allocatable(cx, op.ty(load.address())) && place.components().next().is_none();
+            let is_value = place.origin().is_some_and(|it| it.kind() == DataEntry::FIRSTPRIVATE) && value_type(unit, place.root).is_some();
+            (!self.is_on_host || is_descriptor || is_value)
+                && (self.is_on_host && is_descriptor || !self.written.contains(variable_of(unit, load.address())))
+                && place.steps.iter().all(is_direct)
         } else if let Some(declare) = op.cast::<hlfir::Declare>() {
             return op.ty(declare.memref()) == op.ty(value) && self.has_within(unit, declare.memref(), budget - 1);
         } else if op.is::<arith::Exact>() || op.kind() == arith::IntBinary::REMSI {
@@ -96,15 +107,19 @@ impl Invariants {
 }
 
 /// Outside a loop, the result of its private clause stands for nothing. That of a construct's `firstprivate` stands
-/// for the original.
-fn is_sure_to_exist(unit: &Unit, variable: ValueId) -> bool {
+/// for the original, as does any clause that has lost its recipe.
+fn is_sure_to_exist(unit: &Unit, variable: ValueId, is_on_host: bool) -> bool {
     let place = Place::of(unit, variable);
     match place.origin().and_then(Op::cast::<DataEntry>) {
         Some(copy) => {
-            copy.kind() == DataEntry::FIRSTPRIVATE
-                && unit.users(copy.acc_var()).any(|user| Compute::of(user).is_some())
-                && is_sure_to_exist(unit, copy.var())
+            let is_of_construct = || unit.users(copy.acc_var()).any(|user| Compute::of(user).is_some());
+            (copy.recipe().is_none() || copy.kind() == DataEntry::FIRSTPRIVATE && is_of_construct())
+                && is_sure_to_exist(unit, copy.var(), is_on_host)
         }
-        None => !place.declarations().any(|(it, _)| it.has(VariableFlags::OPTIONAL) || it.has(VariableFlags::VOLATILE)),
+        None => {
+            let is_unsure = |it: fir::Declaration<'_>| it.has(VariableFlags::OPTIONAL) || it.has(VariableFlags::VOLATILE);
+            // The clause of a component whose parent is missing has no descriptor.
+            !(place.declarations().any(|(it, _)| is_unsure(it)) || is_on_host && place.components().next().is_some())
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! Lowering OpenACC to calls of the runtime, and to OpenMP or plain loops.
+//! Lowering OpenACC to calls of the runtime, and to threads, kernels or plain loops.
 
 pub(crate) mod arrays;
 mod block;
 pub(crate) mod data;
 pub(crate) mod declare;
+pub mod gpu;
 pub(crate) mod host;
 mod invariant;
 mod outline;

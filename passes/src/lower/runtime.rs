@@ -79,9 +79,19 @@ impl Runtime {
         functions.chain(strings).chain(self.others)
     }
 
-    /// Adds a function that the runtime is to call.
+    /// Adds a top-level op, unless the module has one of its name.
     pub(super) fn define(&mut self, name: String, unit: accolade_ir_core::Unit) {
         self.others.push((name, unit));
+    }
+
+    pub(super) fn defines(&self, name: &str) -> bool {
+        self.others.iter().any(|(other, _)| other == name)
+    }
+
+    pub(super) fn define_once(&mut self, name: &str, unit: impl FnOnce() -> accolade_ir_core::Unit) {
+        if !self.defines(name) {
+            self.define(name.to_owned(), unit());
+        }
     }
 
     /// Calls a function, converting each argument to its parameter's type. Returns the result, if there is one.

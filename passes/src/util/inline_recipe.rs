@@ -9,7 +9,7 @@ use crate::util::regions::splice;
 /// The copy that one clause makes of a variable.
 pub(crate) struct PrivateCopy<'a> {
     recipe: acc::Recipe<'a>,
-    clause: OpId,
+    pub(crate) clause: OpId,
     pub(crate) original: ValueId,
     pub(crate) copy: ValueId,
     /// Whether it made the copy, and so is to free it.
@@ -48,8 +48,13 @@ impl<'a> PrivateCopy<'a> {
 
     /// Inserts the code that combines the copy into the original, if the clause is a reduction.
     pub(crate) fn combine(&self, b: &mut Builder<'_>) -> Result<()> {
+        self.combine_into(b, self.original, self.copy)
+    }
+
+    /// The same for any two variables of its type.
+    pub(crate) fn combine_into(&self, b: &mut Builder<'_>, total: ValueId, part: ValueId) -> Result<()> {
         let Some(recipe) = self.recipe.cast::<acc::ReductionRecipe>() else { return Ok(()) };
-        self.inline(b, recipe.combiner(), &[self.original, self.copy]).map(drop)
+        self.inline(b, recipe.combiner(), &[total, part]).map(drop)
     }
 
     /// Inserts the code that frees the copy.

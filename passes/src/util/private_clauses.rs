@@ -1,7 +1,8 @@
 //! Finding the `private`, `firstprivate` and `reduction` clauses of constructs and loops.
 
 use accolade_dialects::acc::{Compute, DataEntry, Loop};
-use accolade_ir_core::{Name, Op, OpId, Unit, ValueId};
+use accolade_dialects::fir;
+use accolade_ir_core::{Name, Op, OpId, Type, Unit, ValueId};
 
 /// The operand groups of a construct or loop that hold private copies.
 pub(crate) const PRIVATE_GROUPS: [Name<ValueId>; 3] =
@@ -32,4 +33,14 @@ pub(crate) fn drop_private_clause(unit: &mut Unit, holder: OpId, clause: OpId) {
         }
     }
     unit.replace_op(clause, &[original]);
+}
+
+/// The type of a scalar that is sure to have a value that can be read.
+pub(crate) fn value_type(unit: &Unit, variable: ValueId) -> Option<Type> {
+    let variable = DataEntry::defining(unit, variable).filter(|it| it.is_private()).map_or(variable, DataEntry::var);
+    let (cx, place) = (unit.cx(), fir::Place::of(unit, variable));
+    let is_named =
+        place.steps.iter().all(|step| matches!(step.kind, fir::StepKind::Declare(_) | fir::StepKind::Clause(_)));
+    let exists = is_named && !place.declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
+    fir::pointee(cx, unit.ty(variable)).filter(|&stored| exists && fir::is_trivial(cx, stored))
 }

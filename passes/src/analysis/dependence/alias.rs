@@ -100,17 +100,17 @@ impl<'a> Reference<'a> {
     }
 
     /// Whether it may share memory with `other`.
-    pub(crate) fn may_overlap(&self, other: &Self) -> bool {
-        let is_visible = |it: &Self| it.is_indirect || it.is_target;
+    pub(crate) fn may_overlap(&self, other: &Reference<'_>) -> bool {
+        let is_visible = |it: &Reference<'_>| it.is_indirect || it.is_target;
         if self.is_wild
             || other.is_wild
-            || (self.is_indirect || other.is_indirect) && [self, other].map(is_visible) == [true; 2]
+            || (self.is_indirect || other.is_indirect) && is_visible(self) && is_visible(other)
         {
             return true;
         }
         if self.root == other.root {
             let components =
-                |it: &Self| it.path.iter().flatten().filter_map(|step| step.component()).collect::<Vec<_>>();
+                |it: &Reference<'_>| it.path.iter().flatten().filter_map(|step| step.component().map(str::to_owned)).collect::<Vec<_>>();
             return components(self).into_iter().zip(components(other)).all(|(own, other)| own == other);
         }
         self.is_target && other.is_target && !(self.is_local || other.is_local)

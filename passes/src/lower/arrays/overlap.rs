@@ -1,15 +1,15 @@
 //! Whether a loop may assign the elements of an array while it still reads others.
 
 use accolade_dialects::arith::{self, IntPredicate, Overflowing};
-use accolade_dialects::fir::{self, Place, VariableFlags, build};
+use accolade_dialects::fir::{self, Place, VariableFlags};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{Builder, Op, Symbols, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, Op, Symbols, Unit, ValueId};
 
 use super::Nest;
 use crate::analysis::accesses::{Access, accesses};
 use crate::analysis::dependence::{Reference, has_unknown_effects, may_read_unnamed};
 use crate::flang::constructs::is_same;
-use crate::lower::data::describe;
+use crate::lower::data::Extent;
 
 /// A variable from outside the loop that it uses, and that may overlap the one that it assigns.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,30 +93,4 @@ pub(super) fn build_is_safe(b: &mut Builder<'_>, array: ValueId, suspects: &[Sus
         is_safe = arith::and(b, is_safe, is_harmless);
     }
     Some(is_safe)
-}
-
-/// Where a variable lies.
-struct Extent {
-    start: ValueId,
-    end: ValueId,
-    /// The address and the size of its first element, and its strides.
-    layout: Vec<ValueId>,
-}
-
-impl Extent {
-    fn of(b: &mut Builder<'_>, variable: ValueId) -> Option<Self> {
-        let descriptor = describe(b, variable)?;
-        let (first, size) = (build::box_addr(b, descriptor), build::box_elesize(b, descriptor));
-        let (first, zero, one) = (build::convert(b, first, Type::INDEX), arith::index(b, 0), arith::index(b, 1));
-        let mut extent = Self { start: first, end: arith::add(b, first, size), layout: vec![first, size] };
-        for dimension in 0..fir::rank(b.cx(), b.ty(descriptor))? {
-            let dimension = build::box_dims(b, descriptor, dimension);
-            let last = arith::sub(b, dimension.extent, one);
-            let reach = arith::mul(b, last, dimension.stride);
-            let (down, up) = (arith::min(b, reach, zero), arith::max(b, reach, zero));
-            (extent.start, extent.end) = (arith::add(b, extent.start, down), arith::add(b, extent.end, up));
-            extent.layout.push(dimension.stride);
-        }
-        Some(extent)
-    }
 }

@@ -11,11 +11,13 @@ use super::clause::ClauseCall;
 use super::defer;
 use super::guards::guard;
 use super::variable::{self, Relocated, Relocation};
-use crate::Target;
+use crate::lower::gpu::{TWIN, launch};
+use crate::{Mode, Target};
 use crate::analysis::clause;
 use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
 use crate::util::is_any;
+use crate::util::private_clauses::is_private_clause;
 use crate::util::regions::unwrap_body;
 
 pub(super) fn is_directive(op: Op<'_>) -> bool {
@@ -49,12 +51,15 @@ pub(super) fn lower(
     // With shared memory, only a body can need what a clause computes.
     let is_computed = !target.shares_memory() || is_compute || b.op(op).is::<acc::HostData>();
     let guards = if is_computed { guard(b, op, &entries) } else { SparseMap::default() };
+    let before = std::iter::successors(b.op(op).previous(), |other| other.previous()).take_while(|_| is_compute && target.is_gpu());
+    let twin = before.take_while(|&other| Compute::of(other).is_none()).find(|other| other.attr(TWIN).is_some()).map(Op::id);
+    let mut last = op;
     let handle = needs_calls.then(|| begin(b, runtime, op, target));
     if let Some(handle) = handle {
         let (deferrable, mut relocated) = (defer::deferrable_call(b.op(op), symbols, target), SparseMap::default());
         if !target.shares_memory() {
             wait(b, runtime, op, handle, target);
-            relocated = map(b, runtime, (op, handle), &guards, deferrable.is_some())?;
+            relocated = map(b, runtime, (op, twin, handle), &guards, deferrable.is_some())?;
         }
         super::configure::emit(b, runtime, op, handle);
         let is_deferred = deferrable.is_some_and(|call| {
@@ -62,14 +67,19 @@ pub(super) fn lower(
             let arguments = defer::arguments(b, call, symbols, &relocated);
             defer::defer(b, runtime, call, handle, &arguments)
         });
+        if let Some(twin) = twin {
+            last = choose_device(b, runtime, [twin, op], handle);
+            launch::complete(b, runtime, (twin, handle), symbols, &relocated)?;
+            unwrap_twin(b, twin);
+        }
         if is_compute && !is_deferred {
-            runtime.call(b, function::LAUNCH, &[handle]);
+            runtime.call(&mut b.at(Point::Before(op)), function::LAUNCH, &[handle]);
         }
     }
     let closers: Vec<OpId> = b.op(op).results().iter().flat_map(|&token| b.users(token)).map(Op::id).collect();
     if let Some(handle) = handle {
         let points =
-            closers.iter().map(|&closer| Point::Before(closer)).chain(closers.is_empty().then_some(Point::After(op)));
+            closers.iter().map(|&closer| Point::Before(closer)).chain(closers.is_empty().then_some(Point::After(last)));
         points.for_each(|point| _ = runtime.call(&mut b.at(point), function::END, &[handle]));
     }
     b.move_to(Point::Before(op));
@@ -80,6 +90,48 @@ pub(super) fn lower(
         unwrap_body(b, op);
     }
     entries.into_iter().for_each(|entry| erase_clause(b, entry));
+    Ok(())
+}
+
+/// Puts a construct and its twin in the branches of a `fir.if`, which is returned.
+fn choose_device(b: &mut Builder<'_>, runtime: &mut Runtime, ops: [OpId; 2], handle: ValueId) -> OpId {
+    let (is_gpu, zero) = (runtime.value(b, function::IS_GPU, &[handle]), arith::int(b, 0, Type::I32));
+    let is_gpu = arith::cmpi(b, arith::IntPredicate::Ne, is_gpu, zero);
+    build::if_else(b, is_gpu, &[], |_| Vec::new(), |_| Vec::new());
+    let choice = b.op(ops[1]).previous().expect("it was just made").id();
+    for (op, region) in ops.into_iter().zip(b.op(choice).regions().to_vec()) {
+        let block = b.entry_block(region).expect("both branches were built");
+        b.move_op(op, Point::Start(block));
+    }
+    b.move_to(Point::Before(ops[1]));
+    choice
+}
+
+fn unwrap_twin(b: &mut Builder<'_>, twin: OpId) {
+    let block = b.entry_block(b.op(twin).body()).expect("it has one block");
+    let end = b.terminator(block).expect("it ends").id();
+    b.erase(end);
+    b.move_ops(block, Point::Before(twin));
+    b.erase(twin);
+}
+
+/// Erases the directives and the data clauses in device code, which has the device's variables already.
+pub(in crate::lower) fn erase_directives(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId, symbols: &Symbols<'_>) -> Result<()> {
+    for op in b.op(scope).walk().skip(1).map(Op::id).collect::<Vec<_>>().into_iter().rev() {
+        if !b.contains(op) {
+            continue;
+        }
+        b.remove_attr(op, acc::DeclareAction::NAME);
+        if Compute::of(b.op(op)).is_some() {
+            let entries = entries(b.op(op))?;
+            drop_lowered_clauses(b, op);
+            entries.into_iter().for_each(|entry| erase_clause(b, entry));
+        } else if is_configuration(b.op(op)) {
+            b.erase(op);
+        } else if is_directive(b.op(op)) {
+            lower(&mut b.at(Point::Before(op)), runtime, op, symbols, &Target::new(Mode::Serial))?;
+        }
+    }
     Ok(())
 }
 
@@ -138,7 +190,7 @@ fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, t
 fn map(
     b: &mut Builder<'_>,
     runtime: &mut Runtime,
-    (op, handle): (OpId, ValueId),
+    (op, twin, handle): (OpId, Option<OpId>, ValueId),
     guards: &SparseMap<OpId, ValueId>,
     is_deferred: bool,
 ) -> Result<SparseMap<ValueId, Relocated>> {
@@ -186,12 +238,13 @@ fn map(
 
     let reductions = Compute::of(b.op(op)).map_or(&[][..], Compute::reduction_operands);
     let reductions: Vec<OpId> = reductions.iter().filter_map(|&value| b.defining_op(value)).map(Op::id).collect();
-    let users: Vec<_> = b.walk_region(b.op(op).body()).map(Op::id).chain(reductions.iter().copied()).collect();
+    let scopes: Vec<_> = [op].into_iter().chain(twin).collect();
+    let users: Vec<_> = scopes.iter().flat_map(|&scope| b.walk_region(b.op(scope).body())).map(Op::id).chain(reductions.iter().copied()).collect();
     let (mut used, mut seen) = (Vec::new(), IdSet::default());
     for &user in &users {
         for value in b.op(user).operands().to_vec() {
             let is_named = relocations.contains_key(value) || own_pointers.contains(value);
-            if is_compute && !is_named && is_unnamed_variable(b.op(user), value, op) {
+            if is_compute && !is_named && is_unnamed_variable(b.op(user), value, &scopes) {
                 let address = ClauseCall::look_up(value).emit(b, runtime, handle)?;
                 relocations.insert(value, Relocation { variable: value, address, directive: handle, exists: None });
             }
@@ -220,14 +273,15 @@ fn map(
     Ok(made.into_values().map(|relocated| (relocated.value, relocated)).collect())
 }
 
-/// Whether `user` reaches a host variable that no clause of `construct` names: one in `declare`, for example.
-fn is_unnamed_variable(user: Op<'_>, value: ValueId, construct: OpId) -> bool {
+/// Whether `user` reaches a host variable that no clause of its construct names: one in `declare`, for example.
+/// `scopes` are the construct and its twin.
+fn is_unnamed_variable(user: Op<'_>, value: ValueId, scopes: &[OpId]) -> bool {
     let unit = user.unit();
     let is_own =
-        |op: Op<'_>| op.is::<fir::Alloca>() || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == construct);
+        |op: Op<'_>| op.is::<fir::Alloca>() || is_private_clause(op) || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == scopes[0]);
     fir::is_variable(unit.cx(), unit.ty(value))
         && user.kind() != DataEntry::PRIVATE
-        && !unit.is_defined_inside(value, construct)
+        && !scopes.iter().any(|&scope| unit.is_defined_inside(value, scope))
         && !unit.defining_op(value).is_some_and(is_own)
 }
 

@@ -19,8 +19,11 @@ mod variable;
 use accolade_dialects::acc::{Compute, RoutineInfo};
 use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit, ValueId};
-pub(super) use variable::describe;
+pub(super) use defer::arguments;
+pub(super) use directive::erase_directives;
+pub(super) use variable::{Extent, Relocated, describe, relocate};
 
+use super::gpu::DEVICE;
 use super::outline::OUTLINED;
 use super::runtime::Runtime;
 use crate::target::MODE_OPTION;
@@ -41,7 +44,8 @@ impl Pass for DataToRuntime {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         let target = &Target::of(context, self.mode);
         let selects = |unit: &Unit| {
-            unit.walk().any(|op| is_lowered(op, target)) || constant_arguments(unit, target).next().is_some()
+            !unit.top_ops().any(|op| op.attr(DEVICE).is_some())
+ && (unit.walk().any(|op| is_lowered(op, target)) || constant_arguments(unit, target).next().is_some())
         };
         let edit = |task: &mut Task<'_>| Runtime::edit(task, |task, runtime| lower_unit(task, runtime, target));
         context.edit_units(module, selects, edit).map(drop)

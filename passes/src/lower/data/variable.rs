@@ -122,7 +122,7 @@ impl Relocation {
 }
 
 /// `variable` moved to the `address` that the runtime gave, or as it is if that is null.
-pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
+pub(in crate::lower) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
     let (cx, ty) = (b.cx(), b.ty(variable));
     let is_mapped = build::is_present(b, address);
     if fir::is_boxchar(cx, ty) {
@@ -145,4 +145,30 @@ pub(super) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: Val
         vec![if is_indirect { build::convert(b, copy, ty) } else { build::load(b, copy) }]
     };
     build::if_else(b, is_mapped, &[ty], mapped, |_| vec![variable])[0]
+}
+
+/// Where a variable lies.
+pub(in crate::lower) struct Extent {
+    pub(in crate::lower) start: ValueId,
+    pub(in crate::lower) end: ValueId,
+    /// The address and the size of its first element, and its strides.
+    pub(in crate::lower) layout: Vec<ValueId>,
+}
+
+impl Extent {
+    pub(in crate::lower) fn of(b: &mut Builder<'_>, variable: ValueId) -> Option<Self> {
+        let descriptor = describe(b, variable)?;
+        let (first, size) = (build::box_addr(b, descriptor), build::box_elesize(b, descriptor));
+        let (first, zero, one) = (build::convert(b, first, Type::INDEX), arith::index(b, 0), arith::index(b, 1));
+        let mut extent = Self { start: first, end: arith::add(b, first, size), layout: vec![first, size] };
+        for dimension in 0..fir::rank(b.cx(), b.ty(descriptor))? {
+            let dimension = build::box_dims(b, descriptor, dimension);
+            let last = arith::sub(b, dimension.extent, one);
+            let reach = arith::mul(b, last, dimension.stride);
+            let (down, up) = (arith::min(b, reach, zero), arith::max(b, reach, zero));
+            (extent.start, extent.end) = (arith::add(b, extent.start, down), arith::add(b, extent.end, up));
+            extent.layout.push(dimension.stride);
+        }
+        Some(extent)
+    }
 }

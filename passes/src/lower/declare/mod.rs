@@ -8,7 +8,7 @@ mod start;
 
 use accolade_dialects::acc::{self, Compute, DeclareAction};
 use accolade_dialects::fir::{self, build};
-use accolade_ir_core::{Builder, Module, Op, Point, Result, Symbols, Unit, ValueId};
+use accolade_ir_core::{Attr, Builder, Module, Name, Op, Point, Result, Symbols, Unit, ValueId};
 use accolade_runtime::abi::function;
 
 use super::runtime::Runtime;
@@ -22,6 +22,8 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 )
 .with_options(&[MODE_OPTION]);
 
+/// Marks a function that is to run when its object is loaded.
+pub(super) const CONSTRUCTOR: Name<Attr> = Name::new("accolade.constructor");
 const ACTION: &str = DeclareAction::NAME;
 
 struct DeclareToRuntime {
@@ -51,7 +53,9 @@ impl Pass for DeclareToRuntime {
             })?;
             Ok(constructors)
         })?;
-        start::add(module, target.mode, &constructors.concat());
+        let marked = module.ops().filter(|op| op.attr(CONSTRUCTOR).is_some()).filter_map(Op::symbol_name);
+        let constructors: Vec<_> = constructors.concat().into_iter().chain(marked.map(str::to_owned)).collect();
+        start::add(module, target.mode, &constructors);
         Ok(())
     }
 }

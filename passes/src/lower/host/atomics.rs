@@ -38,35 +38,63 @@ fn is_step(op: Op<'_>) -> bool {
     atomic_location(op).is_some()
 }
 
-fn is_construct(op: Op<'_>) -> bool {
+pub(in crate::lower) fn is_construct(op: Op<'_>) -> bool {
     op.is::<AtomicCapture>() || is_step(op) && !op.parent().is_some_and(Op::is::<AtomicCapture>)
 }
 
 impl LowerAtomics {
     fn lower(&self, task: &mut Task<'_>, op: OpId) -> Result<()> {
-        let construct = task.unit.op(op);
-        let steps = task.list(construct.walk().filter(|&op| is_step(op)).map(Op::id));
-        let x = construct.walk().find_map(atomic_location).and_then(|x| fir::pointee(task.cx, construct.ty(x)));
-        let x = x.ok_or_else(|| construct.error("can be lowered only on a FIR address"))?;
-        let needs_lock = self.threads && !has_instructions(task.cx, x);
-        if needs_lock {
-            team::declare_lock(task, LOCK, op)?;
-        }
-        let mut b = Builder::new(task.cx, task.unit, Point::Before(op));
-        steps.iter().try_for_each(|&step| read_in_own_type(&mut b, step, op, x))?;
-        let plain = |b: &mut Builder<'_>| steps.iter().for_each(|&step| plain_step(b, step));
-        match steps[..] {
-            _ if !self.threads => plain(&mut b),
-            _ if needs_lock => team::critical(&mut b, LOCK, plain),
-            [step] if step == op => atomic_step(&mut b, step),
-            _ => {
-                let (body, ()) = team::region(&mut b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
-                b.insert(OpState::new(omp::AtomicCapture::KIND).body(body));
-            }
-        }
-        b.erase(op);
-        Ok(())
+        let mut is_locked = false;
+        let mut lock = |b: &mut Builder<'_>, steps: &mut dyn FnMut(&mut Builder<'_>)| {
+            is_locked = true;
+            team::critical(b, LOCK, steps);
+        };
+        let user = task.unit.op(op).parent().map_or(op, Op::id);
+        let exclusion = if self.threads { Exclusion::Lock(&mut lock) } else { Exclusion::None };
+        lower(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op, exclusion)?;
+        if is_locked { team::declare_lock(task, LOCK, user) } else { Ok(()) }
     }
+}
+
+/// Runs the code that it is given under a lock.
+type Lock<'a> = &'a mut dyn FnMut(&mut Builder<'_>, &mut dyn FnMut(&mut Builder<'_>));
+
+/// How an atomic construct keeps other threads out.
+pub(in crate::lower) enum Exclusion<'a> {
+    None,
+    /// By an instruction, or with this where there is none.
+    Lock(Lock<'a>),
+}
+
+/// Replaces the construct `op`, which the builder stands before.
+pub(in crate::lower) fn lower(b: &mut Builder<'_>, op: OpId, exclusion: Exclusion<'_>) -> Result<()> {
+    let (cx, construct) = (b.cx(), b.op(op));
+    let steps: Vec<_> = construct.walk().filter(|&op| is_step(op)).map(Op::id).collect();
+    let x = construct.walk().find_map(atomic_location).and_then(|x| fir::pointee(cx, construct.ty(x)));
+    let x = x.ok_or_else(|| construct.error("can be lowered only on a FIR address"))?;
+    steps.iter().try_for_each(|&step| read_in_own_type(b, step, op, x))?;
+    let mut plain = |b: &mut Builder<'_>| steps.iter().for_each(|&step| plain_step(b, step));
+    match (exclusion, &steps[..]) {
+        (Exclusion::None, _) => plain(b),
+        (Exclusion::Lock(lock), _) if !has_instructions(cx, x) => lock(b, &mut plain),
+        (_, &[step]) if step == op => atomic_step(b, step),
+        _ => {
+            let (body, ()) = team::region(b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
+            b.insert(OpState::new(omp::AtomicCapture::KIND).body(body));
+        }
+    }
+    b.erase(op);
+    Ok(())
+}
+
+/// The location and the term of an update that only adds to a real of four or eight bytes.
+pub(in crate::lower) fn real_sum(op: Op<'_>) -> Option<(ValueId, ValueId)> {
+    let (unit, update) = (op.unit(), op.cast::<AtomicUpdate>()?);
+    let block = unit.only_block(update.body())?;
+    let (old, sum) = (unit.arguments(block)[0], unit.ops(block).next().filter(|it| it.kind() == arith::FloatBinary::ADDF)?);
+    let term = *sum.operands().iter().find(|&&operand| operand != old)?;
+    let is_whole = sum.operands().contains(&old) && sum.next()?.operands() == sum.results() && sum.next()?.is::<Yield>();
+    (is_whole && [Type::F32, Type::F64].contains(&op.ty(old))).then_some((atomic_location(op)?, term))
 }
 
 /// Whether processors can update a value of this type atomically, without a library.

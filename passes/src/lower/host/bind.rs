@@ -58,7 +58,7 @@ fn build_is_in_region(b: &mut Builder<'_>, runtime: &mut Runtime) -> ValueId {
 }
 
 /// The name that the callee is bound to, and its signature.
-fn binding<'a>(call: Op<'_>, symbols: &Symbols<'a>, target: &Target) -> Option<(&'a str, Type)> {
+pub(in crate::lower) fn binding<'a>(call: Op<'_>, symbols: &Symbols<'a>, target: &Target) -> Option<(&'a str, Type)> {
     let function = callee(call, symbols)?.cast::<func::Func>()?;
     let (Bind::Symbol(name) | Bind::Literal(name)) =
         routines(*function, symbols).into_iter().find_map(|routine| routine.bind(target.device_type))?;

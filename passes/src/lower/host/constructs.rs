@@ -5,11 +5,11 @@ use accolade_dialects::acc::{Compute, DataEntry};
 use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::fir::build;
 use accolade_dialects::omp;
-use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Type, ValueId};
+use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Type, Unit, ValueId};
 
 use super::TEAM;
 use super::team::{self, PART, PARTS};
-use crate::lower::outline::{Outlined, outline};
+use crate::lower::outline::{Outline, Outlined};
 use crate::target::TargetPass;
 use crate::util::private_clauses::{PRIVATE_GROUPS, private_clauses};
 use crate::util::regions::splice;
@@ -37,7 +37,7 @@ fn outline_teams(task: &mut Task<'_>) -> Result<()> {
             continue;
         };
         [part, parts].into_iter().for_each(|query| task.unit.move_op(query, Point::Before(team)));
-        let outlined = outline(task, team, "team", Point::Before(team))?;
+        let outlined = Outline::for_host("team").run(task, team, Point::Before(team))?;
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(team));
         b.remove_attr(team, TEAM);
         let block = b.entry_block(b.op(team).body()).expect("outlining leaves one");
@@ -73,7 +73,7 @@ fn outline_constructs(task: &mut Task<'_>, target: &Target) -> Result<()> {
     let is_outermost = |op: Op<'_>| Compute::of(op).is_some() && Compute::enclosing(op).is_none();
     for construct in task.find(|op| target.outlines_constructs() && is_outermost(op)) {
         let before = task.unit.op(construct).previous().map(Op::id);
-        let outlined = outline(task, construct, "region", Point::Before(construct))?;
+        let outlined = Outline::for_host("region").run(task, construct, Point::Before(construct))?;
         // The arguments are made inside, from the device's variables.
         let made = std::iter::successors(task.unit.op(construct).previous(), |op| op.previous());
         let made = task.list(made.map(Op::id).take_while(|&op| Some(op) != before));
@@ -90,16 +90,27 @@ fn lower_constructs(task: &mut Task<'_>) -> Result<()> {
         let is_lowered =
             construct.data_operands().is_empty() && private_clauses(*construct).all(|it| it.recipe().is_none());
         construct.ensure(is_lowered, "must have its data and private clauses lowered first")?;
-        let (body, originals) = (construct.body(), task.list(private_clauses(*construct).map(|clause| clause.id())));
-        construct.ensure(task.unit.region_arguments(body).is_empty(), "cannot be lowered with block arguments")?;
-        let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
-        PRIVATE_GROUPS.into_iter().for_each(|group| b.set_operand_group(op, group, &[]));
-        for clause in originals {
-            let original = b.view::<DataEntry>(clause).var();
-            b.replace_op(clause, &[original]);
-        }
-        splice(b, body);
-        b.erase(op);
+        let has_arguments = !task.unit.region_arguments(construct.body()).is_empty();
+        construct.ensure(!has_arguments, "cannot be lowered with block arguments")?;
+        unwrap(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op);
     }
     Ok(())
+}
+
+/// Replaces a construct whose clauses have been lowered by its body.
+pub(in crate::lower) fn unwrap(b: &mut Builder<'_>, construct: OpId) {
+    release_originals(b, construct);
+    let body = b.op(construct).body();
+    splice(&mut b.at(Point::Before(construct)), body);
+    b.erase(construct);
+}
+
+/// Makes a construct use the originals that its private clauses have come to stand for.
+pub(in crate::lower) fn release_originals(unit: &mut Unit, construct: OpId) {
+    let clauses: Vec<_> = private_clauses(unit.op(construct)).map(|clause| clause.id()).collect();
+    PRIVATE_GROUPS.into_iter().for_each(|group| unit.set_operand_group(construct, group, &[]));
+    for clause in clauses {
+        let original = unit.view::<DataEntry>(clause).var();
+        unit.replace_op(clause, &[original]);
+    }
 }

@@ -11,14 +11,14 @@
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{hlfir, omp};
-use accolade_ir_core::{Builder, Diagnostic, IdSet, Op, OpId, Point, Result, SparseMap, Symbols, Unit, ValueId};
+use accolade_ir_core::{Builder, Diagnostic, IdSet, Op, OpId, Point, Result, SparseMap, Symbols, ValueId};
 
 use super::{SHARED, TEAM, holds_compute, is_marked, team};
 use crate::flang::target_copies::{allocate_targets, is_target};
 use crate::target::TargetPass;
 use crate::util::edit::{erase_with, has_uses};
 use crate::util::inline_recipe::PrivateCopy;
-use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
+use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses, value_type};
 use crate::util::regions::exits;
 use crate::{PassInfo, Target, Task};
 
@@ -153,15 +153,6 @@ fn retire(b: &mut Builder<'_>, holder: OpId, clause: OpId) {
         .into_iter()
         .for_each(|group| b.edit_operand_group(holder, group, |all| all.retain(|&it| it != result)));
     erase_with(b, clause, |op| op.is::<acc::Bounds>() && !has_uses(op));
-}
-
-/// The type of a scalar that is sure to have a value that can be read.
-fn value_type(unit: &Unit, variable: ValueId) -> Option<accolade_ir_core::Type> {
-    let (cx, place) = (unit.cx(), fir::Place::of(unit, variable));
-    let is_named =
-        place.steps.iter().all(|step| matches!(step.kind, fir::StepKind::Declare(_) | fir::StepKind::Clause(_)));
-    let exists = is_named && !place.declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
-    fir::pointee(cx, unit.ty(variable)).filter(|&stored| exists && fir::is_trivial(cx, stored))
 }
 
 /// Checks that the copy for one section of a variable can serve for another.

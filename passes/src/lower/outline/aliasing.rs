@@ -20,15 +20,15 @@ pub(super) struct Aliasing {
 }
 
 impl Aliasing {
-    pub(super) fn of(holder: Op<'_>, parameters: &[Parameter]) -> Vec<Self> {
+    pub(super) fn of(holder: Op<'_>, parameters: &[Parameter], synchronises: bool) -> Vec<Self> {
         let (unit, inside) = (holder.unit(), || holder.walk().skip(1));
         let storage = |value: ValueId| fir::is_variable(unit.cx(), unit.ty(value)).then(|| Storage::of(unit, value));
         let storages: Vec<_> = parameters.iter().map(|parameter| storage(parameter.value)).collect();
         let all = || storages.iter().flatten();
         let has_stranger = all().any(|storage| !storage.is_known);
-        let calls_out =
-            inside().any(|op| op.is::<fir::Dispatch>() || op.is::<fir::Call>() && Routine::called_by(op).is_none());
-        let has_barrier = inside().any(|op| op.is::<omp::Barrier>());
+        let is_ours = |call: fir::Call<'_>| call.callee().is_some_and(|it| Routine::of(it).is_some() || it.starts_with("accolade_"));
+        let calls_out = inside().any(|op| op.is::<fir::Dispatch>() || op.cast().is_some_and(|call| !is_ours(call)));
+        let has_barrier = synchronises || inside().any(|op| op.is::<omp::Barrier>());
         let locked = inside().filter(|op| op.is::<omp::Critical>()).flat_map(Op::walk).flat_map(Op::operands);
         let locked: Vec<_> = locked.filter_map(|&operand| storage(operand)).collect();
         let aliasing = |(parameter, own): (&Parameter, &Option<Storage>)| {

@@ -19,6 +19,16 @@ pub(super) struct Parameter {
     pub(super) declaration: Option<OpId>,
 }
 
+impl Parameter {
+    /// Whether it is the address of a descriptor that the code in `holder` does more with than load.
+    pub(super) fn may_be_changed_in(&self, holder: Op<'_>) -> bool {
+        let (unit, original) = (holder.unit(), holder.unit().defining::<hlfir::Declare>(self.value));
+        let names = original.map_or(std::slice::from_ref(&self.value), |declare| declare.results());
+        let mut users = names.iter().flat_map(|&name| unit.users(name)).filter(|user| user.is_inside(holder.id()));
+        fir::is_box_address(unit.cx(), self.ty) && users.any(|user| !is_any!(user, fir::Load | fir::IsPresent))
+    }
+}
+
 pub(super) enum Step {
     Copy(OpId),
     /// With the parameter's position.

@@ -27,6 +27,8 @@ pub(super) const OPTIONAL: &str = "fir.optional";
 pub(super) struct Outlined {
     pub(super) name: String,
     pub(super) arguments: Vec<ValueId>,
+    /// The positions of the addresses of descriptors that it may do more with than read.
+    pub(super) changed: Vec<usize>,
 }
 
 impl Outlined {
@@ -35,12 +37,29 @@ impl Outlined {
     }
 }
 
-/// Moves the body of `holder` into a function whose name has `role` in it, and leaves one block that only ends. The
+/// How to make a function.
+#[derive(Clone, Copy)]
+pub(super) struct Outline {
+    /// A word for its name.
+    pub(super) role: &'static str,
+    pub(super) mark: Option<Name<Attr>>,
+    /// Whether its threads wait for each other in calls, and then read what others wrote.
+    pub(super) synchronises: bool,
+}
+
+impl Outline {
+    pub(super) fn for_host(role: &'static str) -> Self {
+        Self { role, mark: None, synchronises: false }
+    }
+
+/// Moves the body of `holder` into a function, and leaves one block that only ends. The
 /// code that computes the arguments goes to `point`.
-pub(super) fn outline(task: &mut Task<'_>, holder: OpId, role: &str, point: Point) -> Result<Outlined> {
+pub(super) fn run(self, task: &mut Task<'_>, holder: OpId, point: Point) -> Result<Outlined> {
+ let Self { role, mark, synchronises } = self;
     let (view, name) = (task.unit.op(holder), unused_name(task, holder, role));
     let captures = Captures::of(view)?;
-    let aliasing = Aliasing::of(view, &captures.parameters);
+    let aliasing = Aliasing::of(view, &captures.parameters, synchronises);
+    let changed = (0..).zip(&captures.parameters).filter(|(_, it)| it.may_be_changed_in(view)).map(|(position, _)| position).collect();
     let (body, loc, is_team) = (view.body(), view.loc(), view.is::<omp::Parallel>());
     let end = task.unit.blocks(body).filter_map(|block| task.unit.terminator(block)).find(|&op| is_exit(op));
     let end = end.map_or(if is_team { omp::Terminator::KIND } else { acc::Terminator::KIND }, Op::kind);
@@ -54,6 +73,7 @@ pub(super) fn outline(task: &mut Task<'_>, holder: OpId, role: &str, point: Poin
         import_body(b, source, body, region, &mut mapping);
         let attributes = aliasing.iter().map(|aliasing| aliasing.attributes(b.cx()));
         let state = internal_function(b.cx(), &name, &types).attr(OUTLINED, Attr::UNIT);
+ let state = mark.into_iter().fold(state, |state, mark| state.attr(mark, Attr::UNIT));
         let state = state.attr(func::Func::FIELDS.arg_attrs, b.cx().array_attr(attributes));
         // A team's function is called in two places, and one copy of it is enough.
         b.insert(state.flag(func::Func::FIELDS.no_inline, is_team).body(region));
@@ -63,11 +83,13 @@ pub(super) fn outline(task: &mut Task<'_>, holder: OpId, role: &str, point: Poin
     task.unit.erase_blocks(&blocks);
     let block = task.unit.append_block(body, &[], loc);
     task.unit.insert(Point::End(block), OpState::new(end).loc(loc));
-    Ok(Outlined { name, arguments })
+    Ok(Outlined { name, arguments, changed })
+}
+
 }
 
 /// A name that tells a profile or a backtrace where the code is from.
-fn unused_name(task: &Task<'_>, holder: OpId, role: &str) -> String {
+pub(super) fn unused_name(task: &Task<'_>, holder: OpId, role: &str) -> String {
     let view = task.unit.op(holder);
     let function = view.ancestors().last().and_then(Op::symbol_name).unwrap_or_default();
     let function: String = function.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').collect();

@@ -1,0 +1,214 @@
+//! Making the code outside the loops of a gang's lanes behave as if one lane ran it.
+//!
+//! All lanes run it, so that they take the same branches and meet at every barrier. Each has its own copy of the
+//! variables that only such code assigns. Anything else with an effect is **guarded**: the first lane alone runs it,
+//! between two barriers, and hands its results to the others.
+
+use accolade_dialects::dlti::DataLayout;
+use accolade_dialects::fir::{self, Place, StepKind, VariableFlags, build};
+use accolade_dialects::{acc, hlfir};
+use accolade_ir_core::{BlockId, Builder, IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit, ValueId};
+
+use super::memory::SharedMemory;
+use super::segments::is_free;
+use super::{ON_LANES, device, is_marked};
+use crate::Target;
+use crate::analysis::accesses::accesses;
+use crate::analysis::dependence::has_unknown_effects;
+use crate::analysis::schedule::Levels;
+use crate::lower::runtime::Runtime;
+use crate::util::is_any;
+
+pub(super) struct Gang<'a> {
+    /// A kernel or a function.
+    pub(super) scope: OpId,
+    pub(super) symbols: &'a Symbols<'a>,
+    pub(super) target: &'a Target,
+    pub(super) runtime: &'a mut Runtime,
+    pub(super) memory: SharedMemory,
+}
+
+/// The code of a gang, outside the parts that all lanes work in.
+#[derive(Default)]
+struct Layout {
+    /// The ops that all lanes work in: regions of their loops, and calls of parallel routines.
+    joint: Vec<OpId>,
+    /// The runs of ops between those, and between the ops that hold them.
+    runs: Vec<Vec<OpId>>,
+}
+
+impl Gang<'_> {
+    pub(super) fn guard(mut self, b: &mut Builder<'_>) -> Result<()> {
+        let shared = self.choose_shared(b);
+        for allocation in shared {
+            self.memory.share(b, self.runtime, allocation)?;
+        }
+        let (layout, own) = (self.layout(b), self.stack_variables(b, &self.layout(b)));
+        for run in &layout.runs {
+            if let Some(span) = self.span(b, run, &own) {
+                self.guard_span(b, span)?;
+            }
+        }
+        for op in layout.joint {
+            self.barrier(b, Point::Before(op));
+            self.barrier(b, Point::After(op));
+        }
+        Ok(())
+    }
+
+    fn is_joint(&self, op: Op<'_>) -> bool {
+        is_marked(op, ON_LANES) || !Levels::of_call(op, self.symbols, self.target).is_empty()
+    }
+
+    fn layout(&self, unit: &Unit) -> Layout {
+        let blocks_of = |op: Op<'_>| op.regions().iter().flat_map(|&region| unit.blocks(region)).collect::<Vec<_>>();
+        let (mut layout, mut pending): (_, Vec<BlockId>) = (Layout::default(), blocks_of(unit.op(self.scope)));
+        while let Some(block) = pending.pop() {
+            layout.runs.push(Vec::new());
+            for op in unit.ops(block).filter(|op| !op.has(Traits::TERMINATOR)) {
+                if self.is_joint(op) {
+                    layout.joint.push(op.id());
+                } else if op.walk().any(|inner| self.is_joint(inner)) {
+                    pending.extend(blocks_of(op));
+                } else {
+                    layout.runs.last_mut().expect("the block has one").push(op.id());
+                    continue;
+                }
+                layout.runs.push(Vec::new());
+            }
+        }
+        layout
+    }
+
+    fn stack_variables(&self, unit: &Unit, layout: &Layout) -> IdSet<ValueId> {
+        layout.runs.iter().flatten().map(|&op| unit.op(op)).filter(|op| op.is::<fir::Alloca>()).map(Op::result).collect()
+    }
+
+    /// The variables on the stack that the lanes must have in common: those that a loop of theirs, a routine or guarded
+    /// code may write.
+    fn choose_shared(&self, unit: &Unit) -> Vec<OpId> {
+        let layout = self.layout(unit);
+        let (all, mut own) = (self.stack_variables(unit, &layout), self.stack_variables(unit, &layout));
+        let targets = unit.op(self.scope).walk().filter_map(Op::cast::<hlfir::Declare>);
+        for target in targets.filter(|&it| fir::Declaration::High(it).has(VariableFlags::TARGET)) {
+            own.remove(Place::of(unit, target.variable()).root);
+        }
+        let roots = |op: OpId| unit.op(op).walk().flat_map(written).filter_map(|address| stack_root(unit, address));
+        let mut changed: Vec<_> = layout.joint.iter().copied().flat_map(roots).collect();
+        loop {
+            changed.drain(..).for_each(|root| _ = own.remove(root));
+            let guarded = layout.runs.iter().filter_map(|run| self.span(unit, run, &own)).flatten();
+            changed.extend(guarded.copied().flat_map(roots).filter(|&root| own.contains(root)));
+            if changed.is_empty() {
+                break;
+            }
+        }
+        let shared = layout.runs.iter().flatten().filter(|&&op| unit.op(op).results().iter().any(|&it| all.contains(it) && !own.contains(it)));
+        shared.copied().collect()
+    }
+
+    /// Whether it would show if every lane ran `op`. `own` are the variables that each has for itself.
+    fn has_effect(&self, op: Op<'_>, own: &IdSet<ValueId>) -> bool {
+        let unit = op.unit();
+        op.walk().any(|inner| {
+            let is_own = |address| stack_root(unit, address).is_some_and(|root| own.contains(root) || unit.is_defined_inside(root, op.id()) || unit.defining::<hlfir::Associate>(root).is_some());
+            let is_query = inner.cast().and_then(fir::Call::callee).is_some_and(|name| name.starts_with("accolade_"));
+            is_any!(inner, fir::AllocMem | fir::FreeMem | hlfir::CopyIn | hlfir::CopyOut)
+                || acc::atomic_location(inner).is_some()
+                || has_unknown_effects(inner, self.symbols) && inner.regions().is_empty() && !is_query
+                || !written(inner).all(is_own)
+        })
+    }
+
+    /// The part of a run to guard: from its first effect to its last, with the array expressions that those use.
+    fn span<'r>(&self, unit: &Unit, run: &'r [OpId], own: &IdSet<ValueId>) -> Option<&'r [OpId]> {
+        let has_effect = |&op: &OpId| self.has_effect(unit.op(op), own);
+        let (mut start, mut end) = (run.iter().position(has_effect)?, run.iter().rposition(has_effect)?);
+        let position = |op: Op<'_>| [op].into_iter().chain(op.ancestors()).find_map(|op| run.iter().position(|&it| it == op.id()));
+        let is_tied = |op: Op<'_>| {
+            op.is::<hlfir::Associate>()
+                || op.results().iter().any(|&it| op.cx().type_as::<hlfir::ExprType>(op.ty(it)).is_some() || fir::is_array(op.cx(), op.ty(it)))
+        };
+        let ties = run.iter().enumerate().filter(|&(_, &op)| is_tied(unit.op(op))).map(|(own, &op)| {
+            let users = unit.op(op).results().iter().flat_map(|&result| unit.users(result));
+            (own, users.filter_map(position).max().unwrap_or(own))
+        });
+        let ties: Vec<_> = ties.collect();
+        while let Some(&(first, last)) = ties.iter().find(|&&(first, last)| first <= end && start <= last && (first < start || end < last)) {
+            (start, end) = (start.min(first), end.max(last));
+        }
+        Some(&run[start..=end])
+    }
+
+    fn guard_span(&mut self, b: &mut Builder<'_>, span: &[OpId]) -> Result<()> {
+        let (first, loc) = (span[0], b.op(span[0]).loc());
+        let (b, mut inside) = (&mut b.at(Point::Before(first)), None);
+        b.use_loc(loc);
+        self.barrier(b, Point::Before(first));
+        let guard = device::on_first_lane(b, self.runtime, |b, _| inside = Some(b.block()));
+        let end = b.terminator(inside.expect("it was built")).expect("it ends").id();
+        for &op in span {
+            let is_variable = b.op(op).is::<fir::Alloca>() && b.op(op).operands().is_empty();
+            b.move_op(op, Point::Before(if is_variable { guard } else { end }));
+        }
+        b.move_to(Point::After(guard));
+        device::barrier(b, self.runtime);
+        let mut mapping = Mapping::default();
+        for value in span.iter().flat_map(|&op| b.op(op).results()).copied().collect::<Vec<_>>() {
+            let uses: Vec<_> = b.uses(value).filter(|used| !b.op(used.op).is_inside(guard)).collect();
+            if !uses.is_empty() {
+                let new = self.hand_over(b, value, (guard, end), &mut mapping)?;
+                uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, new));
+            }
+        }
+        Ok(())
+    }
+
+    /// What stands for a value of guarded code after it.
+    fn hand_over(&mut self, b: &mut Builder<'_>, value: ValueId, (guard, end): (OpId, OpId), known: &mut Mapping) -> Result<ValueId> {
+        let Some(op) = b.defining_op(value).filter(|op| op.is_inside(guard)).map(Op::id) else { return Ok(value) };
+        if let Some(known) = known.get(value) {
+            return Ok(known);
+        }
+        if is_free(b.op(op)) {
+            for operand in b.op(op).operands().to_vec() {
+                let new = self.hand_over(b, operand, (guard, end), known)?;
+                known.insert(operand, new);
+            }
+            b.copy(op, known);
+            return Ok(known.value(value));
+        }
+        let size = fir::size_of(b.cx(), &DataLayout::default(), b.ty(value)).filter(|_| !is_any!(b.op(op), fir::Alloca | hlfir::Associate));
+        let size = size.ok_or_else(|| b.op(op).error("makes a temporary that the lanes of a gang cannot share; assign it to a variable first"))?;
+        let (ty, before) = (b.ty(value), &mut b.at(Point::Before(guard)));
+        let slot = self.memory.slot(before, self.runtime, size, ty);
+        build::store(&mut b.at(Point::Before(end)), value, slot);
+        let loaded = build::load(b, slot);
+        known.insert(value, loaded);
+        Ok(loaded)
+    }
+
+    /// Inserts a barrier, unless no lane has touched memory since the last.
+    fn barrier(&mut self, b: &mut Builder<'_>, point: Point) {
+        let previous = match point {
+            Point::Before(op) => b.op(op).previous(),
+            _ => None,
+        };
+        if !std::iter::successors(previous, |op| op.previous()).find(|&op| !is_free(op)).is_some_and(device::is_barrier) {
+            device::barrier(&mut b.at(point), self.runtime);
+        }
+    }
+}
+
+fn written(op: Op<'_>) -> impl Iterator<Item = ValueId> {
+    // What a masked assignment yields may be its left side.
+    let yielded = op.cast::<hlfir::Yield>().map(hlfir::Yield::entity).filter(|&it| fir::is_variable(op.cx(), op.ty(it)));
+    accesses(op).into_iter().filter(|(access, _)| access.may_write()).map(|(_, address)| address).chain(yielded)
+}
+
+/// The memory on the stack that an address is in.
+pub(super) fn stack_root(unit: &Unit, address: ValueId) -> Option<ValueId> {
+    let place = Place::of(unit, address);
+    let is_on_stack = place.origin().is_some_and(|op| is_any!(op, fir::Alloca | hlfir::Associate));
+    (is_on_stack && !place.steps.iter().any(|step| matches!(step.kind, StepKind::Follow(_)))).then_some(place.root)
+}

@@ -1,0 +1,49 @@
+//! Lowering compute constructs to kernels, and routines to device functions.
+//!
+//! A gang is a block of threads, which are its lanes; there is one worker. Each construct keeps its body for the host,
+//! and gets a **twin** before it: an `scf.execute_region` that launches its kernels. `acc-data-to-runtime` gives both
+//! the device's variables, and chooses between them. Device functions stay in the module until [`split`] takes them.
+//!
+//! 1. [`twins`] makes the twins and the copies of routines, as the [`plan`] says. A kernel is then an `acc.parallel`.
+//! 2. [`kernels`] lowers each of those, and each copy, to a function that any lane can run.
+
+mod device;
+pub(crate) mod kernels;
+mod lanes;
+pub(super) mod launch;
+mod loops;
+mod memory;
+mod module;
+pub(crate) mod plan;
+mod reductions;
+mod segments;
+pub(crate) mod symbols;
+pub(crate) mod twins;
+
+use accolade_ir_core::{Attr, Name, Op};
+
+pub use self::module::split;
+
+/// Marks a twin.
+pub(super) const TWIN: Name<Attr> = Name::new("accolade.twin");
+/// Marks a top-level op that belongs to the device. On the copy of a routine, it gives the symbol that it is to have.
+pub(super) const DEVICE: Name<Attr> = Name::new("accolade.device");
+/// Marks a kernel, and gives its number of lanes.
+const LANES: Name<Attr> = Name::new("accolade.lanes");
+/// Marks a kernel of several gangs, and gives the dimension that they lie along. On a loop in a routine, it gives the
+/// dimension whose gangs share it.
+const DIMENSION: Name<Attr> = Name::new("accolade.dimension");
+/// Marks a kernel in which each lane counts as a gang of its own, and which so needs no barriers.
+const FLAT: Name<Attr> = Name::new("accolade.flat");
+/// Marks a loop that the gangs share.
+const ON_GANGS: Name<Attr> = Name::new("accolade.on_gangs");
+/// Marks a loop that the lanes of a gang share, and the region that holds it with its private copies.
+const ON_LANES: Name<Attr> = Name::new("accolade.on_lanes");
+
+fn is_marked(op: Op<'_>, mark: Name<Attr>) -> bool {
+    op.attr(mark).is_some()
+}
+
+fn number(op: Op<'_>, mark: Name<Attr>) -> Option<i64> {
+    op.cx().as_int(op.attr(mark)?)
+}

@@ -1,0 +1,111 @@
+//! `acc-bind-device-globals`, and the rest of what the symbols in device code mean there.
+//!
+//! The present table owns the device's copy of a variable in `declare`, so the device has only a slot with its address.
+//! The same serves for a named constant whose value is in another file.
+
+use accolade_dialects::acc::DeclareAttr;
+use accolade_dialects::fir::{self, build, mangle};
+use accolade_dialects::{arith, func};
+use accolade_ir_core::{Attr, Builder, Diagnostic, Loc, Module, Op, OpId, OpState, Point, Result, Symbols, Type, Unit};
+use accolade_runtime::abi::{ASYNC_SYNC, Clause, function};
+
+use super::{DEVICE, is_marked};
+use crate::lower::data::describe;
+use crate::lower::declare::CONSTRUCTOR;
+use crate::lower::host::bind::binding;
+use crate::lower::runtime::{Runtime, address_type, internal_function};
+use crate::{Failed, PassContext, PassInfo, Target, Task};
+
+pub(crate) const PASS: PassInfo =
+    PassInfo::new("acc-bind-device-globals", "Make device code find globals through addresses that the runtime sets", |_| {
+        Ok(Box::new(run))
+    });
+
+/// Makes the calls in `scope` use the names in `bind` clauses.
+pub(super) fn bind_calls(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId, symbols: &Symbols<'_>, target: &Target) {
+    let (cx, own) = (b.cx(), b.op(scope).attr(DEVICE).and_then(|name| b.cx().as_str(name)));
+    let calls = b.op(scope).walk().filter(|op| op.is::<fir::Call>());
+    // The function that stands in for a routine may call the original.
+    let bound = calls.filter_map(|call| Some((call.id(), binding(call, symbols, target).filter(|it| Some(it.0) != own)?)));
+    for (call, (name, ty)) in bound.collect::<Vec<_>>() {
+        b.set_attr(call, fir::Call::FIELDS.callee, cx.symbol_attr(name));
+        runtime.define_once(name, || {
+            let mut unit = Unit::new(cx);
+            func::declare(&mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN), name, ty);
+            unit
+        });
+    }
+}
+
+/// What `op` does that takes the host's tables of types or procedures.
+pub(super) fn needs_host(op: Op<'_>) -> Option<&'static str> {
+    if op.is::<fir::Dispatch>() {
+        Some("a call that depends on the dynamic type")
+    } else if op.name() == "fir.select_type" {
+        Some("`select type`")
+    } else {
+        op.cast::<fir::Call>().filter(|call| call.callee().is_none()).map(|_| "a call through a procedure pointer or argument")
+    }
+}
+
+pub(super) fn check_kernel(kernel: Op<'_>) -> Result<()> {
+    let Some((op, what)) = kernel.walk().find_map(|op| Some((op, needs_host(op)?))) else { return Ok(()) };
+    let error = Diagnostic::error(op.place(), format_args!("{what} cannot run on a GPU"));
+    Err(error.with_help("decide before the construct, and call a `routine` by its name"))
+}
+
+fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+    let selects = |unit: &Unit| unit.top_ops().any(|op| is_marked(op, DEVICE)) && unit.may_hold::<fir::AddressOf>();
+    context.edit_units(module, selects, |task| Runtime::edit(task, edit)).map(drop)
+}
+
+fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
+    for op in task.find_all::<fir::AddressOf>() {
+        let Some(global) = task.symbols.get(task.unit.view::<fir::AddressOf>(op).symbol()).and_then(Op::cast::<fir::Global>) else { continue };
+        if DeclareAttr::of(*global).is_none() && (global.is_initialized() || !global.is_constant()) {
+            continue;
+        }
+        let name: String = global.sym_name().chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
+        let (slot, b) = (format!("accolade_address_{name}"), &mut Builder::new(task.cx, task.unit, Point::Before(op)));
+        let ty = b.ty(b.op(op).result());
+        let address = build::address_of(b, &slot, Type::I64);
+        let address = build::load(b, address);
+        let address = build::convert(b, address, ty);
+        b.replace_op(op, &[address]);
+        if !runtime.defines(&slot) {
+            let constructor = constructor(runtime, global, &slot);
+            runtime.define(mangle::generated(&slot), constructor);
+            runtime.define(slot.clone(), slot_global(global, &slot));
+        }
+    }
+    Ok(())
+}
+
+fn slot_global(global: fir::Global<'_>, name: &str) -> Unit {
+    let (cx, mut unit) = (global.cx(), Unit::new(global.cx()));
+    let b = &mut Builder::top_level(cx, &mut unit, global.loc());
+    let body = build::initializer(b, |b| build::zero_bits(b, Type::I64));
+    b.insert(build::global(cx, name, Type::I64, Some("weak")).attr(DEVICE, Attr::UNIT).body(body));
+    unit
+}
+
+/// The host's function that tells the runtime of a slot, and maps the global if it is a constant.
+fn constructor(runtime: &mut Runtime, global: fir::Global<'_>, slot: &str) -> Unit {
+    let (cx, mut unit) = (global.cx(), Unit::new(global.cx()));
+    let b = &mut Builder::top_level(cx, &mut unit, global.loc());
+    let (body, _) = b.region(&[], |b, _| {
+        let (name, host) = (runtime.text(b, slot), build::address_of(b, global.sym_name(), global.value_type()));
+        runtime.call(b, function::DEVICE_GLOBAL, &[name, host]);
+        if let Some(data) = global.is_constant().then(|| describe(b, host)).flatten() {
+            let (site, always, queue) = (runtime.site(b), arith::boolean(b, true), arith::int(b, ASYNC_SYNC, Type::I64));
+            let handle = runtime.value(b, function::BEGIN, &[site, always, queue]);
+            let clause = arith::int(b, (Clause::MAP | Clause::TO_DEVICE | Clause::PERMANENT).bits(), Type::I32);
+            let (name, pointer) = (runtime.text(b, mangle::source_name(global.sym_name())), build::zero_bits(b, address_type(cx)));
+            runtime.call(b, function::CLAUSE, &[handle, clause, name, data, pointer]);
+            runtime.call(b, function::END, &[handle]);
+        }
+        b.insert(OpState::new(func::Return::KIND))
+    });
+    b.insert(internal_function(cx, &mangle::generated(slot), &[]).attr(CONSTRUCTOR, Attr::UNIT).body(body));
+    unit
+}
