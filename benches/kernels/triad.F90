@@ -2,9 +2,12 @@
 #ifndef SIZE
 #define SIZE 6000000
 #endif
+#ifndef STEPS
+#define STEPS 50
+#endif
 program triad
   implicit none
-  integer, parameter :: n = SIZE, steps = 50
+  integer, parameter :: n = SIZE, steps = STEPS
   real(8), allocatable :: a(:), b(:), c(:)
   integer(8) :: start, finish, rate
   integer :: i, step

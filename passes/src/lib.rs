@@ -50,6 +50,7 @@ mod util;
 
 pub use accolade_runtime::abi::Mode;
 pub use flang::constructs;
+pub use lower::gpu;
 pub use manager::{
     Catalog, Failed, InstallSupport, List, Options, Pass, PassContext, PassInfo, Pipeline, PipelineError, PipelineInfo,
     Placement, Task, UnitPass,

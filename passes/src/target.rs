@@ -44,7 +44,7 @@ impl Target {
     }
 
     pub(crate) fn has_threads(&self) -> bool {
-        matches!(self.mode, Mode::Multicore | Mode::Discrete)
+        matches!(self.mode, Mode::Multicore | Mode::Discrete | Mode::Gpu)
     }
 }
 

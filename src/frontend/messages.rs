@@ -16,6 +16,9 @@ use crate::sys::toolchain::{Error, Result};
 /// What the lines start with from which on flang talks only to its own developers.
 const CRASHES: [&str; 4] = ["PLEASE submit a bug report", "Stack dump:", "LLVM ERROR:", "fatal internal error:"];
 
+/// Parts of the lines that say nothing about the source. No option turns off the second, which all device code gets.
+const NOISE: [&str; 2] = [": note: see current operation", "[-Woverride-module]"];
+
 /// What a run of flang is about.
 pub(crate) struct Log<'a> {
     /// The user's name for the source.
@@ -80,7 +83,7 @@ impl<'a> Log<'a> {
                     None => self.say_crashed(&format!("at {place}"), out),
                 }
                 return true;
-            } else if !line.contains(": note: see current operation") {
+            } else if !NOISE.iter().any(|noise| line.contains(noise)) {
                 has_error |= line.starts_with("error: ");
                 _ = writeln!(out, "{line}");
             }

@@ -142,7 +142,7 @@ fn errors_point_at_fortran() {
     let strided = Project::new(&[("strided.f90", "real a(8)\n!$acc enter data copyin(a(1:8:2))\nend\n")]);
     strided.prints(1, "accolade fc -c strided.f90", &["strided.f90:2:", "stride"]);
     project.prints(1, "accolade fc -c absent.f90", &["absent.f90"]);
-    project.prints(2, "accolade fc --acc=gpu bad.f90", &["multicore, discrete or serial"]);
+    project.prints(2, "accolade fc --acc=fpga bad.f90", &["multicore, discrete or serial"]);
 }
 
 fn run_passes_arguments_and_status() {

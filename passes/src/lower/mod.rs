@@ -4,6 +4,7 @@ pub(crate) mod arrays;
 mod block;
 pub(crate) mod data;
 pub(crate) mod declare;
+pub mod gpu;
 pub(crate) mod host;
 mod invariant;
 mod outline;

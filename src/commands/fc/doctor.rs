@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 
 use super::link;
 use super::options::{Mode, Options, option_of};
-use crate::sys::toolchain::{self, Error, INSTALL_HINT, Result, Toolchain};
+use crate::sys::toolchain::{self, Error, INSTALL_HINT, Result, Toolchain, gpu};
 
 const PROBE: &str = "\
 integer :: total = 0, i
@@ -21,11 +21,7 @@ end
 
 pub(crate) fn doctor() -> ExitCode {
     let mut is_healthy = true;
-    let mut report = |subject: &str, outcome: Result<String>| {
-        is_healthy &= outcome.is_ok();
-        let (verdict, detail) = outcome.map_or_else(|error| ("missing", error.to_string()), |detail| ("ok", detail));
-        let _ = writeln!(io::stdout(), "{verdict:8}{subject:10}{detail}");
-    };
+    let mut report = |subject: &str, outcome: Result<String>| is_healthy &= show(subject, outcome, "missing");
     report("accolade", Ok(format!("{}; `opt` needs nothing else", env!("CARGO_PKG_VERSION"))));
     match Toolchain::find() {
         Err(error) => report("flang", Err(error)),
@@ -39,11 +35,35 @@ pub(crate) fn doctor() -> ExitCode {
             report("cmake", Ok(toolchain.support.cmake_file().display().to_string()));
             report("libomp", find_openmp(&toolchain));
             for mode in [Mode::Serial, Mode::Multicore, Mode::Discrete] {
-                report(mode.name(), probe(&toolchain, mode).map(|()| "a test program builds and runs".to_owned()));
+                report(mode.name(), probe(&toolchain, mode, true));
             }
+            is_healthy &= report_gpus(&toolchain);
         }
     }
     if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Prints a line, and says whether all is well.
+fn show(subject: &str, outcome: Result<String>, failure: &str) -> bool {
+    let is_ok = outcome.is_ok();
+    let (verdict, detail) = outcome.map_or_else(|error| (failure, error.to_string()), |detail| ("ok", detail));
+    let _ = writeln!(io::stdout(), "{verdict:8}{subject:10}{detail}");
+    is_ok
+}
+
+/// Only `--acc=gpu` needs any of this, so the only fault is that a program fails with what is there.
+fn report_gpus(toolchain: &Toolchain) -> bool {
+    let tools = gpu::TOOLS.iter().map(|name| Ok(gpu::find_tool(toolchain, name)?.display().to_string()));
+    let has_tools = show("llvm", tools.collect::<Result<Vec<_>>>().map(|paths| paths.join(", ")), "absent");
+    let has_math = show("math", gpu::MathLibrary::find().map(|library| library.to_string()), "absent");
+    let gpus = accolade_runtime::gpus();
+    let driver = gpus.as_ref().map(|gpus| gpus.first().map(|gpu| gpu.driver.clone()).unwrap_or_default());
+    let has_gpu = show("driver", driver.map_err(|&reason| Error::Message(reason.to_owned())), "absent");
+    for (number, gpu) in gpus.iter().flatten().enumerate() {
+        let ((major, minor), mebibytes) = (gpu.capability, gpu.memory >> 20);
+        show(&format!("device {number}"), Ok(format!("{}, cc{major}{minor}, {mebibytes} MiB", gpu.name)), "");
+    }
+    !(has_tools && has_math) || show(Mode::Gpu.name(), probe(toolchain, Mode::Gpu, has_gpu), "missing")
 }
 
 fn find_openmp(toolchain: &Toolchain) -> Result<String> {
@@ -53,10 +73,13 @@ fn find_openmp(toolchain: &Toolchain) -> Result<String> {
     library.map(|path| path.display().to_string()).ok_or_else(missing)
 }
 
-fn probe(toolchain: &Toolchain, mode: Mode) -> Result<()> {
+fn probe(toolchain: &Toolchain, mode: Mode, can_run: bool) -> Result<String> {
     let (source, program) = (toolchain.scratch.path().join("probe.f90"), toolchain.scratch.path().join("probe"));
     fs::write(&source, PROBE).map_err(Error::io("write", &source))?;
     let arguments = [option_of(mode).into(), source.into(), "-o".into(), program.clone().into()];
     super::build(&Options::parse(&arguments).map_err(Error::Message)?, toolchain)?;
-    toolchain::run(&mut Command::new(program))
+    if !can_run {
+        return Ok("a test program builds; there is no GPU to run it on".to_owned());
+    }
+    toolchain::run(&mut Command::new(program)).map(|()| "a test program builds and runs".to_owned())
 }

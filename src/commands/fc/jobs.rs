@@ -57,8 +57,7 @@ fn start(index: usize, job: Job, options: &Options, toolchain: &Toolchain, runne
         let rest = compiled.map_err(|error| foreign::explain(&job, error))?;
         return options.dependencies.write(&job, toolchain, runner).map(|()| rest);
     } else if job.is_link() {
-        let job = link::with_runtime(job, options.mode, toolchain)?;
-        toolchain.command(&job.program, &job.arguments)?
+        return link::link(&job, options, toolchain, runner).map(|()| None);
     } else if job.has("-cc1") {
         compile::with_c_header(&job, toolchain)
     } else {
@@ -87,6 +86,10 @@ pub(super) struct Runner {
 
 impl Runner {
     pub(super) fn run(self, mut command: Command) -> Result<()> {
+        self.run_borrowed(&mut command)
+    }
+
+    pub(super) fn run_borrowed(self, command: &mut Command) -> Result<()> {
         if self.verbose {
             // In flang's own format: CMake reads the libraries of a link from this line.
             let quote = |word: &std::ffi::OsStr| {
@@ -96,6 +99,6 @@ impl Runner {
             let arguments: String = command.get_args().map(quote).collect();
             say(format!(" \"{}\"{arguments}\n", command.get_program().display()));
         }
-        toolchain::run(&mut command)
+        toolchain::run(command)
     }
 }

@@ -1,18 +1,78 @@
-//! Linking: one mode for all objects, and the libraries that it needs.
+//! Linking: one mode for all objects, the libraries that it needs, and an image of their device code.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use super::options::{Mode, option_of};
-use super::stamps::Stamps;
-use crate::sys::toolchain::{Error, INSTALL_HINT, Job, Result, Toolchain};
+use super::contents::Contents;
+use super::options::{Mode, Options, option_of};
+use super::{Runner, device};
+use crate::sys::toolchain::{Error, INSTALL_HINT, Job, Result, Toolchain, gpu};
 
-/// Adds the runtime to a link, after checking that its inputs were built in one mode.
-pub(super) fn with_runtime(mut job: Job, requested: Option<Mode>, toolchain: &Toolchain) -> Result<Job> {
-    let (mode, has_bitcode) = common_mode(&job, requested)?;
+/// Runs a link, after checking that its inputs were built in one mode.
+///
+/// Only the linker knows which members of archives a program has, and they show in the device code of its output. So a
+/// link whose device code is not all in plain objects runs twice, first without an image.
+pub(super) fn link(job: &Job, options: &Options, toolchain: &Toolchain, runner: Runner) -> Result<()> {
+    let inputs = inputs(job);
+    let mode = common_mode(&inputs, options.mode)?;
+    let run = |job: &Job| runner.run(toolchain.command(&job.program, &job.arguments)?);
     if job.has("-r") {
-        return Ok(job);
+        return run(job);
     }
+    let output = job.output_file().unwrap_or(Path::new("a.out"));
+    let has_bitcode = inputs.iter().any(|(_, it)| it.has_bitcode);
+    let code_of = |wanted: fn(&Contents) -> bool| -> Vec<u8> {
+        inputs.iter().filter(|(_, it)| wanted(it)).flat_map(|(_, it)| &it.device_code).copied().collect()
+    };
+    let link_with = |code: &[u8]| {
+        let image = image(code, &code_of(|it| it.is_shared), output, options, toolchain, runner)?;
+        run(&with_runtime(job.clone(), mode, has_bitcode, image, toolchain)?)
+    };
+    let is_known = !has_bitcode && code_of(|it| it.is_archive).is_empty();
+    let expected = if is_known { code_of(|it| !it.is_shared) } else { Vec::new() };
+    link_with(&expected)?;
+    let chosen = output.is_file().then(|| Contents::of(output).device_code).unwrap_or_default();
+    if chosen.is_empty() || chosen == expected {
+        return Ok(());
+    }
+    // Make would take a program without its kernels to be up to date.
+    link_with(&chosen).inspect_err(|_| _ = fs::remove_file(output))
+}
+
+/// The object with the image of the kernels in the device code `own`, if there are any.
+fn image(
+    own: &[u8],
+    shared: &[u8],
+    output: &Path,
+    options: &Options,
+    toolchain: &Toolchain,
+    runner: Runner,
+) -> Result<Option<PathBuf>> {
+    let own = device::code_in(own)?;
+    if !own.iter().any(|code| gpu::has_kernels(code)) {
+        return Ok(None);
+    }
+    let capability = gpu::Capability::for_all(&options.capabilities).map_err(Error::Message)?;
+    let run = |command: &mut Command| runner.run_borrowed(command);
+    let linker = gpu::Linker::new(toolchain, &run)?;
+    let image = linker.link(&own, &device::code_in(shared)?, capability)?;
+    if options.save_temps {
+        let kept = output.with_added_extension("ptx");
+        fs::write(&kept, &image).map_err(Error::io("write", &kept))?;
+    }
+    linker.host_object(&image).map(Some)
+}
+
+/// Adds the runtime to a link, and the object with an image.
+fn with_runtime(
+    mut job: Job,
+    mode: Option<Mode>,
+    has_bitcode: bool,
+    image: Option<PathBuf>,
+    toolchain: &Toolchain,
+) -> Result<Job> {
     let mut folder = OsString::from("-L");
     folder.push(toolchain.support.library_folder());
     // Exported, the entry points of an executable also serve the libraries that it opens later.
@@ -37,7 +97,8 @@ pub(super) fn with_runtime(mut job: Job, requested: Option<Mode>, toolchain: &To
     }
     let is_default_library = |argument: &OsString| argument == "-lflang_rt.runtime" || argument == "-lc";
     let position = job.arguments.iter().position(is_default_library).unwrap_or(job.arguments.len());
-    job.arguments.splice(position..position, [folder].into_iter().chain(options.into_iter().map(OsString::from)));
+    let added = image.map(OsString::from).into_iter().chain([folder]).chain(options.into_iter().map(OsString::from));
+    job.arguments.splice(position..position, added);
     Ok(job)
 }
 
@@ -61,18 +122,20 @@ fn find_library(job: &Job, name: &OsStr) -> Option<PathBuf> {
     candidates.find(|path| path.is_file())
 }
 
-/// The mode of the link, if anything has one, and whether bitcode among its inputs may hide one.
-fn common_mode(job: &Job, requested: Option<Mode>) -> Result<(Option<Mode>, bool)> {
+/// The files that a link names, with what they hold.
+fn inputs(job: &Job) -> Vec<(PathBuf, Contents)> {
     let named = job.inputs().into_iter().map(Path::to_owned);
-    let inputs = named.chain(job.values("-l").filter_map(|name| find_library(job, name)));
+    let paths = named.chain(job.values("-l").filter_map(|name| find_library(job, name)));
+    paths.filter(|path| path.is_file()).map(|path| (path.clone(), Contents::of(&path))).collect()
+}
+
+/// The mode of the link, if anything has one.
+fn common_mode(inputs: &[(PathBuf, Contents)], requested: Option<Mode>) -> Result<Option<Mode>> {
     let mut first = requested.map(|mode| (mode, format!("this link asks for `{}`", option_of(mode))));
-    let mut has_bitcode = false;
-    for path in inputs.filter(|path| path.is_file()) {
-        let stamps = Stamps::of(&path);
-        has_bitcode |= stamps.has_bitcode;
-        for stamp in stamps.found {
+    for (path, contents) in inputs {
+        for stamp in &contents.stamps {
             let outdated = |error| Error::Message(format!("`{}` {error}\n  rebuild it", path.display()));
-            let mode = Mode::of_stamp(&stamp).map_err(outdated)?;
+            let mode = Mode::of_stamp(stamp).map_err(outdated)?;
             let fact = format!("`{}` was built with `{}`", path.display(), option_of(mode));
             let (expected, reason) = first.get_or_insert_with(|| (mode, fact.clone()));
             if mode != *expected {
@@ -83,5 +146,5 @@ fn common_mode(job: &Job, requested: Option<Mode>) -> Result<(Option<Mode>, bool
             }
         }
     }
-    Ok((first.map(|(mode, _)| mode), has_bitcode))
+    Ok(first.map(|(mode, _)| mode))
 }

@@ -5,15 +5,16 @@ use std::io;
 use std::path::Path;
 
 use accolade_ir_core::{Diagnostic, Module, Source, WriteOptions};
-use accolade_passes::{Target, pipelines};
+use accolade_passes::{Target, gpu, pipelines};
 
+use super::device::add_device_code;
 use super::options::Options;
 use crate::commands::explain;
 use crate::frontend::FrontEnd;
 use crate::frontend::messages::Log;
 use crate::report;
 use crate::sys::threads::Workers;
-use crate::sys::toolchain::{Error, Result};
+use crate::sys::toolchain::{Error, Job, Result};
 
 /// A further thread pays for itself with about this much text.
 const BYTES_PER_THREAD: usize = 1 << 20;
@@ -30,10 +31,15 @@ pub(super) fn lower(
     let workers = Workers::start(None, emitted.text.len() / BYTES_PER_THREAD);
     workers.map_err(|error| Error::Message(error.to_string()))?.pool.install(|| {
         let mut module = front_end.build(emitted, &target)?;
-        built.map_or(Ok(()), |built| write(&module, built).map_err(Error::io("write", built)))?;
+        built.map_or(Ok(()), |built| write(&module, built))?;
         report::write(&pipelines::complete(&target).run(&mut module).map_err(refuse)?, &mut io::stderr());
         if options.print_notes {
             explain::print_notes(&module, &target);
+        }
+        if let Some((device, lowered)) = gpu::split(&mut module, &target).map_err(refuse)?.zip(lowered) {
+            // Beside `NAME.lowered.mlir`.
+            let file = lowered.with_extension("").with_extension("device.mlir");
+            add_device_code(&mut module, device, &file, front_end)?;
         }
         let mut pipeline = pipelines::lower(&target);
         pipeline.append(pipelines::drop_unused(front_end.job.wants_debug_info()));
@@ -44,24 +50,24 @@ pub(super) fn lower(
             return Err(refuse(faults));
         }
         let Some(lowered) = lowered else { return Ok(()) };
-        write(&module, lowered).map_err(Error::io("write", lowered))?;
+        write(&module, lowered)?;
         if front_end.job.optimises() && pipelines::has_shifts(&module) {
-            repair_shifts(front_end, lowered)
+            repair_shifts(front_end, &front_end.job.reading_mlir(lowered))
         } else {
             Ok(())
         }
     })
 }
 
-/// Replaces the HLFIR in `file` by FIR.
-fn repair_shifts(front_end: &mut FrontEnd<'_>, file: &Path) -> Result<()> {
+/// Replaces the HLFIR that `job` reads by FIR.
+pub(super) fn repair_shifts(front_end: &mut FrontEnd<'_>, job: &Job) -> Result<()> {
     let fir = front_end.scratch.join("expanded.fir");
-    let command = front_end.job.reading_mlir(file).command_with_mlir_action("-emit-fir", &fir);
+    let command = job.command_with_mlir_action("-emit-fir", &fir);
     Log::of(front_end.job.input()).run(command, front_end.run, front_end.messages)?;
     let source = Source::new(&fir.to_string_lossy(), fs::read(&fir).map_err(Error::io("read", &fir))?);
     let mut module = Module::read(&accolade_dialects::registry(), source).map_err(refuse)?;
     pipelines::repair_shifts().run(&mut module).map_err(refuse)?;
-    write(&module, file).map_err(Error::io("write", file))
+    write(&module, job.input())
 }
 
 fn refuse(diagnostics: Vec<Diagnostic>) -> Error {
@@ -69,8 +75,8 @@ fn refuse(diagnostics: Vec<Diagnostic>) -> Error {
     Error::Reported
 }
 
-fn write(module: &Module, output: &Path) -> io::Result<()> {
+pub(super) fn write(module: &Module, output: &Path) -> Result<()> {
     let mut options = WriteOptions::default();
     (options.generic, options.locations, options.exact_floats) = (true, true, true);
-    module.write(&options, &mut File::create(output)?)
+    File::create(output).and_then(|mut file| module.write(&options, &mut file)).map_err(Error::io("write", output))
 }

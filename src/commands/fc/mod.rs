@@ -1,7 +1,9 @@
 //! `accolade fc` and `accolade run`: flang's driver, with our lowering between its front end and its back end.
 
 mod compile;
+mod contents;
 mod dependencies;
+mod device;
 mod doctor;
 mod foreign;
 mod jobs;
@@ -9,7 +11,6 @@ mod link;
 mod lower;
 mod options;
 mod outputs;
-mod stamps;
 mod triage;
 
 use std::ffi::OsString;
@@ -107,6 +108,14 @@ fn build(options: &Options, toolchain: &Toolchain) -> Result<()> {
         say(format!(
             "accolade: warning: flang has nothing like `{}`; going on without\n",
             options.unchecked.join("`, `")
+        ));
+    }
+    if let Some(option) =
+        options.overruled.as_ref().filter(|_| !is_given("-w") && plan.jobs.iter().any(Job::is_fortran))
+    {
+        say(format!(
+            "accolade: warning: `{option}` asks for a GPU, but the other options need managed memory, so this builds \
+             for the host's cores\n  `--acc=gpu` builds for the GPU with separate memory, and `--acc=multicore` silences this\n"
         ));
     }
     outputs::refuse_overwriting(&plan.jobs, |job| options.dependencies.file(job, toolchain))?;

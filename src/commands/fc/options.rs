@@ -7,11 +7,13 @@ pub(super) use accolade_runtime::abi::Mode;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::dependencies::Dependencies;
+use crate::sys::toolchain::gpu::Capability;
 use crate::sys::toolchain::options::{self, Meaning};
 use crate::sys::toolchain::{path_argument, response};
 
 /// The modes that `--acc=` names, with their help.
-const MODES: [(Mode, &str); 3] = [
+const MODES: [(Mode, &str); 4] = [
+    (Mode::Gpu, "An NVIDIA GPU"),
     (Mode::Discrete, "All cores, with separate copies of the data as on a GPU"),
     (Mode::Multicore, "All cores, sharing the host's memory"),
     (Mode::Serial, "One thread, sharing the host's memory"),
@@ -36,7 +38,7 @@ pub(crate) struct Options {
     /// Report mapping faults while the program runs; implies --acc=discrete
     #[arg(long)]
     sanitize: bool,
-    /// Keep NAME.hlfir.mlir and NAME.lowered.mlir in the current folder
+    /// Keep NAME.hlfir.mlir and NAME.lowered.mlir in the current folder; for a GPU also NAME.device.mlir and OUTPUT.ptx
     #[arg(long = "acc-save-temps")]
     pub(super) save_temps: bool,
     /// Whether to print the notes of `explain` for each source, as `-Minfo` asks.
@@ -48,6 +50,12 @@ pub(crate) struct Options {
     /// The options that ask for checks which flang cannot make.
     #[arg(skip)]
     pub(super) unchecked: Vec<String>,
+    /// The numbers in `-gpu=cc80,cc90`.
+    #[arg(skip)]
+    pub(super) capabilities: Vec<u32>,
+    /// An option of nvfortran's that asks for a GPU in vain.
+    #[arg(skip)]
+    pub(super) overruled: Option<String>,
     #[arg(skip)]
     pub(super) dependencies: Dependencies,
     /// Sources, objects, archives, and the options of flang, gfortran or nvfortran
@@ -59,7 +67,7 @@ impl Options {
     /// The error is a message about wrong usage.
     pub(super) fn parse(arguments: &[OsString]) -> Result<Options, String> {
         let mut options = Options { warn_extensions: true, ..Options::default() };
-        let (arguments, mut implied_mode, mut is_separate) = (response::expand(arguments, Path::new(""))?, None, false);
+        let (arguments, mut targets) = (response::expand(arguments, Path::new(""))?, Targets::default());
         let mut rest = &arguments[..];
         while let Some(item) = options::next_item(&mut rest) {
             let (word, value) = (&item.words[0], item.value.to_str().unwrap_or_default());
@@ -78,10 +86,7 @@ impl Options {
                 _ => options.flang.extend(item.for_flang()?),
             }
             match item.meaning {
-                Some(Meaning::Targets) => {
-                    implied_mode = mode_of_targets(value).or(implied_mode);
-                    is_separate |= value.split([',', ':']).any(|word| ["nomanaged", "separate"].contains(&word));
-                }
+                Some(Meaning::Targets) => targets.add(item.to_string(), value),
                 Some(Meaning::Notes) => options.print_notes = true,
                 Some(Meaning::Quiet(_)) => options.warn_extensions = false,
                 Some(Meaning::Unchecked) => options.unchecked.push(item.to_string()),
@@ -90,36 +95,67 @@ impl Options {
             }
         }
         options.dependencies.adapt(&mut options.flang);
-        // nvfortran gives such a program managed memory.
-        let is_managed = !is_separate && options.flang.iter().any(|option| option == options::STDPAR);
+        let is_stdpar = options.flang.iter().any(|option| option == options::STDPAR);
         options.mode = match options.mode {
             None | Some(Mode::Discrete) if options.sanitize => Some(Mode::Sanitize),
             Some(mode) if options.sanitize => {
-                return Err(format!("`--sanitize` needs separate memory, and cannot be used with `--acc={mode}`"));
+                return Err(format!(
+                    "`--sanitize` needs separate memory on the host, and cannot be used with `--acc={mode}`"
+                ));
             }
-            chosen => chosen.or(implied_mode).or(is_managed.then_some(Mode::Multicore)),
+            Some(chosen) => Some(chosen),
+            None => {
+                let mode = targets.mode(is_stdpar);
+                options.overruled = targets.gpu.filter(|_| targets.host.is_none() && mode != Some(Mode::Gpu));
+                mode
+            }
         };
+        options.capabilities = targets.capabilities;
+        if options.mode == Some(Mode::Gpu) {
+            Capability::for_all(&options.capabilities)?;
+        }
         Ok(options)
     }
 }
 
-/// The mode that a list of nvfortran's implies, as in `-acc=multicore` or `-gpu=cc80,mem:managed`.
-fn mode_of_targets(list: &str) -> Option<Mode> {
-    let has = |words: &[&str]| list.split([',', ':']).any(|word| words.contains(&word));
-    if has(&["managed", "unified", "deepcopy"]) {
-        Some(Mode::Multicore)
-    } else if has(&["gpu", "tesla", "nvidia"]) {
-        None
-    } else if has(&["multicore"]) {
-        Some(Mode::Multicore)
-    } else {
-        has(&["host"]).then_some(Mode::Serial)
+/// What the lists of nvfortran's ask for, as in `-acc=multicore` or `-gpu=cc80,mem:managed`.
+#[derive(Default)]
+struct Targets {
+    /// The last option that names a GPU or a kind of one.
+    gpu: Option<String>,
+    /// The mode for the host's cores, if the last list of targets has those and no GPU.
+    host: Option<Mode>,
+    is_managed: Option<bool>,
+    capabilities: Vec<u32>,
+}
+
+impl Targets {
+    fn add(&mut self, option: String, list: &str) {
+        let has = |words: &[&str]| list.split([',', ':']).any(|word| words.contains(&word));
+        let kinds = || list.split([',', ':']).filter_map(|word| word.strip_prefix("cc"));
+        self.capabilities.extend(kinds().filter_map(|number| number.parse::<u32>().ok()));
+        if has(&["gpu", "tesla", "nvidia"]) {
+            (self.gpu, self.host) = (Some(option), None);
+        } else if has(&["multicore", "host"]) {
+            self.host = Some(if has(&["multicore"]) { Mode::Multicore } else { Mode::Serial });
+        } else if kinds().next().is_some() {
+            self.gpu = Some(option);
+        }
+        if has(&["managed", "unified", "deepcopy", "nomanaged", "separate"]) {
+            self.is_managed = Some(has(&["managed", "unified", "deepcopy"]));
+        }
+    }
+
+    /// nvfortran gives a program of `-stdpar` managed memory, unless it is told not to.
+    fn mode(&self, is_stdpar: bool) -> Option<Mode> {
+        let shared = self.is_managed.unwrap_or(is_stdpar).then_some(Mode::Multicore);
+        self.host.or(shared).or(self.gpu.as_ref().map(|_| Mode::Gpu))
     }
 }
 
 fn parse_mode(name: &str) -> Result<Mode, String> {
     let known = MODES.into_iter().map(|(mode, _)| mode).find(|mode| mode.name() == name);
-    known.ok_or_else(|| format!("`{name}` is not a mode; `--acc=` takes multicore, discrete or serial"))
+    known.ok_or_else(|| format!("`{name}` is not a mode; `--acc=` takes gpu, multicore, discrete or serial"))
 }
 
 fn is_file_like_an_option(path: &Path) -> bool {
@@ -150,11 +186,15 @@ mod tests {
     fn other_compilers_options_imply_a_mode_unless_one_is_chosen() {
         let mode = |line| parse(line).map(|options| options.mode);
         assert_eq!(mode("-acc=multicore -gpu=cc80"), Ok(Some(Mode::Multicore)));
-        assert_eq!(mode("-acc=gpu,multicore -gpu=nomanaged"), Ok(None));
+        assert_eq!(mode("-acc=gpu,multicore -gpu=nomanaged"), Ok(Some(Mode::Gpu)));
+        assert_eq!(mode("-acc -gpu=cc80"), Ok(Some(Mode::Gpu)));
+        assert_eq!(mode("-acc -gpu=lineinfo"), Ok(None));
+        assert!(mode("-acc -gpu=cc60").is_err());
         assert_eq!(mode("-gpu=cc80,mem:managed -acc"), Ok(Some(Mode::Multicore)));
         assert_eq!(mode("--acc=discrete -ta=host"), Ok(Some(Mode::Discrete)));
         assert_eq!(mode("-stdpar=gpu"), Ok(Some(Mode::Multicore)));
         assert_eq!(mode("-stdpar -gpu=nomanaged"), Ok(None));
+        assert_eq!(mode("-stdpar -acc=gpu -gpu=mem:separate"), Ok(Some(Mode::Gpu)));
         assert_eq!(mode("-stdpar --sanitize"), Ok(Some(Mode::Sanitize)));
     }
 
@@ -169,6 +209,6 @@ mod tests {
     fn the_sanitizer_needs_discrete_memory() {
         assert_eq!(parse("--sanitize --acc discrete").unwrap().mode, Some(Mode::Sanitize));
         assert!(parse("--acc=multicore --sanitize").is_err());
-        assert!(parse("--acc=gpu").is_err());
+        assert!(parse("--acc=gpu --sanitize").is_err());
     }
 }

@@ -20,5 +20,5 @@ pub(super) fn needs_lowering(job: &Job, mode: Mode) -> bool {
         || outline.has_concurrent && job.offloads_concurrent()
         || outline.has_shifts && job.optimises()
         // With separate memory the runtime must hear of a declared variable's allocation.
-        || mode == Mode::Discrete && reachable(outline.used, &search_folders(job)).any(|it| declared::is_recorded_in(&it))
+        || !mode.shares_memory() && reachable(outline.used, &search_folders(job)).any(|it| declared::is_recorded_in(&it))
 }

@@ -1,6 +1,7 @@
 //! Finding flang, and using its front end and back end.
 
 mod cache;
+pub(crate) mod gpu;
 mod job;
 mod mpi;
 pub(crate) mod options;
