@@ -7,6 +7,7 @@
 //! 1. [`twins`] makes the twins and the copies of routines, as the [`plan`] says. A kernel is then an `acc.parallel`.
 //! 2. [`kernels`] lowers each of those, and each copy, to a function that any lane can run.
 
+mod derived;
 mod device;
 pub(crate) mod kernels;
 mod lanes;
@@ -22,6 +23,7 @@ pub(crate) mod twins;
 
 use accolade_ir_core::{Attr, Name, Op};
 
+pub use self::derived::{Unsupported, avoid_type_descriptors};
 pub use self::module::split;
 
 /// Marks a twin.

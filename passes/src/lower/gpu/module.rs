@@ -5,7 +5,6 @@ use accolade_dialects::func;
 use accolade_ir_core::{Attr, Builder, Mapping, Module, Name, Op, Point, Unit};
 use foldhash::HashSet;
 
-use super::symbols::needs_host;
 use super::{DEVICE, is_marked};
 use crate::cleanup::symbol_dce::for_each_reference;
 use crate::lower::runtime::LINKAGE;
@@ -21,7 +20,6 @@ pub(super) const PASSTHROUGH: Name<Attr> = Name::new("passthrough");
 pub fn split(host: &mut Module) -> Option<Module> {
     let (cx, is_device) = (host.cx().clone(), |unit: &mut Unit| unit.top_ops().any(|op| is_marked(op, DEVICE)));
     let mut units: Vec<_> = host.units_mut().extract_if(.., is_device).collect();
-    units.retain(|unit| !unit.walk().any(|op| needs_host(op).is_some()));
     units.first()?;
     for unit in &mut units {
         let op = unit.top_ops().next().expect("it is marked").id();

@@ -37,20 +37,10 @@ pub(super) fn bind_calls(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId
     }
 }
 
-/// What `op` does that takes the host's tables of types or procedures.
-pub(super) fn needs_host(op: Op<'_>) -> Option<&'static str> {
-    if op.is::<fir::Dispatch>() {
-        Some("a call that depends on the dynamic type")
-    } else if op.name() == "fir.select_type" {
-        Some("`select type`")
-    } else {
-        op.cast::<fir::Call>().filter(|call| call.callee().is_none()).map(|_| "a call through a procedure pointer or argument")
-    }
-}
-
+/// A procedure pointer or argument that comes from the host holds the host's address.
 pub(super) fn check_kernel(kernel: Op<'_>) -> Result<()> {
-    let Some((op, what)) = kernel.walk().find_map(|op| Some((op, needs_host(op)?))) else { return Ok(()) };
-    let error = Diagnostic::error(op.place(), format_args!("{what} cannot run on a GPU"));
+    let Some(call) = kernel.walk().filter_map(Op::cast::<fir::Call>).find(|call| call.callee().is_none()) else { return Ok(()) };
+    let error = Diagnostic::error(call.place(), "a kernel cannot call through a procedure pointer or argument");
     Err(error.with_help("decide before the construct, and call a `routine` by its name"))
 }
 
