@@ -8,7 +8,7 @@ use accolade_dialects::{arith, func};
 use accolade_ir_core::{Attr, Builder, Context, Name, Op, OpId, OpState, Point, Result, SparseMap, Symbols, Type, Unit, ValueId};
 use accolade_runtime::abi::function;
 
-use super::{DEVICE, LANES, is_marked, number};
+use super::{DEVICE, KERNEL_PREFIX, LANES, is_marked, number};
 use crate::lower::block::{Argument, Layout};
 use crate::lower::data::{Relocated, arguments, callee};
 use crate::lower::outline::Outlined;
@@ -43,7 +43,7 @@ pub(super) fn request(b: &mut Builder<'_>, runtime: &mut Runtime, kernel: &Outli
 }
 
 fn entry_name(function: &str) -> String {
-    format!("accolade_kernel_{}", function.trim_start_matches(&mangle::generated("kernel")))
+    format!("{KERNEL_PREFIX}{}", function.trim_start_matches(&mangle::generated("kernel")))
 }
 
 /// Completes the launches of a twin, whose variables are the device's.

@@ -26,6 +26,11 @@ use accolade_ir_core::{Attr, Name, Op};
 pub use self::derived::{Unsupported, avoid_type_descriptors};
 pub use self::module::split;
 
+/// What the symbol of each kernel starts with.
+pub const KERNEL_PREFIX: &str = "accolade_kernel_";
+/// Before a variable's symbol, this names the global that holds its address on the device.
+pub const ADDRESS_PREFIX: &str = "accolade_address_";
+
 /// Marks a twin.
 pub(super) const TWIN: Name<Attr> = Name::new("accolade.twin");
 /// Marks a top-level op that belongs to the device. On the copy of a routine, it gives the symbol that it is to have.

@@ -9,7 +9,7 @@ use accolade_dialects::{arith, func};
 use accolade_ir_core::{Attr, Builder, Diagnostic, Loc, Module, Op, OpId, OpState, Point, Result, Symbols, Type, Unit};
 use accolade_runtime::abi::{ASYNC_SYNC, Clause, function};
 
-use super::{DEVICE, is_marked};
+use super::{ADDRESS_PREFIX, DEVICE, is_marked};
 use crate::lower::data::describe;
 use crate::lower::declare::CONSTRUCTOR;
 use crate::lower::host::bind::binding;
@@ -56,7 +56,7 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
             continue;
         }
         let name: String = global.sym_name().chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
-        let (slot, b) = (format!("accolade_address_{name}"), &mut Builder::new(task.cx, task.unit, Point::Before(op)));
+        let (slot, b) = (format!("{ADDRESS_PREFIX}{name}"), &mut Builder::new(task.cx, task.unit, Point::Before(op)));
         let ty = b.ty(b.op(op).result());
         let address = build::address_of(b, &slot, Type::I64);
         let address = build::load(b, address);
