@@ -98,15 +98,18 @@ impl Context {
     /// Performs a clause's entry actions, after any transfer of the same data that another thread has begun.
     #[inline]
     pub(crate) fn apply(&self, scope: &mut Scope, clause: Clause, variable: Variable) -> usize {
-        loop {
-            let mut environment = self.lock();
-            let Some(flight) = environment.in_flight(&variable) else {
-                let result = environment.apply(scope, clause, variable);
-                return self.commit(scope.site, environment, result);
-            };
+        let mut environment = self.lock();
+        if let Some(address) = environment.hold_if_plain(scope, clause, &variable) {
+            HOLDS_ENVIRONMENT.set(false);
+            return address;
+        }
+        while let Some(flight) = environment.in_flight(&variable) {
             drop(environment);
             flight.wait();
+            environment = self.lock();
         }
+        let result = environment.apply(scope, clause, variable);
+        self.commit(scope.site, environment, result)
     }
 
     /// Changes the data environment, and then moves the data. A fault ends the program.

@@ -64,7 +64,7 @@ impl Directive {
         context
     }
 
-    #[inline]
+    #[inline(always)]
     fn context(&mut self) -> &'static Context {
         self.context.unwrap_or_else(|| self.aim_at(selection::current()))
     }

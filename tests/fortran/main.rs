@@ -1,5 +1,6 @@
 //! Builds and runs Fortran programs.
 
+mod cuda;
 mod directives;
 mod driver;
 mod drop_in;
@@ -7,6 +8,7 @@ mod programs;
 mod project;
 mod queues;
 mod runtime;
+mod standin;
 
 use std::process::ExitCode;
 
@@ -36,6 +38,8 @@ fn main() -> ExitCode {
             driver::trials(),
             drop_in::trials(),
             queues::trials(),
+            cuda::trials(),
+            standin::trials(),
             runtime::trials(),
         ]
         .into_iter()

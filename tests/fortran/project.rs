@@ -1,9 +1,11 @@
-//! A folder of sources in which shell commands run, with our executables on the `PATH`.
+//! A folder of sources in which shell commands run, with our executables on the `PATH` and the stand-in for
+//! NVIDIA's driver.
 
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use accolade_test_support::standin_folder;
 use tempfile::TempDir;
 
 pub(crate) struct Project(TempDir);
@@ -19,11 +21,14 @@ impl Project {
     #[track_caller]
     pub(crate) fn exits(&self, status: i32, script: &str) -> String {
         let executables = Path::new(env!("CARGO_BIN_EXE_accolade")).parent().unwrap();
+        let inherited = env::var("LD_LIBRARY_PATH").map_or(String::new(), |path| format!(":{path}"));
+        let library_path = format!("{}{inherited}", standin_folder().display());
         let output = Command::new("sh")
             .args(["-ec", &format!("exec 2>&1\n{script}")])
             .current_dir(self.0.path())
             .env("PATH", format!("{}:{}", executables.display(), env::var("PATH").unwrap()))
             .env("ACCOLADE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .env("LD_LIBRARY_PATH", library_path)
             .env("ACC_NUM_CORES", "3")
             .env("OMP_WAIT_POLICY", "passive")
             .output()

@@ -156,6 +156,7 @@ impl Environment {
     }
 
     /// Performs a clause's entry actions. Returns the variable's device address, or its own if it is not present.
+    #[inline(never)]
     pub(crate) fn apply(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<usize, Finding> {
         if scope.start() && self.has_declared_allocations() {
             self.follow_allocations()?;
@@ -173,6 +174,31 @@ impl Environment {
             _ => return Err(Finding::new(Kind::InvalidArgument, scope.site, "this runtime does not know the clause")),
         };
         Ok(key.and_then(|key| self.table.get(key)).map_or(base, |mapping| mapping.translate(base).address()))
+    }
+
+    /// What [`Environment::apply`] does for most clauses of compute constructs, in one search and with no plan: holds
+    /// contiguous data that is present from its start, and whose pointer is not. Anything else is left alone.
+    #[inline]
+    pub(crate) fn hold_if_plain(&mut self, scope: &mut Scope, clause: Clause, variable: &Variable) -> Option<usize> {
+        const SPECIAL: u32 = Clause::DYNAMIC | Clause::PERMANENT | Clause::ALWAYS_TO_DEVICE;
+        let &Variable { name, section: Section { base, first, element_len, ref dimensions, .. }, ref pointer } =
+            variable;
+        let is_plain = matches!(clause.action(), Clause::MAP | Clause::PRESENT)
+            && !clause.has(SPECIAL)
+            && dimensions.is_empty()
+            && element_len != 0
+            && scope.created.is_empty()
+            && self.flights.is_empty()
+            && (scope.started || !self.has_declared_allocations())
+            && pointer.as_ref().is_none_or(|pointer| self.table.find(pointer).is_none());
+        let (key, mapping) = self.table.starting_at(first).filter(|_| is_plain)?;
+        if mapping.sparse.is_some() || element_len > mapping.host.len() {
+            return None;
+        }
+        mapping.structured += 1;
+        let variable = Variable::direct(name, Section { base, ..Section::bytes(first, element_len) });
+        scope.held.push(Hold { key, clause, variable });
+        Some(mapping.translate(base).address())
     }
 
     /// Performs the exit actions of a directive's clauses.

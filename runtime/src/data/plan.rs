@@ -117,17 +117,19 @@ impl Environment {
     }
 
     /// The steps that have been issued, which the caller must perform.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_plan(&mut self) -> Option<Plan> {
-        if self.steps.is_empty() {
-            return None;
-        }
+        (!self.steps.is_empty()).then(|| self.take_off())
+    }
+
+    #[inline(never)]
+    fn take_off(&mut self) -> Plan {
         let steps = std::mem::take(&mut self.steps);
         let spans = steps.iter().map(|(host, ..)| host.clone()).collect();
         let flight = Arc::new(Flight { spans, landed: OnceLock::new() });
         self.flights.retain(|flight| flight.landed.get().is_none());
         self.flights.push(flight.clone());
-        Some(Plan { steps, flight })
+        Plan { steps, flight }
     }
 
     /// Another thread's unfinished plan for a variable or its pointer.

@@ -111,6 +111,11 @@ impl PresentTable {
         Some((*key, mapping))
     }
 
+    #[inline]
+    pub(crate) fn starting_at(&mut self, host: usize) -> Option<(Key, &mut Mapping)> {
+        self.by_host.get_mut(&host).map(|(key, mapping)| (*key, mapping))
+    }
+
     /// The mappings that share a byte with `span`, in address order.
     fn overlapping(&self, span: Span) -> impl Iterator<Item = &Mapping> {
         let start = self.find(&span).map_or(span.end, |(key, _)| key.start);

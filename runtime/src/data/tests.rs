@@ -38,7 +38,8 @@ fn environment() -> Eager {
 
 impl Eager {
     fn apply(&mut self, scope: &mut Scope, clause: Clause, variable: Variable) -> Result<usize, Finding> {
-        self.0.apply(scope, clause, variable).inspect(|_| self.perform())
+        let held = self.0.hold_if_plain(scope, clause, &variable);
+        held.map_or_else(|| self.0.apply(scope, clause, variable).inspect(|_| self.perform()), Ok)
     }
 
     fn close(&mut self, scope: Scope) {
@@ -48,6 +49,7 @@ impl Eager {
 
     fn perform(&mut self) {
         let restarted = self.0.take_plan().map_or_else(Vec::new, |plan| plan.perform(&DISCRETE).unwrap());
+        self.0.flights.clear();
         restarted.into_iter().for_each(|pointer| self.0.restart_attachment(pointer));
     }
 

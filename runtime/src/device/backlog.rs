@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use super::{DevicePtr, host};
 use crate::memory::{self, Span};
 use crate::process::lock;
-use crate::region::{Body, Region};
+use crate::region::{self, Body, Region};
 use crate::section::Brick;
 
 /// With more work than this waiting, or more memory kept for it, all of it is done. A driver's queue is as long.
@@ -125,9 +125,10 @@ impl Backlog {
         Some(state.lines.values().filter_map(Line::oldest).min()?..state.next_ticket)
     }
 
-    /// Does the work that is now on one queue, or on all.
+    /// Does the work that is now on one queue, or on all. A queued region that asks for this would wait for itself.
     pub(super) fn finish(&self, queue: Option<i64>) {
-        let Some(Range { end, .. }) = self.tickets() else { return };
+        let is_queued = || region::current().is_some_and(|region| region.ticket != 0);
+        let Some(Range { end, .. }) = self.tickets().filter(|_| !is_queued()) else { return };
         match queue {
             Some(queue) => self.run(queue, end),
             // In the order in which the program gave it, as a device that keeps up would.

@@ -3,6 +3,7 @@
 //! A suite with such tests sets `harness = false`, builds its list with [`needing`], and hands it to [`run_all`].
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, Output, Stdio};
 
 pub use libtest_mimic::{Failed, Trial};
@@ -21,6 +22,18 @@ pub fn needing(tools: &[&str], name: impl Into<String>, test: impl FnOnce() -> O
     let problem = format!("`{missing}` is not installed");
     let is_required = std::env::var_os("ACCOLADE_REQUIRE_LLVM").is_some_and(|value| value == "1");
     Trial::test(name, move || Err(problem.into())).with_ignored_flag(!is_required)
+}
+
+/// A folder for `LD_LIBRARY_PATH` in which the stand-in is `libcuda.so.1`. The test's package must have
+/// `accolade-standin` among its `dev-dependencies`, so that Cargo has built it beside the test.
+pub fn standin_folder() -> PathBuf {
+    let test = std::env::current_exe().expect("the test has a path");
+    let (library, folder) = (test.with_file_name("libcuda.so"), test.with_file_name("standin"));
+    assert!(library.is_file(), "{} has not been built", library.display());
+    std::fs::create_dir_all(&folder).expect("the target folder can be written");
+    // Another test may have made the link.
+    _ = std::os::unix::fs::symlink("../libcuda.so", folder.join("libcuda.so.1"));
+    folder
 }
 
 /// Runs the tests that the command line selects.
