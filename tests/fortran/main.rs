@@ -4,6 +4,7 @@ mod cuda;
 mod directives;
 mod driver;
 mod drop_in;
+mod generated;
 mod programs;
 mod project;
 mod queues;
@@ -33,6 +34,7 @@ use trials;
 fn main() -> ExitCode {
     run_all(
         [
+            generated::trials(),
             programs::trials(),
             directives::trials(),
             driver::trials(),

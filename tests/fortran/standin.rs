@@ -127,7 +127,7 @@ fn standin_threads_work_together() {
         ld.volatile.b32 %r1, [%out+4]; add.s32 %r1, %r1, 1; st.volatile.b32 [%out+4], %r1; atom.exch.b32 %r0, [%out], 0;";
     let bench = Bench::new(&[]);
     for seed in 0..8 {
-        let launch = format!("STANDIN_RACES=1 STANDIN_SEED={seed} ./launch test.ptx 3 96 3");
+        let launch = format!("STANDIN_RACES=1 STANDIN_SEED={seed} timeout 20 ./launch test.ptx 3 96 3");
         assert_eq!(bench.run(0, ".extern .shared .align 4 .b8 parts[];", sum, &launch), format!("{:x} 3 7", 3 * 4560));
         assert_eq!(bench.run(0, "", lock, &launch), format!("0 {:x} 0", 3 * 96));
     }

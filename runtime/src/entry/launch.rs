@@ -12,11 +12,6 @@ fn block(start: usize, len: i64) -> Span {
 }
 
 #[unsafe(no_mangle)]
-pub(crate) extern "C" fn accolade_num_threads() -> i32 {
-    if process::is_sanitizing() { 1 } else { process::settings().threads }
-}
-
-#[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_launch(directive: Option<&mut Directive>) {
     if let Some(directive) = directive {
         directive.launch();
@@ -86,7 +81,7 @@ pub(crate) extern "C" fn accolade_kernel(
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_gangs(directive: Option<&mut Directive>, lanes: i32) -> i64 {
     let gpu = directive.and_then(Directive::gpu);
-    gpu.map_or_else(|| accolade_num_threads().into(), |gpu| gpu.gangs(lanes.unsigned_abs()).into())
+    gpu.map_or_else(|| process::settings().threads.into(), |gpu| gpu.gangs(lanes.unsigned_abs()).into())
 }
 
 #[unsafe(no_mangle)]

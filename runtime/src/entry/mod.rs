@@ -11,7 +11,9 @@ mod lowered;
 mod queue_routines;
 mod sanitizer;
 pub(crate) mod signature;
+mod team;
 
 pub(crate) use launch::*;
 pub(crate) use lowered::*;
 pub(crate) use sanitizer::*;
+pub(crate) use team::*;

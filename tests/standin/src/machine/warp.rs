@@ -59,7 +59,7 @@ pub(crate) struct Warp {
     pub(super) groups: Vec<Group>,
     /// The lanes that have not ended.
     alive: Mask,
-    /// Set when a turn ends in a loop, which may be waiting for a group that is further on.
+    /// Set when a turn ends in a loop, which may be waiting for another group. Any one then takes a step.
     may_be_spinning: bool,
 }
 
@@ -100,7 +100,7 @@ impl Warp {
     /// Takes one turn. Gives false if every lane has then ended or waits at a barrier.
     pub(super) fn run(&mut self, machine: &mut Machine<'_>) -> Outcome<bool> {
         let mut loops = 64 + machine.random.below(512);
-        while let Some((mut group, meeting)) = self.next_group(machine.module)? {
+        while let Some((mut group, meeting)) = self.next_group(machine)? {
             let stop = self.advance(machine, &mut group, meeting, &mut loops);
             let at = group.frame.at;
             let outcome = stop.and_then(|active| self.branch(machine, group, active, &mut loops));
@@ -119,13 +119,13 @@ impl Warp {
     }
 
     /// Takes out the group that runs next, with the instruction at which it must look for others again.
-    fn next_group(&mut self, module: &Module) -> Outcome<Option<(Group, usize)>> {
+    fn next_group(&mut self, machine: &mut Machine<'_>) -> Outcome<Option<(Group, usize)>> {
         let is_fair = std::mem::take(&mut self.may_be_spinning) && self.groups.len() > 1;
         let ready = self.groups.iter().enumerate().filter(|(_, group)| group.wait == Wait::Nothing);
         let urgency = |(_, group): &(usize, &Group)| (group.team, group.callers.len(), Reverse(group.frame.at));
-        let chosen = if is_fair { ready.min_by_key(urgency) } else { ready.max_by_key(urgency) };
+        let chosen = if is_fair { ready.min_by_key(|_| machine.random.next()) } else { ready.max_by_key(urgency) };
         let Some(mut group) = chosen.map(|(index, _)| index).map(|index| self.groups.swap_remove(index)) else {
-            return Ok(self.gather(module)?.map(|group| (group, usize::MAX)));
+            return Ok(self.gather(machine.module)?.map(|group| (group, usize::MAX)));
         };
         let mut meeting = if is_fair { group.frame.at + 1 } else { usize::MAX };
         self.groups.retain(|other| {
