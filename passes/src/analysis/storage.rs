@@ -40,7 +40,9 @@ impl Storage {
         });
         let is_argument = unit.defining_block(place.root).and_then(|block| unit.block_op(block));
         let is_scratch = |call: fir::Call<'_>| call.callee() == Some(function::SCRATCH.name);
-        let is_own = place.origin().and_then(Op::cast).is_some_and(is_scratch) || place.is_allocated_here() || place.origin().is_some_and(Op::is::<DataEntry>);
+        let is_own = place.origin().and_then(Op::cast).is_some_and(is_scratch)
+            || place.is_allocated_here()
+            || place.origin().is_some_and(Op::is::<DataEntry>);
         let is_dummy = place.origin().is_none() && is_argument.is_some_and(|op| op.has(Traits::FUNCTION));
         let is_known = is_own || first.is_some() && (is_dummy || place.global().is_some());
         Storage {

@@ -49,7 +49,8 @@ impl Invariants {
             };
             let (cx, place) = (unit.cx(), Place::of(unit, load.address()));
             let is_descriptor = fir::is_allocatable(cx, op.ty(load.address())) && place.components().next().is_none();
-            let is_value = place.origin().is_some_and(|it| it.kind() == DataEntry::FIRSTPRIVATE) && value_type(unit, place.root).is_some();
+            let is_value = place.origin().is_some_and(|it| it.kind() == DataEntry::FIRSTPRIVATE)
+                && value_type(unit, place.root).is_some();
             (!self.is_on_host || is_descriptor || is_value)
                 && (self.is_on_host && is_descriptor || !self.written.contains(variable_of(unit, load.address())))
                 && place.steps.iter().all(is_direct)
@@ -117,7 +118,8 @@ fn is_sure_to_exist(unit: &Unit, variable: ValueId, is_on_host: bool) -> bool {
                 && is_sure_to_exist(unit, copy.var(), is_on_host)
         }
         None => {
-            let is_unsure = |it: fir::Declaration<'_>| it.has(VariableFlags::OPTIONAL) || it.has(VariableFlags::VOLATILE);
+            let is_unsure =
+                |it: fir::Declaration<'_>| it.has(VariableFlags::OPTIONAL) || it.has(VariableFlags::VOLATILE);
             // The clause of a component whose parent is missing has no descriptor.
             !(place.declarations().any(|(it, _)| is_unsure(it)) || is_on_host && place.components().next().is_some())
         }

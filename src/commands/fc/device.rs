@@ -1,11 +1,10 @@
 //! Compiling a source's device module, and keeping the result in its object until the link.
 
-use std::fmt::Write as _;
 use std::io::{Read, Write};
 use std::path::Path;
 
 use accolade_ir_core::Module;
-use accolade_passes::gpu::avoid_type_descriptors;
+use accolade_passes::gpu::{avoid_type_descriptors, embed};
 use accolade_passes::pipelines;
 use flate2::Compression;
 use flate2::read::MultiGzDecoder;
@@ -17,9 +16,8 @@ use crate::frontend::messages::Log;
 use crate::sys::toolchain::{Error, Result, gpu};
 
 /// The section with each source's device code, ended by a NUL and compressed. A linker joins the sections of the
-/// objects that it takes, and does not load the result.
+/// objects that it takes.
 pub(super) const SECTION: &str = ".accolade.device";
-const ASSEMBLY: &str = "llvm.module_asm";
 /// The attributes of a module that name the host's processor. Its triple stays, because flang has no way to pass
 /// complex numbers on a GPU.
 const HOST_PROCESSOR: [&str; 3] = ["fir.target_cpu", "fir.tune_cpu", "fir.target_features"];
@@ -46,21 +44,11 @@ pub(super) fn add_device_code(
     let command = job.command_with_action("-emit-llvm", &compiled);
     Log::of(front_end.job.input()).run(command, front_end.run, front_end.messages)?;
 
-    let lines = in_section(&gpu::device_code(front_end.job, &compiled)?);
-    let cx = host.cx().clone();
-    host.set_attr(ASSEMBLY, cx.array_attr(lines.iter().map(|line| cx.string_attr(line))));
-    Ok(())
-}
-
-/// The lines of assembly that put `code` in [`SECTION`].
-fn in_section(code: &str) -> [String; 3] {
+    let code = gpu::device_code(front_end.job, &compiled)?;
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     let written = encoder.write_all(code.as_bytes()).and_then(|()| encoder.write_all(b"\0"));
-    let mut data = ".ascii \"".to_owned();
-    for byte in written.and_then(|()| encoder.finish()).expect("memory can be written") {
-        _ = write!(data, "\\{byte:o}");
-    }
-    [format!(".pushsection {SECTION},\"\",%progbits"), data + "\"", ".popsection".to_owned()]
+    embed(host, SECTION, &written.and_then(|()| encoder.finish()).expect("memory can be written"));
+    Ok(())
 }
 
 /// The device code of each source in the contents of a [`SECTION`].

@@ -109,8 +109,9 @@ impl<'a> Reference<'a> {
             return true;
         }
         if self.root == other.root {
-            let components =
-                |it: &Reference<'_>| it.path.iter().flatten().filter_map(|step| step.component().map(str::to_owned)).collect::<Vec<_>>();
+            let components = |it: &Reference<'_>| {
+                it.path.iter().flatten().filter_map(|step| step.component().map(str::to_owned)).collect::<Vec<_>>()
+            };
             return components(self).into_iter().zip(components(other)).all(|(own, other)| own == other);
         }
         self.is_target && other.is_target && !(self.is_local || other.is_local)

@@ -92,7 +92,8 @@ impl<'a> Planner<'a, '_> {
         }
         let written = Levels::written(acc_loop, self.target) & free;
         let is_in_kernels = construct.is_some_and(|construct| construct.kind() == Compute::KERNELS);
-        let may_imply_gang = free.contains(Levels::GANG) && (is_in_kernels || self.is_marked(acc_loop) || self.is_alike_for_gangs(acc_loop));
+        let may_imply_gang = free.contains(Levels::GANG)
+            && (is_in_kernels || self.is_marked(acc_loop) || self.is_alike_for_gangs(acc_loop));
         let implied = if may_imply_gang { Levels::GANG | Levels::LANES } else { Levels::LANES };
 
         let (mut called, mut inner) = (Levels::empty(), Levels::empty());
@@ -133,7 +134,8 @@ impl<'a> Planner<'a, '_> {
                 || !(changed.contains(variable.root) && variable.is_gang_private(unit, construct))
         };
         let clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| acc::DataEntry::defining(unit, copy));
-        Body::of(acc_loop).uses_only(is_alike) && clauses.map(|it| Reference::of(unit, it.var())).all(|it| is_alike(&it))
+        Body::of(acc_loop).uses_only(is_alike)
+            && clauses.map(|it| Reference::of(unit, it.var())).all(|it| is_alike(&it))
     }
 
     fn choose(&mut self, acc_loop: acc::Loop<'a>, room: Levels) -> Result<Levels, Obstacle> {

@@ -11,14 +11,14 @@ use super::clause::ClauseCall;
 use super::defer;
 use super::guards::guard;
 use super::variable::{self, Relocated, Relocation};
-use crate::lower::gpu::{TWIN, launch};
-use crate::{Mode, Target};
 use crate::analysis::clause;
+use crate::lower::gpu::{TWIN, launch};
 use crate::lower::runtime::Runtime;
 use crate::util::edit::erase_entry;
 use crate::util::is_any;
 use crate::util::private_clauses::is_private_clause;
 use crate::util::regions::unwrap_body;
+use crate::{Mode, Target};
 
 pub(super) fn is_directive(op: Op<'_>) -> bool {
     let is_launched = || op.previous().and_then(super::callee) == Some(function::LAUNCH.name);
@@ -51,8 +51,10 @@ pub(super) fn lower(
     // With shared memory, only a body can need what a clause computes.
     let is_computed = !target.shares_memory() || is_compute || b.op(op).is::<acc::HostData>();
     let guards = if is_computed { guard(b, op, &entries) } else { SparseMap::default() };
-    let before = std::iter::successors(b.op(op).previous(), |other| other.previous()).take_while(|_| is_compute && target.is_gpu());
-    let twin = before.take_while(|&other| Compute::of(other).is_none()).find(|other| other.attr(TWIN).is_some()).map(Op::id);
+    let before = std::iter::successors(b.op(op).previous(), |other| other.previous())
+        .take_while(|_| is_compute && target.is_gpu());
+    let twin =
+        before.take_while(|&other| Compute::of(other).is_none()).find(|other| other.attr(TWIN).is_some()).map(Op::id);
     let mut last = op;
     let handle = needs_calls.then(|| begin(b, runtime, op, target));
     if let Some(handle) = handle {
@@ -116,7 +118,12 @@ fn unwrap_twin(b: &mut Builder<'_>, twin: OpId) {
 }
 
 /// Erases the directives and the data clauses in device code, which has the device's variables already.
-pub(in crate::lower) fn erase_directives(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId, symbols: &Symbols<'_>) -> Result<()> {
+pub(in crate::lower) fn erase_directives(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    scope: OpId,
+    symbols: &Symbols<'_>,
+) -> Result<()> {
     for op in b.op(scope).walk().skip(1).map(Op::id).collect::<Vec<_>>().into_iter().rev() {
         if !b.contains(op) {
             continue;
@@ -239,7 +246,12 @@ fn map(
     let reductions = Compute::of(b.op(op)).map_or(&[][..], Compute::reduction_operands);
     let reductions: Vec<OpId> = reductions.iter().filter_map(|&value| b.defining_op(value)).map(Op::id).collect();
     let scopes: Vec<_> = [op].into_iter().chain(twin).collect();
-    let users: Vec<_> = scopes.iter().flat_map(|&scope| b.walk_region(b.op(scope).body())).map(Op::id).chain(reductions.iter().copied()).collect();
+    let users: Vec<_> = scopes
+        .iter()
+        .flat_map(|&scope| b.walk_region(b.op(scope).body()))
+        .map(Op::id)
+        .chain(reductions.iter().copied())
+        .collect();
     let (mut used, mut seen) = (Vec::new(), IdSet::default());
     for &user in &users {
         for value in b.op(user).operands().to_vec() {
@@ -277,8 +289,11 @@ fn map(
 /// `scopes` are the construct and its twin.
 fn is_unnamed_variable(user: Op<'_>, value: ValueId, scopes: &[OpId]) -> bool {
     let unit = user.unit();
-    let is_own =
-        |op: Op<'_>| op.is::<fir::Alloca>() || is_private_clause(op) || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == scopes[0]);
+    let is_own = |op: Op<'_>| {
+        op.is::<fir::Alloca>()
+            || is_private_clause(op)
+            || op.is::<DataEntry>() && unit.users(value).any(|at| at.id() == scopes[0])
+    };
     fir::is_variable(unit.cx(), unit.ty(value))
         && user.kind() != DataEntry::PRIVATE
         && !scopes.iter().any(|&scope| unit.is_defined_inside(value, scope))

@@ -45,7 +45,7 @@ impl Pass for DataToRuntime {
         let target = &Target::of(context, self.mode);
         let selects = |unit: &Unit| {
             !unit.top_ops().any(|op| op.attr(DEVICE).is_some())
- && (unit.walk().any(|op| is_lowered(op, target)) || constant_arguments(unit, target).next().is_some())
+                && (unit.walk().any(|op| is_lowered(op, target)) || constant_arguments(unit, target).next().is_some())
         };
         let edit = |task: &mut Task<'_>| Runtime::edit(task, |task, runtime| lower_unit(task, runtime, target));
         context.edit_units(module, selects, edit).map(drop)

@@ -122,7 +122,12 @@ impl Relocation {
 }
 
 /// `variable` moved to the `address` that the runtime gave, or as it is if that is null.
-pub(in crate::lower) fn relocate(b: &mut Builder<'_>, runtime: &mut Runtime, variable: ValueId, address: ValueId) -> ValueId {
+pub(in crate::lower) fn relocate(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    variable: ValueId,
+    address: ValueId,
+) -> ValueId {
     let (cx, ty) = (b.cx(), b.ty(variable));
     let is_mapped = build::is_present(b, address);
     if fir::is_boxchar(cx, ty) {

@@ -13,11 +13,21 @@ pub(super) const BARRIER: &str = "accolade_barrier";
 const SHARED_ADDRESS_SPACE: i32 = 3;
 
 /// Calls a function of the library, and has it declared.
-pub(super) fn call(b: &mut Builder<'_>, runtime: &mut Runtime, name: &str, arguments: &[ValueId], result: Option<Type>) -> OpId {
+pub(super) fn call(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    name: &str,
+    arguments: &[ValueId],
+    result: Option<Type>,
+) -> OpId {
     let (cx, types) = (b.cx(), arguments.iter().map(|&argument| b.ty(argument)).collect::<Vec<_>>());
     runtime.define_once(name, || {
         let mut unit = Unit::new(cx);
-        let function = func::declare(&mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN), name, cx.function_type(&types, result.as_slice()));
+        let function = func::declare(
+            &mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN),
+            name,
+            cx.function_type(&types, result.as_slice()),
+        );
         unit.set_attr(function, DEVICE, Attr::UNIT);
         unit
     });
@@ -56,7 +66,11 @@ pub(super) fn barrier(b: &mut Builder<'_>, runtime: &mut Runtime) {
 }
 
 /// Runs what `then` builds on the first lane of the gang.
-pub(super) fn on_first_lane(b: &mut Builder<'_>, runtime: &mut Runtime, then: impl FnOnce(&mut Builder<'_>, &mut Runtime)) -> OpId {
+pub(super) fn on_first_lane(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    then: impl FnOnce(&mut Builder<'_>, &mut Runtime),
+) -> OpId {
     let (lane, zero) = (query(b, runtime, Query::Lane), arith::index(b, 0));
     let is_first = arith::cmpi(b, IntPredicate::Eq, lane, zero);
     build::if_then(b, is_first, |b| then(b, runtime))
@@ -81,9 +95,12 @@ fn shared_global(cx: &Context, name: &str, ty: Type) -> Unit {
         let nothing = b.value(OpState::new(llvm::Blank::UNDEF).result(ty));
         b.insert(OpState::new(llvm::Return::KIND).operands(llvm::Return::FIELDS.value, [nothing]))
     });
-    let state = OpState::new(llvm::Global::KIND).attr(f.sym_name, cx.string_attr(name)).attr(f.global_type, cx.type_attr(ty));
+    let state =
+        OpState::new(llvm::Global::KIND).attr(f.sym_name, cx.string_attr(name)).attr(f.global_type, cx.type_attr(ty));
     let state = state.attr(f.linkage, cx.parse_attr("#llvm.linkage<linkonce_odr>").expect("the text is one of ours"));
-    let state = state.attr(f.addr_space, cx.int_attr(SHARED_ADDRESS_SPACE, Type::I32)).attr(f.alignment, cx.int_attr(16, Type::I64));
+    let state = state
+        .attr(f.addr_space, cx.int_attr(SHARED_ADDRESS_SPACE, Type::I32))
+        .attr(f.alignment, cx.int_attr(16, Type::I64));
     b.insert(state.attr(DEVICE, Attr::UNIT).body(body));
     unit
 }

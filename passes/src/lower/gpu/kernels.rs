@@ -28,7 +28,10 @@ use crate::{PassInfo, Target, Task};
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-lower-kernels", "Lower the planned kernels and the device's routines to functions", |_| {
         let selects = |unit: &Unit| Compute::may_be_in(unit) || unit.top_ops().any(|op| is_marked(op, DEVICE));
-        Ok(Box::new(TargetPass { selects, edit: |task, target| Runtime::edit(task, |task, runtime| edit(task, runtime, target)) }))
+        Ok(Box::new(TargetPass {
+            selects,
+            edit: |task, target| Runtime::edit(task, |task, runtime| edit(task, runtime, target)),
+        }))
     });
 
 /// A kernel has fewer gangs than fill the device rather than more private memory than this.
@@ -67,13 +70,21 @@ fn expose_arguments(b: &mut Builder<'_>, function: OpId) {
     let old = view.attr(func::Func::FIELDS.arg_attrs).and_then(|all| cx.as_array(all)).unwrap_or_default();
     let exposed = (0..b.region_arguments(view.body()).len()).map(|position| {
         let own = old.get(position).and_then(|&it| cx.as_dictionary(it)).into_iter().flatten();
-        cx.dictionary_attr(own.filter(|&(name, _)| name != "fir.asynchronous").chain([("fir.asynchronous", Attr::UNIT)]))
+        cx.dictionary_attr(
+            own.filter(|&(name, _)| name != "fir.asynchronous").chain([("fir.asynchronous", Attr::UNIT)]),
+        )
     });
     let exposed = cx.array_attr(exposed);
     b.set_attr(function, func::Func::FIELDS.arg_attrs, exposed);
 }
 
-fn lower_kernel(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target, kernel: OpId, handle: ValueId) -> Result<()> {
+fn lower_kernel(
+    task: &mut Task<'_>,
+    runtime: &mut Runtime,
+    target: &Target,
+    kernel: OpId,
+    handle: ValueId,
+) -> Result<()> {
     let name = unused_name(task, kernel, "kernel");
     let b = &mut Builder::new(task.cx, task.unit, Point::Before(kernel));
     if is_marked(b.op(kernel), DIMENSION) && !reductions::gather(b, kernel) {
@@ -127,7 +138,8 @@ fn count_gangs(b: &mut Builder<'_>, runtime: &mut Runtime, kernel: OpId, handle:
             match loops[..] {
                 [only] if invariants.has_trips(b.view(only)) => {
                     let each = if is_marked(b.op(only), ON_LANES) { lanes } else { 1 };
-                    let (trips, spare, each) = (invariants.trips(b, only), arith::index(b, each - 1), arith::index(b, each));
+                    let (trips, spare, each) =
+                        (invariants.trips(b, only), arith::index(b, each - 1), arith::index(b, each));
                     let trips = arith::add(b, trips, spare);
                     let needed = arith::div(b, trips, each);
                     arith::min(b, needed, full)
@@ -140,7 +152,12 @@ fn count_gangs(b: &mut Builder<'_>, runtime: &mut Runtime, kernel: OpId, handle:
 }
 
 /// Returns how many of the gangs have room.
-fn give_slices(b: &mut Builder<'_>, runtime: &mut Runtime, slices: Vec<Slice>, (handle, gangs, lanes): (ValueId, ValueId, i64)) -> ValueId {
+fn give_slices(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    slices: Vec<Slice>,
+    (handle, gangs, lanes): (ValueId, ValueId, i64),
+) -> ValueId {
     let sizes: Vec<_> = slices.iter().map(|slice| slice.bytes_for_gang(b, lanes)).collect();
     let Some(total) = sizes.iter().copied().reduce(|total, size| arith::add(b, total, size)) else { return gangs };
     let (one, most) = (arith::index(b, 1), arith::index(b, MOST_PRIVATE_BYTES));
@@ -165,7 +182,8 @@ fn outline_and_launch(
 ) -> Result<()> {
     release_originals(task.unit, kernel);
     symbols::check_kernel(task.unit.op(kernel))?;
-    let outlined = Outline { role: "kernel", mark: Some(DEVICE), synchronises }.run(task, kernel, Point::Before(kernel))?;
+    let outlined =
+        Outline { role: "kernel", mark: Some(DEVICE), synchronises }.run(task, kernel, Point::Before(kernel))?;
     let b = &mut Builder::new(task.cx, task.unit, Point::Before(kernel));
     launch::request(b, runtime, &outlined, handle, gangs, lanes);
     b.erase(kernel);
@@ -179,7 +197,13 @@ struct LastKernel {
     parts: Vec<ValueId>,
 }
 
-fn make_last_kernel(b: &mut Builder<'_>, runtime: &mut Runtime, kernel: OpId, handle: ValueId, gangs: ValueId) -> Option<LastKernel> {
+fn make_last_kernel(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    kernel: OpId,
+    handle: ValueId,
+    gangs: ValueId,
+) -> Option<LastKernel> {
     let clauses = private_clauses(b.op(kernel)).filter(|clause| clause.kind() == DataEntry::REDUCTION);
     let clauses: Vec<_> = clauses.filter_map(|clause| Some((clause.id(), reductions::size_of(clause)?))).collect();
     (is_marked(b.op(kernel), DIMENSION) && !clauses.is_empty()).then_some(())?;
@@ -193,12 +217,22 @@ fn make_last_kernel(b: &mut Builder<'_>, runtime: &mut Runtime, kernel: OpId, ha
     let copies: Vec<_> = clauses.iter().map(|&(clause, _)| b.copy(clause, &mut Mapping::default())).collect();
     let copies: Vec<_> = copies.into_iter().map(|copy| b.op(copy).result()).collect();
     let (body, _) = b.region(&[], |b, _| b.insert(OpState::new(acc::Yield::KIND)));
-    Some(LastKernel { op: b.insert(OpState::new(Compute::PARALLEL).operands(Compute::FIELDS.reduction_operands, copies).body(body)), parts })
+    Some(LastKernel {
+        op: b.insert(OpState::new(Compute::PARALLEL).operands(Compute::FIELDS.reduction_operands, copies).body(body)),
+        parts,
+    })
 }
 
-fn lower_last_kernel(task: &mut Task<'_>, runtime: &mut Runtime, last: LastKernel, handle: ValueId, gangs: ValueId) -> Result<()> {
+fn lower_last_kernel(
+    task: &mut Task<'_>,
+    runtime: &mut Runtime,
+    last: LastKernel,
+    handle: ValueId,
+    gangs: ValueId,
+) -> Result<()> {
     let b = &mut Builder::new(task.cx, task.unit, Point::Before(last.op));
-    let (clauses, one) = (private_clauses(b.op(last.op)).map(|clause| (clause.id(), false)).collect::<Vec<_>>(), arith::index(b, 1));
+    let (clauses, one) =
+        (private_clauses(b.op(last.op)).map(|clause| (clause.id(), false)).collect::<Vec<_>>(), arith::index(b, 1));
     inline(b, task.symbols, last.op, &clauses, |b, copies| {
         for (total, &parts) in Total::all(b, copies).into_iter().zip(&last.parts) {
             let [lane, lanes] = [Query::Lane, Query::Lanes].map(|query| device::query(b, runtime, query));
@@ -264,14 +298,16 @@ impl Code<'_> {
         for holder in self.inside(b, is_holder) {
             let (loc, b) = (b.op(holder).loc(), &mut b.at(Point::Before(holder)));
             b.use_loc(loc);
-            let (on_lanes, is_orphan) = (self.has_lanes && is_marked(b.op(holder), ON_LANES), is_marked(b.op(holder), DIMENSION));
+            let (on_lanes, is_orphan) =
+                (self.has_lanes && is_marked(b.op(holder), ON_LANES), is_marked(b.op(holder), DIMENSION));
             if on_lanes {
                 let (body, end) = b.region(&[], |b, _| b.insert(OpState::new(scf::Yield::KIND)));
                 b.insert(OpState::new(scf::ExecuteRegion::KIND).attr(ON_LANES, Attr::UNIT).body(body));
                 b.move_op(holder, Point::Before(end));
             }
             let is_in_place = |clause: DataEntry<'_>| clause.kind() == DataEntry::REDUCTION && !on_lanes && !is_orphan;
-            let clauses: Vec<_> = private_clauses(b.op(holder)).map(|clause| (clause.id(), is_in_place(clause))).collect();
+            let clauses: Vec<_> =
+                private_clauses(b.op(holder)).map(|clause| (clause.id(), is_in_place(clause))).collect();
             let runtime = &mut *self.runtime;
             inline(b, self.symbols, holder, &clauses, |b, copies| {
                 let totals = copies.iter().filter(|copy| b.op(copy.clause).kind() == DataEntry::REDUCTION);
@@ -293,7 +329,8 @@ impl Code<'_> {
 
     fn share_among_lanes(&mut self, b: &mut Builder<'_>, name: String) -> Result<()> {
         let Self { scope, symbols, target, .. } = *self;
-        let gang = Gang { scope, symbols, target, runtime: self.runtime, memory: SharedMemory { name, count: 0, bytes: 0 } };
+        let gang =
+            Gang { scope, symbols, target, runtime: self.runtime, memory: SharedMemory { name, count: 0, bytes: 0 } };
         if self.has_lanes { gang.guard(b) } else { Ok(()) }
     }
 
@@ -315,7 +352,10 @@ fn lower_atomic(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> Result<
     let is_own = location.is_some_and(|x| super::lanes::stack_root(b, x).is_some());
     if let Some((x, term)) = atomics::real_sum(b.op(op)).filter(|_| !is_own) {
         let ty = b.ty(term);
-        let (name, x) = (if ty == Type::F32 { "accolade_atomic_add_f32" } else { "accolade_atomic_add_f64" }, build::convert(b, x, fir::ref_type(b.cx(), ty)));
+        let (name, x) = (
+            if ty == Type::F32 { "accolade_atomic_add_f32" } else { "accolade_atomic_add_f64" },
+            build::convert(b, x, fir::ref_type(b.cx(), ty)),
+        );
         device::call(b, runtime, name, &[x, term], Some(ty));
         b.erase(op);
         return Ok(());

@@ -81,7 +81,14 @@ impl Gang<'_> {
     }
 
     fn stack_variables(&self, unit: &Unit, layout: &Layout) -> IdSet<ValueId> {
-        layout.runs.iter().flatten().map(|&op| unit.op(op)).filter(|op| op.is::<fir::Alloca>()).map(Op::result).collect()
+        layout
+            .runs
+            .iter()
+            .flatten()
+            .map(|&op| unit.op(op))
+            .filter(|op| op.is::<fir::Alloca>())
+            .map(Op::result)
+            .collect()
     }
 
     /// The variables on the stack that the lanes must have in common: those that a loop of theirs, a routine or guarded
@@ -103,7 +110,11 @@ impl Gang<'_> {
                 break;
             }
         }
-        let shared = layout.runs.iter().flatten().filter(|&&op| unit.op(op).results().iter().any(|&it| all.contains(it) && !own.contains(it)));
+        let shared = layout
+            .runs
+            .iter()
+            .flatten()
+            .filter(|&&op| unit.op(op).results().iter().any(|&it| all.contains(it) && !own.contains(it)));
         shared.copied().collect()
     }
 
@@ -111,7 +122,13 @@ impl Gang<'_> {
     fn has_effect(&self, op: Op<'_>, own: &IdSet<ValueId>) -> bool {
         let unit = op.unit();
         op.walk().any(|inner| {
-            let is_own = |address| stack_root(unit, address).is_some_and(|root| own.contains(root) || unit.is_defined_inside(root, op.id()) || unit.defining::<hlfir::Associate>(root).is_some());
+            let is_own = |address| {
+                stack_root(unit, address).is_some_and(|root| {
+                    own.contains(root)
+                        || unit.is_defined_inside(root, op.id())
+                        || unit.defining::<hlfir::Associate>(root).is_some()
+                })
+            };
             let is_query = inner.cast().and_then(fir::Call::callee).is_some_and(|name| name.starts_with("accolade_"));
             is_any!(inner, fir::AllocMem | fir::FreeMem | hlfir::CopyIn | hlfir::CopyOut)
                 || acc::atomic_location(inner).is_some()
@@ -124,17 +141,22 @@ impl Gang<'_> {
     fn span<'r>(&self, unit: &Unit, run: &'r [OpId], own: &IdSet<ValueId>) -> Option<&'r [OpId]> {
         let has_effect = |&op: &OpId| self.has_effect(unit.op(op), own);
         let (mut start, mut end) = (run.iter().position(has_effect)?, run.iter().rposition(has_effect)?);
-        let position = |op: Op<'_>| [op].into_iter().chain(op.ancestors()).find_map(|op| run.iter().position(|&it| it == op.id()));
+        let position =
+            |op: Op<'_>| [op].into_iter().chain(op.ancestors()).find_map(|op| run.iter().position(|&it| it == op.id()));
         let is_tied = |op: Op<'_>| {
             op.is::<hlfir::Associate>()
-                || op.results().iter().any(|&it| op.cx().type_as::<hlfir::ExprType>(op.ty(it)).is_some() || fir::is_array(op.cx(), op.ty(it)))
+                || op.results().iter().any(|&it| {
+                    op.cx().type_as::<hlfir::ExprType>(op.ty(it)).is_some() || fir::is_array(op.cx(), op.ty(it))
+                })
         };
         let ties = run.iter().enumerate().filter(|&(_, &op)| is_tied(unit.op(op))).map(|(own, &op)| {
             let users = unit.op(op).results().iter().flat_map(|&result| unit.users(result));
             (own, users.filter_map(position).max().unwrap_or(own))
         });
         let ties: Vec<_> = ties.collect();
-        while let Some(&(first, last)) = ties.iter().find(|&&(first, last)| first <= end && start <= last && (first < start || end < last)) {
+        while let Some(&(first, last)) =
+            ties.iter().find(|&&(first, last)| first <= end && start <= last && (first < start || end < last))
+        {
             (start, end) = (start.min(first), end.max(last));
         }
         Some(&run[start..=end])
@@ -165,7 +187,13 @@ impl Gang<'_> {
     }
 
     /// What stands for a value of guarded code after it.
-    fn hand_over(&mut self, b: &mut Builder<'_>, value: ValueId, (guard, end): (OpId, OpId), known: &mut Mapping) -> Result<ValueId> {
+    fn hand_over(
+        &mut self,
+        b: &mut Builder<'_>,
+        value: ValueId,
+        (guard, end): (OpId, OpId),
+        known: &mut Mapping,
+    ) -> Result<ValueId> {
         let Some(op) = b.defining_op(value).filter(|op| op.is_inside(guard)).map(Op::id) else { return Ok(value) };
         if let Some(known) = known.get(value) {
             return Ok(known);
@@ -178,8 +206,11 @@ impl Gang<'_> {
             b.copy(op, known);
             return Ok(known.value(value));
         }
-        let size = fir::size_of(b.cx(), &DataLayout::default(), b.ty(value)).filter(|_| !is_any!(b.op(op), fir::Alloca | hlfir::Associate));
-        let size = size.ok_or_else(|| b.op(op).error("makes a temporary that the lanes of a gang cannot share; assign it to a variable first"))?;
+        let size = fir::size_of(b.cx(), &DataLayout::default(), b.ty(value))
+            .filter(|_| !is_any!(b.op(op), fir::Alloca | hlfir::Associate));
+        let size = size.ok_or_else(|| {
+            b.op(op).error("makes a temporary that the lanes of a gang cannot share; assign it to a variable first")
+        })?;
         let (ty, before) = (b.ty(value), &mut b.at(Point::Before(guard)));
         let slot = self.memory.slot(before, self.runtime, size, ty);
         build::store(&mut b.at(Point::Before(end)), value, slot);
@@ -194,7 +225,8 @@ impl Gang<'_> {
             Point::Before(op) => b.op(op).previous(),
             _ => None,
         };
-        if !std::iter::successors(previous, |op| op.previous()).find(|&op| !is_free(op)).is_some_and(device::is_barrier) {
+        if !std::iter::successors(previous, |op| op.previous()).find(|&op| !is_free(op)).is_some_and(device::is_barrier)
+        {
             device::barrier(&mut b.at(point), self.runtime);
         }
     }
@@ -202,7 +234,8 @@ impl Gang<'_> {
 
 fn written(op: Op<'_>) -> impl Iterator<Item = ValueId> {
     // What a masked assignment yields may be its left side.
-    let yielded = op.cast::<hlfir::Yield>().map(hlfir::Yield::entity).filter(|&it| fir::is_variable(op.cx(), op.ty(it)));
+    let yielded =
+        op.cast::<hlfir::Yield>().map(hlfir::Yield::entity).filter(|&it| fir::is_variable(op.cx(), op.ty(it)));
     accesses(op).into_iter().filter(|(access, _)| access.may_write()).map(|(_, address)| address).chain(yielded)
 }
 

@@ -5,7 +5,9 @@ use accolade_dialects::acc::DataEntry;
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, build, mangle};
 use accolade_dialects::{arith, func};
-use accolade_ir_core::{Attr, Builder, Context, Name, Op, OpId, OpState, Point, Result, SparseMap, Symbols, Type, Unit, ValueId};
+use accolade_ir_core::{
+    Attr, Builder, Context, Name, Op, OpId, OpState, Point, Result, SparseMap, Symbols, Type, Unit, ValueId,
+};
 use accolade_runtime::abi::function;
 
 use super::{DEVICE, KERNEL_PREFIX, LANES, is_marked, number};
@@ -33,12 +35,24 @@ pub(super) fn directive_of(twin: Op<'_>) -> ValueId {
     twin.walk().find(|&op| is_marked(op, DIRECTIVE)).expect("a twin starts with it").result()
 }
 
-pub(super) fn request(b: &mut Builder<'_>, runtime: &mut Runtime, kernel: &Outlined, handle: ValueId, gangs: ValueId, lanes: i64) {
+pub(super) fn request(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    kernel: &Outlined,
+    handle: ValueId,
+    gangs: ValueId,
+    lanes: i64,
+) {
     let (cx, site, name) = (b.cx(), runtime.site(b), runtime.text(b, &entry_name(&kernel.name)));
-    let ([size, zero], nothing) = ([lanes, 0].map(|it| arith::int(b, it, Type::I32)), build::zero_bits(b, address_type(cx)));
+    let ([size, zero], nothing) =
+        ([lanes, 0].map(|it| arith::int(b, it, Type::I32)), build::zero_bits(b, address_type(cx)));
     let call = kernel.call(b);
     b.set_attr(call, LANES, cx.int_attr(lanes, Type::I32));
-    b.set_attr(call, CHANGES, cx.array_attr(kernel.changed.iter().map(|&position| cx.int_attr(position as i64, Type::I32))));
+    b.set_attr(
+        call,
+        CHANGES,
+        cx.array_attr(kernel.changed.iter().map(|&position| cx.int_attr(position as i64, Type::I32))),
+    );
     runtime.call(b, function::KERNEL, &[handle, site, name, gangs, size, zero, nothing, zero]);
 }
 
@@ -71,8 +85,10 @@ pub(in crate::lower) fn complete(
             let known = staged.entry(argument.value).expect("it is live");
             *argument = *known.or_insert_with(|| stage_descriptor(b, runtime, handle, *argument));
         }
-        let layout = Layout::of(b, &arguments).ok_or_else(|| b.op(call).error("uses a value that cannot be passed to a GPU"))?;
-        let (function, lanes) = (callee(b.op(call)).expect("it is a call").to_owned(), number(b.op(call), LANES).unwrap_or(1));
+        let layout =
+            Layout::of(b, &arguments).ok_or_else(|| b.op(call).error("uses a value that cannot be passed to a GPU"))?;
+        let (function, lanes) =
+            (callee(b.op(call)).expect("it is a call").to_owned(), number(b.op(call), LANES).unwrap_or(1));
         runtime.define(entry_name(&function), entry(b, &function, &layout, lanes));
 
         let (mut block, mut size) = (layout.pack(b, &arguments), layout.bytes());
@@ -110,7 +126,11 @@ fn stage_descriptor(b: &mut Builder<'_>, runtime: &mut Runtime, handle: ValueId,
         let address = runtime.value(b, function::STAGE, &[handle, argument.value, size]);
         vec![build::convert(b, address, ty)]
     };
-    Argument { value: build::if_else(b, is_needed, &[ty], stage, |_| vec![argument.value])[0], is_resident: Some(yes), ..argument }
+    Argument {
+        value: build::if_else(b, is_needed, &[ty], stage, |_| vec![argument.value])[0],
+        is_resident: Some(yes),
+        ..argument
+    }
 }
 
 /// The function that the driver starts. It takes the block by value, or else the address of a large one.
@@ -128,7 +148,8 @@ fn entry(b: &Builder<'_>, function: &str, layout: &Layout, lanes: i64) -> Unit {
         build::call(b, function, &arguments, &[]);
         b.insert(OpState::new(func::Return::KIND))
     });
-    let state = OpState::new(func::Func::KIND).attr(f.sym_name, cx.string_attr(&entry_name(function))).attr(DEVICE, Attr::UNIT);
+    let state =
+        OpState::new(func::Func::KIND).attr(f.sym_name, cx.string_attr(&entry_name(function))).attr(DEVICE, Attr::UNIT);
     let state = state.attr(f.function_type, cx.type_attr(cx.function_type(&[address_type(cx)], &[])));
     let op = top.insert(state.body(body));
     for (name, text) in nvidia_attributes(if is_large { 16 } else { layout.bytes() }, lanes) {
@@ -142,7 +163,10 @@ fn nvidia_attributes(bytes: u64, lanes: i64) -> [(Name<Attr>, String); 3] {
     [
         (Name::new("CConv"), "#llvm.cconv<ptx_kernelcc>".to_owned()),
         (super::module::PASSTHROUGH, format!(r#"["convergent", ["nvvm.maxntid", "{lanes}"]]"#)),
-        (func::Func::FIELDS.arg_attrs, format!("[{{llvm.byval = !llvm.array<{} x i64>, llvm.align = 16 : i64}}]", bytes / 8)),
+        (
+            func::Func::FIELDS.arg_attrs,
+            format!("[{{llvm.byval = !llvm.array<{} x i64>, llvm.align = 16 : i64}}]", bytes / 8),
+        ),
     ]
 }
 

@@ -3,7 +3,7 @@
 
 use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::fir::build;
-use accolade_dialects::{acc, scf};
+use accolade_dialects::{acc, cf, scf};
 use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Type, ValueId};
 
 use super::device::{self, Query};
@@ -31,7 +31,8 @@ pub(super) fn lower(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId) -> 
 
 /// The thread's first iteration and its stride, unless it takes all.
 fn share_of(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> Option<[ValueId; 2]> {
-    let (on_lanes, on_gangs, dimension) = (is_marked(b.op(op), ON_LANES), is_marked(b.op(op), ON_GANGS), number(b.op(op), DIMENSION));
+    let (on_lanes, on_gangs, dimension) =
+        (is_marked(b.op(op), ON_LANES), is_marked(b.op(op), ON_GANGS), number(b.op(op), DIMENSION));
     let mut ask = |b: &mut Builder<'_>, queries: [Query; 2]| queries.map(|query| device::query(b, runtime, query));
     let lanes = on_lanes.then(|| ask(b, [Query::Lane, Query::Lanes]));
     let Some([mut gang, mut gangs]) = on_gangs.then(|| ask(b, [Query::Gang, Query::Gangs])) else { return lanes };
@@ -63,18 +64,18 @@ fn strided_nest(b: &mut Builder<'_>, ranges: &[Range], [first, stride]: [ValueId
 }
 
 /// Inserts a loop from `first` up to `end`, and returns its index and the place for its body. A `fir.do_loop` would
-/// cost each thread a division.
+/// cost each thread a division, and flang cannot lower its own control flow inside an `scf.while`.
 pub(super) fn strided(b: &mut Builder<'_>, [first, end, stride]: [ValueId; 3]) -> (ValueId, Point) {
-    let (f, test) = (scf::While::FIELDS, scf::Condition::FIELDS);
-    let (before, _) = b.region(&[Type::INDEX], |b, index| {
-        let goes_on = arith::cmpi(b, IntPredicate::Slt, index[0], end);
-        b.insert(OpState::new(scf::Condition::KIND).operand(test.condition, goes_on).operand(test.values, index[0]))
-    });
-    let (after, inside) = b.region(&[Type::INDEX], |b, index| {
-        let next = arith::add_nsw(b, index[0], stride);
-        b.insert(OpState::new(scf::Yield::KIND).operand(scf::Yield::FIELDS.values, next));
-        (index[0], Point::Before(b.defining_op(next).expect("it is a result").id()))
-    });
-    b.insert(OpState::new(scf::While::KIND).operand(f.inits, first).result(Type::INDEX).region(f.before, before).region(f.after, after));
-    inside
+    let (region, loc) = (b.new_region(), b.loc());
+    let [entry, header, body, exit] =
+        [&[][..], &[Type::INDEX], &[], &[]].map(|types| b.append_block(region, types, loc));
+    let index = b.arguments(header)[0];
+    cf::br(&mut b.at(Point::End(entry)), header, &[first]);
+    let goes_on = arith::cmpi(&mut b.at(Point::End(header)), IntPredicate::Slt, index, end);
+    cf::cond_br(&mut b.at(Point::End(header)), goes_on, (body, &[]), (exit, &[]));
+    let next = arith::add_nsw(&mut b.at(Point::End(body)), index, stride);
+    cf::br(&mut b.at(Point::End(body)), header, &[next]);
+    b.at(Point::End(exit)).insert(OpState::new(scf::Yield::KIND));
+    b.insert(OpState::new(scf::ExecuteRegion::KIND).body(region));
+    (index, Point::Before(b.defining_op(next).expect("it is a result").id()))
 }

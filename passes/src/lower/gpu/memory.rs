@@ -40,7 +40,8 @@ impl SharedMemory {
             Some(bytes) => self.slot(b, runtime, bytes, stored),
             None => {
                 let view = b.view::<fir::Alloca>(alloca);
-                let (extents, lengths, ends) = (view.extents().to_vec(), view.type_params().to_vec(), ends_of_life(*view));
+                let (extents, lengths, ends) =
+                    (view.extents().to_vec(), view.type_params().to_vec(), ends_of_life(*view));
                 let memory = build::allocmem(b, stored, &extents, &lengths);
                 ends.into_iter().for_each(|end| _ = build::freemem(&mut b.at(Point::Before(end)), memory));
                 memory
@@ -57,8 +58,11 @@ fn ends_of_life(op: Op<'_>) -> Vec<OpId> {
     let (unit, home) = (op.unit(), op.block().expect("it is in a block"));
     let dominance = unit.analysis::<accolade_ir_core::Dominance>();
     let blocks = unit.block_region(home).into_iter().flat_map(|region| unit.blocks(region));
-    let ends = blocks.filter(|&block| dominance.block_dominates(home, block)).filter_map(|block| unit.terminator(block));
-    ends.filter(|end| end.successors().is_empty() && end.has(Traits::TERMINATOR) && !end.is::<fir::Unreachable>()).map(Op::id).collect()
+    let ends =
+        blocks.filter(|&block| dominance.block_dominates(home, block)).filter_map(|block| unit.terminator(block));
+    ends.filter(|end| end.successors().is_empty() && end.has(Traits::TERMINATOR) && !end.is::<fir::Unreachable>())
+        .map(Op::id)
+        .collect()
 }
 
 /// Memory that a kernel would allocate and free itself, and whose size the host can tell. Each gang or lane gets a
@@ -75,8 +79,10 @@ impl Slice {
     pub(super) fn all(b: &mut Builder<'_>, kernel: OpId) -> Vec<Self> {
         let (cx, invariants) = (b.cx(), &mut Invariants::on_host(b.op(kernel)));
         let frees = b.op(kernel).walk().filter_map(Op::cast::<fir::FreeMem>).map(|free| Place::of(b, free.address()));
-        let direct = frees.filter(|place| !place.steps.iter().any(|step| matches!(step.kind, fir::StepKind::Follow(_))));
-        let mut found: Vec<_> = direct.filter_map(|place| place.origin()?.cast::<fir::AllocMem>()).map(|it| it.id()).collect();
+        let direct =
+            frees.filter(|place| !place.steps.iter().any(|step| matches!(step.kind, fir::StepKind::Follow(_))));
+        let mut found: Vec<_> =
+            direct.filter_map(|place| place.origin()?.cast::<fir::AllocMem>()).map(|it| it.id()).collect();
         found.dedup();
         let slice = |allocation: OpId| {
             let view = b.view::<fir::AllocMem>(allocation);
@@ -85,7 +91,8 @@ impl Slice {
             let element = fir::size_of(cx, &DataLayout::default(), fir::unwrap_array(cx, data))?;
             extents.iter().all(|&extent| invariants.has(b, extent)).then_some(())?;
             let is_for_lane = is_marked(b.op(kernel), FLAT) || view.ancestors().any(|outer| is_marked(outer, ON_LANES));
-            let [fixed, zero, spare, mask] = [fixed * element as i64, 0, ALIGNMENT - 1, -ALIGNMENT].map(|it| arith::index(b, it));
+            let [fixed, zero, spare, mask] =
+                [fixed * element as i64, 0, ALIGNMENT - 1, -ALIGNMENT].map(|it| arith::index(b, it));
             let bytes = extents.into_iter().fold(fixed, |bytes, extent| {
                 let extent = invariants.hoist(b, extent);
                 let extent = build::convert(b, extent, Type::INDEX);
@@ -109,7 +116,9 @@ impl Slice {
         let (memory, b) = (b.op(self.allocation).result(), &mut b.at(Point::Before(self.allocation)));
         let scope = b.op(self.allocation).ancestors().find(|&op| accolade_dialects::acc::Compute::of(op).is_some());
         let frees = scope.into_iter().flat_map(Op::walk).filter_map(Op::cast::<fir::FreeMem>);
-        for free in frees.filter(|free| Place::of(b, free.address()).root == memory).map(|it| it.id()).collect::<Vec<_>>() {
+        for free in
+            frees.filter(|free| Place::of(b, free.address()).root == memory).map(|it| it.id()).collect::<Vec<_>>()
+        {
             b.erase(free);
         }
         let number = if self.is_for_lane { device::thread(b, runtime) } else { device::query(b, runtime, Query::Gang) };

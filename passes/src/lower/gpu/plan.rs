@@ -51,7 +51,9 @@ impl Planner<'_> {
         let unit = construct.unit();
         let all: Vec<_> = unit.blocks(construct.body()).flat_map(|block| unit.ops(block)).collect();
         let level = match self.schedule.gangs(construct) {
-            Gangs::Serial => return vec![Kernel { ops: None, dimension: None, lanes: 1, is_flat: false, shares: Vec::new() }],
+            Gangs::Serial => {
+                return vec![Kernel { ops: None, dimension: None, lanes: 1, is_flat: false, shares: Vec::new() }];
+            }
             Gangs::Many(level) => level,
             Gangs::One => return self.in_turn(construct, &all),
         };
@@ -72,7 +74,13 @@ impl Planner<'_> {
         runs.into_iter().map(kernel).collect()
     }
 
-    fn kernel(&self, construct: Compute<'_>, ops: &[Op<'_>], dimension: Option<u8>, is_gang_loop: &dyn Fn(Op<'_>) -> bool) -> Kernel {
+    fn kernel(
+        &self,
+        construct: Compute<'_>,
+        ops: &[Op<'_>],
+        dimension: Option<u8>,
+        is_gang_loop: &dyn Fn(Op<'_>) -> bool,
+    ) -> Kernel {
         let (unit, device_type) = (construct.unit(), self.target.device_type);
         let is_in_turn = self.schedule.gangs(construct) == Gangs::One;
         let inside = || ops.iter().flat_map(|op| op.walk());
@@ -84,11 +92,14 @@ impl Planner<'_> {
         }
 
         let is_outside = |op: &Op<'_>| !is_gang_loop(*op) && !op.ancestors().any(is_gang_loop);
-        let has_lane_work = shares.iter().any(|share| share.gangs.is_none()) || inside().any(|op| self.calls_parallel(op));
+        let has_lane_work =
+            shares.iter().any(|share| share.gangs.is_none()) || inside().any(|op| self.calls_parallel(op));
         // Programs ask for few gangs to have the iterations of a gang loop run in turn.
         let is_narrowed = !construct.num_gangs(device_type).is_empty() && shares.iter().any(|share| !share.on_lanes);
         let is_flat = !(has_lane_work || is_narrowed || shares.is_empty())
-            && !inside().filter(is_outside).any(|op| !is_private_clause(op) && writes_shared(construct, op, self.symbols));
+            && !inside()
+                .filter(is_outside)
+                .any(|op| !is_private_clause(op) && writes_shared(construct, op, self.symbols));
         for share in &mut shares {
             let (acc_loop, plan) = (unit.view(share.op), self.schedule.plan(share.op).expect("it is a loop"));
             if !is_in_turn && share.gangs.is_some() && (is_flat || !share.on_lanes) {
@@ -110,7 +121,8 @@ impl Planner<'_> {
         let mut shares = self.shares(&[function], &|op| self.schedule.levels(op.id()).dimension(), false);
         shares.retain(|share| is_orphan(function.unit().op(share.op)));
         for share in shares.iter_mut().filter(|share| !share.on_lanes) {
-            share.privacy = needs_of_gangs(function.unit().view(share.op), self.schedule.plan(share.op).expect("it is a loop"));
+            share.privacy =
+                needs_of_gangs(function.unit().view(share.op), self.schedule.plan(share.op).expect("it is a loop"));
         }
         shares
     }
@@ -127,14 +139,16 @@ impl Planner<'_> {
                 true => check_for_one_gang(acc_loop, self.schedule).is_ok(),
                 false => plan.levels.intersects(Levels::LANES) && plan.sharing.is_ok(),
             };
-            let mut clauses = acc_loop.reduction_operands().iter().filter_map(|&copy| DataEntry::defining(op.unit(), copy));
+            let mut clauses =
+                acc_loop.reduction_operands().iter().filter_map(|&copy| DataEntry::defining(op.unit(), copy));
             is_allowed && clauses.all(|clause| reductions::size_of(clause).is_some())
         };
         let mut shares = Vec::new();
         for mut walk in ops.iter().map(|op| op.walk()) {
             while let Some(op) = walk.next() {
                 let Some(plan) = self.schedule.plan(op.id()) else { continue };
-                let on_lanes = can_take_lanes(op) && !op.walk().skip(1).any(|it| can_take_lanes(it) || self.calls_parallel(it));
+                let on_lanes =
+                    can_take_lanes(op) && !op.walk().skip(1).any(|it| can_take_lanes(it) || self.calls_parallel(it));
                 if on_lanes {
                     walk.skip_regions();
                 }
@@ -164,17 +178,22 @@ impl Planner<'_> {
     fn only_loop_in<'a>(&self, outer: acc::Loop<'a>) -> Option<acc::Loop<'a>> {
         let unit = outer.unit();
         let last = unit.terminator(unit.only_block(outer.body())?)?.previous()?;
-        let inner = last.cast::<acc::Loop>().filter(|_| reserves_of(outer, self.schedule, self.symbols) == Some(vec![last.id()]))?;
+        let inner = last
+            .cast::<acc::Loop>()
+            .filter(|_| reserves_of(outer, self.schedule, self.symbols) == Some(vec![last.id()]))?;
         let before = std::iter::successors(last.previous(), |op| op.previous()).filter(|&op| !is_private_clause(op));
         let (mut read, body) = (Vec::new(), Body::of(inner));
         for op in before {
             // Anything more would be dear to repeat.
             (op.regions().is_empty() && op.effects().is_some()).then_some(())?;
             let is_descriptor = op.is::<fir::Load>() && fir::is_box(op.cx(), op.ty(op.result()));
-            read.extend(accesses(op).into_iter().filter(|&(access, _)| access == Access::Read && !is_descriptor).map(|it| it.1));
+            read.extend(
+                accesses(op).into_iter().filter(|&(access, _)| access == Access::Read && !is_descriptor).map(|it| it.1),
+            );
         }
         let is_unread = |written: &Reference<'_>| {
-            read.iter().all(|&it| variable_of(unit, it) != written.root && !Reference::of(unit, it).may_overlap(written))
+            read.iter()
+                .all(|&it| variable_of(unit, it) != written.root && !Reference::of(unit, it).may_overlap(written))
         };
         body.writes_only(is_unread).then_some(inner)
     }

@@ -25,7 +25,8 @@ const LARGEST: u64 = 2048;
 /// The bytes of a reduction's variable, if threads can pass it to each other.
 pub(super) fn size_of(clause: DataEntry<'_>) -> Option<u64> {
     let (cx, ty) = (clause.cx(), clause.ty(clause.var()));
-    let may_be_absent = fir::Place::of(clause.unit(), clause.var()).declarations().any(|(it, _)| it.has(VariableFlags::OPTIONAL));
+    let may_be_absent =
+        fir::Place::of(clause.unit(), clause.var()).declarations().any(|(it, _)| it.has(VariableFlags::OPTIONAL));
     let stored = fir::pointee(cx, ty).filter(|&stored| !fir::is_box(cx, stored) && !may_be_absent)?;
     fir::size_of(cx, &DataLayout::default(), stored).filter(|&size| size <= LARGEST)
 }
@@ -37,12 +38,15 @@ pub(super) fn gather(b: &mut Builder<'_>, kernel: OpId) -> bool {
     let is_outer = |op: &Op<'_>| {
         op.cast::<DataEntry>().is_some_and(|clause| {
             let root = fir::Place::of(b, clause.var()).root;
-            op.kind() == DataEntry::REDUCTION && !b.is_defined_inside(root, kernel) && !b.op(kernel).operands().contains(&root)
+            op.kind() == DataEntry::REDUCTION
+                && !b.is_defined_inside(root, kernel)
+                && !b.op(kernel).operands().contains(&root)
         })
     };
     let clauses: Vec<_> = b.op(kernel).walk().filter(is_outer).map(Op::id).collect();
     let own = private_clauses(b.op(kernel)).filter(|clause| clause.kind() == DataEntry::REDUCTION);
-    let can_move = |&op: &OpId| size_of(b.view(op)).is_some() && b.op(op).operands().iter().all(|&it| invariants.has(b, it));
+    let can_move =
+        |&op: &OpId| size_of(b.view(op)).is_some() && b.op(op).operands().iter().all(|&it| invariants.has(b, it));
     if !(own.map(size_of).all(|size| size.is_some()) && clauses.iter().all(can_move)) {
         return false;
     }
@@ -74,7 +78,9 @@ pub(super) struct Total<'c, 'a> {
 impl<'c, 'a> Total<'c, 'a> {
     pub(super) fn all(b: &Builder<'_>, copies: &'c [PrivateCopy<'a>]) -> Vec<Self> {
         let reductions = copies.iter().filter(|copy| b.op(copy.clause).kind() == DataEntry::REDUCTION);
-        reductions.map(|copy| Self { copy, size: size_of(b.view(copy.clause)).expect("the plan has checked it") }).collect()
+        reductions
+            .map(|copy| Self { copy, size: size_of(b.view(copy.clause)).expect("the plan has checked it") })
+            .collect()
     }
 
     /// The address of one of the copies that lie in a row from `base`.
@@ -89,7 +95,11 @@ impl<'c, 'a> Total<'c, 'a> {
     fn transfer(self, b: &mut Builder<'_>, to: ValueId, mut change: impl FnMut(&mut Builder<'_>, ValueId) -> ValueId) {
         let cx = b.cx();
         let element = fir::size_of(cx, &DataLayout::default(), fir::scalar_type(cx, b.ty(to))).unwrap_or(1);
-        let (piece, ty) = if element.is_multiple_of(4) && fir::is_trivial(cx, fir::scalar_type(cx, b.ty(to))) { (4, Type::I32) } else { (1, Type::I8) };
+        let (piece, ty) = if element.is_multiple_of(4) && fir::is_trivial(cx, fir::scalar_type(cx, b.ty(to))) {
+            (4, Type::I32)
+        } else {
+            (1, Type::I8)
+        };
         let [first, last, step] = [0, self.size as i64 - piece, piece].map(|number| arith::index(b, number));
         build::do_loop(b, first, last, step, |b, offset| {
             let [from, to] = [self.copy.copy, to].map(|base| at_offset(b, base, offset, ty));
@@ -117,7 +127,8 @@ impl<'c, 'a> Total<'c, 'a> {
     pub(super) fn combine_lanes(self, b: &mut Builder<'_>, runtime: &mut Runtime) -> Result<()> {
         let (cx, ty, lanes) = (b.cx(), b.ty(self.copy.copy), device::query(b, runtime, Query::Lanes));
         let ([zero, one, warp], mut outcome) = ([0, 1, WARP].map(|number| arith::index(b, number)), Ok(()));
-        let (has_lanes, other) = (arith::cmpi(b, IntPredicate::Sgt, lanes, one), build::alloca(b, fir::unwrap_ref(cx, ty), &[], &[]));
+        let (has_lanes, other) =
+            (arith::cmpi(b, IntPredicate::Sgt, lanes, one), build::alloca(b, fir::unwrap_ref(cx, ty), &[], &[]));
         let other = build::convert(b, other, ty);
         build::if_then(b, has_lanes, |b| {
             let last = arith::index(b, i64::from(WARP.ilog2()) - 1);
@@ -133,7 +144,8 @@ impl<'c, 'a> Total<'c, 'a> {
             let bytes = self.size * (MOST_LANES / WARP) as u64;
             let parts = device::shared(b, runtime, &format!("accolade_parts_{bytes}"), bytes, Type::I8);
             let lane = device::query(b, runtime, Query::Lane);
-            let (own, place, warps) = (arith::div(b, lane, warp), arith::rem(b, lane, warp), arith::div(b, lanes, warp));
+            let (own, place, warps) =
+                (arith::div(b, lane, warp), arith::rem(b, lane, warp), arith::div(b, lanes, warp));
             let leads = arith::cmpi(b, IntPredicate::Eq, place, zero);
             device::barrier(b, runtime);
             build::if_then(b, leads, |b| {
@@ -141,7 +153,9 @@ impl<'c, 'a> Total<'c, 'a> {
                 self.store(b, slot);
             });
             device::barrier(b, runtime);
-            device::on_first_lane(b, runtime, |b, _| outcome = outcome.clone().and(self.absorb(b, parts, [one, warps, one])));
+            device::on_first_lane(b, runtime, |b, _| {
+                outcome = outcome.clone().and(self.absorb(b, parts, [one, warps, one]))
+            });
         });
         outcome
     }

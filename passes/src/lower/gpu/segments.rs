@@ -20,17 +20,29 @@ use crate::util::private_clauses::is_private_clause;
 
 /// The runs of `all` the ops of a construct, of which each loop that `is_spread` is one. Returns nothing if there is
 /// no such loop, or if something that cannot be handed over would have to be.
-pub(super) fn cut<'a>(construct: Compute<'a>, all: &[Op<'a>], is_spread: impl Fn(Op<'_>) -> bool) -> Option<Vec<Vec<Op<'a>>>> {
+pub(super) fn cut<'a>(
+    construct: Compute<'a>,
+    all: &[Op<'a>],
+    is_spread: impl Fn(Op<'_>) -> bool,
+) -> Option<Vec<Vec<Op<'a>>>> {
     let (unit, all) = (construct.unit(), all.split_last()?.1);
     (unit.only_block(construct.body()).is_some() && all.iter().any(|&op| is_spread(op))).then_some(())?;
-    let runs: Vec<Vec<_>> = all.chunk_by(|&first, &second| !is_spread(first) && !is_spread(second)).map(<[_]>::to_vec).collect();
-    let homes: SparseMap<_, _> = runs.iter().enumerate().flat_map(|(run, ops)| ops.iter().map(move |op| (op.id(), run))).collect();
+    let runs: Vec<Vec<_>> =
+        all.chunk_by(|&first, &second| !is_spread(first) && !is_spread(second)).map(<[_]>::to_vec).collect();
+    let homes: SparseMap<_, _> =
+        runs.iter().enumerate().flat_map(|(run, ops)| ops.iter().map(move |op| (op.id(), run))).collect();
     let stays = |op: Op<'_>| {
         let mut users = op.results().iter().flat_map(|&result| unit.users(result));
-        users.all(|user| [user].into_iter().chain(user.ancestors()).find_map(|it| homes.get(it.id())) == homes.get(op.id()))
+        users.all(|user| {
+            [user].into_iter().chain(user.ancestors()).find_map(|it| homes.get(it.id())) == homes.get(op.id())
+        })
     };
-    let is_on_stack = |op: Op<'_>| is_any!(op, hlfir::Associate | hlfir::CopyIn) || op.is::<fir::Alloca>() && bytes_of_memory(op).is_none();
-    let can_go = |op: Op<'_>| !is_on_stack(op) && (is_free(op) || op.results().iter().all(|&it| bytes(unit, unit.ty(it)).is_some()));
+    let is_on_stack = |op: Op<'_>| {
+        is_any!(op, hlfir::Associate | hlfir::CopyIn) || op.is::<fir::Alloca>() && bytes_of_memory(op).is_none()
+    };
+    let can_go = |op: Op<'_>| {
+        !is_on_stack(op) && (is_free(op) || op.results().iter().all(|&it| bytes(unit, unit.ty(it)).is_some()))
+    };
     all.iter().all(|&op| can_go(op) || stays(op)).then_some(runs)
 }
 
@@ -99,7 +111,13 @@ impl Separator<'_> {
     }
 
     /// What stands for `value` in a run. Adds the ops that it inserts at its start to those `fetched`.
-    fn fetch(&mut self, b: &mut Builder<'_>, value: ValueId, run: usize, fetched: &mut (Mapping, Vec<OpId>)) -> ValueId {
+    fn fetch(
+        &mut self,
+        b: &mut Builder<'_>,
+        value: ValueId,
+        run: usize,
+        fetched: &mut (Mapping, Vec<OpId>),
+    ) -> ValueId {
         let Some(op) = b.defining_op(value).map(Op::id) else { return value };
         let Some(home) = self.runs[..run].iter().position(|ops| ops.contains(&op)) else { return value };
         if let Some(known) = fetched.0.get(value) {
@@ -146,12 +164,14 @@ impl Separator<'_> {
         let later = self.runs[home..=run].iter().flatten().skip_while(|&&other| other != op);
         let changes = |other: Op<'_>| {
             let overwrites = |address: ValueId| {
-                let is_number = fir::is_trivial(cx, fir::scalar_type(cx, unit.ty(address))) && !fir::is_box_address(cx, unit.ty(address));
+                let is_number = fir::is_trivial(cx, fir::scalar_type(cx, unit.ty(address)))
+                    && !fir::is_box_address(cx, unit.ty(address));
                 !(is_descriptor && is_number) && Reference::of(unit, address).may_overlap(&read)
             };
             let is_copy = other.cast::<DataEntry>().is_some_and(|it| it.kind() != DataEntry::REDUCTION);
-            !is_copy && (!read.is_local && has_unknown_effects(other, self.symbols) && other.regions().is_empty()
-                || accesses(other).into_iter().any(|(access, address)| access.may_write() && overwrites(address)))
+            !is_copy
+                && (!read.is_local && has_unknown_effects(other, self.symbols) && other.regions().is_empty()
+                    || accesses(other).into_iter().any(|(access, address)| access.may_write() && overwrites(address)))
         };
         !later.flat_map(|&other| unit.op(other).walk()).any(changes)
     }

@@ -16,17 +16,25 @@ use crate::lower::host::bind::binding;
 use crate::lower::runtime::{Runtime, address_type, internal_function};
 use crate::{Failed, PassContext, PassInfo, Target, Task};
 
-pub(crate) const PASS: PassInfo =
-    PassInfo::new("acc-bind-device-globals", "Make device code find globals through addresses that the runtime sets", |_| {
-        Ok(Box::new(run))
-    });
+pub(crate) const PASS: PassInfo = PassInfo::new(
+    "acc-bind-device-globals",
+    "Make device code find globals through addresses that the runtime sets",
+    |_| Ok(Box::new(run)),
+);
 
 /// Makes the calls in `scope` use the names in `bind` clauses.
-pub(super) fn bind_calls(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId, symbols: &Symbols<'_>, target: &Target) {
+pub(super) fn bind_calls(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    scope: OpId,
+    symbols: &Symbols<'_>,
+    target: &Target,
+) {
     let (cx, own) = (b.cx(), b.op(scope).attr(DEVICE).and_then(|name| b.cx().as_str(name)));
     let calls = b.op(scope).walk().filter(|op| op.is::<fir::Call>());
     // The function that stands in for a routine may call the original.
-    let bound = calls.filter_map(|call| Some((call.id(), binding(call, symbols, target).filter(|it| Some(it.0) != own)?)));
+    let bound =
+        calls.filter_map(|call| Some((call.id(), binding(call, symbols, target).filter(|it| Some(it.0) != own)?)));
     for (call, (name, ty)) in bound.collect::<Vec<_>>() {
         b.set_attr(call, fir::Call::FIELDS.callee, cx.symbol_attr(name));
         runtime.define_once(name, || {
@@ -39,7 +47,9 @@ pub(super) fn bind_calls(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId
 
 /// A procedure pointer or argument that comes from the host holds the host's address.
 pub(super) fn check_kernel(kernel: Op<'_>) -> Result<()> {
-    let Some(call) = kernel.walk().filter_map(Op::cast::<fir::Call>).find(|call| call.callee().is_none()) else { return Ok(()) };
+    let Some(call) = kernel.walk().filter_map(Op::cast::<fir::Call>).find(|call| call.callee().is_none()) else {
+        return Ok(());
+    };
     let error = Diagnostic::error(call.place(), "a kernel cannot call through a procedure pointer or argument");
     Err(error.with_help("decide before the construct, and call a `routine` by its name"))
 }
@@ -51,11 +61,16 @@ fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
 
 fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
     for op in task.find_all::<fir::AddressOf>() {
-        let Some(global) = task.symbols.get(task.unit.view::<fir::AddressOf>(op).symbol()).and_then(Op::cast::<fir::Global>) else { continue };
+        let Some(global) =
+            task.symbols.get(task.unit.view::<fir::AddressOf>(op).symbol()).and_then(Op::cast::<fir::Global>)
+        else {
+            continue;
+        };
         if DeclareAttr::of(*global).is_none() && (global.is_initialized() || !global.is_constant()) {
             continue;
         }
-        let name: String = global.sym_name().chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
+        let name: String =
+            global.sym_name().chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
         let (slot, b) = (format!("{ADDRESS_PREFIX}{name}"), &mut Builder::new(task.cx, task.unit, Point::Before(op)));
         let ty = b.ty(b.op(op).result());
         let address = build::address_of(b, &slot, Type::I64);
@@ -87,10 +102,12 @@ fn constructor(runtime: &mut Runtime, global: fir::Global<'_>, slot: &str) -> Un
         let (name, host) = (runtime.text(b, slot), build::address_of(b, global.sym_name(), global.value_type()));
         runtime.call(b, function::DEVICE_GLOBAL, &[name, host]);
         if let Some(data) = global.is_constant().then(|| describe(b, host)).flatten() {
-            let (site, always, queue) = (runtime.site(b), arith::boolean(b, true), arith::int(b, ASYNC_SYNC, Type::I64));
+            let (site, always, queue) =
+                (runtime.site(b), arith::boolean(b, true), arith::int(b, ASYNC_SYNC, Type::I64));
             let handle = runtime.value(b, function::BEGIN, &[site, always, queue]);
             let clause = arith::int(b, (Clause::MAP | Clause::TO_DEVICE | Clause::PERMANENT).bits(), Type::I32);
-            let (name, pointer) = (runtime.text(b, mangle::source_name(global.sym_name())), build::zero_bits(b, address_type(cx)));
+            let (name, pointer) =
+                (runtime.text(b, mangle::source_name(global.sym_name())), build::zero_bits(b, address_type(cx)));
             runtime.call(b, function::CLAUSE, &[handle, clause, name, data, pointer]);
             runtime.call(b, function::END, &[handle]);
         }

@@ -3,7 +3,9 @@
 use accolade_dialects::acc::{self, Compute, DataEntry, DeviceClause, DeviceType, RoutineInfo};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{arith, func, scf};
-use accolade_ir_core::{Attr, Builder, Mapping, Module, Op, OpId, OpState, Point, RegionId, Result, Symbols, Type, Unit, ValueId};
+use accolade_ir_core::{
+    Attr, Builder, Mapping, Module, Op, OpId, OpState, Point, RegionId, Result, Symbols, Type, Unit, ValueId,
+};
 use accolade_runtime::abi::function;
 use foldhash::HashSet;
 
@@ -25,13 +27,16 @@ use crate::util::regions::replace_exits;
 use crate::{Failed, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
-    PassInfo::new("acc-plan-kernels", "Give each compute construct the kernels that run it on a GPU", |_| Ok(Box::new(run)));
+    PassInfo::new("acc-plan-kernels", "Give each compute construct the kernels that run it on a GPU", |_| {
+        Ok(Box::new(run))
+    });
 
 fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let target = Target::of(context, None);
     copy_routines(module, &target);
     let selects = |unit: &Unit| Compute::may_be_in(unit) || unit.top_ops().any(|op| is_marked(op, DEVICE));
-    let edited = context.edit_units(module, selects, |task| Runtime::edit(task, |task, runtime| edit(task, runtime, &target)))?;
+    let edited = context
+        .edit_units(module, selects, |task| Runtime::edit(task, |task, runtime| edit(task, runtime, &target)))?;
     Ok(if edited.is_empty() { () } else { give_recipes(module)? })
 }
 
@@ -40,7 +45,8 @@ fn copy_routines(module: &mut Module, target: &Target) {
     let functions = || module.ops().filter(|op| op.is::<func::Func>() && op.unit().entry_block(op.body()).is_some());
     let calls = functions().flat_map(Op::walk).filter(|op| op.is::<fir::Call>());
     let bound: HashSet<_> = calls.filter_map(|call| Some(binding(call, &symbols, target)?.0)).collect();
-    let is_wanted = |op: &Op<'_>| RoutineInfo::of(*op).is_some() || op.symbol_name().is_some_and(|it| bound.contains(it));
+    let is_wanted =
+        |op: &Op<'_>| RoutineInfo::of(*op).is_some() || op.symbol_name().is_some_and(|it| bound.contains(it));
     let copy = |function: Op<'_>| {
         let (name, mut unit) = (function.symbol_name().unwrap_or_default(), Unit::new(&cx));
         let copy = Builder::top_level(&cx, &mut unit, function.loc()).import(function, &mut Mapping::default());
@@ -74,7 +80,8 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(construct));
         copy_for_host(b, construct);
         kernels.iter().flat_map(|kernel| &kernel.shares).for_each(|share| apply(b, share));
-        let (body, (handle, end)) = b.region(&[], |b, _| (launch::directive(b), b.insert(OpState::new(scf::Yield::KIND))));
+        let (body, (handle, end)) =
+            b.region(&[], |b, _| (launch::directive(b), b.insert(OpState::new(scf::Yield::KIND))));
         b.insert(OpState::new(scf::ExecuteRegion::KIND).attr(TWIN, Attr::UNIT).body(body));
         let mut twin = Twin { construct, handle, runtime, target };
         twin.fill(&mut b.at(Point::Before(end)), &kernels, task.symbols);
@@ -102,7 +109,8 @@ fn apply(b: &mut Builder<'_>, share: &Share) {
 /// Gives `outer` the indices of `inner`, which then runs once and only holds its private clauses.
 fn fuse(b: &mut Builder<'_>, invariants: &mut Invariants, outer: OpId, inner: OpId) {
     for group in acc::Loop::CONTROL {
-        let hoisted: Vec<_> = b.op(inner).operand_group(group).to_vec().into_iter().map(|it| invariants.hoist(b, it)).collect();
+        let hoisted: Vec<_> =
+            b.op(inner).operand_group(group).to_vec().into_iter().map(|it| invariants.hoist(b, it)).collect();
         b.edit_operand_group(outer, group, |values| values.extend(hoisted));
         b.set_operand_group(inner, group, &[]);
     }
@@ -156,7 +164,9 @@ impl Twin<'_> {
         let (mut runs, mut pending) = (vec![Vec::new(); kernels.len()], Vec::new());
         for op in b.ops(block).filter(|op| op.next().is_some()).map(Op::id) {
             pending.push(op);
-            if let Some(run) = kernels.iter().position(|kernel| kernel.ops.as_ref().is_some_and(|ops| ops.contains(&op))) {
+            if let Some(run) =
+                kernels.iter().position(|kernel| kernel.ops.as_ref().is_some_and(|ops| ops.contains(&op)))
+            {
                 runs[run].append(&mut pending);
             }
         }
@@ -176,7 +186,9 @@ impl Twin<'_> {
             let is_written = is_written(b.op(self.construct), result);
             let original = match kind {
                 _ if kind == DataEntry::REDUCTION => variable,
-                _ if is_cut && is_written || kind == DataEntry::FIRSTPRIVATE && !is_scalar => self.stage(b, result, variable),
+                _ if is_cut && is_written || kind == DataEntry::FIRSTPRIVATE && !is_scalar => {
+                    self.stage(b, result, variable)
+                }
                 _ => result,
             };
             let needs_copy = match kind {
@@ -192,7 +204,9 @@ impl Twin<'_> {
                 original
             };
             uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, new));
-            PRIVATE_GROUPS.into_iter().for_each(|it| b.edit_operand_group(self.construct, it, |all| all.retain(|&it| it != result)));
+            PRIVATE_GROUPS
+                .into_iter()
+                .for_each(|it| b.edit_operand_group(self.construct, it, |all| all.retain(|&it| it != result)));
             match b.is_used(result) {
                 true => _ = b.remove_attr(clause, DataEntry::FIELDS.recipe),
                 false => b.erase(clause),
@@ -204,7 +218,8 @@ impl Twin<'_> {
     /// A variable on the device with the value that `original`, which stands for `variable`, has on the host.
     fn stage(&mut self, b: &mut Builder<'_>, original: ValueId, variable: ValueId) -> ValueId {
         let (cx, ty, is_present) = (b.cx(), b.ty(original), build::is_present(b, original));
-        let may_be_absent = fir::Place::of(b, variable).declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
+        let may_be_absent =
+            fir::Place::of(b, variable).declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
         let mut stage = |b: &mut Builder<'_>| {
             let data = if fir::is_box_address(cx, ty) { build::load(b, original) } else { original };
             let Some(extent) = Extent::of(b, data) else { return vec![original] };
@@ -212,7 +227,8 @@ impl Twin<'_> {
             let has_data = arith::cmpi(b, arith::IntPredicate::Ne, extent.layout[0], zero);
             let size = arith::select(b, has_data, size, zero);
             let start = self.runtime.value(b, function::STAGE, &[self.handle, extent.start, size]);
-            let (start, offset) = (build::convert(b, start, Type::INDEX), arith::sub(b, extent.layout[0], extent.start));
+            let (start, offset) =
+                (build::convert(b, start, Type::INDEX), arith::sub(b, extent.layout[0], extent.start));
             let first = arith::add(b, start, offset);
             let first = arith::select(b, has_data, first, zero);
             let first = build::convert(b, first, address_type(cx));
@@ -226,7 +242,9 @@ impl Twin<'_> {
         let extents = construct.num_gangs(self.target.device_type);
         let gangs = kernel.dimension.and_then(|dimension| extents.get(usize::from(dimension) - 1)).copied();
         let first_loop = kernel.shares.first().filter(|_| kernel.ops.is_some()).map(|share| b.op(share.op).loc());
-        let state = OpState::new(Compute::PARALLEL).attr(LANES, cx.int_attr(kernel.lanes, Type::I32)).flag(FLAT, kernel.is_flat);
+        let state = OpState::new(Compute::PARALLEL)
+            .attr(LANES, cx.int_attr(kernel.lanes, Type::I32))
+            .flag(FLAT, kernel.is_flat);
         let op = b.insert(state.attr(DIMENSION, kernel.dimension.map(|it| cx.int_attr(it, Type::I32))).body(body));
         first_loop.into_iter().for_each(|loc| b.set_loc(op, loc));
         gangs.into_iter().for_each(|gangs| DeviceClause::NumGangs.add(b, op, DeviceType::None, &[gangs]));
@@ -248,6 +266,11 @@ impl Twin<'_> {
 fn is_written(construct: Op<'_>, copy: ValueId) -> bool {
     let unit = construct.unit();
     let writes = construct.walk().flat_map(accesses).filter(|(access, _)| access.may_write());
-    let is_lent = construct.walk().any(|op| op.cast::<fir::Store>().is_some_and(|it| fir::Place::of(unit, it.value()).root == copy));
-    is_lent || writes.map(|(_, address)| address).any(|it| fir::Place::of(unit, it).root == copy || variable_of(unit, it) == copy)
+    let is_lent = construct
+        .walk()
+        .any(|op| op.cast::<fir::Store>().is_some_and(|it| fir::Place::of(unit, it.value()).root == copy));
+    is_lent
+        || writes
+            .map(|(_, address)| address)
+            .any(|it| fir::Place::of(unit, it).root == copy || variable_of(unit, it) == copy)
 }

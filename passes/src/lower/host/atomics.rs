@@ -91,9 +91,11 @@ pub(in crate::lower) fn lower(b: &mut Builder<'_>, op: OpId, exclusion: Exclusio
 pub(in crate::lower) fn real_sum(op: Op<'_>) -> Option<(ValueId, ValueId)> {
     let (unit, update) = (op.unit(), op.cast::<AtomicUpdate>()?);
     let block = unit.only_block(update.body())?;
-    let (old, sum) = (unit.arguments(block)[0], unit.ops(block).next().filter(|it| it.kind() == arith::FloatBinary::ADDF)?);
+    let (old, sum) =
+        (unit.arguments(block)[0], unit.ops(block).next().filter(|it| it.kind() == arith::FloatBinary::ADDF)?);
     let term = *sum.operands().iter().find(|&&operand| operand != old)?;
-    let is_whole = sum.operands().contains(&old) && sum.next()?.operands() == sum.results() && sum.next()?.is::<Yield>();
+    let is_whole =
+        sum.operands().contains(&old) && sum.next()?.operands() == sum.results() && sum.next()?.is::<Yield>();
     (is_whole && [Type::F32, Type::F64].contains(&op.ty(old))).then_some((atomic_location(op)?, term))
 }
 

@@ -26,7 +26,9 @@ impl Aliasing {
         let storages: Vec<_> = parameters.iter().map(|parameter| storage(parameter.value)).collect();
         let all = || storages.iter().flatten();
         let has_stranger = all().any(|storage| !storage.is_known);
-        let is_ours = |call: fir::Call<'_>| call.callee().is_some_and(|it| Routine::of(it).is_some() || it.starts_with("accolade_"));
+        let is_ours = |call: fir::Call<'_>| {
+            call.callee().is_some_and(|it| Routine::of(it).is_some() || it.starts_with("accolade_"))
+        };
         let calls_out = inside().any(|op| op.is::<fir::Dispatch>() || op.cast().is_some_and(|call| !is_ours(call)));
         let has_barrier = synchronises || inside().any(|op| op.is::<omp::Barrier>());
         let locked = inside().filter(|op| op.is::<omp::Critical>()).flat_map(Op::walk).flat_map(Op::operands);

@@ -52,40 +52,43 @@ impl Outline {
         Self { role, mark: None, synchronises: false }
     }
 
-/// Moves the body of `holder` into a function, and leaves one block that only ends. The
-/// code that computes the arguments goes to `point`.
-pub(super) fn run(self, task: &mut Task<'_>, holder: OpId, point: Point) -> Result<Outlined> {
- let Self { role, mark, synchronises } = self;
-    let (view, name) = (task.unit.op(holder), unused_name(task, holder, role));
-    let captures = Captures::of(view)?;
-    let aliasing = Aliasing::of(view, &captures.parameters, synchronises);
-    let changed = (0..).zip(&captures.parameters).filter(|(_, it)| it.may_be_changed_in(view)).map(|(position, _)| position).collect();
-    let (body, loc, is_team) = (view.body(), view.loc(), view.is::<omp::Parallel>());
-    let end = task.unit.blocks(body).filter_map(|block| task.unit.terminator(block)).find(|&op| is_exit(op));
-    let end = end.map_or(if is_team { omp::Terminator::KIND } else { acc::Terminator::KIND }, Op::kind);
+    /// Moves the body of `holder` into a function, and leaves one block that only ends. The
+    /// code that computes the arguments goes to `point`.
+    pub(super) fn run(self, task: &mut Task<'_>, holder: OpId, point: Point) -> Result<Outlined> {
+        let Self { role, mark, synchronises } = self;
+        let (view, name) = (task.unit.op(holder), unused_name(task, holder, role));
+        let captures = Captures::of(view)?;
+        let aliasing = Aliasing::of(view, &captures.parameters, synchronises);
+        let changed = (0..)
+            .zip(&captures.parameters)
+            .filter(|(_, it)| it.may_be_changed_in(view))
+            .map(|(position, _)| position)
+            .collect();
+        let (body, loc, is_team) = (view.body(), view.loc(), view.is::<omp::Parallel>());
+        let end = task.unit.blocks(body).filter_map(|block| task.unit.terminator(block)).find(|&op| is_exit(op));
+        let end = end.map_or(if is_team { omp::Terminator::KIND } else { acc::Terminator::KIND }, Op::kind);
 
-    let b = &mut Builder::new(task.cx, task.unit, point);
-    let arguments: Vec<_> = captures.parameters.iter().map(|it| in_form(b, it.value, it.ty)).collect();
-    task.require_symbol(&name, Placement::After, loc, |b, source| {
-        let types: Vec<_> = captures.parameters.iter().map(|parameter| parameter.ty).collect();
-        let (region, mut mapping) =
-            b.region(&types, |b, parameters| prologue(b, source, &captures, &aliasing, parameters));
-        import_body(b, source, body, region, &mut mapping);
-        let attributes = aliasing.iter().map(|aliasing| aliasing.attributes(b.cx()));
-        let state = internal_function(b.cx(), &name, &types).attr(OUTLINED, Attr::UNIT);
- let state = mark.into_iter().fold(state, |state, mark| state.attr(mark, Attr::UNIT));
-        let state = state.attr(func::Func::FIELDS.arg_attrs, b.cx().array_attr(attributes));
-        // A team's function is called in two places, and one copy of it is enough.
-        b.insert(state.flag(func::Func::FIELDS.no_inline, is_team).body(region));
-        Ok(())
-    })?;
-    let blocks: Vec<_> = task.unit.blocks(body).collect();
-    task.unit.erase_blocks(&blocks);
-    let block = task.unit.append_block(body, &[], loc);
-    task.unit.insert(Point::End(block), OpState::new(end).loc(loc));
-    Ok(Outlined { name, arguments, changed })
-}
-
+        let b = &mut Builder::new(task.cx, task.unit, point);
+        let arguments: Vec<_> = captures.parameters.iter().map(|it| in_form(b, it.value, it.ty)).collect();
+        task.require_symbol(&name, Placement::After, loc, |b, source| {
+            let types: Vec<_> = captures.parameters.iter().map(|parameter| parameter.ty).collect();
+            let (region, mut mapping) =
+                b.region(&types, |b, parameters| prologue(b, source, &captures, &aliasing, parameters));
+            import_body(b, source, body, region, &mut mapping);
+            let attributes = aliasing.iter().map(|aliasing| aliasing.attributes(b.cx()));
+            let state = internal_function(b.cx(), &name, &types).attr(OUTLINED, Attr::UNIT);
+            let state = mark.into_iter().fold(state, |state, mark| state.attr(mark, Attr::UNIT));
+            let state = state.attr(func::Func::FIELDS.arg_attrs, b.cx().array_attr(attributes));
+            // A team's function is called in two places, and one copy of it is enough.
+            b.insert(state.flag(func::Func::FIELDS.no_inline, is_team).body(region));
+            Ok(())
+        })?;
+        let blocks: Vec<_> = task.unit.blocks(body).collect();
+        task.unit.erase_blocks(&blocks);
+        let block = task.unit.append_block(body, &[], loc);
+        task.unit.insert(Point::End(block), OpState::new(end).loc(loc));
+        Ok(Outlined { name, arguments, changed })
+    }
 }
 
 /// A name that tells a profile or a backtrace where the code is from.
