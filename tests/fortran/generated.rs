@@ -1,6 +1,7 @@
 //! Generated programs print in every mode what they print without their directives, and nothing finds fault with them.
 //!
-//! `ACCOLADE_PROGRAMS` says how many to run, and `PROPTEST_RNG_SEED` which.
+//! `ACCOLADE_PROGRAMS` says how many to run, and `PROPTEST_RNG_SEED` which. `ACCOLADE_ONLY=gpu` keeps the ways whose
+//! options have that in them, and `ACCOLADE_NO_SHRINK` reports a failure as it is.
 
 use std::env;
 
@@ -15,8 +16,9 @@ const BATCH: usize = 12;
 const QUICK: usize = 4 * BATCH;
 
 /// Runs `program` on one thread and on several, which then share every loop that they may.
-const ON_THREADS: &str = "./program; for n in 2 3 7; do ACC_NUM_CORES=$n ACCOLADE_TEAM_WORK=0 ./program; done";
-const WAYS: [(&str, &str, usize); 5] = [
+const ON_THREADS: &str = "ACCOLADE_TEAM_WORK= ./program; for n in 2 3 7; do ACC_NUM_CORES=$n ./program; done";
+const WAYS: [(&str, &str, usize); 6] = [
+    ("--acc=gpu", "./program; STANDIN_SEED=1 ./program", 2),
     ("--acc=discrete -O2", ON_THREADS, 4),
     ("--acc=multicore -O1", ON_THREADS, 4),
     ("--acc=serial", "./program", 1),
@@ -27,8 +29,10 @@ const WAYS: [(&str, &str, usize); 5] = [
 pub(crate) fn trials() -> Vec<Trial> {
     let count = env::var("ACCOLADE_PROGRAMS").map_or(QUICK, |count| count.parse().expect("it is a number"));
     let batch = |(number, tapes): (usize, &[Tape])| {
-        let tapes = tapes.to_vec();
-        trial(&[], format!("generated/{number}"), move || WAYS.iter().for_each(|&way| check(&tapes, way)))
+        let (tapes, only) = (tapes.to_vec(), env::var("ACCOLADE_ONLY").unwrap_or_default());
+        trial(&[], format!("generated/{number}"), move || {
+            WAYS.iter().filter(|way| way.0.contains(&only)).for_each(|&way| check(&tapes, way))
+        })
     };
     let own = crate::trials![generated_programs_catch_a_broken_lowering];
     tapes(count).chunks(BATCH).enumerate().map(batch).chain(own).collect()
@@ -87,7 +91,7 @@ fn generated_programs_catch_a_broken_lowering() {
                 --acc-implicit-data --openacc-legalize-data-values --acc-schedule-loops --acc-declare-to-runtime {middle} \
                 --acc-lower-atomics --acc-data-to-runtime --acc-lower-constructs --acc-finish-lowering --mlir-print-op-generic
              flang-22 -fc1 -emit-obj -mrelocation-model pic -pic-level 2 lowered.mlir -o main.o
-             accolade fc library.o main.o -o program; ACCOLADE_TEAM_WORK=0 ./program"
+             accolade fc library.o main.o -o program; ./program"
         )
     };
     let tapes = tapes(BATCH);

@@ -11,8 +11,9 @@ use crate::trial;
 const EXPECT: &str = "! expect: ";
 
 pub(crate) fn trials() -> Vec<Trial> {
-    let every_mode = ["--acc=serial", "--acc=multicore", "--acc=discrete", "--sanitize"];
-    let folders = [("correct", &every_mode[..]), ("discrete", &["--acc=discrete"]), ("faults", &["--sanitize"])];
+    let every_mode = ["--acc=serial", "--acc=multicore", "--acc=discrete", "--acc=gpu", "--sanitize"];
+    let folders =
+        [("correct", &every_mode[..]), ("discrete", &["--acc=discrete", "--acc=gpu"]), ("faults", &["--sanitize"])];
     let mut trials = Vec::new();
     for (folder, modes) in folders {
         for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").join(folder)).unwrap() {

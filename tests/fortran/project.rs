@@ -30,6 +30,7 @@ impl Project {
             .env("ACCOLADE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
             .env("LD_LIBRARY_PATH", library_path)
             .env("ACC_NUM_CORES", "3")
+            .env("ACCOLADE_TEAM_WORK", "0")
             .env("OMP_WAIT_POLICY", "passive")
             .output()
             .unwrap();

@@ -17,6 +17,8 @@ const VERSION_MACRO: &str = "-D_OPENACC=202211";
 /// flang puts every local array on the stack, where gfortran and nvfortran keep the large ones off it. These options
 /// move automatic arrays to the heap, and those of more than 65,536 elements.
 const HEAP_ARRAYS: [&str; 4] = ["-mmlir", "-fdynamic-heap-array", "-mmlir", "-fstack-array-size=65536"];
+/// Gives a loop over assumed-shape arrays a second version for contiguous ones, without which it is not vectorised.
+const UNIT_STRIDES: &str = "-fversion-loops-for-stride";
 /// The options of the back end that name a file which it reads or writes.
 const FILE_OPTIONS: [&str; 6] =
     ["-o", "-split-dwarf-output", "-opt-record-file", "-fprofile-use=", "-fpass-plugin=", "-fembed-offload-object="];
@@ -41,6 +43,9 @@ pub(super) fn compile(
         let mut command = job.command();
         command.args(toolchain.support.search_options());
         return Flang { command, source }.run(runner).map(|()| None);
+    }
+    if job.optimises() && !job.has("-fno-version-loops-for-stride") {
+        job.arguments.insert(1, UNIT_STRIDES.into());
     }
     fs::create_dir_all(folder).map_err(Error::io("make", folder))?;
     let mut front_end = FrontEnd {

@@ -128,6 +128,14 @@ pub(super) fn map_globals(module: &mut Module, clauses: impl Iterator<Item = Glo
     let added = format!("{}declare", Marker::PREFIX);
     let is_added = |op: Op<'_>| op.symbol_name().is_some_and(|name| mangle::source_name(name).starts_with(&added));
     module.units_mut().retain(|unit| !unit.top_ops().any(is_added));
+    // flang declares a module's constants in each of its procedures.
+    let is_mention = |address: &fir::AddressOf<'_>| mangle::source_name(address.symbol()).starts_with(&added);
+    for unit in module.units_mut() {
+        let mentions = unit.scan().filter(is_mention).flat_map(|address| unit.users(address.result()));
+        for declare in mentions.map(Op::id).collect::<Vec<_>>() {
+            super::markers::erase_with_sources(unit, declare, None);
+        }
+    }
     module.units_mut().extend(actions);
     Ok(())
 }

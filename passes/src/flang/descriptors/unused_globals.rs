@@ -4,12 +4,12 @@
 //! hundreds. Its back end keeps those through most of its passes, since debug information is made from them.
 
 use accolade_dialects::{fir, hlfir};
-use accolade_ir_core::{Module, Op, Unit};
+use accolade_ir_core::{Module, Op, OpId, Unit};
 
 use crate::cleanup::erase_if_dead;
 use crate::cleanup::symbol_dce::erase_unreferenced;
 use crate::util::edit::has_uses;
-use crate::{Failed, List, PassContext, PassInfo};
+use crate::{Failed, PassContext, PassInfo};
 
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "fir-drop-unused-globals",
@@ -19,17 +19,22 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 
 fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let selects = |unit: &Unit| unit.may_hold::<hlfir::Declare>() || unit.may_hold::<fir::Declare>();
-    context.edit_roots(module, selects, |_, unit, roots, scratch| {
-        let ops = roots.iter().flat_map(|&root| unit.op(root).walk());
-        let unused = List::from_iter_in(ops.filter(|&op| declares_global(op) && !has_uses(op)).map(Op::id), scratch);
-        let operands = unused.iter().flat_map(|&op| unit.op(op).operands());
-        let suppliers = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
-        unused.into_iter().for_each(|op| unit.erase(op));
-        erase_if_dead(unit, suppliers);
+    context.edit_roots(module, selects, |_, unit, roots, _| {
+        roots.iter().for_each(|&root| erase_mentions(unit, root));
         Ok(())
     })?;
     erase_unreferenced(module, is_external_variable);
     Ok(())
+}
+
+/// Erases the unused declarations in one function.
+pub(crate) fn erase_mentions(unit: &mut Unit, function: OpId) {
+    let unused: Vec<_> =
+        unit.op(function).walk().filter(|&op| declares_global(op) && !has_uses(op)).map(Op::id).collect();
+    let operands = unused.iter().flat_map(|&op| unit.op(op).operands());
+    let suppliers = operands.filter_map(|&operand| unit.defining_op(operand)).map(Op::id).collect();
+    unused.into_iter().for_each(|op| unit.erase(op));
+    erase_if_dead(unit, suppliers);
 }
 
 fn declares_global(op: Op<'_>) -> bool {

@@ -13,7 +13,7 @@ mod overlap;
 
 use accolade_dialects::acc::{self, Compute, DeviceClause, DeviceType, LoopMode};
 use accolade_dialects::{arith, fir, hlfir};
-use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Point, Symbols, Unit, ValueId};
+use accolade_ir_core::{Builder, IdSet, Mapping, Module, Op, OpId, OpState, Point, Symbols, Unit, ValueId};
 
 use crate::analysis::schedule::{Gangs, Levels, Schedule};
 use crate::flang::constructs::sink_temporaries;
@@ -49,11 +49,15 @@ fn edit(task: &mut Task<'_>, target: &Target) -> bool {
             function.walk().filter(|&op| is_statement(op) && is_device_code(op) && has_room(op, &schedule, target));
         statements.extend(found.map(Op::id));
     }
-    let mut has_sums = false;
+    let (mut has_sums, known) =
+        (false, task.walk().filter(|op| op.is::<acc::Loop>()).map(Op::id).collect::<IdSet<_>>());
     for &op in &statements {
         if task.unit.contains(op) {
             has_sums |= convert(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op, task.symbols);
         }
+    }
+    for nest in task.find(|op| op.is::<acc::Loop>() && !known.contains(op.id())) {
+        sink_views(task.unit, nest);
     }
     if !statements.is_empty() {
         sink_temporaries(task.unit);
@@ -73,6 +77,26 @@ fn convert(b: &mut Builder<'_>, op: OpId, symbols: &Symbols<'_>) -> bool {
         return intrinsics::convert(b, op, symbols).is_some();
     }
     false
+}
+
+/// Makes a loop find its arrays as one in the source would. Only from an allocatable itself does flang know that its
+/// data is contiguous, and what that cannot overlap.
+fn sink_views(unit: &mut Unit, nest: OpId) {
+    let is_view = |op: &Op<'_>| {
+        let is_descriptor =
+            op.cast::<fir::Load>().is_some_and(|load| fir::is_box_address(op.cx(), op.ty(load.address())));
+        (is_descriptor || op.is::<hlfir::Designate>()) && op.block() == op.unit().op(nest).block()
+    };
+    let start = Point::Start(unit.entry_block(unit.op(nest).body()).expect("a loop has a body"));
+    let mut pending: Vec<_> = unit.walk_region(unit.op(nest).body()).flat_map(Op::operands).copied().collect();
+    while let Some(value) = pending.pop() {
+        let is_needed = unit.users(value).any(|user| user.is_inside(nest));
+        let Some(view) = unit.defining_op(value).filter(|op| is_needed && is_view(op)).map(Op::id) else { continue };
+        let copy = unit.clone_op(view, start, &mut Mapping::default());
+        let inner = unit.op(copy).result();
+        unit.replace_uses_if(value, inner, |user| user.is_inside(nest));
+        pending.push(unit.op(copy).operands()[0]);
+    }
 }
 
 fn is_statement(op: Op<'_>) -> bool {

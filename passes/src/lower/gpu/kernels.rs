@@ -8,11 +8,12 @@ use accolade_ir_core::{Attr, Builder, Mapping, Op, OpId, OpState, Point, Result,
 use accolade_runtime::abi::function;
 
 use super::device::{self, Query};
-use super::lanes::Gang;
+use super::lanes::{Gang, stack_root};
 use super::memory::{SharedMemory, Slice};
 use super::reductions::{self, Total};
 use super::{DEVICE, DIMENSION, FLAT, LANES, ON_GANGS, ON_LANES, TWIN, is_marked, launch, loops, number, symbols};
 use crate::analysis::schedule::Levels;
+use crate::flang::descriptors::unused_globals::erase_mentions;
 use crate::lower::data::erase_directives;
 use crate::lower::host::atomics::{self, Exclusion};
 use crate::lower::host::constructs::{release_originals, unwrap};
@@ -47,6 +48,7 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
         let mut code = Code { scope: function, symbols: task.symbols, target, runtime, has_lanes: is_parallel };
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(function));
         code.prepare(b)?;
+        erase_mentions(b, function);
         code.inline_recipes_of_loops(b)?;
         code.share_among_lanes(b, name)?;
         code.finish(b)?;
@@ -339,17 +341,17 @@ impl Code<'_> {
         for op in self.inside(b, atomics::is_construct) {
             let (loc, b) = (b.op(op).loc(), &mut b.at(Point::Before(op)));
             b.use_loc(loc);
-            lower_atomic(b, self.runtime, op)?;
+            lower_atomic(b, self.runtime, self.scope, op)?;
         }
         symbols::bind_calls(b, self.runtime, self.scope, self.symbols, self.target);
         Ok(())
     }
 }
 
-fn lower_atomic(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> Result<()> {
+fn lower_atomic(b: &mut Builder<'_>, runtime: &mut Runtime, scope: OpId, op: OpId) -> Result<()> {
     let location = b.op(op).walk().find_map(acc::atomic_location);
     // The hardware has no atomics for a thread's stack, which no other thread can reach.
-    let is_own = location.is_some_and(|x| super::lanes::stack_root(b, x).is_some());
+    let is_own = location.and_then(|x| stack_root(b, x)).is_some_and(|root| b.is_defined_inside(root, scope));
     if let Some((x, term)) = atomics::real_sum(b.op(op)).filter(|_| !is_own) {
         let ty = b.ty(term);
         let (name, x) = (

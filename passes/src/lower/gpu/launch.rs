@@ -81,6 +81,12 @@ pub(in crate::lower) fn complete(
         let (loc, b) = (b.op(call).loc(), &mut b.at(Point::Before(call)));
         b.use_loc(loc);
         let mut arguments = arguments(b, call, symbols, relocated);
+        for argument in arguments.iter_mut() {
+            let origin = fir::Place::of(b, argument.value).origin().and_then(callee);
+            if origin == Some(function::SCRATCH.name) {
+                argument.is_resident = Some(arith::boolean(b, true));
+            }
+        }
         for argument in arguments.iter_mut().filter(|argument| changed.contains(&argument.value)) {
             let known = staged.entry(argument.value).expect("it is live");
             *argument = *known.or_insert_with(|| stage_descriptor(b, runtime, handle, *argument));

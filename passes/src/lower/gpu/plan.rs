@@ -95,7 +95,14 @@ impl Planner<'_> {
         let has_lane_work =
             shares.iter().any(|share| share.gangs.is_none()) || inside().any(|op| self.calls_parallel(op));
         // Programs ask for few gangs to have the iterations of a gang loop run in turn.
-        let is_narrowed = !construct.num_gangs(device_type).is_empty() && shares.iter().any(|share| !share.on_lanes);
+        // And a reduction may count the gangs.
+        let counts = |op: Op<'_>| {
+            accesses(op).iter().any(|&(access, address)| {
+                access == Access::Assign && construct.reduction_operands().contains(&variable_of(unit, address))
+            })
+        };
+        let is_narrowed = !construct.num_gangs(device_type).is_empty()
+            && (shares.iter().any(|share| !share.on_lanes) || inside().filter(is_outside).any(counts));
         let is_flat = !(has_lane_work || is_narrowed || shares.is_empty())
             && !inside()
                 .filter(is_outside)

@@ -1,6 +1,6 @@
 //! `acc-plan-kernels`: gives each construct its twin, and each routine a copy for the device.
 
-use accolade_dialects::acc::{self, Compute, DataEntry, DeviceClause, DeviceType, RoutineInfo};
+use accolade_dialects::acc::{self, Compute, DataClause, DataEntry, DeviceClause, DeviceType, EntrySpec, RoutineInfo};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{arith, func, scf};
 use accolade_ir_core::{
@@ -71,15 +71,17 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
             constructs.extend(outermost.map(|construct| (construct.id(), planner.construct(construct))));
         }
     }
-    for share in routines {
+    // Inner loops go first, while the variables that their plans name are still in use there.
+    for share in routines.into_iter().rev() {
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(share.op));
         apply(b, &share);
         share.gangs.into_iter().for_each(|it| b.set_attr(share.op, DIMENSION, task.cx.int_attr(it, Type::I32)));
     }
     for (construct, kernels) in constructs {
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(construct));
+        map_reductions(b, construct);
         copy_for_host(b, construct);
-        kernels.iter().flat_map(|kernel| &kernel.shares).for_each(|share| apply(b, share));
+        kernels.iter().flat_map(|kernel| &kernel.shares).rev().for_each(|share| apply(b, share));
         let (body, (handle, end)) =
             b.region(&[], |b, _| (launch::directive(b), b.insert(OpState::new(scf::Yield::KIND))));
         b.insert(OpState::new(scf::ExecuteRegion::KIND).attr(TWIN, Attr::UNIT).body(body));
@@ -87,6 +89,24 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
         twin.fill(&mut b.at(Point::Before(end)), &kernels, task.symbols);
     }
     Ok(())
+}
+
+/// A `reduction` clause implies `copy` (OpenACC 3.3, section 2.6.2). The host's threads can do without, but a GPU cannot.
+fn map_reductions(b: &mut Builder<'_>, construct: OpId) {
+    let clauses = private_clauses(b.op(construct)).filter(|clause| clause.kind() == DataEntry::REDUCTION);
+    for clause in clauses.map(|clause| clause.id()).collect::<Vec<_>>() {
+        let entry = b.view::<DataEntry>(clause);
+        let mut named = acc::data_operands(b.op(construct)).iter().filter_map(|&it| DataEntry::defining(b, it));
+        if named.any(|other| [other.var(), other.acc_var()].contains(&entry.var())) {
+            continue;
+        }
+        let mut spec = EntrySpec::new(DataClause::Reduction, entry.var());
+        (spec.kind, spec.implicit) = (DataEntry::COPYIN, true);
+        (spec.bounds, spec.name) = (entry.bounds().to_vec(), entry.var_name().map(str::to_owned));
+        let copy = spec.build(b);
+        b.edit_operand_group(construct, Compute::FIELDS.data_operands, |all| all.push(copy));
+        acc::build_exit(&mut b.at(Point::After(construct)), copy);
+    }
 }
 
 /// Puts a copy of a construct after it, with private clauses of its own. The plan is about the original's ops.

@@ -11,7 +11,7 @@ use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Type, ValueId}
 use accolade_runtime::abi::function;
 
 use super::team::{self, PART, PARTS, USES_RESERVES};
-use super::{INDEPENDENT, RESERVE, SHARED, dimension, independence, is_marked};
+use super::{INDEPENDENT, RESERVE, SHARED, dimension, independence, is_marked, math};
 use crate::lower::runtime::Runtime;
 use crate::util::private_clauses::private_clauses;
 use crate::util::regions::splice;
@@ -28,6 +28,9 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
     for op in task.find_all::<acc::Loop>().into_iter().rev() {
         check(task.unit.view(op))?;
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
+        if is_marked(b.op(op), INDEPENDENT) && math::has_library(task.module) {
+            math::use_library(b, runtime, op);
+        }
         let ranges = Range::all(b, op);
         let body = match share_of(b, runtime, op) {
             None => plain_nest(b, &ranges),

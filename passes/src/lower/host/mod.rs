@@ -13,6 +13,7 @@ pub(crate) mod finish;
 pub(crate) mod fork;
 mod independence;
 pub(crate) mod loops;
+mod math;
 pub(crate) mod recipes;
 pub(crate) mod reductions;
 pub(crate) mod schedule;
