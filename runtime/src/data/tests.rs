@@ -237,7 +237,7 @@ fn perform(environment: &mut Eager, open: &mut Vec<Scope>, step: &Step, variable
             return Ok(());
         }
         Step::Close => {
-            open.pop().into_iter().for_each(|scope| _ = environment.close(scope));
+            open.pop().into_iter().for_each(|scope| environment.close(scope));
             return Ok(());
         }
         Step::HostWrite(value) | Step::DeviceWrite(value) => {
