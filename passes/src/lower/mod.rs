@@ -1,4 +1,4 @@
-//! Lowering OpenACC to calls of the runtime, and to OpenMP or plain loops.
+//! Lowering OpenACC to calls of the runtime, and to threads, kernels or plain loops.
 
 pub(crate) mod arrays;
 mod block;
