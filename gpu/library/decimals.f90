@@ -143,7 +143,7 @@ contains
     end if
     do side = 1, -1, -1
       ! Below a power of two the neighbour is half as far away.
-      call expand_parts(number, 4 * whole + side * merge(1, 2, side < 0 .and. popcnt(whole) == 1), power - 2)
+      call expand_parts(number, 4 * whole + side * merge(1, 2, side < 0 .and. whole == merge(2_8**23, 2_8**52, kind == 4)), power - 2)
       if (side == 1) top = number%power
       bounds(side) = leading(number, top)
     end do

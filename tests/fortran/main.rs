@@ -5,6 +5,7 @@ mod directives;
 mod driver;
 mod drop_in;
 mod generated;
+mod gpu_link;
 mod programs;
 mod project;
 mod queues;
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
             directives::trials(),
             driver::trials(),
             drop_in::trials(),
+            gpu_link::trials(),
             queues::trials(),
             cuda::trials(),
             standin::trials(),

@@ -12,10 +12,10 @@
       acosh(1 + abs(x)), atanh(x / 9), exp(x), log(abs(x)), log10(abs(x)), abs(x)**y, x**i, x**int(i, 8), 2**x, 10**x, \
       erf(x), erfc(x), erfc_scaled(abs(x)), gamma(x), log_gamma(abs(x)), hypot(x, y), mod(x, y), modulo(x, y), aint(x), \
       anint(x), fraction(x), nearest(x, y), rrspacing(x), scale(x, i), set_exponent(x, i), spacing(x), sign(x, y), \
-      abs(z), sind(x), 2.0_wp**i, sqrt(abs(x))]; \
+      abs(z), sind(x), real(2, wp)**i, sqrt(abs(x))]; \
     complexes = [z / w, w / z, z**w, z**i, z**int(i, 8), sqrt(z), exp(z), log(z), sin(z), cos(z), tan(z), sinh(z), cosh(z), \
       tanh(z), asin(z), acos(z), atan(z), asinh(z), acosh(z), atanh(z), z**y]; \
-    integers = [integer(8) :: nint(x), nint(1e9_wp * x, 8), floor(x), ceiling(x), exponent(x), i**abs(i)];
+    integers = [integer(8) :: nint(x), nint(1e9 * x, 8), floor(x), ceiling(x), exponent(x), i**abs(i)];
 module intrinsics
   implicit none
 contains

@@ -3,7 +3,7 @@
 //! Constructors become functions that run when the program starts, allocations are reported, and device code finds the
 //! device copies of globals. The directives in those functions are left to `acc-data-to-runtime`.
 
-mod sections;
+pub(super) mod sections;
 mod start;
 
 use accolade_dialects::acc::{self, Compute, DeclareAction};

@@ -1,9 +1,12 @@
-//! What an object puts in named sections: its stamp for the linker's driver, and its start function for the loader.
+//! What an object puts in named sections: its stamp and its device code for the linker's driver, and its start function for the loader.
 
 use accolade_dialects::fir::{self, build, mangle};
 use accolade_dialects::llvm;
-use accolade_ir_core::{Builder, Context, Loc, OpState, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, Context, Loc, Module, OpState, Type, Unit, ValueId};
 use accolade_runtime::abi::STAMP_SECTION;
+
+const ENTRY: &str = "entry";
+const USED: &str = "llvm.used";
 
 /// The address of the object's stamp, and the unit that defines it.
 pub(super) fn stamp(b: &mut Builder<'_>, text: &str) -> (ValueId, Unit) {
@@ -22,21 +25,44 @@ pub(super) fn stamp(b: &mut Builder<'_>, text: &str) -> (ValueId, Unit) {
 /// flang would put an `llvm.mlir.global_ctors` in the obsolete `.ctors` section, which nothing runs after a link by
 /// lld. So this fills `.init_array` itself, and lists the entry in `llvm.used` so that LLVM keeps it.
 pub(super) fn run_at_load(cx: &Context, function: &str) -> [Unit; 2] {
-    let f = llvm::InsertValue::FIELDS;
-    let parse = |text| cx.parse_type(text).expect("the text is one of ours");
-    let (pointer, list) = (parse("!llvm.ptr"), parse("!llvm.array<1 x ptr>"));
-    let address = |b: &mut Builder<'_>, symbol| {
-        let address = OpState::new(llvm::AddressOf::KIND).result(pointer);
-        b.value(address.attr(llvm::AddressOf::FIELDS.global_name, cx.symbol_attr(symbol)))
-    };
-    let name = mangle::generated("entry");
-    let entry = global(cx, &name, pointer, "internal", ".init_array", |b| address(b, function));
-    let used = global(cx, "llvm.used", list, "appending", "llvm.metadata", |b| {
-        let (empty, entry) = (b.value(OpState::new(llvm::Blank::UNDEF).result(list)), address(b, &name));
-        let insert = OpState::new(llvm::InsertValue::KIND).operand(f.container, empty).operand(f.value, entry);
-        b.value(insert.attr(f.position, super::start::attr(cx, "array<i64: 0>")).result(list))
-    });
-    [entry, used]
+    let name = mangle::generated(ENTRY);
+    [global(cx, &name, pointer_type(cx), "internal", ".init_array", |b| address(b, function)), used(cx, &[&name])]
+}
+
+/// Puts `bytes` in a section of a lowered module's object, with no padding. Nothing refers to them, but neither LLVM
+/// nor a linker that collects garbage drops them.
+pub fn embed(module: &mut Module, section: &str, bytes: &[u8]) {
+    let (cx, f, name) = (&module.cx().clone(), llvm::Global::FIELDS, mangle::generated("device"));
+    let ty = cx.parse_type(&format!("!llvm.array<{} x i8>", bytes.len())).expect("the text is one of ours");
+    let mut unit = Unit::new(cx);
+    let b = &mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN);
+    let (state, body) = (declaration(cx, &name, ty, "internal", section), b.new_region());
+    let state = state.attr(f.value, cx.bytes_attr(bytes)).attr(f.alignment, cx.int_attr(1, Type::I64));
+    b.insert(state.flag(f.constant, true).body(body));
+    module.units_mut().retain(|unit| unit.top_ops().all(|op| op.symbol_name() != Some(USED)));
+    module.units_mut().extend([unit, used(cx, &[&mangle::generated(ENTRY), &name])]);
+}
+
+fn pointer_type(cx: &Context) -> Type {
+    cx.parse_type("!llvm.ptr").expect("the text is one of ours")
+}
+
+fn address(b: &mut Builder<'_>, symbol: &str) -> ValueId {
+    let address = OpState::new(llvm::AddressOf::KIND).result(pointer_type(b.cx()));
+    b.value(address.attr(llvm::AddressOf::FIELDS.global_name, b.cx().symbol_attr(symbol)))
+}
+
+/// The list of the globals that must be kept. A module has only one.
+fn used(cx: &Context, symbols: &[&str]) -> Unit {
+    let list = cx.parse_type(&format!("!llvm.array<{} x ptr>", symbols.len())).expect("the text is one of ours");
+    global(cx, USED, list, "appending", "llvm.metadata", |b| {
+        let (f, empty) = (llvm::InsertValue::FIELDS, b.value(OpState::new(llvm::Blank::UNDEF).result(list)));
+        symbols.iter().zip(0..).fold(empty, |before, (symbol, position)| {
+            let insert = OpState::new(llvm::InsertValue::KIND).operand(f.container, before);
+            let insert = insert.operand(f.value, address(b, symbol)).result(list);
+            b.value(insert.attr(f.position, cx.dense_array_attr(Type::I64, [position])))
+        })
+    })
 }
 
 fn global(
@@ -53,11 +79,14 @@ fn global(
         let value = value(b);
         b.insert(OpState::new(llvm::Return::KIND).operands(llvm::Return::FIELDS.value, [value]))
     });
-    let state = OpState::new(llvm::Global::KIND)
+    b.insert(declaration(cx, name, ty, linkage, section).body(body));
+    unit
+}
+
+fn declaration(cx: &Context, name: &str, ty: Type, linkage: &str, section: &str) -> OpState {
+    OpState::new(llvm::Global::KIND)
         .attr(llvm::Global::FIELDS.sym_name, cx.string_attr(name))
         .attr(llvm::Global::FIELDS.global_type, cx.type_attr(ty))
         .attr(llvm::Global::FIELDS.linkage, super::start::attr(cx, &format!("#llvm.linkage<{linkage}>")))
-        .attr(llvm::Global::FIELDS.section, cx.string_attr(section));
-    b.insert(state.body(body));
-    unit
+        .attr(llvm::Global::FIELDS.section, cx.string_attr(section))
 }

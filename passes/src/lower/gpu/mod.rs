@@ -24,7 +24,8 @@ pub(crate) mod twins;
 use accolade_ir_core::{Attr, Name, Op};
 
 pub use self::derived::{Unsupported, avoid_type_descriptors};
-pub use self::module::{embed, split};
+pub use self::module::split;
+pub use super::declare::sections::embed;
 
 /// What the symbol of each kernel starts with.
 pub const KERNEL_PREFIX: &str = "accolade_kernel_";

@@ -1,8 +1,8 @@
 //! Taking the device's code out of a lowered module.
 
-use accolade_dialects::fir::{self, build, mangle};
-use accolade_dialects::{func, llvm};
-use accolade_ir_core::{Attr, Builder, Loc, Mapping, Module, Name, Op, Point, Type, Unit};
+use accolade_dialects::fir::{self, mangle};
+use accolade_dialects::func;
+use accolade_ir_core::{Attr, Builder, Mapping, Module, Name, Op, Point, Unit};
 use foldhash::HashSet;
 
 use super::{DEVICE, is_marked};
@@ -45,19 +45,6 @@ pub fn split(host: &mut Module) -> Option<Module> {
     host.op().attrs().for_each(|(name, value)| device.set_attr(name, value));
     *device.units_mut() = units;
     Some(device)
-}
-
-/// Puts `bytes` in a section of the host's object, with no padding, where a link finds them.
-pub fn embed(host: &mut Module, section: &str, bytes: &[u8]) {
-    let (cx, name) = (&host.cx().clone(), mangle::generated("device"));
-    let (ty, mut unit) = (build::string_type(cx, bytes), Unit::new(cx));
-    let b = &mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN);
-    let body = build::initializer(b, |b| build::string_lit(b, bytes));
-    // Nothing refers to it, so LLVM would drop an internal one. Its name is never looked up.
-    let global = build::global(cx, &name, ty, Some("weak")).flag(fir::Global::FIELDS.is_constant, true);
-    let global = global.attr(fir::Global::FIELDS.alignment, cx.int_attr(1, Type::I64));
-    b.insert(global.attr(llvm::Global::FIELDS.section, cx.string_attr(section)).body(body));
-    host.units_mut().push(unit);
 }
 
 /// A copy of a global whose value the device may have for itself, or else a declaration.
