@@ -152,13 +152,13 @@ fn what_cannot_run_is_named_at_its_line() {
     let types = "type t; real, allocatable :: a(:); end type; type(t) :: u, v";
     let cases = [
         ("real :: x", "call outside(x)", "a kernel calls `outside`, which has no code for the GPU"),
-        ("real(10) :: q", "q = q * q", "a GPU has no `real(10)`"),
+        ("real(10) :: q(2)", "q = q * q", "a GPU has no `real(10)`"),
         ("real :: x", "read *, x", "a kernel cannot do this input or output"),
         ("real :: x", "call random_number(x)", "`RandomNumber` of flang's run-time library"),
         ("procedure(), pointer :: p", "call p", "cannot call through a procedure pointer"),
         (types, "u = v", "cannot assign an object that is polymorphic, or has allocatable components"),
         ("use openacc", "call acc_wait_all", "no routine of OpenACC's but `acc_on_device`"),
-        ("real :: x", "x = bessel_j0(x)", "libclc has no Bessel functions"),
+        ("real :: x(2)", "x = bessel_j0(x)", "libclc has no Bessel functions"),
     ];
     for (declarations, statement, message) in cases {
         let build = format!("ACCOLADE_GPU_MATH={LIBCLC} accolade fc --acc=gpu -w t.f90");
