@@ -149,14 +149,15 @@ fn only_the_user_moves_a_program_to_the_host() {
 }
 
 fn what_cannot_run_is_named_at_its_line() {
-    let types = "type t; real, allocatable :: a(:); end type; type(t) :: u, v";
+    let types = "type t; real, allocatable :: a(:); end type; type(t) :: u(2), v(2)";
     let cases = [
         ("real :: x", "call outside(x)", "a kernel calls `outside`, which has no code for the GPU"),
         ("real(10) :: q(2)", "q = q * q", "a GPU has no `real(10)`"),
         ("real :: x", "read *, x", "a kernel cannot do this input or output"),
         ("real :: x", "call random_number(x)", "`RandomNumber` of flang's run-time library"),
-        ("procedure(), pointer :: p", "call p", "cannot call through a procedure pointer"),
         (types, "u = v", "cannot assign an object that is polymorphic, or has allocatable components"),
+        (types, "forall (i = 1:2) u(i) = v(i)", "cannot assign an object"),
+        (types, "block; type(t) :: w; w%a = [1.0]; end block", "cannot make or destroy an object"),
         ("use openacc", "call acc_wait_all", "no routine of OpenACC's but `acc_on_device`"),
         ("real :: x(2)", "x = bessel_j0(x)", "libclc has no Bessel functions"),
     ];
@@ -166,12 +167,18 @@ fn what_cannot_run_is_named_at_its_line() {
         let errors: Vec<_> = output.lines().filter(|line| line.contains("error")).collect();
         assert!(matches!(errors[..], [only] if only.starts_with("t.f90:3:") && only.contains(message)), "{output}");
     }
-    let large = "subroutine large(i)\n!$acc routine seq\ninteger :: a(200000)\na = 0\na(i) = 1\ni = a(2 * i)\nend";
-    kernel("!$acc routine(large) seq", "call large(i)", large).prints(
-        1,
-        "accolade fc --acc=gpu t.f90",
-        &["each lane needs 800"],
-    );
+    let routines = [
+        ("procedure(), pointer :: p\ncall p", "t.f90:9:1: error: a kernel cannot call through a procedure pointer"),
+        ("integer :: p, a(200000)\na = 0; a(p) = 1; p = a(2 * p)", "error: each lane needs 800"),
+    ];
+    for (body, message) in routines {
+        let routine = format!("subroutine inner(p)\n!$acc routine seq\n{body}\nend");
+        kernel("integer(8) :: a(2)", "call inner(a(1))", &routine).prints(
+            1,
+            "accolade fc --acc=gpu -w t.f90",
+            &[message],
+        );
+    }
 }
 
 fn what_no_kernel_reaches_is_no_error() {

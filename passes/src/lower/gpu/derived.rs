@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use accolade_dialects::fir::library::Routine;
-use accolade_dialects::fir::{self, DefaultInit, FirType, build};
+use accolade_dialects::fir::{self, DefaultInit, FirType, build, mangle};
 use accolade_dialects::hlfir;
 use accolade_ir_core::{Builder, Context, Loc, Module, Op, OpState, Point, Symbols, Type, Unit, ValueId};
 
@@ -21,7 +21,7 @@ pub enum Unsupported {
     Dispatch,
     /// `select type`.
     SelectType,
-    /// An assignment that copies components' allocations, finalizes, or may change the dynamic type.
+    /// An assignment that copies components' allocations, calls procedures, or may change the dynamic type.
     Assignment,
     /// An `allocate` or a `deallocate` that must also initialise, free or finalize.
     Allocation,
@@ -46,7 +46,8 @@ impl fmt::Display for Unsupported {
             Self::Dispatch => "a kernel cannot call a procedure that depends on an object's dynamic type",
             Self::SelectType => "a kernel cannot run `select type`",
             Self::Assignment => {
-                "a kernel cannot assign an object that is polymorphic, or has allocatable components or a final procedure"
+                "a kernel cannot assign an object that is polymorphic, or has allocatable components, a final \
+                 procedure or a component with a defined assignment"
             }
             Self::Allocation => {
                 "a kernel cannot allocate or deallocate an object that is polymorphic, or has allocatable components, \
@@ -86,7 +87,9 @@ pub fn avoid_type_descriptors(device: &mut Module, host: &Module) {
                 }
             }
             let values: Vec<ValueId> = results.into_iter().map(|ty| build::undefined(b, ty)).collect();
-            unit.replace_op(op, &values);
+            if !unit.op(op).is::<hlfir::Yield>() {
+                unit.replace_op(op, &values);
+            }
         }
     }
     if initializes {
@@ -123,32 +126,42 @@ fn import_initial_values(device: &mut Module, host: &Symbols<'_>) {
 }
 
 fn classify(op: Op<'_>, types: &Symbols<'_>) -> Option<Unsupported> {
-    let (cx, unit) = (op.cx(), op.unit());
-    let needs = |ty, test| needs_description(cx, types, ty, test);
+    let cx = op.cx();
+    let is_deep = |ty| fir::is_polymorphic(cx, ty) || fir::has_allocatable_component(cx, fir::scalar_type(cx, ty));
+    let info = |ty| fir::TypeInfo::of(cx, types, fir::scalar_type(cx, ty));
     if op.kind() == fir::Dispatch::KIND {
         Some(Unsupported::Dispatch)
     } else if op.kind() == fir::Select::TYPE {
         Some(Unsupported::SelectType)
-    } else if let Some(assign) = op.cast::<hlfir::Assign>() {
-        needs(unit.ty(assign.lhs()), |info| !info.no_final()).then_some(Unsupported::Assignment)
+    } else if let Some((variable, is_new)) = assigned(op) {
+        let has_special_bindings = |ty| {
+            let table = fir::as_record(cx, ty).and_then(|record| mangle::special_bindings(record.name()));
+            table.is_some_and(|table| types.get(&table).is_some())
+        };
+        let ty = op.ty(variable);
+        let calls_procedures = !is_new && fir::stores_any(cx, fir::scalar_type(cx, ty), has_special_bindings);
+        (is_deep(ty) || calls_procedures).then_some(Unsupported::Assignment)
     } else {
         let name = Routine::called_by(op)?.name();
-        let rest = name.strip_prefix("Allocatable").or_else(|| name.strip_prefix("Pointer"))?;
-        let test: fn(fir::TypeInfo<'_>) -> bool = match rest {
-            "Allocate" => |info| !info.no_init(),
-            "AllocateSource" => |_| false,
-            "Deallocate" => |info| !info.no_final(),
+        let ty = op.ty(fir::unconverted(op.unit(), *op.operands().first()?));
+        let does_more = match name.strip_prefix("Allocatable").or_else(|| name.strip_prefix("Pointer"))? {
+            "Allocate" => info(ty).is_some_and(|info| !info.no_init()),
+            "AllocateSource" => false,
+            "Deallocate" => info(ty).is_some_and(|info| !info.no_final()),
             _ => return None,
         };
-        let variable = fir::unconverted(unit, *op.operands().first()?);
-        needs(unit.ty(variable), test).then_some(Unsupported::Allocation)
+        (is_deep(ty) || does_more).then_some(Unsupported::Allocation)
     }
 }
 
-/// Whether a variable is polymorphic, has allocatable components, or has a type that passes `test`.
-fn needs_description(cx: &Context, types: &Symbols<'_>, variable: Type, test: fn(fir::TypeInfo<'_>) -> bool) -> bool {
-    let element = fir::scalar_type(cx, variable);
-    fir::is_polymorphic(cx, variable)
-        || fir::has_allocatable_component(cx, element)
-        || fir::TypeInfo::of(cx, types, element).is_some_and(test)
+/// The variable of an intrinsic assignment, and whether it is new memory. In a `where` or a `forall`, the op is the
+/// one that yields the variable.
+fn assigned(op: Op<'_>) -> Option<(ValueId, bool)> {
+    if let Some(assign) = op.cast::<hlfir::Assign>() {
+        return Some((assign.lhs(), assign.temporary_lhs()));
+    }
+    let (variable, assign) = (op.cast::<hlfir::Yield>()?.entity(), op.parent()?.cast::<hlfir::RegionAssign>()?);
+    let is_intrinsic = op.unit().entry_block(assign.defined()).is_none();
+    let is_variable = op.unit().entry_block(assign.lhs()) == op.block();
+    (is_intrinsic && is_variable && !fir::is_box_address(op.cx(), op.ty(variable))).then_some((variable, false))
 }

@@ -17,6 +17,8 @@ const WIDE_REALS: [(&str, u8); 2] = [("fp128", 16), ("x86_fp80", 10)];
 /// The start of the names of the intrinsics and of the functions of C that use the floating-point environment.
 const ENVIRONMENT: [&str; 8] =
     ["llvm.get.", "llvm.set.", "llvm.reset.", "feget", "feset", "fetestexcept", "feclearexcept", "feraiseexcept"];
+/// The start of the names of flang's routines for the first and the last moment of an object of derived type.
+const LIFETIMES: [&str; 3] = ["Initialize", "Destroy", "Finalize"];
 const INDIRECT_CALL: &str = "a kernel cannot call through a procedure pointer";
 
 /// The text of an image.
@@ -157,6 +159,12 @@ fn describe(symbol: &str, is_called: bool) -> (String, Option<String>) {
         (_, Some(routine)) if routine.is_io() => (
             "a kernel cannot do this input or output".to_owned(),
             Some("it can `print`, or `write` to standard output, items of intrinsic types"),
+        ),
+        (_, Some(routine)) if LIFETIMES.iter().any(|start| routine.name().starts_with(start)) => (
+            "a kernel cannot make or destroy an object that is polymorphic, or has allocatable components or a final \
+             procedure"
+                .to_owned(),
+            Some("use separate arrays for what is private or local"),
         ),
         (_, Some(routine)) => {
             (format!("this needs `{}` of flang's run-time library, which kernels cannot call", routine.name()), None)
