@@ -118,7 +118,7 @@ fn routines_and_variables_cross_files() {
     project.exits(1, "grep -E '\\.func|malloc|\\.local|accolade_status' program.ptx");
     project.prints(0, "grep target program.ptx", &[".target sm_70"]);
     project.prints(0, "accolade fc --acc-save-temps -gpu=cc90,cc80 *.o; grep target a.out.ptx", &[".target sm_80"]);
-    project.is_ok("accolade fc -r main.o scaling.o -o both; accolade fc -Wl,-s,--gc-sections both; ./a.out");
+    project.is_ok("ld -r main.o scaling.o -o both.o; accolade fc -Wl,-s,--gc-sections both.o; ./a.out");
 }
 
 fn only_the_chosen_members_of_an_archive_count() {
@@ -168,16 +168,16 @@ fn what_cannot_run_is_named_at_its_line() {
         assert!(matches!(errors[..], [only] if only.starts_with("t.f90:3:") && only.contains(message)), "{output}");
     }
     let routines = [
-        ("procedure(), pointer :: p\ncall p", "t.f90:9:1: error: a kernel cannot call through a procedure pointer"),
+        (
+            "use iso_c_binding; type(c_funptr) :: p; procedure(), pointer :: f\ncall c_f_procpointer(p, f); call f",
+            "t.f90:9:29: error: a kernel cannot call",
+        ),
         ("integer :: p, a(200000)\na = 0; a(p) = 1; p = a(2 * p)", "error: each lane needs 800"),
     ];
-    for (body, message) in routines {
+    let declarations = ["use iso_c_binding; type(c_funptr) :: a(2)", "integer :: a(2)"];
+    for (declaration, (body, message)) in declarations.into_iter().zip(routines) {
         let routine = format!("subroutine inner(p)\n!$acc routine seq\n{body}\nend");
-        kernel("integer(8) :: a(2)", "call inner(a(1))", &routine).prints(
-            1,
-            "accolade fc --acc=gpu -w t.f90",
-            &[message],
-        );
+        kernel(declaration, "call inner(a(1))", &routine).prints(1, "accolade fc --acc=gpu -w t.f90", &[message]);
     }
 }
 
