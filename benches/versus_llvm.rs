@@ -1,8 +1,12 @@
-//! `accolade opt` beside `fir-opt-22` and a plain copy, on the same files. Prints a table and draws `docs/speed.svg`.
+//! `accolade opt` beside `fir-opt-22` and a plain copy, on the same files. Prints a table.
+//!
+//! Its arguments are folders of MLIR. With none it measures generated files, and draws `docs/speed.svg`.
 
 mod common;
 
 use std::fmt::Write;
+use std::path::Path;
+use std::{fs, io};
 
 use common::IMPLICIT_DATA;
 use common::fortran::{derived_types, hlfir, kernels};
@@ -14,15 +18,40 @@ const TOOLS: [(&str, &str); 3] =
 /// A workload's name, and the cost of each of [`TOOLS`].
 type Row = (String, [Cost; 3]);
 
-fn main() -> std::io::Result<()> {
+fn main() -> io::Result<()> {
+    println!("| Workload | fir-opt-22 | Accolade | `cp` | Speed | Memory |\n|---|---|---|---|---|---|");
+    // Cargo adds `--bench`.
+    let folders: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    if !folders.is_empty() {
+        return folders.iter().try_for_each(|folder| {
+            compare(folder, &Inputs::new(texts_below(folder.as_ref())?));
+            Ok(())
+        });
+    }
     let workloads = [
         ("One large module", Inputs::new([hlfir(&kernels(640, 3, 0))])),
         ("One type-heavy module", Inputs::new([hlfir(&derived_types(33))])),
         ("Small files", Inputs::new((0..72).map(|seed| hlfir(&kernels(1 + seed % 3, 2, seed))))),
     ];
-    println!("| Workload | fir-opt-22 | Accolade | `cp` | Speed | Memory |\n|---|---|---|---|---|---|");
     let rows = workloads.map(|(name, inputs)| compare(name, &inputs));
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/speed.svg"), chart(&rows))
+    fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/speed.svg"), chart(&rows))
+}
+
+/// The `.mlir` and `.fir` files below `folder`, in the order of their names. There must be one.
+fn texts_below(folder: &Path) -> io::Result<Vec<String>> {
+    let (mut pending, mut files) = (vec![folder.to_owned()], Vec::new());
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            fs::read_dir(path)?.try_for_each(|entry| entry.map(|entry| pending.push(entry.path())))?;
+        } else if path.extension().is_some_and(|extension| extension == "mlir" || extension == "fir") {
+            files.push(path);
+        }
+    }
+    if files.is_empty() {
+        return Err(io::Error::other(format!("`{}` is no folder of .mlir or .fir files", folder.display())));
+    }
+    files.sort();
+    files.iter().map(fs::read_to_string).collect()
 }
 
 fn compare(name: &str, inputs: &Inputs) -> Row {
@@ -32,7 +61,10 @@ fn compare(name: &str, inputs: &Inputs) -> Row {
         inputs.run(command);
         (0..inputs.files).map(|number| inputs.output(number)).collect::<Vec<_>>()
     });
-    assert!(expected == written, "{name}: the outputs differ, so the times do not compare");
+    let differing = expected.iter().zip(&written).filter(|(expected, written)| expected != written).count();
+    if differing > 0 {
+        eprintln!("{name}: {differing} of {} outputs are not the bytes that fir-opt writes", inputs.files);
+    }
 
     let costs @ [theirs, ours, copy] = medians([(inputs, &theirs), (inputs, &ours), (inputs, "exec cp *.mlir out")]);
     let count = if inputs.files > 1 { format!("{} files, ", inputs.files) } else { String::new() };

@@ -14,3 +14,9 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     cli::run(std::env::args_os().collect())
 }
+
+/// What the parser of directives has to say of Fortran `text`, read in both source forms. This is for the fuzzer.
+#[doc(hidden)]
+pub fn directive_diagnostics(text: &[u8]) -> Vec<accolade_ir_core::Diagnostic> {
+    frontend::directive_diagnostics(text)
+}

@@ -241,3 +241,34 @@ fn the_jobservers_tokens_are_handed_back() {
     folder.shell(script).prints("+.");
     assert_eq!(folder.list("out"), ["a.mlir", "b.mlir", "c.mlir"]);
 }
+
+#[test]
+fn a_folder_stands_for_its_clangir_too() {
+    let folder = Folder::with(&[("in/a.cir", GOOD), ("in/a.f90", "end")]);
+    folder.opt(&["in", "--out-dir", "out"]).prints("");
+    assert_eq!(folder.list("out"), ["a.cir"]);
+}
+
+#[test]
+fn aliases_cost_memory_once_and_within_a_limit() {
+    let doubled: String = (1..=18).map(|n| format!("!t{n} = tuple<!t{0}, !t{0}>\n", n - 1)).collect();
+    let module = |ty: fn(usize) -> String| {
+        let functions: String = (0..300).map(|n| format!("func.func private @f{n}({})\n", ty(n))).collect();
+        format!("!t0 = i32\n{doubled}{functions}")
+    };
+    // Each type spells 3 MB.
+    let same = module(|_| "!t18".into());
+    let distinct = module(|n| format!("tuple<!t18, i{}>", n + 1));
+    let kept_as_text = module(|n| format!("!other.type<!t18, {n}>"));
+    let folder = Folder::with(&[("same", &same), ("distinct", &distinct), ("text", &kept_as_text)]);
+    let limited = |name| folder.shell(&format!(r#"ulimit -v 1048576; "$0" opt -j2 -o /dev/null {name}"#));
+    limited("same").prints("");
+    limited("distinct").fails(1, "spell more than");
+    limited("text").fails(1, "the aliases up to here expand to more than");
+}
+
+#[test]
+fn deeply_nested_modules_take_little_memory() {
+    let folder = Folder::with(&[("deep", &["module {\n".repeat(1000), "}\n".repeat(1000)].concat())]);
+    folder.shell(r#"ulimit -v 1048576; "$0" opt -j2 --acc-pipeline -o /dev/null deep"#).prints("");
+}

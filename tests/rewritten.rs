@@ -18,21 +18,42 @@ fn main() -> ExitCode {
         ("tiling_and_cleanup", "tiling", "acc-loop-tiling,canonicalize,cse,symbol-dce", " tile("),
         ("if_clause", "if_clause", "acc-if-clause-lowering", " if("),
         ("standard_pipeline", "if_clause", "acc-pipeline", "acc.serial"),
+        ("standard_pipeline_repairs", "repairs", "acc-pipeline", " if("),
+        ("standard_pipeline_twice", "repairs", "acc-pipeline,acc-pipeline", " if("),
+        ("standard_pipeline_near_limits", "limits", "acc-pipeline", " tile("),
+        ("if_clause_without_repairs", "copies", "acc-if-clause-lowering", " if("),
         ("host", "host", "acc-specialize-for-host", "acc.atomic.capture"),
     ];
-    let trial = |(name, program, passes, removed)| needing(&[FLANG], name, move || prints_ok(program, passes, removed));
-    run_all(cases.into_iter().map(trial).collect())
+    let trial = |(name, program, passes, removed)| {
+        needing(&[FLANG], name, move || prints_ok(Route::Flang, program, passes, removed))
+    };
+    let mut trials: Vec<_> = cases.into_iter().map(trial).collect();
+    trials.push(needing(&[FLANG], "standard_pipeline_on_a_source", || {
+        prints_ok(Route::FrontEnd, "repairs", "acc-pipeline", " if(")
+    }));
+    run_all(trials)
 }
 
-fn prints_ok(program: &str, passes: &str, removed: &str) -> Outcome {
+/// What makes the IR of a program.
+enum Route {
+    Flang,
+    FrontEnd,
+}
+
+fn prints_ok(route: Route, program: &str, passes: &str, removed: &str) -> Outcome {
     let folder = tempfile::tempdir()?;
-    let flang = |flags: &str| {
-        let mut command = Command::new(FLANG);
+    let command = |tool: &str, flags: &str| {
+        let mut command = Command::new(tool);
         command.args(flags.split(' ')).current_dir(&folder);
         command
     };
+    let flang = |flags: &str| command(FLANG, flags);
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/rewritten/{program}.f90"));
-    let text = stdout_of(flang("-fc1 -fopenacc -emit-hlfir -o -").arg(source), "")?;
+    let mut translate = match route {
+        Route::Flang => flang("-fc1 -fopenacc -emit-hlfir -o -"),
+        Route::FrontEnd => command(env!("CARGO_BIN_EXE_accolade"), "opt"),
+    };
+    let text = stdout_of(translate.arg(source), "")?;
     assert!(text.contains(removed), "the program has no `{removed}`");
 
     let mut module = Module::read(&accolade_dialects::registry(), Source::new(program, text)).map_err(first)?;

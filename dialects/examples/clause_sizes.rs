@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for entry in module.ops().flat_map(Op::walk).filter_map(Op::cast::<DataEntry>) {
         let (unit, var) = (entry.unit(), entry.var());
         let Some(model) = acc::mappable(module.cx(), unit.ty(var)) else { continue };
-        let size = match model.span(unit, var, entry.bounds(), &layout) {
+        let size = match entry.span(&layout) {
             Some(Span { offset, size }) => format!("{size} bytes at offset {offset}"),
             None => "sized at run time".to_owned(),
         };

@@ -21,6 +21,10 @@ pub enum ControlFlow {
     Break,
     /// Is never passed.
     Stop,
+    /// May be jumped to from anywhere in its function, although no branch shows it.
+    Label,
+    /// May be jumped to from the switch around it, at any depth.
+    Case,
 }
 
 /// The [`ControlFlow`] of some ops, to register with [`Registry::add_implementation`].
@@ -44,9 +48,12 @@ static STANDARD: ControlFlowTable = ControlFlowTable(|name| {
         | "acc.kernels"
         | "scf.execute_region"
         | "memref.alloca_scope"
+        | "mif.change_team"
         | "cir.scope" => ControlFlow::Once,
         "scf.if" | "scf.index_switch" | "fir.if" | "cir.if" | "cir.ternary" => ControlFlow::OneOf,
         "cir.cleanup.scope" => ControlFlow::Cleanup,
+        "cir.label" => ControlFlow::Label,
+        "cir.case" => ControlFlow::Case,
         "cir.return" => ControlFlow::Return,
         "cir.break" | "cir.continue" => ControlFlow::Break,
         "fir.unreachable" | "llvm.unreachable" | "ub.unreachable" | "cir.unreachable" | "cir.trap" => ControlFlow::Stop,

@@ -9,19 +9,27 @@ pub mod cir;
 mod common;
 pub mod complex;
 pub mod control_flow;
+pub mod cuf;
 pub mod dlti;
 pub mod fir;
 pub mod func;
+pub mod gpu;
 pub mod hlfir;
+pub mod index;
 pub mod llvm;
 pub mod math;
 pub mod memref;
+pub mod mif;
+pub mod nvvm;
 pub mod omp;
 pub mod scf;
+pub mod ub;
+pub mod vector;
 
 use std::sync::LazyLock;
 
 use accolade_ir_core::Registry;
+pub use common::Position;
 
 /// A registry of every dialect of this crate, to which a user may add more.
 pub fn registry() -> Registry {
@@ -44,14 +52,21 @@ const REGISTRARS: &[fn(&mut Registry)] = &[
     cir::register,
     complex::register,
     control_flow::register,
+    cuf::register,
     dlti::register,
     func::register,
+    gpu::register,
     hlfir::register,
+    index::register,
     llvm::register,
     math::register,
     memref::register,
+    mif::register,
+    nvvm::register,
     omp::register,
     scf::register,
+    ub::register,
+    vector::register,
     // The last implementation is asked first, and most input is FIR.
     fir::register,
 ];

@@ -52,3 +52,12 @@ pub fn parse_pipeline(text: &str) {
         _ = pipeline.run(&mut read(b"module { module {} }").expect("it is valid"));
     }
 }
+
+/// The directives in any bytes are parsed or refused, and each complaint has a message and a line.
+pub fn parse_directives(text: &[u8]) {
+    for diagnostic in accolade::directive_diagnostics(text) {
+        // A `#line` can give any number.
+        let is_moved = text.contains(&b'#');
+        assert!(!diagnostic.message().is_empty() && (diagnostic.place().line > 0 || is_moved), "{diagnostic}");
+    }
+}

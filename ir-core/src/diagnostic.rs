@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// A message of more bytes loses its middle.
+const LONGEST_MESSAGE: usize = 8 << 10;
+
 /// A result whose error is a [`Diagnostic`].
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -73,7 +76,13 @@ struct Parts {
 impl Diagnostic {
     /// An error at `place`.
     pub fn error(place: Place, message: impl fmt::Display) -> Self {
-        let message = message.to_string();
+        let mut message = message.to_string();
+        // It may spell a type, and those of real programs reach hundreds of kilobytes.
+        if message.len() > LONGEST_MESSAGE {
+            let (head, tail) = (LONGEST_MESSAGE / 2, message.len() - LONGEST_MESSAGE / 2);
+            let (head, tail) = (message.floor_char_boundary(head), message.ceil_char_boundary(tail));
+            message = format!("{} ... {}", &message[..head], &message[tail..]);
+        }
         Self(Box::new(Parts { place, severity: Severity::Error, code: None, message, notes: Vec::new(), help: None }))
     }
 

@@ -4,8 +4,14 @@
 /// link.
 pub const MAX_NESTING: u32 = 1024;
 
-/// The most bytes that one type or attribute may spell once its aliases and records are expanded.
-pub const MAX_SPELLING_BYTES: usize = 256 << 20;
+/// With their aliases and records spelled out, a module's types and attributes may take this many bytes more than
+/// sixteen times its source. Each counts once, however often it is used.
+pub const MAX_SPELLING_BYTES: usize = 64 << 20;
+
+/// The most bytes that the types and attributes of a source of this length may spell.
+pub(crate) fn spelling_limit(source_len: usize) -> usize {
+    source_len.saturating_mul(16).saturating_add(MAX_SPELLING_BYTES)
+}
 
 /// The largest input: offsets into it are 32 bits wide.
 pub const MAX_SOURCE_BYTES: usize = u32::MAX as usize - 1;

@@ -3,8 +3,7 @@
 use std::{fmt, io};
 
 use crate::{
-    Attr, Context, Diagnostic, Loc, Mapping, Op, OpId, OpState, Point, Registry, Source, Symbols, Unit, WriteOptions,
-    builtin,
+    Attr, Context, Diagnostic, Loc, Op, OpState, Point, Registry, Source, Symbols, Unit, WriteOptions, builtin,
 };
 
 /// Enough units that a glance at each makes a task worth its while.
@@ -37,9 +36,16 @@ impl Module {
     /// # Errors
     /// The first syntax error, or else the first fault of each unit that does not verify.
     pub fn read(registry: &Registry, source: Source) -> Result<Self, Vec<Diagnostic>> {
-        let module = Self::read_unverified(registry, source).map_err(|error| vec![error])?;
-        let faults = module.verify();
-        if faults.is_empty() { Ok(module) } else { Err(faults) }
+        let faults = match Self::read_unverified(registry, source.clone()) {
+            Ok(module) => match module.verify() {
+                faults if faults.is_empty() => return Ok(module),
+                faults => faults,
+            },
+            Err(error) => vec![error],
+        };
+        let mut faults = faults.into_iter();
+        let first = faults.next().map(|first| crate::text::read::name_other_version(first, source.text()));
+        Err(first.into_iter().chain(faults).collect())
     }
 
     /// Reads `source`. Only [`Module::verify`] may be relied on to cope with the result.
@@ -66,7 +72,7 @@ impl Module {
     /// Writes the text of a valid module, on all threads of the current rayon pool and in bounded memory.
     ///
     /// # Errors
-    /// Those of `out`; or [`io::ErrorKind::InvalidData`] if a type is deeper or longer than the limits allow.
+    /// Those of `out`; or [`io::ErrorKind::InvalidData`] if its types are deeper or longer than the limits allow.
     pub fn write(&self, options: &WriteOptions, out: &mut (impl io::Write + Send)) -> io::Result<()> {
         crate::text::write::write_module(self, options, out)
     }
@@ -105,31 +111,6 @@ impl Module {
     /// A table of the symbols that the top-level ops define. Making it takes time in their number.
     pub fn symbols(&self) -> Symbols<'_> {
         Symbols::of_units(&self.units)
-    }
-
-    /// A copy of a nested `builtin.module`, split into units, so that passes can run on it as on any module.
-    #[doc(hidden)]
-    pub fn from_nested(nested: builtin::Module<'_>) -> Self {
-        let (cx, source) = (nested.cx(), nested.unit());
-        let mut module = Self::implicit(cx, nested.loc(), Vec::new());
-        nested.attrs().for_each(|(name, value)| module.set_attr(name, value));
-        let ops: Vec<_> = source.blocks(nested.body()).flat_map(|block| source.ops(block)).map(Op::id).collect();
-        let shares_values = ops.iter().any(|&op| !source.op(op).results().is_empty());
-        module.units.extend(ops.chunks(if shares_values { ops.len() } else { 1 }).map(|ops| {
-            let mut unit = Unit::new(cx);
-            unit.import_ops(source, ops.iter().copied(), unit.top_block());
-            unit
-        }));
-        module
-    }
-
-    /// Copies this module to `point` in another module's unit; the inverse of [`Module::from_nested`].
-    #[doc(hidden)]
-    pub fn nest_into(&self, target: &mut Unit, point: Point) -> OpId {
-        let nested = target.import_op(self.op(), point, &mut Mapping::default());
-        let body = target.entry_block(target.op(nested).regions()[0]).expect("a module has one block");
-        self.units.iter().for_each(|unit| target.import_ops(unit, unit.top_ops().map(Op::id), body));
-        nested
     }
 }
 

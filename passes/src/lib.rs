@@ -55,3 +55,8 @@ pub use manager::{
     Placement, Task, UnitPass,
 };
 pub use target::Target;
+
+/// Runs the examples of the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

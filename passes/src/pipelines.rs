@@ -88,20 +88,15 @@ pub(crate) fn prepare_and_lower(mode: Mode) -> Pipeline {
 /// `acc-pipeline`.
 pub(crate) fn standard() -> Pipeline {
     let mut pipeline = Pipeline::new();
-    pipeline.add(&[
-        flang::analyses::INITIALIZE_FIR_ANALYSES,
-        acc::offload::implicit_declare::PASS,
-        acc::declare::PASS,
-        acc::offload::implicit_routine::PASS,
-        acc::implicit_data::PASS,
-        acc::legalize_data::PASS,
-        acc::legalize_serial::PASS,
-        acc::specialize::if_clause::PASS,
-        acc::tiling::PASS,
-        flang::recipe_bufferization::PASS,
-        flang::scf_bodies::PASS,
-        acc::pairing::PASS,
-    ]);
+    pipeline.push(flang::analyses::INITIALIZE_FIR_ANALYSES.name, flang::analyses::initialize_by_default);
+    pipeline.add(&[flang::repair::loops::PASS, flang::repair::private_uses::PASS]);
+    pipeline.add(&[acc::offload::implicit_declare::PASS, acc::declare::PASS, acc::offload::implicit_routine::PASS]);
+    pipeline.push(acc::legalize_data::PASS.name, LegalizeData { to_device: true, data_constructs: false });
+    pipeline.add(&[acc::implicit_data::PASS, acc::legalize_data::PASS]);
+    pipeline.add(&[flang::repair::recipes::PASS, flang::repair::implicit_clauses::PASS]);
+    pipeline.add(&[acc::legalize_serial::PASS, acc::specialize::if_clause::PASS]);
+    pipeline.push(acc::tiling::PASS.name, acc::tiling::LoopTiling::FOR_ANY_TRIP_COUNT);
+    pipeline.add(&[flang::recipe_bufferization::PASS, flang::scf_bodies::PASS, acc::pairing::PASS]);
     pipeline
 }
 

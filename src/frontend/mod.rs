@@ -35,6 +35,12 @@ use crate::sys::toolchain::{Error, Job, Result, Toolchain};
 
 const STANDARD_INPUT: &str = "standard input";
 
+/// What the parser of directives has to say of `text`, in free form and in fixed form. It needs no flang.
+pub(crate) fn directive_diagnostics(text: &[u8]) -> Vec<Diagnostic> {
+    let of_source = |name: &str| marking::mark(text, name.as_bytes(), Syntax::of(name.as_ref(), &[""; 0])).diagnostics;
+    ["free.f90", "fixed.f"].into_iter().flat_map(of_source).collect()
+}
+
 /// The front end's work on one source.
 pub(crate) struct FrontEnd<'a> {
     /// A [Fortran job](Job::is_fortran).

@@ -33,7 +33,7 @@ pub use clauses::{Bind, GangClause, LoopMode, OptionalArg, WaitClause, async_cla
 pub use device_clause::DeviceClause;
 pub use interfaces::{
     Allocation, Derivation, Generated, MappableType, OffloadOps, PointerLikeType, Purpose, RecipeScope, SectionRange,
-    Span, TypeCategory, Unsupported, category, derivation, mappable, pointer_like,
+    Span, TypeCategory, Unsupported, build_span, category, derivation, mappable, pointer_like,
 };
 pub use keywords::{Combined, DataClause, DefaultClause, DeviceType, GangArg, Modifiers, ParLevel, ReductionOperator};
 pub use ops::atomic::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite};

@@ -2,17 +2,21 @@
 
 use std::fmt::Write;
 
+use accolade_ir_core::schema::AddressOf;
 use accolade_ir_core::{Attr, Context, Diagnostic, Loc, Type, Unit, ValueId};
 
-use super::{DataEntry, Derivation, Purpose, RecipeSpec, Section, Unsupported, VarName, chain_end, derivation};
+use super::{
+    DataEntry, Derivation, Purpose, RecipeSpec, Section, Unsupported, VarName, chain_end, derivation, mappable,
+};
 
 /// What the `acc` passes ask about the source language. A pipeline installs one in a set-up pass; without that it gets
 /// [`DefaultSupport`]. Each method has a default, so implement only those that your language does better.
 pub trait OpenAccSupport: Send + Sync {
     /// The name of a variable in the source, or an empty string. By default it is that of the first `acc.var_name`
-    /// attribute or data clause on the way back through views.
+    /// attribute or data clause on the way back through views, or else the one that its type's interface finds.
     fn variable_name(&self, unit: &Unit, var: ValueId) -> String {
-        given_name(unit, chain_end(unit, var, source_of_unnamed)).unwrap_or_default().to_owned()
+        let given = given_name(unit, chain_end(unit, var, source_of_unnamed)).map(str::to_owned);
+        given.or_else(|| mappable(unit.cx(), unit.ty(var))?.variable_name(unit, var)).unwrap_or_default()
     }
 
     /// The symbol for a recipe. By default it is [`RecipeSpec::name_prefix`] and the spelling of the type.
@@ -22,9 +26,11 @@ pub trait OpenAccSupport: Send + Sync {
         name
     }
 
-    /// Which whole object `var` is, if that is certain. Two variables with equal answers are the same memory.
-    fn storage(&self, _unit: &Unit, _var: ValueId) -> Option<Storage> {
-        None
+    /// Which whole object `var` is, if that is certain. Two variables with equal answers are the same memory. By
+    /// default only the addresses of globals are known.
+    fn storage(&self, unit: &Unit, var: ValueId) -> Option<Storage> {
+        let op = unit.defining_op(alias_root(unit, var))?;
+        Some(Storage::Global(unit.cx().symbol_attr((op.interface::<AddressOf>()?.symbol)(op))))
     }
 
     /// The error for a case that is valid OpenACC but is not supported yet.

@@ -2,14 +2,14 @@
 
 use std::ops::Deref;
 
-use accolade_ir_core::schema::View;
+use accolade_ir_core::schema::{Effect, View};
 use accolade_ir_core::{AsName, Name, Op, OpKind, RegionId, Type, Unit, ValueId};
 
 use super::clauses::has_group;
 use super::ops::constructs::{ParallelOrKernels, Serial};
 use super::{
     CopyBack, DataClause, DataEntry, DefaultClause, FirstprivateRecipe, Modifiers, PrivateRecipe, ReductionRecipe,
-    Release,
+    Release, Yield,
 };
 
 macro_rules! role {
@@ -204,6 +204,19 @@ impl Recipe<'_> {
     /// The region that makes a copy.
     pub fn init(self) -> RegionId {
         self.regions()[0]
+    }
+
+    /// The value in `init` that is the copy: what it yields. clang's yields nothing, and its copy is the first variable
+    /// of the recipe's type that it allocates.
+    pub fn copy_in_init(self) -> Option<ValueId> {
+        let unit = self.unit();
+        let ends = unit.blocks(self.init()).filter_map(|block| unit.terminator(block));
+        let yielded = ends.filter(|end| end.is::<Yield>()).find_map(|end| end.operands().first().copied());
+        yielded.or_else(|| {
+            let effects = unit.ops(unit.entry_block(self.init())?).filter_map(Op::effects).flatten();
+            let mut allocated = effects.filter_map(|(effect, value)| value.filter(|_| effect == Effect::Allocate));
+            allocated.find(|&value| unit.ty(value) == self.var_type())
+        })
     }
 
     /// The region that frees a copy, unless it is empty.

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use accolade_ir_core::{Attr, Builder, OpKind, OpState, Type, Unit, ValueId};
+use accolade_ir_core::builtin::UnrealizedConversionCast;
+use accolade_ir_core::{Attr, Builder, Op, OpKind, OpState, Signedness, Type, TypeData, Unit, ValueId};
 
 use super::{Cast, CmpF, CmpI, Constant, Exact, FloatPredicate, IntBinary, IntPredicate, Overflowing, Select, TruncI};
 use crate::common::shapes::with_element;
@@ -64,6 +65,8 @@ binary_builders! {
     rem = IntBinary::REMSI;
     /// The lesser of two signed integers.
     min = IntBinary::MINSI;
+    /// The lesser of two unsigned integers.
+    min_unsigned = IntBinary::MINUI;
     /// The greater of two signed integers.
     max = IntBinary::MAXSI;
     /// The bits that are set in both integers.
@@ -108,11 +111,36 @@ pub(crate) fn cast(b: &mut Builder<'_>, kind: OpKind, value: ValueId, ty: Type) 
     b.value(OpState::new(kind).operand(Cast::FIELDS.input, value).result(ty))
 }
 
-/// A signed integer or `index` as another such type; `value` itself if it has that type.
+/// An integer or `index` as another such type; `value` itself if it has that type. It counts as signed unless its type
+/// is `uiN`.
 pub fn int_cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+    if b.ty(value) == ty {
+        return value;
+    }
+    // `arith` takes only signless integers, and clang's bounds have a sign.
+    let cx = b.cx();
+    let signless = |ty| cx.int_width(ty).map_or(ty, |width| cx.int_type(width));
+    let is_unsigned = matches!(cx.type_data(b.ty(value)), TypeData::Int { signedness: Signedness::Unsigned, .. });
+    let value = unrealized_cast(b, value, signless(b.ty(value)));
+    let value = resize(b, value, signless(ty), is_unsigned);
+    unrealized_cast(b, value, ty)
+}
+
+/// `value` as a `ty`, by a conversion that a later step must resolve; `value` itself if it has that type.
+pub(crate) fn unrealized_cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+    if b.ty(value) == ty {
+        return value;
+    }
+    let state = OpState::new(UnrealizedConversionCast::KIND).operand(UnrealizedConversionCast::FIELDS.inputs, value);
+    b.value(state.result(ty))
+}
+
+fn resize(b: &mut Builder<'_>, value: ValueId, ty: Type, is_unsigned: bool) -> ValueId {
     let kind = match (b.cx().int_width(b.ty(value)), b.cx().int_width(ty)) {
+        (Some(_), None) if is_unsigned => Cast::INDEX_CASTUI,
         (Some(_), None) | (None, Some(_)) => Cast::INDEX_CAST,
         (from, to) => match from.cmp(&to) {
+            Ordering::Less if is_unsigned => Cast::EXTUI,
             Ordering::Less => Cast::EXTSI,
             Ordering::Equal => return value,
             Ordering::Greater => TruncI::KIND,
@@ -129,4 +157,10 @@ pub fn constant_attr(unit: &Unit, value: ValueId) -> Option<Attr> {
 /// The same for an integer that fits in 64 bits; `true` is one.
 pub fn constant_int(unit: &Unit, value: ValueId) -> Option<i64> {
     unit.cx().as_int(constant_attr(unit, value)?)
+}
+
+/// The interface of another dialect's op that may yield a constant integer.
+pub struct IntegerConstant {
+    /// The number, if it is one that fits in 64 bits.
+    pub value: fn(Op<'_>) -> Option<i64>,
 }

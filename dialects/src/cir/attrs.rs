@@ -24,7 +24,7 @@ pub enum Constant {
 }
 
 impl Constant {
-    fn value_type(self) -> Type {
+    pub(super) fn value_type(self) -> Type {
         let (Self::Int { ty, .. } | Self::Float { ty, .. } | Self::Bool { ty, .. } | Self::Zero { ty }) = self;
         ty
     }
@@ -193,4 +193,38 @@ keyword_enum! {
 keyword_enum! {
     /// The relation that `cir.cmp` tests.
     pub enum Relation { Lt "lt", Le "le", Gt "gt", Ge "ge", Eq "eq", Ne "ne" }
+}
+
+keyword_enum! {
+    /// Which values a `cir.case` is for: all others, one, any of a list, or those from one to another.
+    pub enum CaseKind { Default "default", Equal "equal", AnyOf "anyof", Range "range" }
+}
+
+keyword_enum! {
+    /// The operation of `cir.binop.overflow`.
+    pub enum CheckedKind { Add "add", Sub "sub", Mul "mul" }
+}
+
+keyword_enum! {
+    /// How much care a complex product or quotient takes over overflow and NaN.
+    pub enum ComplexRange { Full "full", Improved "improved", Promoted "promoted", Basic "basic" }
+}
+
+keyword_enum! {
+    /// The operation of `cir.atomic.fetch`.
+    #[non_exhaustive]
+    pub enum FetchKind { Add "add", Sub "sub", And "and", Xor "xor", Or "or", Nand "nand", Max "max", Min "min" }
+}
+
+keyword_enum! {
+    /// The numbers that `cir.is_fp_class` asks about.
+    pub enum FloatClass {
+        SignalingNan "fcSNan" = 1, QuietNan "fcQNan" = 2, Nan "fcNan" = 3, NegativeInfinity "fcNegInf" = 4,
+        NegativeNormal "fcNegNormal" = 8, NegativeSubnormal "fcNegSubnormal" = 16, NegativeZero "fcNegZero" = 32,
+        NegativeFinite "fcNegFinite" = 56, Negative "fcNegative" = 60, PositiveZero "fcPosZero" = 64,
+        Zero "fcZero" = 96, PositiveSubnormal "fcPosSubnormal" = 128, Subnormal "fcSubnormal" = 144,
+        PositiveNormal "fcPosNormal" = 256, Normal "fcNormal" = 264, PositiveFinite "fcPosFinite" = 448,
+        Finite "fcFinite" = 504, PositiveInfinity "fcPosInf" = 512, Infinity "fcInf" = 516,
+        Positive "fcPositive" = 960, All "fcAllFlags" = 1023,
+    }
 }

@@ -1,10 +1,10 @@
 //! Scopes, branches and loops.
 
-use accolade_ir_core::schema::{Custom, Many, Maybe, One, Traits};
+use accolade_ir_core::schema::{Array, Custom, Flag, IntEnum, Many, Maybe, One, Required, Str, Traits};
 use accolade_ir_core::{Loc, Op, OpState, Point, Reader, RegionId, RegionStyle, Result, Symbols, Writer, ops};
 
-use super::Func;
-use super::types::BOOL;
+use super::types::{BOOL, INT};
+use super::{CaseKind, Func};
 use crate::common::{YIELDS, branches, verify_types};
 
 const SCOPE: Traits = Traits::ALLOCATION_SCOPE.union(Traits::RECURSIVE_EFFECTS);
@@ -36,6 +36,34 @@ ops! {
             region_piece!("else_region", If::else_region)
                 .present_if(|op| op.unit().entry_block(If(op).else_region()).is_some()),
         ])
+    }
+    /// `?:`, and so also `&&` and `||`: yields what one of two regions does.
+    Ternary = "cir.ternary" {
+        operands { condition: One = BOOL }
+        results { value: Maybe }
+        regions { true_region: One, false_region: One }
+        .traits(SCOPE)
+        .format("($condition, true $true_region, false $false_region) : %signature%attrs")
+    }
+    /// Jumps to the `cir.case` inside it that is for its value.
+    Switch = "cir.switch" {
+        operands { value: One = INT }
+        attrs { all_enum_cases_covered: Flag }
+        regions { body: One }
+        .traits(SCOPE)
+        .format("($value : %type(value)){ all_enum_cases_covered$all_enum_cases_covered} $body%attrs")
+    }
+    /// The statements from one label of a switch to the next, into which its `cir.yield` falls through.
+    Case = "cir.case" {
+        attrs { values "value": Required<Array>, selection "kind": Required<IntEnum<CaseKind, 32>> }
+        regions { body: One }
+        .traits(Traits::ALLOCATION_SCOPE)
+        .format("($kind, $value) $body%attrs")
+    }
+    /// A label of C, and a jump to one across regions.
+    Labelled = [LABEL = "cir.label", GOTO = "cir.goto".traits(Traits::TERMINATOR)] {
+        attrs { label: Required<Str> }
+        .format(" $label%attrs")
     }
     /// A `while` loop.
     While = "cir.while" {
@@ -84,6 +112,11 @@ ops! {
         .traits(Traits::TERMINATOR)
         .format("%attrs")
     }
+    /// Stops the program.
+    Trap = "cir.trap" {
+        .traits(Traits::TERMINATOR)
+        .format("%attrs")
+    }
     /// Ends a block whose end is never reached.
     Unreachable = "cir.unreachable" {
         .traits(Traits::TERMINATOR)
@@ -121,19 +154,12 @@ pub(super) fn read_region(r: &mut Reader<'_>, state: &mut OpState, group: &str) 
     let unit = r.unit_mut();
     let block = unit.entry_block(region).unwrap_or_else(|| unit.append_block(region, &[], Loc::UNKNOWN));
     let last = unit.ops(block).next_back();
-    if unit.only_block(region).is_some()
-        && !last.is_some_and(|last| last.has(Traits::TERMINATOR) || is_unknown_terminator(last))
-    {
+    if unit.only_block(region).is_some() && !last.is_some_and(|last| last.has(Traits::TERMINATOR)) {
         let loc = last.map_or(Loc::UNKNOWN, Op::loc);
         unit.insert(Point::End(block), OpState::new(Yield::KIND).loc(loc));
     }
     state.add_region(group, region);
     Ok(())
-}
-
-/// Whether `op` is one of the terminators of ClangIR that are not declared here.
-fn is_unknown_terminator(op: Op<'_>) -> bool {
-    matches!(op.name(), "cir.goto" | "cir.trap" | "cir.resume")
 }
 
 pub(super) fn write_region(w: &mut Writer<'_>, op: Op<'_>, region: RegionId) {

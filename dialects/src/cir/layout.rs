@@ -27,6 +27,9 @@ impl Measurer<'_> {
         let (cx, depth_left) = (self.cx, depth_left.checked_sub(1)?);
         let builtin = |ty| Footprint::of_builtin(cx, self.layout, ty);
         let float = |kind: FloatKind| builtin(cx.intern_type(TypeData::Float(kind)));
+        if matches!(cx.type_data(ty), TypeData::Opaque { dialect, body } if (&**dialect, &**body) == ("cir", b"vptr")) {
+            return Some(Footprint::of_pointer(self.layout));
+        }
         match *CirType::of(cx, ty)? {
             CirType::Int { width, .. } => builtin(cx.int_type(width)),
             CirType::Bool => builtin(Type::I8),
@@ -35,6 +38,10 @@ impl Measurer<'_> {
             CirType::Complex(part) => self.measure(part, depth_left)?.times(2),
             CirType::Ptr { .. } => Some(Footprint::of_pointer(self.layout)),
             CirType::Array { element, len } => self.measure(element, depth_left)?.times(len),
+            CirType::Vector { element, len } => {
+                let size = self.measure(element, depth_left)?.times(len)?.size.checked_next_power_of_two()?;
+                Some(Footprint { size, align: size })
+            }
             CirType::Record(_) if self.records.contains_key(&ty) => Some(self.records[&ty]),
             CirType::Record(ref record) => {
                 let footprint = self.record(record.kind(), record.body()?, depth_left)?;

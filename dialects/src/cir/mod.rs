@@ -1,4 +1,4 @@
-//! The part of ClangIR that OpenACC's `declare` and type interfaces need, in LLVM 22's syntax.
+//! ClangIR, in LLVM 22's syntax: the ops of C, and those of C++ for classes, virtual calls and exceptions.
 //!
 //! It follows ClangIR's published definitions, and has not been run against clang. Whatever it does not declare passes
 //! through in generic form.
@@ -18,8 +18,11 @@ mod acc_declare;
 mod acc_types;
 mod attrs;
 mod build;
+mod builtins;
+mod classes;
 mod control;
 mod layout;
+mod numbers;
 mod symbols;
 mod types;
 mod values;
@@ -28,14 +31,18 @@ use accolade_ir_core::Registry;
 use accolade_ir_core::schema::Dialect;
 
 pub use attrs::*;
+pub use builtins::*;
+pub use classes::*;
 pub use control::*;
+pub use numbers::*;
 pub use symbols::*;
 pub use types::{CirType, Record, RecordBody, RecordKind};
 pub(crate) use types::{pointee, ptr_type};
 pub use values::*;
 
 pub(crate) fn register(registry: &mut Registry) {
-    let dialect = Dialect::new("cir").ops(control::OPS).ops(symbols::OPS).ops(values::OPS);
+    let ops = [symbols::OPS, control::OPS, values::OPS, numbers::OPS, builtins::OPS, classes::OPS];
+    let dialect = ops.into_iter().fold(Dialect::new("cir").unsettled(), Dialect::ops);
     acc_declare::register(registry);
     acc_types::register(registry);
     registry.add_dialect(dialect.types(types::READERS).attrs(attrs::READERS));

@@ -27,6 +27,8 @@ pub enum CirType {
     Ptr { pointee: Type, address_space: Option<u32> },
     /// `!cir.array<T x len>`.
     Array { element: Type, len: u64 },
+    /// `!cir.vector<len x T>`.
+    Vector { element: Type, len: u64 },
     /// `!cir.func<(inputs, ...) -> result>`.
     Func { inputs: Box<[Type]>, result: Option<Type>, is_variadic: bool },
     /// `!cir.record<struct "name" {members}>`, written through the alias `!rec_name`.
@@ -70,6 +72,8 @@ pub(super) fn float_kind(cx: &Context, ty: Type) -> Option<FloatKind> {
 pub(super) const POINTER: Constraint = Constraint::new("a `!cir.ptr`", |cx, ty| pointee(cx, ty).is_some());
 pub(super) const BOOL: Constraint =
     Constraint::new("`!cir.bool`", |cx, ty| CirType::of(cx, ty) == Some(&CirType::Bool));
+pub(super) const VECTOR: Constraint =
+    Constraint::new("a `!cir.vector`", |cx, ty| matches!(CirType::of(cx, ty), Some(CirType::Vector { .. })));
 pub(super) const INT: Constraint =
     Constraint::new("a `!cir.int`", |cx, ty| matches!(CirType::of(cx, ty), Some(CirType::Int { .. })));
 
@@ -138,6 +142,7 @@ pub(super) const READERS: &[(&str, ReadType)] = &[
     ("int", |r| bracketed(r, read_int)),
     ("ptr", |r| bracketed(r, read_ptr)),
     ("array", |r| bracketed(r, read_array)),
+    ("vector", |r| bracketed(r, read_vector)),
     ("func", |r| bracketed(r, read_func)),
     ("record", |r| r.enclosed("<", ">", read_record)),
     ("bool", |r| Ok(CirType::Bool.intern(r.cx()))),
@@ -181,6 +186,12 @@ fn read_array(r: &mut Reader<'_>) -> Result<CirType> {
     let element = r.ty()?;
     r.times()?;
     Ok(CirType::Array { element, len: r.integer()? })
+}
+
+fn read_vector(r: &mut Reader<'_>) -> Result<CirType> {
+    let len = r.integer()?;
+    r.times()?;
+    Ok(CirType::Vector { element: r.ty()?, len })
 }
 
 fn read_func(r: &mut Reader<'_>) -> Result<CirType> {
@@ -233,6 +244,7 @@ impl DialectType for CirType {
                 w.text("!cir.ptr<").ty(pointee).text(", target_address_space(").int(space).text(")>")
             }
             Self::Array { element, len } => w.text("!cir.array<").ty(element).text(" x ").int(len).text(">"),
+            Self::Vector { element, len } => w.text("!cir.vector<").int(len).text(" x ").ty(element).text(">"),
             Self::Func { ref inputs, result, is_variadic } => {
                 w.text("!cir.func<(").types(inputs.iter().copied());
                 if is_variadic {

@@ -1,4 +1,4 @@
-//! Ops on values and memory.
+//! Constants, memory, addresses and conversions.
 
 use std::any::Any;
 
@@ -7,11 +7,12 @@ use accolade_ir_core::schema::{
 };
 use accolade_ir_core::{Attr, Op, OpState, Reader, Result, Type, ValueId, Writer, ops};
 
-use super::types::{BOOL, INT, POINTER};
-use super::{BinaryKind, CastKind, MemoryOrder, Relation, SyncScope, UnaryKind, pointee};
-use crate::common::ELEMENTWISE;
+use super::types::{INT, POINTER};
+use super::{CastKind, Constant, MemoryOrder, SyncScope, pointee};
+use crate::arith::IntegerConstant;
+use crate::common::Position;
 
-const VIEW_OF_POINTER: &[&(dyn Any + Sync)] =
+pub(super) const VIEW_OF_POINTER: &[&(dyn Any + Sync)] =
     &[&ViewLike { source: |op| Some(op.operands()[0]).filter(|&source| POINTER.accepts(op.cx(), op.ty(source))) }];
 
 ops! {
@@ -20,6 +21,7 @@ ops! {
         results { constant: One }
         attrs { value: Required<Attr> }
         .traits(Traits::PURE.union(Traits::CONSTANT))
+        .interfaces(&[&IntegerConstant { value: |op| Const(op).integer() }])
         .format(" $value%attrs")
         .infer(|r, state| {
             let ty = state.get_attr("value").and_then(|value| r.cx().attr_type(value));
@@ -84,11 +86,37 @@ ops! {
     GetMember = "cir.get_member" {
         operands { record: One = POINTER }
         results { address: One = POINTER }
-        attrs { member_name "name": Required<Str>, position "index_attr": Required<Attr> }
+        attrs { member_name "name": Required<Str>, position "index_attr": Required<Position> }
         .traits(Traits::PURE)
         .interfaces(VIEW_OF_POINTER)
-        .format(" $record[%position]%attrs : %type(record) -> %type(address)")
-        .customs(&[Custom::new("position", read_position, write_position).spells(&["index_attr"])])
+        .format(" $record[$index_attr]%attrs : %type(record) -> %type(address)")
+    }
+    /// A member of a record that is a value.
+    ExtractMember = "cir.extract_member" {
+        operands { record: One }
+        results { member: One }
+        attrs { position "index": Required<i64> }
+        .traits(Traits::PURE)
+        .format(" $record[$index]%attrs : %type(record) -> %type(member)")
+    }
+    /// The value of a bit field, given the address of the integer that holds it.
+    GetBitfield = "cir.get_bitfield" {
+        operands { address: One = POINTER }
+        results { value: One = INT }
+        attrs { bitfield_info: Required<Attr>, alignment: Optional<i64> = "0 : i64", is_volatile: Flag }
+        .effects(&[(Effect::Read, "address")])
+        .volatile_if(is_ordered)
+        .format("{ align($alignment) }($bitfield_info, $address%attrs : %type(address)) -> %type(value)")
+    }
+    /// Sets a bit field, and yields what it then holds.
+    SetBitfield = "cir.set_bitfield" {
+        operands { address: One = POINTER, value: One }
+        results { stored: One = INT }
+        attrs { bitfield_info: Required<Attr>, alignment: Optional<i64> = "0 : i64", is_volatile: Flag }
+        .effects(&[(Effect::Read, "address"), (Effect::Write, "address")])
+        .volatile_if(is_ordered)
+        .format("{ align($alignment) }($bitfield_info, $address : %type(address), $value : %type(value))%attrs \
+                 -> %type(stored)")
     }
     /// The address of an element of an array.
     GetElement = "cir.get_element" {
@@ -106,6 +134,23 @@ ops! {
         .interfaces(VIEW_OF_POINTER)
         .format(" $base, $stride : %signature%attrs")
     }
+    /// How many elements one pointer is past another.
+    PtrDiff = "cir.ptr_diff" {
+        operands { lhs: One = POINTER, rhs: One = POINTER }
+        results { distance: One = INT }
+        .traits(Traits::PURE.union(Traits::SAME_OPERAND_TYPES))
+        .format(" $lhs, $rhs : %type(lhs) -> %type(distance)%attrs")
+    }
+    /// Marks the stack, before an array of variable length is put on it.
+    StackSave = "cir.stacksave" {
+        results { mark: One = POINTER }
+        .format("%attrs : %type(mark)")
+    }
+    /// Frees what was put on the stack since it was marked.
+    StackRestore = "cir.stackrestore" {
+        operands { mark: One = POINTER }
+        .format(" $mark%attrs : %type(mark)")
+    }
     /// One of C's conversions.
     Cast = "cir.cast" {
         operands { value: One }
@@ -115,32 +160,14 @@ ops! {
         .interfaces(VIEW_OF_POINTER)
         .format(" $kind $value : %type(value) -> %type(converted)%attrs")
     }
-    /// Arithmetic on one value.
-    Unary = "cir.unary" {
-        operands { input: One }
-        results { value: One }
-        attrs { operation "kind": Required<IntEnum<UnaryKind, 32>>, no_signed_wrap: Flag }
-        .traits(ELEMENTWISE)
-        .format("($kind, $input){ nsw$no_signed_wrap} : %type(input), %type(value)%attrs")
-    }
-    /// Arithmetic on two values.
-    Binary = "cir.binop" {
-        operands { lhs: One, rhs: One }
-        results { value: One }
-        attrs {
-            operation "kind": Required<IntEnum<BinaryKind, 32>>, no_unsigned_wrap: Flag,
-            no_signed_wrap: Flag, saturated: Flag,
+}
+
+impl Const<'_> {
+    fn integer(self) -> Option<i64> {
+        match *self.cx().attr_as(self.value())? {
+            Constant::Int { value, .. } => value.try_into().ok(),
+            _ => None,
         }
-        .traits(ELEMENTWISE)
-        .format("($kind, $lhs, $rhs){ nsw$no_signed_wrap}{ nuw$no_unsigned_wrap}{ sat$saturated} : %type(lhs)%attrs")
-    }
-    /// Compares two values.
-    Compare = "cir.cmp" {
-        operands { lhs: One, rhs: One }
-        results { answer: One = BOOL }
-        attrs { relation "kind": Required<IntEnum<Relation, 32>> }
-        .traits(Traits::PURE.union(Traits::SAME_OPERAND_TYPES))
-        .format("($kind, $lhs, $rhs) : %type(lhs), %type(answer)%attrs")
     }
 }
 
@@ -165,12 +192,4 @@ fn read_qualifiers(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
 
 fn write_qualifiers<'a>(w: &mut Writer<'a>, op: Op<'a>) {
     w.text(if Alloca(op).init() { ", init" } else { "" }).text(if Alloca(op).is_constant() { ", const" } else { "" });
-}
-
-fn read_position(r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
-    r.attr_of_type(Type::INDEX).map(|position| state.set_attr("index_attr", position))
-}
-
-fn write_position<'a>(w: &mut Writer<'a>, op: Op<'a>) {
-    w.attr_without_type(GetMember(op).position());
 }

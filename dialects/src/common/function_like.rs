@@ -100,6 +100,11 @@ impl Signature {
         Ok(())
     }
 
+    /// Gives the body more arguments, after the inputs.
+    pub(crate) fn add_arguments(&mut self, arguments: &[Argument]) {
+        self.arguments.extend_from_slice(arguments);
+    }
+
     /// Reads the body, if one is next.
     pub(crate) fn read_body(&self, r: &mut Reader<'_>, state: &mut OpState) -> Result<()> {
         if r.at("{") && !r.at("{-#") {

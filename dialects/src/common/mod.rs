@@ -8,8 +8,10 @@ pub(crate) mod mixed;
 pub(crate) mod parameters;
 pub(crate) mod shapes;
 
-use accolade_ir_core::schema::{Custom, ViewLike};
-use accolade_ir_core::{Attr, Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Traits, Type, ValueId, Writer};
+use accolade_ir_core::schema::{AttrKind, Custom, ViewLike};
+use accolade_ir_core::{
+    Attr, Context, Loc, Op, OpState, Reader, RegionId, RegionStyle, Result, Traits, Type, ValueId, Writer,
+};
 use shapes::with_element;
 
 /// The traits of an op that computes a value of its operands' type.
@@ -19,6 +21,26 @@ pub(crate) const YIELDS: Traits = Traits::PURE.union(Traits::TERMINATOR).union(T
 
 /// The interface of an op whose result is another name for its first operand, or for a part of it.
 pub(crate) const VIEW: ViewLike = ViewLike { source: |op| op.operands().first().copied() };
+
+/// An attribute that is an `index`, whose short form is the bare number.
+pub struct Position;
+
+impl AttrKind for Position {
+    type Value<'a> = i64;
+    const DESCRIPTION: &'static str = "an index";
+
+    fn get(cx: &Context, attr: Attr) -> Option<i64> {
+        cx.as_int(attr).filter(|_| cx.attr_type(attr) == Some(Type::INDEX))
+    }
+
+    fn read(r: &mut Reader<'_>) -> Result<Attr> {
+        r.attr_of_type(Type::INDEX)
+    }
+
+    fn write(w: &mut Writer<'_>, attr: Attr) {
+        w.attr_without_type(attr);
+    }
+}
 
 /// The items of the array attribute `name`; none if the op does not have it.
 pub(crate) fn array_items<'a>(op: Op<'a>, name: &str) -> &'a [Attr] {

@@ -106,7 +106,7 @@ impl DataLayout {
         Some((extents.try_fold(row, |size, extent| size.checked_mul(extent?))?, row))
     }
 
-    fn pointer(&self, address_space: u32) -> (u64, u64) {
+    pub(crate) fn pointer(&self, address_space: u32) -> (u64, u64) {
         find(&self.pointers, address_space).or_else(|| find(&self.pointers, 0)).unwrap_or((8, 8))
     }
 }

@@ -6,10 +6,12 @@ use foldhash::HashMap;
 use crate::common::footprint::Footprint;
 use crate::dlti::DataLayout;
 use crate::fir::{self, FirType};
+use crate::llvm;
 
 /// The number of bytes that a `ty` takes up, with the padding that an array of it needs: Fortran's `storage_size`.
 ///
-/// It is `None` if the size is not in the type, or is too great. A `!fir.box` is the descriptor, not its data.
+/// It is `None` if the size is not in the type, or is too great. A `!fir.box` is the descriptor, not its data. The
+/// pointers, arrays and structs of `llvm` have sizes too.
 ///
 /// ```
 /// use accolade_dialects::{dlti::DataLayout, fir};
@@ -45,10 +47,23 @@ impl Measurer<'_> {
                 Footprint::of_struct(members.iter().map(|&member| self.measure(member)), false)
             }
             (TypeData::Function { .. }, _) => Some(Footprint::of_pointer(self.layout)),
-            _ => Footprint::of_builtin(self.cx, self.layout, ty),
+            _ => self.measure_llvm(ty).or_else(|| Footprint::of_builtin(self.cx, self.layout, ty)),
         }?;
         self.known.insert(ty, footprint);
         Some(footprint)
+    }
+
+    fn measure_llvm(&mut self, ty: Type) -> Option<Footprint> {
+        let cx = self.cx;
+        if let Some(pointer) = cx.type_as::<llvm::Pointer>(ty) {
+            let (size, align) = self.layout.pointer(pointer.address_space);
+            return Some(Footprint { size, align });
+        }
+        if let Some(array) = cx.type_as::<llvm::Array>(ty) {
+            return self.measure(array.element)?.times(array.length);
+        }
+        let record = cx.type_as::<llvm::Struct>(ty)?;
+        Footprint::of_struct(record.members.as_ref()?.iter().map(|&member| self.measure(member)), record.is_packed)
     }
 
     fn measure_fir(&mut self, ty: Type, fir_type: &FirType) -> Option<Footprint> {

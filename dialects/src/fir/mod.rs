@@ -22,7 +22,7 @@ mod types;
 use accolade_ir_core::Registry;
 use accolade_ir_core::schema::Dialect;
 
-pub use acc_types::FortranSupport;
+pub use acc_types::{FortranSupport, is_flang_recipe};
 pub use attrs::{
     BoxField, CaseTag, InlineFlags, Locality, LowerBounds, PackHeuristics, ProcedureFlags, ReduceOperation,
     VariableFlags,

@@ -104,6 +104,10 @@ impl MappableType for MemRefs {
         self.pointee_category(unit, var)
     }
 
+    fn repeats_data_clauses(&self) -> bool {
+        true
+    }
+
     fn build_bounds(&self, b: &mut Builder<'_>, var: ValueId) -> Generated<Vec<ValueId>> {
         let (shape, _) = shape_and_element(b.cx(), b.ty(var))?;
         if strides(b.cx(), b.ty(var))?.is_some() {

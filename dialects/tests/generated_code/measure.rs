@@ -3,7 +3,7 @@
 use accolade_dialects::acc::{self, DataEntry, EnterData};
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::{arith, func};
-use accolade_ir_core::{Builder, Module, Point, Type, ValueId};
+use accolade_ir_core::{Builder, Module, OpId, Point, Type};
 use accolade_test_support::Outcome;
 
 use crate::inline::erase_definition;
@@ -16,8 +16,8 @@ pub(crate) fn measure_clauses(module: &mut Module, measured: &str) -> Outcome {
         for directive in unit.find_all::<EnterData>() {
             let acc_var = acc::data_operands(unit.op(directive))[0];
             let entry = DataEntry::defining(unit, acc_var).expect("a data operand comes from an entry op");
-            let (var, bounds) = (entry.var(), entry.bounds().to_vec());
-            measure(&mut Builder::new(&cx, unit, Point::Before(directive)), var, &bounds, &layout, measured)?;
+            let clause = entry.id();
+            measure(&mut Builder::new(&cx, unit, Point::Before(directive)), clause, &layout, measured)?;
             unit.erase(directive);
             erase_definition(unit, acc_var);
         }
@@ -26,12 +26,17 @@ pub(crate) fn measure_clauses(module: &mut Module, measured: &str) -> Outcome {
     Ok(())
 }
 
-fn measure(b: &mut Builder<'_>, var: ValueId, bounds: &[ValueId], layout: &DataLayout, measured: &str) -> Outcome {
+fn measure(b: &mut Builder<'_>, clause: OpId, layout: &DataLayout, measured: &str) -> Outcome {
+    let entry: DataEntry<'_> = b.view(clause);
+    let (var, is_whole, constant) = (entry.var(), entry.bounds().is_empty(), entry.span(layout));
     let model = acc::mappable(b.cx(), b.ty(var)).expect("the variable is mappable");
-    let span = model.build_span(b, var, bounds, layout)?;
-    let own_bounds = if bounds.is_empty() { model.build_bounds(b, var)? } else { bounds.to_vec() };
-    let size_by_bounds = model.build_span(b, var, &own_bounds, layout)?.size;
-    let constant_size = arith::index(b, model.span(b, var, bounds, layout).map_or(-1, |span| span.size));
+    let span = acc::build_span(b, clause, layout)?;
+    let mut size_by_bounds = span.size;
+    if is_whole && !model.holds_descriptor(b, var) {
+        let bounds = model.build_bounds(b, var)?;
+        size_by_bounds = model.build_span(b, var, &bounds, layout)?.size;
+    }
+    let constant_size = arith::index(b, constant.map_or(-1, |span| span.size));
     let arguments =
         [span.offset, span.size, size_by_bounds, constant_size].map(|value| arith::int_cast(b, value, Type::I64));
     func::call(b, measured, &arguments, &[]);

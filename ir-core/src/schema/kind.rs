@@ -154,6 +154,8 @@ impl fmt::Debug for OpKind {
 pub trait View<'a>: Copy {
     /// The type of the view's `FIELDS`, which has a [`Name`](super::Name) for each accessor but those of results.
     type Fields;
+    /// The same view with another lifetime.
+    type Of<'b>: View<'b>;
     #[doc(hidden)]
     const DEFS: &'static [OpDef];
     #[doc(hidden)]

@@ -25,11 +25,12 @@
 /// Each section may be left out, but their order is fixed. A group has an [`Arity`](crate::schema::Arity) and may have
 /// a [`Constraint`](crate::schema::Constraint). An attribute has its MLIR name if that differs from its accessor's, a
 /// [`Presence`](crate::schema::Presence), and may have a default as MLIR text. The methods are those of
-/// [`OpSpec`](crate::schema::OpSpec). A view dereferences to its [`Op`](crate::Op).
+/// [`OpSpec`](crate::schema::OpSpec). A view dereferences to its [`Op`](crate::Op). The comments also go into the
+/// [reference](crate::Registry::op_reference).
 #[macro_export]
 macro_rules! ops {
-    ($($(#[$meta:meta])* $view:ident = $members:tt { $($body:tt)* })*) => {
-        $($crate::declare_op! { $(#[$meta])* $view = $members { $($body)* } })*
+    ($($(#[doc = $doc:expr])* $view:ident = $members:tt { $($body:tt)* })*) => {
+        $($crate::declare_op! { $(#[doc = $doc])* $view = $members { $($body)* } })*
 
         pub(crate) const OPS: &[&[$crate::schema::OpDef]] = &[$(<$view<'static> as $crate::schema::View>::DEFS),*];
     };
@@ -38,16 +39,17 @@ macro_rules! ops {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! declare_op {
-    ($(#[$meta:meta])* $view:ident = $name:literal { $($body:tt)* }) => {
+    ($(#[doc = $doc:expr])* $view:ident = $name:literal { $($body:tt)* }) => {
         $crate::declare_op! {
-            #[doc = concat!("`", $name, "`:")]
-            $(#[$meta])*
+            @[concat!("`", $name, "`:")]
+            $(#[doc = $doc])*
             $view = [KIND = $name] { $($body)* }
         }
     };
     (
-        $(#[$meta:meta])*
-        $view:ident = [$($(#[$kind_meta:meta])* $kind:ident = $name:literal $(.$own:ident($($own_arg:expr),* $(,)?))*),+ $(,)?] {
+        $(@[$heading:expr])?
+        $(#[doc = $doc:expr])*
+        $view:ident = [$($(#[doc = $kind_doc:expr])* $kind:ident = $name:literal $(.$own:ident($($own_arg:expr),* $(,)?))*),+ $(,)?] {
             $(operands { $($operand:ident: $operand_arity:ty $(= $operand_type:expr)?),* $(,)? })?
             $(results { $($result:ident: $result_arity:ty $(= $result_type:expr)?),* $(,)? })?
             $(attrs { $($attr:ident $($attr_name:literal)?: $presence:ty $(= $default:expr)?),* $(,)? })?
@@ -56,7 +58,8 @@ macro_rules! declare_op {
             $(.$method:ident($($arg:expr),* $(,)?))*
         }
     ) => {
-        $(#[$meta])*
+        $(#[doc = $heading])?
+        $(#[doc = $doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $view<'a>($crate::Op<'a>);
 
@@ -84,13 +87,14 @@ macro_rules! declare_op {
                 &[$($(__AttrField::new::<$presence>(&[$($attr_name,)? stringify!($attr)], &[$($default)?])),*)?],
                 &[$($(__Field::new(stringify!($region), <$region_arity as __Arity>::COUNT, &[])),*)?],
                 &[$($(__Field::new(stringify!($successor), <$successor_arity as __Arity>::COUNT, &[])),*)?],
-            )$(.$method($($arg),*))*;
+            ).described(stringify!($view), concat!($($doc),*))$(.$method($($arg),*))*;
 
             static __DEFS: [$crate::schema::OpDef; [$($name),+].len()] =
-                [$($crate::schema::OpDef::new(__SHARED.named($name)$(.$own($($own_arg),*))*)),+];
+                [$($crate::schema::OpDef::new(__SHARED.named($name, concat!($($kind_doc),*))$(.$own($($own_arg),*))*)),+];
 
             impl<'a> $crate::schema::View<'a> for $view<'a> {
                 type Fields = __Fields;
+                type Of<'b> = $view<'b>;
                 const DEFS: &'static [$crate::schema::OpDef] = &__DEFS;
                 #[inline]
                 fn wrap(op: $crate::Op<'a>) -> Self {
@@ -116,7 +120,7 @@ macro_rules! declare_op {
                 };
                 $(
                     #[doc = concat!("`", $name, "`.")]
-                    $(#[$kind_meta])*
+                    $(#[doc = $kind_doc])*
                     pub const $kind: $crate::OpKind = $crate::OpKind::new(&__DEFS[__Kinds::$kind as usize]);
                 )+
             }

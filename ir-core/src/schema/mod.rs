@@ -33,6 +33,7 @@ mod keywords;
 mod kind;
 mod macros;
 mod name;
+mod reference;
 mod registry;
 mod spec;
 

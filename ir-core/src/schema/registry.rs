@@ -18,7 +18,8 @@ pub type ReadAttr = fn(&mut Reader<'_>) -> Result<Attr>;
 pub struct Dialect {
     pub(crate) name: &'static str,
     pub(crate) is_complete: bool,
-    ops: Vec<OpKind>,
+    pub(crate) is_unsettled: bool,
+    pub(crate) ops: Vec<OpKind>,
     pub(crate) types: Vec<(&'static str, ReadType)>,
     pub(crate) attrs: Vec<(&'static str, ReadAttr)>,
 }
@@ -26,10 +27,18 @@ pub struct Dialect {
 impl Dialect {
     /// A dialect with nothing in it. Whatever it does not declare passes through in generic form.
     pub fn new(name: &'static str) -> Self {
-        Self { name, is_complete: false, ops: Vec::new(), types: Vec::new(), attrs: Vec::new() }
+        Self { name, is_complete: false, is_unsettled: false, ops: Vec::new(), types: Vec::new(), attrs: Vec::new() }
     }
 
-    /// Makes it an error to use an op, type or attribute that the dialect does not declare.
+    /// Says that the dialect's syntax differs from one release of LLVM to the next, which its errors then mention.
+    #[must_use]
+    pub fn unsettled(mut self) -> Self {
+        self.is_unsettled = true;
+        self
+    }
+
+    /// Makes it an error to use a type or attribute that the dialect does not declare. An op that it does not declare
+    /// still passes through in generic form.
     #[must_use]
     pub fn complete(mut self) -> Self {
         self.is_complete = true;
@@ -163,6 +172,15 @@ impl Registry {
 
     pub(crate) fn dialect(&self, name: &[u8]) -> Option<&Dialect> {
         self.0.dialects.iter().find(|dialect| dialect.name.as_bytes() == name)
+    }
+
+    /// The dialect that the name of an op starts with.
+    pub(crate) fn dialect_of(&self, op: &str) -> Option<&Dialect> {
+        self.dialect(op.split_once('.')?.0.as_bytes())
+    }
+
+    pub(crate) fn dialects(&self) -> &[Dialect] {
+        &self.0.dialects
     }
 
     pub(crate) fn kind_id_limit(&self) -> usize {

@@ -96,6 +96,10 @@ pub struct OpSpec {
     pub(crate) implicit_terminator: Option<&'static str>,
     pub(crate) default_dialect: &'static str,
     own_default: Option<(&'static str, &'static str)>,
+    /// The name of the view, its comment, and that of this member of its family.
+    pub(crate) view: &'static str,
+    pub(crate) view_doc: &'static str,
+    pub(crate) own_doc: &'static str,
 }
 
 impl OpSpec {
@@ -130,12 +134,21 @@ impl OpSpec {
             implicit_terminator: None,
             default_dialect: "",
             own_default: None,
+            view: "",
+            view_doc: "",
+            own_doc: "",
         }
     }
 
     #[doc(hidden)]
-    pub const fn named(mut self, name: &'static str) -> Self {
-        self.name = name;
+    pub const fn described(mut self, view: &'static str, doc: &'static str) -> Self {
+        (self.view, self.view_doc) = (view, doc);
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn named(mut self, name: &'static str, doc: &'static str) -> Self {
+        (self.name, self.own_doc) = (name, doc);
         self
     }
 

@@ -95,7 +95,7 @@ impl LegalizeData {
                 &[f.data_operands, f.reduction_operands, f.private_operands, f.firstprivate_operands]
             }
         } else if op.is::<Loop>() {
-            const { &[Loop::FIELDS.reduction_operands, Loop::FIELDS.private_operands] }
+            const { &[Loop::FIELDS.reduction_operands, Loop::FIELDS.private_operands, Loop::FIELDS.firstprivate_operands] }
         } else if op.kind() == Compute::KERNELS || self.data_constructs && (holds_host_code(op) || op.is::<HostData>())
         {
             const { &[Data::FIELDS.data_operands] }

@@ -14,16 +14,26 @@ use accolade_ir_core::{Attr, Builder, Module, Name, Op, OpId, OpState, Point, Re
 use crate::{Failed, List, Options, Pass, PassContext, PassInfo, PipelineError};
 
 pub(crate) const PASS: PassInfo =
-    PassInfo::new("acc-loop-tiling", "Split loops that have a tile clause into tiles", create)
-        .with_options(&[("default-tile-size", "the size that `*` stands for (default: 32)")]);
+    PassInfo::new("acc-loop-tiling", "Split loops that have a tile clause into tiles", create).with_options(&[
+        ("default-tile-size", "the size that `*` stands for (default: 32)"),
+        ("any-trip-count", "let a 32-bit loop from a small constant run 2^31 iterations (default: false)"),
+    ]);
+
+const DEFAULT_SIZE: i64 = 32;
 
 fn create(options: &Options<'_>) -> Result<Box<dyn Pass>, PipelineError> {
-    let default_size = options.value::<NonZeroU16>("default-tile-size")?.map_or(32, |size| size.get().into());
-    Ok(Box::new(LoopTiling { default_size }))
+    let default_size = options.value::<NonZeroU16>("default-tile-size")?.map_or(DEFAULT_SIZE, |size| size.get().into());
+    Ok(Box::new(LoopTiling { default_size, any_trip_count: options.flag("any-trip-count", false)? }))
 }
 
-struct LoopTiling {
+pub(crate) struct LoopTiling {
     default_size: i64,
+    /// Without it, a loop that takes some two billion iterations to come near its limit is tiled as LLVM tiles it.
+    any_trip_count: bool,
+}
+
+impl LoopTiling {
+    pub(crate) const FOR_ANY_TRIP_COUNT: Self = Self { default_size: DEFAULT_SIZE, any_trip_count: true };
 }
 
 impl Pass for LoopTiling {
@@ -74,6 +84,8 @@ struct Control {
     upper: ValueId,
     step: ValueId,
     is_inclusive: bool,
+    /// Whether the type is known to hold the start of a tile after the last.
+    has_room: bool,
 }
 
 impl LoopTiling {
@@ -112,20 +124,26 @@ impl LoopTiling {
         Ok(())
     }
 
-    /// The control of the original's loop at `level`, in a type that has room for the end of the last tile.
+    /// The control of the original's loop at `level`, in 64 bits if the end of the last tile may need them.
     fn control(&self, b: &mut Builder<'_>, id: OpId, level: usize, size: Option<ValueId>) -> Control {
         let nest: Loop<'_> = b.view(id);
         let (lower, upper, step) = (nest.lower_bounds()[level], nest.upper_bounds()[level], nest.steps()[level]);
         let (ty, is_inclusive) = (b.ty(nest.induction_vars()[level]), nest.includes_upper_bound(level));
-        let may_overflow = |size| {
-            let size = constant_int(b, size).map_or(1, |size| if size < 0 { self.default_size } else { size });
-            let reach = constant_int(b, step).unwrap_or(1).saturating_mul(size);
-            let end = constant_int(b, upper).unwrap_or(0).saturating_add(reach);
-            b.cx().int_width(ty).is_some_and(|width| width < 32 || width < 64 && i32::try_from(end).is_err())
+        let size = size.map(|size| constant_int(b, size).map(|size| if size < 0 { self.default_size } else { size }));
+        // Nothing that is computed lies further out than a whole tile beyond the last value.
+        let end = || constant_int(b, upper)?.checked_add(constant_int(b, step)?.checked_mul(size.flatten()?)?);
+        let width = b.cx().int_width(ty).unwrap_or(64);
+        let is_small = |value: Option<i64>| value.is_some_and(|value| i16::try_from(value).is_ok());
+        let starts_small = is_small(constant_int(b, lower)) && matches!(constant_int(b, step), Some(1 | -1));
+        let fits = match end() {
+            _ if size.is_none() => true,
+            _ if width < 32 => false,
+            Some(end) => width >= 64 || i32::try_from(end).is_ok(),
+            None => starts_small && is_small(size.flatten()) && (width >= 64 || !self.any_trip_count),
         };
-        let ty = if size.is_some_and(may_overflow) { Type::I64 } else { ty };
+        let ty = if !fits && width < 64 { Type::I64 } else { ty };
         let [lower, upper, step] = [lower, upper, step].map(|value| arith::int_cast(b, value, ty));
-        Control { lower, upper, step, is_inclusive }
+        Control { lower, upper, step, is_inclusive, has_room: fits || width < 64 }
     }
 
     /// The distance between the starts of two tiles. A negative size is how `*` is spelled.
@@ -158,14 +176,13 @@ fn outermost_clauses(original: Op<'_>, state: OpState, inner_level: &LoopClause)
 /// The loop over the tile that starts at `start`. It ends where the next tile starts or the original ends, whichever
 /// comes first in the direction of the step.
 fn element_control(b: &mut Builder<'_>, original: Control, start: ValueId, tile_step: ValueId) -> Control {
-    let (next, ty) = (arith::add(b, start, tile_step), b.ty(start));
-    let end = |b: &mut Builder<'_>, counts_down: bool| {
-        let mut end = next;
-        if original.is_inclusive {
-            let one = arith::int(b, 1, ty);
-            end = if counts_down { arith::add(b, next, one) } else { arith::sub(b, next, one) };
+    let (ty, next) = (b.ty(start), original.has_room.then(|| arith::add(b, start, tile_step)));
+    let end = |b: &mut Builder<'_>, counts_down: bool| match next {
+        Some(next) => {
+            let end = last_before(b, original, next, counts_down);
+            if counts_down { arith::max(b, original.upper, end) } else { arith::min(b, original.upper, end) }
         }
-        if counts_down { arith::max(b, original.upper, end) } else { arith::min(b, original.upper, end) }
+        None => nearer_end(b, original, start, tile_step, counts_down),
     };
     let upper = match constant_int(b, original.step) {
         Some(step) => end(b, step < 0),
@@ -176,6 +193,37 @@ fn element_control(b: &mut Builder<'_>, original: Control, start: ValueId, tile_
         }
     };
     Control { lower: start, upper, ..original }
+}
+
+/// The bound that stops a loop like `original` just before `next`.
+fn last_before(b: &mut Builder<'_>, original: Control, next: ValueId, counts_down: bool) -> ValueId {
+    if !original.is_inclusive {
+        return next;
+    }
+    let ty = b.ty(next);
+    let one = arith::int(b, 1, ty);
+    if counts_down { arith::add(b, next, one) } else { arith::sub(b, next, one) }
+}
+
+/// The end of a tile, from distances, which unlike the start of the next tile cannot overflow.
+fn nearer_end(
+    b: &mut Builder<'_>,
+    original: Control,
+    start: ValueId,
+    tile_step: ValueId,
+    counts_down: bool,
+) -> ValueId {
+    let reach = last_before(b, original, tile_step, counts_down);
+    if !counts_down {
+        let left = arith::sub(b, original.upper, start);
+        let distance = arith::min_unsigned(b, left, reach);
+        return arith::add(b, start, distance);
+    }
+    let ty = b.ty(start);
+    let zero = arith::int(b, 0, ty);
+    let (left, reach) = (arith::sub(b, start, original.upper), arith::sub(b, zero, reach));
+    let distance = arith::min_unsigned(b, left, reach);
+    arith::sub(b, start, distance)
 }
 
 /// Builds loops, each inside the one before.

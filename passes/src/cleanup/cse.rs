@@ -5,6 +5,7 @@
 
 use std::hash::BuildHasher;
 
+use accolade_dialects::control_flow::ControlFlow;
 use accolade_ir_core::{BlockId, Op, OpId, RegionId, Result, Traits, Unit, ValueId};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
@@ -17,7 +18,9 @@ pub(crate) const PASS: PassInfo = PassInfo::new("cse", "Merge ops that compute t
 });
 
 fn edit(task: &mut Task<'_>) -> Result<()> {
-    let roots = task.list(task.roots().map(Op::id));
+    // A `goto` to a label can pass by an op that seems to dominate it.
+    let has_labels = |root: &Op<'_>| root.walk().any(|op| ControlFlow::of(op) == Some(ControlFlow::Label));
+    let roots = task.list(task.roots().filter(|root| !has_labels(root)).map(Op::id));
     let (keys, doomed) = (task.list([]), task.list([]));
     let mut merger = Merger { unit: task.unit, known: HashMap::default(), keys, epoch: 0, epochs: 0, doomed };
     roots.into_iter().for_each(|root| _ = merger.visit_op(root));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use accolade_ir_core::{Diagnostic, Module, Op, Point, Unit, builtin};
+use accolade_ir_core::{Diagnostic, Module, Nest, Op, Point, Unit, builtin};
 
 use super::parse::{self, Entry};
 use super::{Catalog, Failed, Pass, PassContext, PassInfo, PipelineError};
@@ -152,7 +152,7 @@ impl Pipeline {
         for (index, step) in self.steps.iter().enumerate() {
             let start = Instant::now();
             context.anchor = step.reach.anchor.clone();
-            step.run(module, context, step.reach.depth, has_nested)?;
+            step.run(module, context, has_nested)?;
             observer(&step.name, module, start.elapsed());
             if self.verifies_each || index + 1 == self.steps.len() {
                 let faults = if self.verifies_each { module.verify() } else { module.verify_edits() };
@@ -185,31 +185,28 @@ impl Reach {
 }
 
 impl ScheduledPass {
-    fn run(
-        &self,
-        module: &mut Module,
-        context: &mut PassContext,
-        depth: usize,
-        has_nested: bool,
-    ) -> Result<(), Failed> {
-        if has_nested && (depth > 0 || self.reach.anchor.is_none()) {
-            for unit in module.units_mut() {
-                self.run_on_nested(unit, context, depth.saturating_sub(1))?;
-            }
+    fn run(&self, module: &mut Module, context: &mut PassContext, has_nested: bool) -> Result<(), Failed> {
+        if has_nested && (self.reach.depth > 0 || self.reach.anchor.is_none()) {
+            module.units_mut().iter_mut().try_for_each(|unit| self.run_on_nested(unit, context))?;
         }
-        if depth == 0 {
+        self.run_at(0, module, context)
+    }
+
+    /// Runs the pass on a module that is `depth` down, if it reaches that.
+    fn run_at(&self, depth: usize, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        if depth == self.reach.depth || depth > self.reach.depth && self.reach.anchor.is_none() {
             self.pass.run(module, context)?;
         }
         context.check()
     }
 
     /// Gives each nested module units of its own for the length of the pass.
-    fn run_on_nested(&self, unit: &mut Unit, context: &mut PassContext, depth: usize) -> Result<(), Failed> {
+    fn run_on_nested(&self, unit: &mut Unit, context: &mut PassContext) -> Result<(), Failed> {
         let modules: Vec<_> = unit.top_ops().filter(|op| op.is::<builtin::Module>()).map(Op::id).collect();
         for op in modules {
-            let mut nested = Module::from_nested(unit.view(op));
-            self.run(&mut nested, context, depth, true)?;
-            nested.nest_into(unit, Point::Before(op));
+            let mut nest = Nest::of(unit.view(op));
+            nest.modules_mut().try_for_each(|(depth, module)| self.run_at(depth + 1, module, context))?;
+            nest.insert_at(unit, Point::Before(op));
             unit.erase(op);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! One pass's work on one unit, and the top-level ops that it asks for.
 
 use accolade_ir_core::schema::View;
-use accolade_ir_core::{Builder, Context, Diagnostic, Loc, Module, Op, OpId, Result, Symbols, Unit};
+use accolade_ir_core::{Builder, Context, Diagnostic, Editor, Loc, Module, Op, OpId, Result, Symbols, Unit};
 use bumpalo::Bump;
 use foldhash::HashSet;
 
@@ -92,6 +92,15 @@ impl<'a> Task<'a> {
             return self.list([]);
         }
         self.list(self.walk().filter(|op| op.is::<V>()).map(Op::id))
+    }
+
+    /// Calls `edit` with an [`Editor`] for each op of [`Task::find_all`] that no earlier call has erased.
+    ///
+    /// # Errors
+    /// The first of `edit`.
+    pub fn edit_each<V: View<'static>>(&mut self, edit: impl FnMut(Editor<'_, V>) -> Result<()>) -> Result<()> {
+        let ops = self.find_all::<V::Of<'_>>();
+        self.unit.edit_listed(&ops, edit)
     }
 
     /// Reports something. An error fails the pass once all tasks are done.

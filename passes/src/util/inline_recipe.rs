@@ -34,14 +34,18 @@ impl<'a> PrivateCopy<'a> {
         let recipe = recipe.ok_or_else(|| entry.error("needs a recipe"))?;
         let (original, ty) = (entry.var(), entry.ty(entry.acc_var()));
         let mut private = Self { recipe, clause, original, copy: original, is_owner: existing.is_none() };
-        let made =
-            if private.is_owner { private.inline(b, recipe.init(), &[original])?.first().copied() } else { existing };
+        let made = if private.is_owner { private.initialize(b)? } else { existing };
         let made = made.filter(|&copy| b.ty(copy) == ty);
         private.copy = made.ok_or_else(|| b.op(clause).error("has a recipe that yields no variable of its type"))?;
         if let Some(recipe) = recipe.cast::<acc::FirstprivateRecipe>() {
             private.inline(b, recipe.copy(), &[original, private.copy])?;
         }
         Ok(private)
+    }
+
+    fn initialize(&self, b: &mut Builder<'_>) -> Result<Option<ValueId>> {
+        let (mapping, yielded) = self.inline(b, self.recipe.init(), &[self.original])?;
+        Ok(yielded.first().copied().or_else(|| mapping.get(self.recipe.copy_in_init()?)))
     }
 
     /// Inserts the code that combines the copy into the original, if the clause is a reduction.
@@ -52,14 +56,14 @@ impl<'a> PrivateCopy<'a> {
 
     /// Inserts the code that frees the copy.
     pub(crate) fn destroy(&self, b: &mut Builder<'_>) -> Result<()> {
-        self.recipe
-            .destroy()
-            .filter(|_| self.is_owner)
-            .map_or(Ok(()), |region| self.inline(b, region, &[self.original, self.copy]).map(drop))
+        let Some(region) = self.recipe.destroy().filter(|_| self.is_owner) else { return Ok(()) };
+        // With only one argument it takes the copy.
+        let skipped = usize::from(self.recipe.unit().region_arguments(region).len() == 1);
+        self.inline(b, region, &[self.original, self.copy][skipped..]).map(drop)
     }
 
-    /// Inserts a copy of one of the recipe's regions, and returns what it yields.
-    fn inline(&self, b: &mut Builder<'_>, region: RegionId, variables: &[ValueId]) -> Result<Vec<ValueId>> {
+    /// Inserts a copy of one of the recipe's regions, and returns what its values became and what it yields.
+    fn inline(&self, b: &mut Builder<'_>, region: RegionId, variables: &[ValueId]) -> Result<(Mapping, Vec<ValueId>)> {
         let source = self.recipe.unit();
         let parameters = source.region_arguments(region);
         let mut arguments = variables.to_vec();
@@ -76,7 +80,7 @@ impl<'a> PrivateCopy<'a> {
         b.import_region(source, region, copy, &mut mapping);
         let loc = b.loc();
         b.walk_region(copy).map(Op::id).collect::<Vec<_>>().into_iter().for_each(|op| b.set_loc(op, loc));
-        Ok(splice(b, copy))
+        Ok((mapping, splice(b, copy)))
     }
 
     /// The clause's section: its `acc.bounds` themselves, or else the first position, last position and step of each.

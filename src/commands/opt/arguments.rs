@@ -6,12 +6,14 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Command, ValueEnum};
 
+use super::fortran;
 use super::pass_flags::PassFlags;
 use super::split::DEFAULT_MARKER;
 
 const EXAMPLES: &str = "\
 Examples:
   accolade opt --acc-pipeline --out-dir out/ *.mlir
+  accolade opt --acc-pipeline -I modules/ x.f90
   flang-22 -fc1 -fopenacc -emit-hlfir x.f90 -o - | accolade opt --acc-implicit-data
   accolade opt x.mlir --acc-loop-tiling=default-tile-size=16 --cse -o tiled.mlir
   accolade opt x.mlir '--pass-pipeline=builtin.module(func.func(acc-legalize-serial),symbol-dce)'
@@ -22,7 +24,7 @@ Exit status: 0 on success, 1 if any input or output failed, 2 for wrong usage.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub(crate) struct Arguments {
-    /// MLIR files, folders of them, @LIST with a path on each line, or - for standard input (the default)
+    /// MLIR files, folders of them, Fortran sources, @LIST with a path on each line, or - for standard input (the default)
     #[arg(value_name = "FILE")]
     pub(super) inputs: Vec<PathBuf>,
 
@@ -82,6 +84,9 @@ pub(crate) struct Arguments {
 
     #[command(flatten)]
     pub(super) passes: PassFlags,
+
+    #[command(flatten)]
+    pub(super) fortran: fortran::Options,
 }
 
 /// Which diagnostics `--verify-diagnostics` accounts for.
@@ -105,7 +110,7 @@ pub(crate) fn respell(command: &Command, words: impl IntoIterator<Item = OsStrin
     while let Some(word) = words.next() {
         match word.to_str() {
             Some("--") => respelled.extend(std::iter::once(word).chain(words.by_ref())),
-            Some("-o" | "--o" | "--output" | "--out-dir") => {
+            Some("-o" | "--o" | "--output" | "--out-dir" | "--flang-option") => {
                 respelled.extend(std::iter::once(word).chain(words.next()))
             }
             Some("-help") => respelled.push("--help".into()),
@@ -121,7 +126,7 @@ fn respell_option(command: &Command, word: &str) -> Option<OsString> {
     let (name, value) = option.split_once('=').unwrap_or((option, ""));
     let Some(argument) = command.get_arguments().find(|argument| argument.get_long() == Some(name)) else {
         // A misspelt `-some-pass` is reported whole, not as a run of short options.
-        let is_long = name.contains('-') && !name.starts_with('o');
+        let is_long = name.contains('-') && !name.starts_with(['o', 'I', 'D', 'J']);
         return Some(if is_long { format!("--{option}").into() } else { word.into() });
     };
     match (argument.get_action(), value) {

@@ -3,6 +3,7 @@
 //! Jobs are admitted from outside the pool. A worker that waits for the units of its own file steals whatever else is
 //! queued, so with every file queued at once there would be no bound on how many are in memory.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -16,7 +17,7 @@ use super::inputs::Job;
 use crate::report;
 
 /// How much input may be in flight for each thread. A file larger than the whole budget runs alone, on all threads.
-const BUDGET_BYTES_PER_THREAD: u64 = 8 << 20;
+const BUDGET_BYTES_PER_THREAD: u64 = 16 << 20;
 /// The least that a job counts for, which bounds the number of jobs, and so of open files, in flight.
 const MIN_JOB_BYTES: u64 = BUDGET_BYTES_PER_THREAD / 3;
 
@@ -28,16 +29,19 @@ impl<F: Fn(&Job, &mut Vec<u8>) -> bool + Sync> Work for F {}
 pub(super) fn run(pool: &ThreadPool, jobs: &[Job], work: impl Work) -> usize {
     let budget = BUDGET_BYTES_PER_THREAD * pool.current_num_threads() as u64;
     let cost = |index: usize| jobs[index].bytes.map_or(budget, |bytes| bytes.clamp(MIN_JOB_BYTES, budget));
+    // The largest go first: the small ones then even out the threads, and fit in the memory that those leave. Jobs of no
+    // known size keep their order, which Fortran sources need.
+    let mut order: Vec<_> = (0..jobs.len()).collect();
+    order.sort_by_key(|&index| Reverse(jobs[index].bytes.unwrap_or(u64::MAX)));
     let mut progress = Progress::new(jobs.len());
     let (sender, finished) = mpsc::channel();
     pool.in_place_scope_fifo(|scope| {
-        let (mut next, mut in_flight) = (0, 0);
+        let (mut waiting, mut in_flight) = (order.into_iter().peekable(), 0);
         for _ in jobs {
-            while next < jobs.len() && in_flight + cost(next) <= budget {
+            while let Some(next) = waiting.next_if(|&next| in_flight + cost(next) <= budget) {
                 let (sender, work) = (&sender, &work);
                 scope.spawn_fifo(move |_| _ = sender.send((next, run_isolated(&jobs[next], work))));
                 in_flight += cost(next);
-                next += 1;
             }
             let (index, outcome) = finished.recv().expect("the sender outlives the scope");
             in_flight -= cost(index);

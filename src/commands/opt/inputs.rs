@@ -10,22 +10,28 @@ use accolade_ir_core::{Diagnostic, Place, Result};
 
 use super::Failure;
 use super::arguments::Arguments;
+use super::fortran::is_source;
 use crate::report::file_error;
 
 /// The name that stands for standard input or output.
 pub(super) const STANDARD_STREAM: &str = "-";
 /// The endings of the files that a folder stands for.
-const EXTENSIONS: [&str; 2] = ["mlir", "fir"];
+const EXTENSIONS: [&str; 3] = ["mlir", "fir", "cir"];
 
 /// One input and where its result goes. `None` is the standard stream.
 pub(super) struct Job {
     pub(super) input: Option<PathBuf>,
     pub(super) output: Option<PathBuf>,
-    /// The input's size, if it is a regular file.
+    /// The input's size, if it is a regular file of MLIR. A job without one runs alone.
     pub(super) bytes: Option<u64>,
 }
 
 impl Job {
+    /// The input, if it is a Fortran source.
+    pub(super) fn fortran(&self) -> Option<&Path> {
+        self.input.as_deref().filter(|path| is_source(path))
+    }
+
     /// What diagnostics and locations call the input.
     pub(super) fn input_name(&self) -> String {
         self.input.as_ref().map_or_else(|| "<stdin>".into(), |path| path.display().to_string())
@@ -55,7 +61,7 @@ pub(super) fn plan(arguments: &Arguments) -> Result<Vec<Job>, Failure> {
     let unless_standard = |path: PathBuf| (path != Path::new(STANDARD_STREAM)).then_some(path);
     let to_job = |Found { path, name }| {
         let input = unless_standard(path);
-        let metadata = input.as_ref().and_then(|path| fs::metadata(path).ok());
+        let metadata = input.as_ref().filter(|path| !is_source(path)).and_then(|path| fs::metadata(path).ok());
         let output = out_dir.map(|folder| folder.join(name)).or_else(|| unless_standard(arguments.output.clone()?));
         Job { input, output, bytes: metadata.filter(fs::Metadata::is_file).map(|file| file.len()) }
     };
@@ -111,12 +117,18 @@ impl Search {
 
     fn add_path(&mut self, path: &Path) -> Result<()> {
         if path == Path::new(STANDARD_STREAM) || !path.is_dir() {
-            self.found.push(Found { path: path.into(), name: path.file_name().unwrap_or_default().into() });
+            let name = Path::new(path.file_name().unwrap_or_default());
+            let name = if is_source(path) { name.with_extension("mlir") } else { name.into() };
+            self.found.push(Found { path: path.into(), name });
             return Ok(());
         }
         let count = self.found.len();
         self.add_folder(path, Path::new(""))?;
-        if self.found.len() == count { Err(no_inputs(path, "this folder holds no .mlir or .fir file")) } else { Ok(()) }
+        if self.found.len() == count {
+            Err(no_inputs(path, "this folder holds no .mlir, .fir or .cir file"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Adds the files below `folder` in the order of their names. Links to folders are not followed.

@@ -11,12 +11,13 @@ use rayon::prelude::*;
 /// Copying a large file costs about as much as parsing it, so the threads share the work in parts of this size.
 const BYTES_PER_READ: usize = 2 << 20;
 
-/// The text of a file, or of standard input.
-pub(super) fn load(path: Option<&Path>) -> io::Result<Vec<u8>> {
+/// The text of a file, or of standard input. Threads share the work only if they `are_idle`: the room must then be zeroed
+/// first.
+pub(super) fn load(path: Option<&Path>, are_idle: bool) -> io::Result<Vec<u8>> {
     let Some(path) = path else { return load_stream(io::stdin().lock()) };
     let file = File::open(path)?;
     match file.metadata()? {
-        regular if regular.is_file() && regular.len() > 0 => load_file(&file, regular.len()),
+        regular if regular.is_file() && regular.len() > 0 => load_file(&file, regular.len(), are_idle),
         _ => load_stream(file),
     }
 }
@@ -28,12 +29,17 @@ fn load_stream(stream: impl Read) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
-fn load_file(file: &File, size: u64) -> io::Result<Vec<u8>> {
+fn load_file(file: &File, size: u64, is_shared: bool) -> io::Result<Vec<u8>> {
     check_size(size)?;
-    let mut text = vec![0; size as usize];
-    let parts = text.par_chunks_mut(BYTES_PER_READ).enumerate();
-    match parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * BYTES_PER_READ) as u64)) {
-        Ok(()) if file.metadata()?.len() == size => Ok(text),
+    let mut text = if is_shared { vec![0; size as usize] } else { Vec::with_capacity(size as usize) };
+    let outcome = if is_shared {
+        let parts = text.par_chunks_mut(BYTES_PER_READ).enumerate();
+        parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * BYTES_PER_READ) as u64))
+    } else {
+        file.take(size).read_to_end(&mut text).map(drop)
+    };
+    match outcome {
+        Ok(()) if file.metadata()?.len() == size && text.len() as u64 == size => Ok(text),
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(error),
         _ => Err(io::Error::other("its size changed while it was being read")),
     }
@@ -45,7 +51,7 @@ fn check_size(size: u64) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
+    use std::io::{Seek, Write};
 
     use super::*;
 
@@ -53,9 +59,12 @@ mod tests {
     fn a_file_that_changes_size_is_refused() {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(b"module {}").unwrap();
-        assert_eq!(load_file(&file, 9).unwrap(), b"module {}");
-        for size_when_opened in [5, 20] {
-            assert!(load_file(&file, size_when_opened).unwrap_err().to_string().contains("size changed"));
+        for is_shared in [true, false] {
+            let load = |size| (&file).rewind().and_then(|()| load_file(&file, size, is_shared));
+            assert_eq!(load(9).unwrap(), b"module {}");
+            for size_when_opened in [5, 20] {
+                assert!(load(size_when_opened).unwrap_err().to_string().contains("size changed"));
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod batch;
 mod compiler;
 mod expectations;
+mod fortran;
 mod inputs;
 mod load;
 mod pass_flags;
@@ -17,10 +18,12 @@ use accolade_ir_core::Diagnostic;
 
 pub(crate) use arguments::{Arguments, respell};
 use compiler::Compiler;
+use fortran::Translator;
 use inputs::Job;
 
 use crate::report;
 use crate::sys::threads::Workers;
+use crate::sys::toolchain;
 
 /// Less input than this does not pay for starting another thread.
 const MIN_BYTES_PER_THREAD: u64 = 16 << 10;
@@ -30,6 +33,7 @@ enum Failure {
     Usage(String),
     Input(Diagnostic),
     System(String),
+    Flang(toolchain::Error),
 }
 
 impl From<Diagnostic> for Failure {
@@ -44,6 +48,7 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
         Ok(false) => {}
         Err(Failure::Input(diagnostic)) => report::write(&[diagnostic], &mut io::stderr()),
         Err(Failure::System(message)) => report::print_error(message),
+        Err(Failure::Flang(error)) => _ = error.report(),
         Err(Failure::Usage(message)) => {
             report::print_error(message);
             return ExitCode::from(2);
@@ -59,7 +64,8 @@ fn run_jobs(arguments: &Arguments) -> Result<bool, Failure> {
     let jobs = inputs::plan(arguments)?;
     let workers = Workers::start(arguments.threads(), useful_threads(&jobs))
         .map_err(|error| Failure::System(format!("cannot start threads: {error}")))?;
-    let compiler = Compiler::new(arguments, pipeline, jobs.len());
+    let translator = jobs.iter().any(|job| job.fortran().is_some()).then(|| Translator::new(&arguments.fortran));
+    let compiler = Compiler::new(arguments, pipeline, translator.transpose().map_err(Failure::Flang)?, jobs.len());
 
     let succeeded = if let [job] = &jobs[..] {
         workers.pool.install(|| compiler.run(job, &mut io::stderr()))

@@ -38,5 +38,5 @@ cir.func @f(%p: !cir.ptr<!cir.bool>) {
 }
 // -----
 cir.func @f() {
-  cir.trap
+  cir.asm
 }

@@ -3,7 +3,7 @@
 use accolade_ir_core::{Builder, Context, Symbols, Type, Unit, ValueId};
 
 use super::{Allocation, Generated, TypeCategory, Unsupported, pointer_like, view_source};
-use crate::acc::ReductionOperator;
+use crate::acc::{Recipe, ReductionOperator};
 use crate::dlti::DataLayout;
 
 /// How a variable comes from another.
@@ -98,6 +98,17 @@ pub trait MappableType: Sync {
         view_source(unit, var).map(Derivation::Alias)
     }
 
+    /// The name of `var` in the source, if the ops of its dialect tell it.
+    fn variable_name(&self, _unit: &Unit, _var: ValueId) -> Option<String> {
+        None
+    }
+
+    /// Whether `acc-implicit-data` gives an aggregate of this type a `present` clause when the body names the host's
+    /// variable, although a data clause of the construct names it too. LLVM's pass does, and it only counts a reference.
+    fn repeats_data_clauses(&self) -> bool {
+        false
+    }
+
     /// Whether `var` is an optional argument.
     fn may_be_absent(&self, _unit: &Unit, _var: ValueId) -> bool {
         false
@@ -106,6 +117,11 @@ pub trait MappableType: Sync {
     /// Whether a value of `ty` lacks some of its extents, so that a data clause on it needs bounds.
     fn has_unknown_extents(&self, _cx: &Context, _ty: Type) -> bool {
         false
+    }
+
+    /// Whether a data clause on `var` needs bounds. That can depend on its definition, as for an array of variable length.
+    fn needs_bounds(&self, unit: &Unit, var: ValueId) -> bool {
+        self.has_unknown_extents(unit.cx(), unit.ty(var))
     }
 
     /// Inserts the `acc.bounds` that cover all of `var`; there are none unless it is an array. If it fails it inserts
@@ -129,6 +145,28 @@ pub trait MappableType: Sync {
         _layout: &DataLayout,
     ) -> Generated<Span<ValueId>> {
         Err(Unsupported::new("its dialect cannot tell its size"))
+    }
+
+    /// Whether `var` is the address of a descriptor, so that a data clause on it moves what that describes.
+    fn holds_descriptor(&self, _unit: &Unit, _var: ValueId) -> bool {
+        false
+    }
+
+    /// Like [`build_span`](Self::build_span), for what the descriptor at `var` describes. With no data it has size zero.
+    fn build_described_span(
+        &self,
+        _b: &mut Builder<'_>,
+        _var: ValueId,
+        _bounds: &[ValueId],
+        _layout: &DataLayout,
+    ) -> Generated<Span<ValueId>> {
+        Err(Unsupported::new("its dialect has no descriptors"))
+    }
+
+    /// Whether `recipe` is one that the dialect's front end is known to get wrong for `var`. The copy is then made from
+    /// the type.
+    fn distrusts(&self, _recipe: Recipe<'_>, _unit: &Unit, _var: ValueId) -> bool {
+        false
     }
 
     /// Makes a private copy that has the type and bounds of the whole of `original`, so that it takes the same

@@ -6,6 +6,7 @@
 //! [`Registry::add_implementation`]: accolade_ir_core::Registry::add_implementation
 
 mod mappable;
+mod moved;
 mod offload;
 mod pointer_like;
 pub(crate) mod span;
@@ -17,6 +18,7 @@ use accolade_ir_core::schema::ViewLike;
 use accolade_ir_core::{Context, Type, Unit, ValueId};
 
 pub use mappable::{Derivation, MappableType, Purpose, RecipeScope, SectionRange, Span};
+pub use moved::build_span;
 pub use offload::OffloadOps;
 pub use pointer_like::{Allocation, PointerLikeType};
 

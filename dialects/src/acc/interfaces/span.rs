@@ -1,5 +1,6 @@
 //! The bytes that an array or a section covers, folded where they are constant and computed by code where not.
 
+use accolade_ir_core::builtin::UnrealizedConversionCast;
 use accolade_ir_core::{Builder, OpKind, Type, Unit, ValueId};
 
 use self::Quantity::{Computed, Known};
@@ -10,14 +11,14 @@ use crate::arith::{self, IntBinary, IntPredicate, Overflowing};
 /// How many sums, differences and products deep to look for constants. flang's bounds are a difference at most.
 const DEEPEST_FOLD: u32 = 3;
 
-/// The value of an integer constant, or of `index` arithmetic on constants.
+/// The value of an integer constant of any dialect, or of `index` arithmetic on constants.
 pub(crate) fn constant(unit: &Unit, value: ValueId) -> Option<i64> {
     evaluate(unit, value, DEEPEST_FOLD)
 }
 
 fn evaluate(unit: &Unit, value: ValueId, depth: u32) -> Option<i64> {
     let Some(op) = unit.defining::<Overflowing>(value).filter(|_| unit.ty(value) == Type::INDEX) else {
-        return arith::constant_int(unit, value);
+        return arith::constant_int(unit, value).or_else(|| foreign_constant(unit, value));
     };
     let [left, right] = [op.lhs(), op.rhs()].map(|operand| evaluate(unit, operand, depth.checked_sub(1)?));
     match op.kind() {
@@ -26,6 +27,16 @@ fn evaluate(unit: &Unit, value: ValueId, depth: u32) -> Option<i64> {
         kind if kind == Overflowing::MULI => left?.checked_mul(right?),
         _ => None,
     }
+}
+
+/// The constant that `value` is, or stands for in a builtin type.
+fn foreign_constant(unit: &Unit, value: ValueId) -> Option<i64> {
+    let source = match unit.defining::<UnrealizedConversionCast>(value).map(UnrealizedConversionCast::inputs) {
+        Some(&[source]) => source,
+        _ => value,
+    };
+    let op = unit.defining_op(source)?;
+    (op.interface::<arith::IntegerConstant>()?.value)(op)
 }
 
 /// A number that is known now, or an `index` value.

@@ -39,7 +39,12 @@ impl Section {
     pub fn of(unit: &Unit, bounds: &[ValueId]) -> Self {
         let range = |&bounds: &ValueId| {
             let bounds = unit.defining::<Bounds>(bounds)?;
-            Some((bounds.lower().map_or(Some(0), |lower| constant(unit, lower))?, constant(unit, bounds.upper()?)?))
+            let lower = bounds.lower().map_or(Some(0), |lower| constant(unit, lower))?;
+            let upper = match bounds.upper() {
+                Some(upper) => constant(unit, upper)?,
+                None => lower.checked_add(constant(unit, bounds.extent()?)?)?.checked_sub(1)?,
+            };
+            Some((lower, upper))
         };
         match bounds.iter().map(range).collect() {
             _ if bounds.is_empty() => Self::Whole,

@@ -89,12 +89,33 @@ pub(super) fn build_span(
     bounds: &[ValueId],
     layout: &DataLayout,
 ) -> Generated<Span<ValueId>> {
-    let emit = |b: &mut Builder<'_>| span::emit(b, |calculator| span(calculator, var, bounds, layout));
-    if !provenance::may_be_absent(b, var) {
-        return emit(b);
-    }
-    let (is_present, zero) = (build::is_present(b, var), arith::index(b, 0));
-    let parts = views::choose(b, is_present, [zero; 2], |b| emit(b).map(|span| [span.offset, span.size]))?;
+    let is_present = provenance::may_be_absent(b, var).then(|| build::is_present(b, var));
+    span_if(b, is_present, |b| span::emit(b, |calculator| span(calculator, var, bounds, layout)))
+}
+
+pub(super) fn build_described_span(
+    b: &mut Builder<'_>,
+    address: ValueId,
+    bounds: &[ValueId],
+    layout: &DataLayout,
+) -> Generated<Span<ValueId>> {
+    let is_present = provenance::may_be_absent(b, address).then(|| build::is_present(b, address));
+    span_if(b, is_present, |b| {
+        let descriptor = build::load(b, address);
+        let has_data = views::build_has_data(b, descriptor);
+        span_if(b, has_data, |b| span::emit(b, |calculator| span(calculator, descriptor, bounds, layout)))
+    })
+}
+
+/// The span that `emit` computes, or an empty one if there is a `condition` and it is false.
+fn span_if(
+    b: &mut Builder<'_>,
+    condition: Option<ValueId>,
+    emit: impl FnOnce(&mut Builder<'_>) -> Generated<Span<ValueId>>,
+) -> Generated<Span<ValueId>> {
+    let Some(condition) = condition else { return emit(b) };
+    let zero = arith::index(b, 0);
+    let parts = views::choose(b, condition, [zero; 2], |b| emit(b).map(|span| [span.offset, span.size]))?;
     Ok(Span { offset: parts[0], size: parts[1] })
 }
 

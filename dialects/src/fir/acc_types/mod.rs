@@ -12,13 +12,13 @@ use accolade_ir_core::{Builder, Context, Registry, Type, Unit, ValueId};
 
 use crate::acc::interfaces::span;
 use crate::acc::{
-    Allocation, Derivation, Generated, MappableType, PointerLikeType, RecipeScope, ReductionOperator, SectionRange,
-    Span, TypeCategory, Unsupported,
+    Allocation, Derivation, Generated, MappableType, PointerLikeType, Recipe, RecipeScope, ReductionOperator,
+    SectionRange, Span, TypeCategory, Unsupported,
 };
 use crate::dlti::DataLayout;
 use crate::fir::{self, FirType, build};
 
-pub use names::FortranSupport;
+pub use names::{FortranSupport, is_flang_recipe};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.add_implementation::<dyn PointerLikeType>(&Addresses).add_implementation::<dyn MappableType>(&Variables);
@@ -107,6 +107,10 @@ impl MappableType for Variables {
         provenance::derivation(unit, var)
     }
 
+    fn repeats_data_clauses(&self) -> bool {
+        true
+    }
+
     fn may_be_absent(&self, unit: &Unit, var: ValueId) -> bool {
         provenance::may_be_absent(unit, var)
     }
@@ -135,6 +139,28 @@ impl MappableType for Variables {
         layout: &DataLayout,
     ) -> Generated<Span<ValueId>> {
         extents::build_span(b, var, bounds, layout)
+    }
+
+    fn holds_descriptor(&self, unit: &Unit, var: ValueId) -> bool {
+        fir::is_box_address(unit.cx(), unit.ty(var))
+    }
+
+    fn build_described_span(
+        &self,
+        b: &mut Builder<'_>,
+        var: ValueId,
+        bounds: &[ValueId],
+        layout: &DataLayout,
+    ) -> Generated<Span<ValueId>> {
+        extents::build_described_span(b, var, bounds, layout)
+    }
+
+    /// flang's lose lower bounds, read what is absent or unallocated, and free what a pointer points to last.
+    fn distrusts(&self, recipe: Recipe<'_>, unit: &Unit, var: ValueId) -> bool {
+        let (cx, ty) = (unit.cx(), unit.ty(var));
+        let is_guarded = recipe.symbol_name().is_some_and(|name| name.contains("_optional_"));
+        let is_delicate = fir::is_box(cx, ty) || fir::is_box_address(cx, ty) || self.may_be_absent(unit, var);
+        is_flang_recipe(recipe) && is_delicate && !is_guarded
     }
 
     fn private_init(

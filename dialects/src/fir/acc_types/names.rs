@@ -6,7 +6,7 @@ use accolade_ir_core::{Context, Op, Signedness, Type, TypeData, Unit, ValueId};
 
 use super::provenance;
 use crate::acc::support::push_spelling;
-use crate::acc::{DefaultSupport, OpenAccSupport, RecipeSpec, Storage};
+use crate::acc::{DefaultSupport, OpenAccSupport, Recipe, RecipeSpec, Storage};
 use crate::arith;
 use crate::fir::{self, FirType, Place, StepKind, mangle};
 
@@ -30,8 +30,16 @@ impl OpenAccSupport for FortranSupport {
     }
 
     fn storage(&self, unit: &Unit, var: ValueId) -> Option<Storage> {
-        provenance::storage(unit, var)
+        let is_foreign = FirType::of(unit.cx(), unit.ty(var)).is_none();
+        provenance::storage(unit, var).or_else(|| is_foreign.then(|| DefaultSupport.storage(unit, var))?)
     }
+}
+
+/// Whether `recipe` is for a FIR type and is named as flang names its own. Any other was written by hand.
+pub fn is_flang_recipe(recipe: Recipe<'_>) -> bool {
+    let name = recipe.symbol_name().unwrap_or_default();
+    let has_prefix = ["privatization_", "firstprivatization_", "reduction_"].iter().any(|it| name.starts_with(it));
+    has_prefix && FirType::of(recipe.cx(), recipe.var_type()).is_some()
 }
 
 /// A name spells out this many variables at most. Subscripts can share subscripts, which doubles it at each level.

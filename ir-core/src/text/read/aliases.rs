@@ -1,12 +1,15 @@
 //! `#name = attribute` and `!name = type`.
 
-use std::sync::Arc;
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::Reader;
 use super::tokens::ascii;
-use crate::{Attr, MAX_SPELLING_BYTES, Result, Type};
+use crate::limits::spelling_limit;
+use crate::{Attr, Result, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Aliased {
@@ -24,6 +27,22 @@ pub(super) struct Alias {
 
 /// By name, with its sign.
 pub(super) type Aliases<'a> = HashMap<&'a [u8], Alias>;
+
+/// The texts that have been kept with their aliases spelled out: the hash of each, and the bytes of all.
+#[derive(Default)]
+pub(super) struct SpelledOut(Mutex<(HashSet<u64>, usize)>);
+
+impl SpelledOut {
+    /// Counts `text` unless it is known, and returns the bytes so far.
+    pub(super) fn add(&self, text: &[u8]) -> usize {
+        let hash = FixedState::default().hash_one(text);
+        let (known, bytes) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.insert(hash) {
+            *bytes += text.len();
+        }
+        *bytes
+    }
+}
 
 impl<'a> Reader<'a> {
     /// The `#name` or `!name` that is next, without taking it.
@@ -51,10 +70,9 @@ impl<'a> Reader<'a> {
         } else {
             bytes
         };
-        if bytes > MAX_SPELLING_BYTES {
-            return Err(
-                self.error_at(start, format_args!("this alias expands to more than {MAX_SPELLING_BYTES} bytes"))
-            );
+        let limit = spelling_limit(self.text.len());
+        if bytes > limit {
+            return Err(self.error_at(start, format_args!("this alias expands to more than {limit} bytes")));
         }
         match Arc::make_mut(&mut self.aliases).insert(name, Alias { value, depth, bytes }) {
             Some(_) => Err(self.error_at(start, format_args!("the alias `{}` is defined twice", ascii(name)))),

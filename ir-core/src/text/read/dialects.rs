@@ -3,8 +3,10 @@
 use super::Reader;
 use super::aliases::Aliased;
 use super::tokens::ascii;
+use super::versions::MAY_BE_LATER;
+use crate::limits::spelling_limit;
 use crate::schema::Dialect;
-use crate::{Attr, AttrData, MAX_SPELLING_BYTES, Result, Type, TypeData};
+use crate::{Attr, AttrData, Result, Type, TypeData};
 
 /// A dialect's readers, by mnemonic.
 type Readers<T> = [(&'static str, fn(&mut Reader<'_>) -> Result<T>)];
@@ -57,8 +59,8 @@ impl Reader<'_> {
                     return self.enclosed(known, ">", |r| r.nested(|r| read(r))).map(Sigiled::Known);
                 }
                 None if dialect.is_complete => {
-                    return Err(self
-                        .error_at(start, format_args!("the dialect `{}` has no `{}`", dialect.name, ascii(mnemonic))));
+                    let problem = format_args!("the dialect `{}` has no `{}`", dialect.name, ascii(mnemonic));
+                    return Err(self.error_at(start, problem).with_help(MAY_BE_LATER));
                 }
                 None => {}
             }
@@ -82,7 +84,7 @@ impl Reader<'_> {
     /// Takes the bracket that is next and all up to its partner, and returns that text with its aliases spelled out.
     pub fn bracketed_text(&mut self) -> Result<Vec<u8>> {
         let (start, mut copied) = (self.position, self.position);
-        let (mut text, mut closers) = (Vec::new(), Vec::new());
+        let (mut text, mut closers, limit) = (Vec::new(), Vec::new(), spelling_limit(self.text.len()));
         loop {
             let mut next = self.position + 1;
             match self.peek() {
@@ -102,11 +104,16 @@ impl Reader<'_> {
                 }
                 _ => {}
             }
-            if text.len() > MAX_SPELLING_BYTES {
-                return Err(self.error_at(start, format_args!("this expands to more than {MAX_SPELLING_BYTES} bytes")));
-            }
+            let is_expanded = copied != start;
             if closers.is_empty() {
                 text.extend(&self.text[copied..next]);
+            }
+            let bytes = if is_expanded && closers.is_empty() { self.spelled_out.add(&text) } else { text.len() };
+            if bytes > limit {
+                let problem = format_args!("the aliases up to here expand to more than {limit} bytes");
+                return Err(self.error_at(start, problem));
+            }
+            if closers.is_empty() {
                 self.advance_to(next);
                 return Ok(text);
             }

@@ -1,21 +1,28 @@
 //! `loc(...)`, whose aliases may be defined at the end of the file.
 
 use super::Reader;
-use super::aliases::Aliased;
-use crate::{Attr, AttrData, BlockId, Loc, Location, OpId, Result, Unit};
+use super::aliases::{Aliased, Aliases};
+use crate::{Attr, AttrData, BlockId, Context, Loc, Location, OpId, Result, Unit};
+
+/// Where the name of an alias stands in the text.
+#[derive(Clone, Copy)]
+pub(super) struct AliasName {
+    start: u32,
+    end: u32,
+}
 
 /// A location as it was read.
 #[derive(Clone, Copy)]
 pub(super) struct ReadLoc {
     pub(super) loc: Loc,
-    /// Where the name of an alias stands that is not defined yet.
-    pub(super) late_alias: Option<usize>,
+    /// It is looked up when the whole file is read.
+    pub(super) alias: Option<AliasName>,
 }
 
-/// What waits for an alias that is defined later.
+/// What waits for its alias.
 #[derive(Clone, Copy)]
 pub(super) struct LateLoc {
-    pub(super) position: usize,
+    pub(super) name: AliasName,
     pub(super) owner: LocOwner,
 }
 
@@ -25,34 +32,68 @@ pub(super) enum LocOwner {
     Argument(BlockId, u32),
 }
 
+/// Fills in locations, once every alias is defined.
+pub(super) struct Resolver<'a> {
+    cx: &'a Context,
+    text: &'a [u8],
+    aliases: &'a Aliases<'a>,
+}
+
+impl Resolver<'_> {
+    /// Returns the first name that is not that of a location.
+    pub(super) fn resolve(&self, late_locs: &[LateLoc], unit: &mut Unit) -> Option<AliasName> {
+        // Most ops have the location of the one before.
+        let (mut known, mut written) = (&[][..], None);
+        for late in late_locs {
+            let name = &self.text[late.name.start as usize..late.name.end as usize];
+            if name != known {
+                (known, written) = (name, self.location(name));
+            }
+            match late.owner {
+                _ if written.is_none() => return Some(late.name),
+                LocOwner::Op(op) => unit.set_written_loc(op, written),
+                LocOwner::Argument(block, index) => unit.argument_loc_mut(block, index as usize).written = written,
+            }
+        }
+        None
+    }
+
+    fn location(&self, name: &[u8]) -> Option<Attr> {
+        match self.aliases.get(name)?.value {
+            Aliased::Attr(attr) if matches!(self.cx.attr_data(attr), AttrData::Location(_)) => Some(attr),
+            _ => None,
+        }
+    }
+}
+
 impl Reader<'_> {
     /// Reads the `loc(...)` of what started at `start`, if it has one.
     #[inline]
     pub(super) fn trailing_loc(&mut self, start: usize) -> Result<ReadLoc> {
-        let mut read = ReadLoc { loc: Loc::at_offset(start), late_alias: None };
+        let mut read = ReadLoc { loc: Loc::at_offset(start), alias: None };
         if self.eat("loc") {
             self.expect("(")?;
-            let name = if self.peek() == b'#' { self.peek_alias_name()? } else { &[] };
-            if name.is_empty() || self.aliases.contains_key(name) {
-                read.loc.written = Some(self.location()?);
+            if self.peek() == b'#' {
+                let end = self.position + self.peek_alias_name()?.len();
+                read.alias = Some(AliasName { start: self.position as u32, end: end as u32 });
+                self.advance_to(end);
             } else {
-                read.late_alias = Some(self.position);
-                self.advance_to(self.position + name.len());
+                read.loc.written = Some(self.location()?);
             }
             self.expect(")")?;
         }
         Ok(read)
     }
 
-    /// Fills in a location that waited for its alias.
-    pub(super) fn resolve(&mut self, late: LateLoc, unit: &mut Unit) -> Result<()> {
-        self.rewind(late.position);
-        let written = Some(self.location()?);
-        match late.owner {
-            LocOwner::Op(op) => unit.set_written_loc(op, written),
-            LocOwner::Argument(block, index) => unit.argument_loc_mut(block, index as usize).written = written,
-        }
-        Ok(())
+    pub(super) fn resolver(&self) -> Resolver<'_> {
+        Resolver { cx: self.cx, text: self.text, aliases: &self.aliases }
+    }
+
+    /// Says what is wrong with the name that a [`Resolver`] returned.
+    pub(super) fn refuse_unknown(&mut self, name: Option<AliasName>) -> Result<()> {
+        let Some(name) = name else { return Ok(()) };
+        self.rewind(name.start as usize);
+        self.location().map(drop)
     }
 
     /// Reads what stands between the parentheses of `loc(...)`.

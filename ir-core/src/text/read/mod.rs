@@ -14,6 +14,7 @@ mod scope;
 mod tokens;
 mod types;
 mod values;
+mod versions;
 
 use std::fmt;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub(crate) use numbers::Literal;
 pub use regions::Argument;
 pub(super) use scope::{Key, Scope};
 pub(super) use tokens::{is_bare_name, is_name_byte};
+pub(crate) use versions::name_other_version;
 
 use super::recall::{Spellings, Stamps};
 use crate::limits::with_stack;
@@ -39,6 +41,7 @@ pub struct Reader<'a> {
     /// Where the last token ended.
     pub(super) token_end: usize,
     aliases: Arc<aliases::Aliases<'a>>,
+    spelled_out: Arc<aliases::SpelledOut>,
     type_spellings: Spellings<Type>,
     attr_spellings: Spellings<Attr>,
     pub(super) stamps: Stamps,
@@ -69,6 +72,7 @@ impl<'a> Reader<'a> {
             position: 0,
             token_end: 0,
             aliases: Arc::default(),
+            spelled_out: Arc::default(),
             type_spellings: Spellings::default(),
             attr_spellings: Spellings::default(),
             stamps: Stamps::new(),

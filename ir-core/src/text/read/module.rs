@@ -29,8 +29,8 @@ pub(super) struct Body {
 impl Body {
     #[inline]
     pub(super) fn await_alias(&mut self, read: ReadLoc, owner: LocOwner) {
-        if let Some(position) = read.late_alias {
-            self.late_locs.push(LateLoc { position, owner });
+        if let Some(name) = read.alias {
+            self.late_locs.push(LateLoc { name, owner });
         }
     }
 }
@@ -71,7 +71,8 @@ impl Reader<'_> {
                 return Ok(None);
             }
             let mut shell = self.unit.take_fitted(0);
-            std::mem::take(&mut self.body.late_locs).into_iter().try_for_each(|late| self.resolve(late, &mut shell))?;
+            let unknown = self.resolver().resolve(&self.body.late_locs, &mut shell);
+            self.refuse_unknown(unknown)?;
             Module { shell, units: Vec::new() }
         } else {
             self.top_level_ops(true)?;
@@ -81,11 +82,10 @@ impl Reader<'_> {
             let start = Location::File { name: self.cx.string_attr(self.source.name()), line: 0, column: 0, end: None };
             Module::implicit(self.cx, Loc::from_attr(self.cx.intern_attr(AttrData::Location(start))), Vec::new())
         };
-        module.units.reserve_exact(self.body.units.len());
-        for (mut unit, late_locs) in std::mem::take(&mut self.body.units) {
-            late_locs.into_iter().try_for_each(|late| self.resolve(late, &mut unit))?;
-            module.units.push(*unit);
-        }
+        let (mut units, resolver) = (std::mem::take(&mut self.body.units), self.resolver());
+        let unknown = units.par_iter_mut().find_map_first(|(unit, late_locs)| resolver.resolve(late_locs, unit));
+        self.refuse_unknown(unknown)?;
+        module.units = units.into_iter().map(|(unit, _)| *unit).collect();
         Ok(Some(module))
     }
 
@@ -160,8 +160,9 @@ impl Reader<'_> {
     fn read_in_pieces(&mut self) -> Result<()> {
         let Some(cuts) = Cuts::new(self.text, self.position) else { return Ok(()) };
         self.body.was_cut = true;
-        let (cx, source, aliases) = (self.cx, self.source, &self.aliases);
-        let new_reader = || Reader { aliases: aliases.clone(), ..Reader::new(cx, source) };
+        let (cx, source, aliases, spelled_out) = (self.cx, self.source, &self.aliases, &self.spelled_out);
+        let new_reader =
+            || Reader { aliases: aliases.clone(), spelled_out: spelled_out.clone(), ..Reader::new(cx, source) };
         let read_piece = |reader: &mut Reader<'_>, index| {
             let Some((start, end)) = cuts.piece(index) else { return Some((0, Vec::new())) };
             reader.rewind(start);

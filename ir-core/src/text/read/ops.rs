@@ -6,6 +6,7 @@ use super::Reader;
 use super::locations::LocOwner;
 use super::scope::Key;
 use super::tokens::ascii;
+use super::versions::MAY_BE_LATER;
 use crate::schema::{AttrKind, DenseArray, varying_length};
 use crate::state::groups;
 use crate::text::recall::NewLine;
@@ -53,7 +54,11 @@ impl Reader<'_> {
         let mut state = OpState::new(OpKind::UNKNOWN);
         let outer = (self.default_dialect, self.implicit_terminator.take());
         self.stamps.labels_read.clear();
-        if self.peek() == b'"' { self.generic_op(&mut state) } else { self.custom_op(&mut state) }?;
+        if self.peek() == b'"' {
+            self.generic_op(&mut state)?;
+        } else {
+            self.custom_op(&mut state, block).map_err(|error| self.suspect_version(error, state.kind))?;
+        }
         (self.default_dialect, self.implicit_terminator) = outer;
 
         if state.kind.has(Traits::ISOLATED) && self.scope.mark() != 0 {
@@ -102,7 +107,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn custom_op(&mut self, state: &mut OpState) -> Result<()> {
+    fn custom_op(&mut self, state: &mut OpState, block: BlockId) -> Result<()> {
         let (name, registry) = (self.peek_name(), self.cx.registry());
         let prefixed = |dialect: &str| {
             let mut whole = SmallVec::<[u8; 32]>::new();
@@ -111,7 +116,7 @@ impl Reader<'_> {
         };
         let kind = registry.op(name).or_else(|| prefixed(self.default_dialect)).or_else(|| prefixed("builtin"));
         let Some((kind, format)) = kind.and_then(|kind| Some((kind, kind.format()?))) else {
-            return Err(self.no_custom_form(name));
+            return Err(self.no_custom_form(name, block));
         };
         self.advance_to(self.position + name.len());
         let spec = kind.spec();
@@ -133,15 +138,24 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn no_custom_form(&self, name: &[u8]) -> Diagnostic {
+    fn no_custom_form(&self, name: &[u8], block: BlockId) -> Diagnostic {
         if name.is_empty() {
             return self.expected("an op");
         }
-        self.error(format_args!(
-            "the custom form of `{}` is not known; print the input with `--mlir-print-op-generic`",
-            ascii(name)
-        ))
-        .with_help("flang takes that option as `-mmlir --mlir-print-op-generic`")
+        if let Some(error) = self.unit.ops(block).next_back().and_then(|last| self.later_clause(last.kind())) {
+            return error;
+        }
+        let (name, dialect) = (ascii(name), self.cx.registry().dialect_of(ascii(name)));
+        if dialect.is_some_and(|dialect| dialect.is_complete) {
+            let help = format_args!("{MAY_BE_LATER}, and other ops only in generic form (`--mlir-print-op-generic`)");
+            return self.error(format_args!("there is no op `{name}`")).with_help(help);
+        }
+        let help = match dialect {
+            Some(dialect) if dialect.is_unsettled => MAY_BE_LATER,
+            _ => "flang takes that option as `-mmlir --mlir-print-op-generic`",
+        };
+        let advice = "print the input with `--mlir-print-op-generic`";
+        self.error(format_args!("the custom form of `{name}` is not known; {advice}")).with_help(help)
     }
 
     fn generic_op(&mut self, state: &mut OpState) -> Result<()> {
@@ -181,9 +195,8 @@ impl Reader<'_> {
             state.kind = kind;
             return Ok(());
         }
-        let prefix = name.split('.').next().unwrap_or_default();
-        if name.is_empty() || registry.dialect(prefix.as_bytes()).is_some_and(|dialect| dialect.is_complete) {
-            return Err(self.error_at(start, format_args!("there is no op `{name}`")));
+        if name.is_empty() {
+            return Err(self.error_at(start, "an op needs a name"));
         }
         *state = OpState::unknown(self.cx, &name);
         Ok(())

@@ -27,7 +27,7 @@ impl<'a> Reader<'a> {
     pub fn argument_name(&mut self, ty: Type) -> Result<Argument> {
         let position = self.position;
         let name = self.value_name("an argument, as in `%name`")?;
-        Ok(Argument { name, position, loc: ReadLoc { loc: Loc::at_offset(position), late_alias: None }, ty })
+        Ok(Argument { name, position, loc: ReadLoc { loc: Loc::at_offset(position), alias: None }, ty })
     }
 
     /// Reads the `loc(...)` of an argument, if that is next.

@@ -6,21 +6,24 @@ mod format;
 mod module;
 mod names;
 mod ops;
+mod output;
 mod regions;
 mod types;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(super) use aliases::Item;
 pub(crate) use module::write_module;
 pub use regions::RegionStyle;
 
 use super::recall::{Templates, Texts};
-use crate::limits::with_stack;
+use crate::limits::{spelling_limit, with_stack};
 use crate::text::padded::push_first;
 use crate::text::read::is_bare_name;
-use crate::{Attr, Context, MAX_NESTING, MAX_SPELLING_BYTES, Type, Unit};
+use crate::{Attr, Context, MAX_NESTING, Type, Unit};
 use aliases::Visit;
+use output::SHORTEST_BORROWED;
 
 /// Which form to write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,11 +38,20 @@ pub struct WriteOptions {
 }
 
 /// What the writers of one module share.
-#[derive(Default)]
 struct Shared {
     options: WriteOptions,
     alias_names: foldhash::HashMap<Item, Box<str>>,
     texts: Texts,
+    /// The bytes in `texts`, and the most that they may be.
+    spelled: AtomicUsize,
+    limit: usize,
+}
+
+impl Shared {
+    fn new(options: WriteOptions, source_len: usize) -> Self {
+        let (alias_names, texts, spelled) = Default::default();
+        Self { options, alias_names, texts, spelled, limit: spelling_limit(source_len) }
+    }
 }
 
 /// A buffer of MLIR text, which dialects use to write their own syntax. Its methods chain.
@@ -47,6 +59,8 @@ pub struct Writer<'a> {
     cx: &'a Context,
     shared: &'a Shared,
     pub(super) out: Vec<u8>,
+    /// The long spellings that belong in `out`, if they are not to be copied there.
+    borrowed: Option<Vec<(usize, &'a [u8])>>,
     /// The unit whose values and blocks are named.
     unit: Option<&'a Unit>,
     pub(super) names: names::Names,
@@ -80,7 +94,7 @@ impl Context {
     }
 
     fn spell(&self, write: impl FnOnce(&mut Writer<'_>)) -> String {
-        let shared = Shared::default();
+        let shared = Shared::new(WriteOptions::default(), self.source().text().len());
         let mut writer = Writer::new(self, &shared);
         write(&mut writer);
         String::from_utf8_lossy(&writer.out).into_owned()
@@ -116,6 +130,7 @@ impl<'a> Writer<'a> {
             cx,
             shared,
             out: Vec::new(),
+            borrowed: None,
             unit: None,
             names: names::Names::default(),
             templates: Templates::default(),
@@ -223,35 +238,58 @@ impl<'a> Writer<'a> {
         // A recursive type's members are spelled differently inside it.
         let remembered = self.shared.texts.get(item).filter(|_| self.open_types.is_empty());
         match remembered.and_then(OnceLock::get) {
-            Some(spelling) if self.depth == 0 => self.bytes(spelling),
+            Some(spelling) if self.depth == 0 => self.whole_spelling(spelling),
             _ => self.new_item(item, remembered),
         }
     }
 
-    fn new_item(&mut self, item: Item, remembered: Option<&OnceLock<Box<[u8]>>>) -> &mut Self {
-        let start = self.out.len();
+    /// Writes the spelling of what is no part of another type or attribute.
+    #[inline]
+    fn whole_spelling(&mut self, spelling: &'a [u8]) -> &mut Self {
+        match &mut self.borrowed {
+            Some(borrowed) if spelling.len() >= SHORTEST_BORROWED => {
+                borrowed.push((self.out.len(), spelling));
+                self.looks_further();
+                self
+            }
+            _ => self.bytes(spelling),
+        }
+    }
+
+    fn new_item(&mut self, item: Item, remembered: Option<&'a OnceLock<Box<[u8]>>>) -> &mut Self {
+        let (start, shared) = (self.out.len(), self.shared);
         if self.depth == 0 {
             self.spelling_start = start;
         }
         // Records name each other, so a type can be far deeper and longer than any that the reader saw spelled out.
-        self.is_over_limit |= self.depth > 4 * MAX_NESTING || start - self.spelling_start > MAX_SPELLING_BYTES;
+        self.is_over_limit |= self.depth > 4 * MAX_NESTING || start - self.spelling_start > shared.limit;
         if self.is_over_limit {
             return self;
         }
         if let Some(visits) = &mut self.visits {
             visits.push(Visit { item, may_come_last: false });
+        } else if let Some(remembered) = remembered.filter(|_| self.depth == 0) {
+            let spelling = remembered.get_or_init(|| {
+                self.name_or_spell(item);
+                let len = self.out.len() - start;
+                self.is_over_limit |= shared.spelled.fetch_add(len, Ordering::Relaxed) + len > shared.limit;
+                if self.is_over_limit { Box::default() } else { self.out[start..].into() }
+            });
+            self.out.truncate(start);
+            self.whole_spelling(spelling);
         } else if let Some(spelling) = remembered.and_then(OnceLock::get) {
             self.bytes(spelling);
         } else {
-            match self.shared.alias_names.get(&item).filter(|_| !self.undefined_aliases.contains(&item)) {
-                Some(name) => _ = self.text(name),
-                None => self.spell(item),
-            }
-            if let Some(remembered) = remembered.filter(|_| self.depth == 0) {
-                _ = remembered.set(self.out[start..].into());
-            }
+            self.name_or_spell(item);
         }
         self
+    }
+
+    fn name_or_spell(&mut self, item: Item) {
+        match self.shared.alias_names.get(&item).filter(|_| !self.undefined_aliases.contains(&item)) {
+            Some(name) => _ = self.text(name),
+            None => self.spell(item),
+        }
     }
 
     fn spell(&mut self, item: Item) {

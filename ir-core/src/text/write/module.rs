@@ -8,10 +8,11 @@ use rayon::prelude::*;
 
 use super::aliases::{self, Alias, Visit};
 use super::names::{Counters, Name, Names, count_generic};
+use super::output::{Output, SHORTEST_BORROWED};
 use super::{Shared, WriteOptions, Writer};
 use crate::module::GLANCED_PER_TASK;
 use crate::text::recall::Texts;
-use crate::{MAX_SPELLING_BYTES, Module, Unit};
+use crate::{Module, Unit};
 
 /// Enough to make a task and a write worth their while.
 const BYTES_PER_PIECE: usize = 128 << 10;
@@ -66,7 +67,8 @@ pub(crate) fn write_module(
     out: &mut (impl io::Write + Send),
 ) -> io::Result<()> {
     let (cx, pieces) = (module.cx(), pieces(module));
-    let mut shared = Shared { options: *options, ..Shared::default() };
+    let likely_len = module.units().iter().map(Unit::likely_text_len).sum();
+    let mut shared = Shared::new(*options, cx.source().text().len().max(likely_len));
     let aliases =
         if options.locations || cx.has_aliases() { choose_aliases(module, &shared, &pieces) } else { Vec::new() };
     shared.alias_names = aliases.iter().map(|alias| (alias.item, alias.name.clone())).collect();
@@ -101,19 +103,21 @@ fn write_units(
         let mut w =
             kept.unwrap_or_else(|| Writer { names: numbering.outer.clone(), ..Writer::new(module.cx(), shared) });
         let units = &module.units()[piece.clone()];
-        let likely_len: usize = units.iter().map(Unit::likely_text_len).sum();
+        let own_len = |unit: &Unit| unit.likely_text_len().min(unit.op_count() * SHORTEST_BORROWED);
+        let likely_len: usize = units.iter().map(own_len).sum();
         w.out.reserve(likely_len + likely_len / 8);
+        w.borrowed = Some(Vec::new());
         for (unit, (top, start)) in units.iter().zip(&numbering.units[piece.clone()]) {
             w.names.name_unit(unit, &numbering.outer, top, *start, shared.options.generic);
             w.unit = Some(unit);
             w.block_ops(unit.top_block(), true);
         }
         w.check_limits()?;
-        let text = std::mem::take(&mut w.out);
+        let text = Output { own: std::mem::take(&mut w.out), borrowed: w.borrowed.take().unwrap_or_default() };
         idle().push(w);
         Ok(text)
     };
-    let mut send = |texts: Vec<Vec<u8>>| texts.into_iter().try_for_each(|text| out.write_all(&text));
+    let mut send = |texts: Vec<Output<'_>>| texts.into_iter().try_for_each(|text| text.send(out));
     let mut due = Vec::new();
     for round in pieces.chunks(rayon::current_num_threads() * PIECES_PER_THREAD) {
         let make_round = || round.par_iter().with_max_len(1).map(make).collect::<io::Result<_>>();
@@ -165,13 +169,15 @@ impl<'a> Writer<'a> {
             self.spelling_start = self.out.len();
             self.text(&alias.name).text(" = ").spell(alias.item);
             self.undefined_aliases.remove(&alias.item);
+            self.is_over_limit |= self.out.len() > self.shared.limit;
             self.text("\n");
         }
     }
 
     fn check_limits(&self) -> io::Result<()> {
         if self.is_over_limit {
-            let problem = format!("a type or attribute nests too deep, or spells more than {MAX_SPELLING_BYTES} bytes");
+            let problem =
+                format!("its types and attributes nest too deep, or spell more than {} bytes", self.shared.limit);
             return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
         }
         Ok(())

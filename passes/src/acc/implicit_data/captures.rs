@@ -6,6 +6,7 @@ use bumpalo::Bump;
 
 use slotmap::SecondaryMap;
 
+use super::named::Named;
 use super::visible::Identities;
 use crate::List;
 use crate::util::edit::value_table;
@@ -31,12 +32,16 @@ pub(super) struct Search<'a> {
     /// For each value from outside, its position in `captures` if it is a variable with no clause.
     seen: SecondaryMap<ValueId, (OpId, Option<usize>)>,
     captures: List<'a, Capture<'a>>,
+    named: Named,
+    /// The uses of variables that a clause names already, each with that clause's result.
+    pub(super) covered: List<'a, (Use, ValueId)>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(unit: &Unit, scratch: &'a Bump) -> Self {
         let (construct, inner_blocks) = (OpId::default(), SecondaryMap::with_capacity(15));
-        Self { construct, inner_blocks, seen: value_table(unit), captures: List::new_in(scratch) }
+        let (captures, covered) = (List::new_in(scratch), List::new_in(scratch));
+        Self { construct, inner_blocks, seen: value_table(unit), captures, named: Named::default(), covered }
     }
 
     /// The variables that need a clause, in the order of their first uses. An op's uses count after those of its
@@ -50,7 +55,7 @@ impl<'a> Search<'a> {
     }
 
     fn visit_regions(&mut self, holder: Op<'_>) {
-        let unit = holder.unit();
+        let (unit, mark) = (holder.unit(), self.named.enter(holder));
         let blocks = holder.regions().iter().flat_map(|&region| unit.blocks(region));
         self.inner_blocks.extend(blocks.clone().map(|block| (block, self.construct)));
         for block in blocks {
@@ -60,12 +65,16 @@ impl<'a> Search<'a> {
                 }
                 for (index, &operand) in op.operands().iter().enumerate() {
                     let is_outside = |home| home != block && self.inner_blocks.get(home) != Some(&self.construct);
-                    if unit.defining_block(operand).is_some_and(is_outside) {
+                    let is_outside = unit.defining_block(operand).is_some_and(is_outside);
+                    if let Some(result) = self.named.result_for(unit, operand, is_outside) {
+                        self.covered.push((Use { op: op.id(), index }, result));
+                    } else if is_outside {
                         self.note_use(op, index, operand);
                     }
                 }
             }
         }
+        self.named.leave(mark);
     }
 
     fn add_capture(&mut self, unit: &Unit, var: ValueId) -> Option<usize> {

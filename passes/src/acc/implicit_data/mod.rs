@@ -5,9 +5,11 @@
 //! - for an aggregate, `present` under `default(present)` and else `copy`;
 //! - for a scalar, `copy` in `kernels` or if only reductions use it, and else `firstprivate`.
 //!
-//! A construct under `default(none)` is left alone.
+//! A variable that a clause of the construct, or of a loop around its use, does name becomes that clause's result. A
+//! construct under `default(none)` is left alone.
 
 mod captures;
+mod named;
 mod order;
 mod visible;
 
@@ -66,6 +68,11 @@ impl Pass for ImplicitData {
                     let b = &mut Builder::new(cx, unit, Point::Before(construct.id));
                     mapper.complete(b, construct, &captures, &nesting)?;
                 }
+                mapper
+                    .search
+                    .covered
+                    .drain(..)
+                    .for_each(|(used, result)| unit.set_operand(used.op, used.index, result));
             }
             let entries = mapper.firstprivates.iter().filter_map(|&result| DataEntry::defining(unit, result));
             Ok(entries.map(|entry| (entry.id(), recipe_for(entry))).collect())
@@ -216,7 +223,7 @@ impl<'a> Mapper<'a> {
 /// Bounds for the extents that the type of `var` lacks. If nothing tells them, it can only be looked up by its address.
 fn missing_bounds(b: &mut Builder<'_>, var: ValueId) -> Vec<ValueId> {
     let (cx, ty) = (b.cx(), b.ty(var));
-    let Some(model) = acc::mappable(cx, ty).filter(|model| model.has_unknown_extents(cx, ty)) else {
+    let Some(model) = acc::mappable(cx, ty).filter(|model| model.needs_bounds(b, var)) else {
         return Vec::new();
     };
     b.use_loc(b.value_loc(var));
@@ -224,10 +231,7 @@ fn missing_bounds(b: &mut Builder<'_>, var: ValueId) -> Vec<ValueId> {
 }
 
 fn recipe_for(entry: DataEntry<'_>) -> RecipeSpec {
-    let mut spec = RecipeSpec::for_variable(Purpose::Firstprivate, entry.unit(), entry.var(), &[]);
-    // LLVM's recipe has no guard, and this pass gives LLVM's results.
-    spec.may_be_absent = false;
-    spec
+    RecipeSpec::for_variable(Purpose::Firstprivate, entry.unit(), entry.var(), &[])
 }
 
 /// Gives their recipes to the `acc.firstprivate` ops that are listed for each unit.

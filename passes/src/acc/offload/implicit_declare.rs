@@ -5,13 +5,14 @@
 //! 2.13).
 
 use accolade_dialects::acc::{
-    Compute, DataClause, DataEntry, DeclareAttr, OffloadOps, Recipe, RoutineInfo, SpecializedRoutine,
+    Compute, DataClause, DataEntry, DeclareAttr, GlobalAction, OffloadOps, Recipe, RoutineInfo, SpecializedRoutine,
 };
 use accolade_ir_core::{IdSet, Module, Op, OpId, Point, Traits, Unit};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{addressed_symbol, is_constant, is_on_device, outermost_constructs};
+use crate::acc::pairing::all_mapped;
 use crate::util::edit::{TopOp, top_symbols};
 use crate::{Failed, PassContext, PassInfo};
 
@@ -21,7 +22,9 @@ pub(crate) const PASS: PassInfo =
     });
 
 fn run(module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
-    let symbols = Symbols { by_name: top_symbols(module), dialects: module.cx().registry().implementations() };
+    let constructed = all_mapped(module, GlobalAction::CTOR).into_iter().map(|(global, _)| global).collect();
+    let dialects = module.cx().registry().implementations();
+    let symbols = Symbols { by_name: top_symbols(module), constructed, dialects };
     let (hoists, needs): (Vec<_>, Vec<_>) = module.units().par_iter().map(|unit| survey(unit, &symbols)).unzip();
     let globals = undeclared_globals(needs.concat(), &symbols);
 
@@ -38,12 +41,24 @@ fn run(module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
 /// The module's symbols, and the dialects whose ops can need one without naming it.
 struct Symbols<'a> {
     by_name: HashMap<&'a str, TopOp<'a>>,
+    /// The globals that a constructor maps. clang gives them no other mark.
+    constructed: HashSet<&'a str>,
     dialects: &'a [&'static dyn OffloadOps],
 }
 
 impl<'a> Symbols<'a> {
     fn get(&self, name: &str) -> Option<TopOp<'a>> {
         self.by_name.get(name).copied()
+    }
+
+    fn is_on_device(&self, definition: Op<'_>) -> bool {
+        is_on_device(definition) || definition.symbol_name().is_some_and(|name| self.constructed.contains(name))
+    }
+
+    /// A constant stays in device code, which can then have its value built in.
+    fn is_mappable(&self, name: &str) -> bool {
+        self.get(name)
+            .is_some_and(|TopOp { op, .. }| !op.has(Traits::FUNCTION) && !self.is_on_device(op) && !is_constant(op))
     }
 }
 
@@ -58,7 +73,7 @@ fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'
         let mut hoisted = IdSet::default();
         for construct in has_constructs.then(|| outermost_constructs(root)).into_iter().flatten() {
             for op in construct.walk() {
-                if addressed_symbol(op).and_then(|name| symbols.get(name)).is_some_and(|top| is_mappable(top.op)) {
+                if addressed_symbol(op).is_some_and(|name| symbols.is_mappable(name)) {
                     hoists.push((op.id(), construct.id()));
                     hoisted.insert(op.id());
                 } else {
@@ -74,11 +89,6 @@ fn survey<'a>(unit: &'a Unit, symbols: &Symbols<'a>) -> (Vec<Hoist>, Vec<TopOp<'
     }
     needs.extend(unit.scan::<DataEntry>().filter_map(|entry| symbols.get(entry.recipe()?)));
     (hoists, needs)
-}
-
-/// A constant stays in device code, which can then have its value built in.
-fn is_mappable(definition: Op<'_>) -> bool {
-    !definition.has(Traits::FUNCTION) && !is_on_device(definition) && !is_constant(definition)
 }
 
 fn add_needs<'a>(op: Op<'a>, symbols: &Symbols<'a>, needs: &mut Vec<TopOp<'a>>) {
@@ -101,7 +111,7 @@ fn add_needs_of_definition<'a>(definition: Op<'a>, symbols: &Symbols<'a>, needs:
 fn undeclared_globals<'a>(mut needs: Vec<TopOp<'a>>, symbols: &Symbols<'a>) -> Vec<(usize, OpId)> {
     let (mut seen, mut globals) = (HashSet::default(), Vec::new());
     while let Some(TopOp { position, op }) = needs.pop() {
-        if !op.has(Traits::FUNCTION) && !is_on_device(op) && seen.insert((position, op.id())) {
+        if !op.has(Traits::FUNCTION) && !symbols.is_on_device(op) && seen.insert((position, op.id())) {
             add_needs_of_definition(op, symbols, &mut needs);
             if Recipe::of(op).is_none() {
                 globals.push((position, op.id()));

@@ -38,7 +38,8 @@ impl Pass for SpecializeForHost {
 
 fn is_orphan(op: Op<'_>) -> bool {
     let serves_construct = || op.unit().users(op.result()).any(|user| Compute::of(user).is_some());
-    !directs_device(op) && Compute::enclosing(op).is_none() && !(is_local_clause(op) && serves_construct())
+    let is_for_device = directs_device(op) || op.is_unknown() || is_local_clause(op) && serves_construct();
+    !is_for_device && Compute::enclosing(op).is_none()
 }
 
 /// Makes host code of the `acc` ops of one unit.
@@ -74,6 +75,7 @@ impl<'a> HostCode<'a> {
             }
             let b = &mut Builder::new(self.cx, unit, Point::Before(id));
             let op = b.op(id);
+            op.ensure(!op.is_unknown(), "is not known, so nothing tells what it does on the host")?;
             if op.is::<Loop>() {
                 loops::convert(b, id)?;
             } else if directs_device(op) || is_local_clause(op) {

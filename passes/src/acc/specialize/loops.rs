@@ -3,7 +3,7 @@
 use accolade_dialects::acc::Loop;
 use accolade_dialects::arith::{self, IntPredicate, constant_int};
 use accolade_dialects::scf;
-use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type, ValueId};
+use accolade_ir_core::{Builder, OpId, OpState, Point, Result, Type, Unit, ValueId};
 
 use crate::util::regions::{exits, splice, unwrap_body};
 
@@ -27,7 +27,7 @@ pub(super) fn convert(b: &mut Builder<'_>, id: OpId) -> Result<()> {
 
     let inner = &mut b.at(Point::Before(id));
     let open = |(bounds, is_inclusive): ([ValueId; 3], bool)| match constant_int(inner, bounds[2]) {
-        Some(1..) => open_ascending(inner, bounds, is_inclusive),
+        Some(step @ 1..) if ends_in_range(inner, bounds[1], step) => open_ascending(inner, bounds, is_inclusive),
         _ => open_counted(inner, bounds, is_inclusive),
     };
     let values: Vec<_> = controls.into_iter().map(open).collect();
@@ -43,6 +43,12 @@ pub(super) fn convert(b: &mut Builder<'_>, id: OpId) -> Result<()> {
     Ok(())
 }
 
+/// Whether an `index` can take one more `step` than the loop does. A step of one ends at the source's own last value.
+fn ends_in_range(unit: &Unit, upper: ValueId, step: i64) -> bool {
+    let is_narrow = unit.cx().int_width(unit.ty(upper)).is_some_and(|width| width < 64);
+    step == 1 || is_narrow || constant_int(unit, upper).is_some_and(|upper| upper.checked_add(step).is_some())
+}
+
 /// Opens a loop with the same bounds. Returns the induction variable, as an `index`.
 fn open_ascending(b: &mut Builder<'_>, [lower, upper, step]: [ValueId; 3], is_inclusive: bool) -> ValueId {
     let [lower, mut upper] = [lower, upper].map(|bound| arith::int_cast(b, bound, Type::INDEX));
@@ -54,7 +60,7 @@ fn open_ascending(b: &mut Builder<'_>, [lower, upper, step]: [ValueId; 3], is_in
     open(b, lower, upper, step)
 }
 
-/// Opens a loop that counts the iterations, because `scf.for` cannot step down. Returns the same as [`open_ascending`].
+/// Opens a loop that counts the iterations, because `scf.for` cannot step down or near the largest `index`. Returns the same as [`open_ascending`].
 fn open_counted(b: &mut Builder<'_>, bounds: [ValueId; 3], is_inclusive: bool) -> ValueId {
     let [lower, mut last, step] = bounds.map(|bound| arith::int_cast(b, bound, Type::INDEX));
     let (zero, one) = (arith::index(b, 0), arith::index(b, 1));

@@ -15,7 +15,6 @@ use accolade_ir_core::{
 use crate::util::edit::{enclosing_entry_block, remap_inside, viewed};
 use crate::util::inline_recipe::PrivateCopy;
 use crate::util::private_clauses::{PRIVATE_GROUPS, is_holder, private_clauses};
-use crate::util::regions::exits;
 
 pub(super) struct Privatizer<'a> {
     symbols: &'a Symbols<'a>,
@@ -72,8 +71,10 @@ impl<'a> Privatizer<'a> {
         let clause: DataEntry<'_> = b.view(id);
         let (original, is_filled) = (clause.var(), clause.kind() == DataEntry::FIRSTPRIVATE);
         let recipe = clause.recipe().and_then(|name| Recipe::of(self.symbols.get(name)?));
-        let is_usable = recipe.is_some_and(|recipe| fits(recipe, b.ty(original)));
-        let Some(model) = acc::mappable(b.cx(), b.ty(original)).filter(|_| !is_usable) else {
+        let is_unusable = |model: &&dyn MappableType| {
+            !recipe.is_some_and(|recipe| fits(recipe, b.ty(original)) && !model.distrusts(recipe, b, original))
+        };
+        let Some(model) = acc::mappable(b.cx(), b.ty(original)).filter(is_unusable) else {
             return PrivateCopy::make(b, self.symbols, id).map(HostCopy::FromRecipe);
         };
         let purpose = if is_filled { Purpose::Firstprivate } else { Purpose::Private };
@@ -117,7 +118,7 @@ impl<'a> Privatizer<'a> {
 
 enum HostCopy<'a> {
     FromRecipe(PrivateCopy<'a>),
-    /// A copy of the whole variable, for a clause whose recipe is of another type, as some of flang's are.
+    /// A copy of the whole variable, for a clause whose recipe is of another type or is wrong, as some of flang's are.
     FromType {
         model: &'static dyn MappableType,
         clause: OpId,
@@ -135,10 +136,9 @@ impl HostCopy<'_> {
     }
 }
 
-/// Whether `recipe` takes and yields variables of type `ty`.
+/// Whether `recipe` is for variables of type `ty`, and makes no copy of another type.
 fn fits(recipe: Recipe<'_>, ty: Type) -> bool {
-    let yields_one = |exit| recipe.unit().op(exit).operands().first().is_some_and(|&copy| recipe.ty(copy) == ty);
-    recipe.var_type() == ty && exits(recipe.unit(), recipe.init()).into_iter().all(yields_one)
+    recipe.var_type() == ty && recipe.copy_in_init().is_none_or(|copy| recipe.ty(copy) == ty)
 }
 
 fn only_effect_is(op: Op<'_>, effect: Effect, value: ValueId) -> bool {

@@ -1,9 +1,10 @@
 //! Takes the branches whose conditions are constant, and erases the code that is then never reached.
 
 use accolade_dialects::arith::constant_int;
+use accolade_dialects::control_flow::ControlFlow;
 use accolade_dialects::{cf, scf};
 use accolade_ir_core::schema::Branch;
-use accolade_ir_core::{Builder, IdSet, OpId, Point, Unit};
+use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Unit};
 
 /// Replaces a conditional with a constant condition by the side that it takes, and says whether it did.
 pub(super) fn decide(b: &mut Builder<'_>, id: OpId) -> bool {
@@ -27,6 +28,7 @@ pub(super) fn decide(b: &mut Builder<'_>, id: OpId) -> bool {
     true
 }
 
+/// Leaves a region alone if a `goto` or a switch may enter one of those blocks.
 pub(super) fn erase_unreachable_blocks(unit: &mut Unit, op: OpId) {
     if unit.op(op).is_unknown() {
         return;
@@ -35,7 +37,10 @@ pub(super) fn erase_unreachable_blocks(unit: &mut Unit, op: OpId) {
         if unit.blocks(region).nth(1).is_some() {
             let reached: IdSet<_> = unit.reverse_postorder(region).into_iter().collect();
             let unreached: Vec<_> = unit.blocks(region).filter(|&block| !reached.contains(block)).collect();
-            unit.erase_blocks(&unreached);
+            let is_entered = |op| matches!(ControlFlow::of(op), Some(ControlFlow::Label | ControlFlow::Case));
+            if !unreached.iter().flat_map(|&block| unit.ops(block)).flat_map(Op::walk).any(is_entered) {
+                unit.erase_blocks(&unreached);
+            }
         }
     }
 }

@@ -17,7 +17,9 @@ use crate::{PassInfo, Target, Task};
 pub(crate) const PASS: PassInfo = PassInfo::new(
     "flang-repair-loops",
     "Give unstructured loops their bounds back, and drop the loops that `collapse(force:n)` repeats",
-    |_| Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>(), edit })),
+    |_| {
+        Ok(Box::new(TargetPass { selects: |unit| unit.may_hold::<acc::Loop>() && unit.may_hold::<fir::Store>(), edit }))
+    },
 );
 
 fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {

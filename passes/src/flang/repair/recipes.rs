@@ -5,7 +5,7 @@
 
 use accolade_dialects::acc::{self, DataEntry, Purpose, RecipeSpec, Recipes};
 use accolade_dialects::fir::{self, FortranSupport};
-use accolade_ir_core::{Attr, Diagnostic, Module, Name, OpId, Result, Symbols, Unit};
+use accolade_ir_core::{Attr, Diagnostic, Module, Name, Op, OpId, Result, Symbols, Traits, Unit};
 
 use crate::util::private_clauses::{is_holder, is_private_clause};
 use crate::{Failed, PassContext, PassInfo};
@@ -17,16 +17,21 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 );
 
 fn run(module: &mut Module, _: &mut PassContext) -> Result<(), Failed> {
-    if !module.ops().any(|op| acc::Recipe::of(op).is_some()) {
+    if !module.ops().any(is_flangs) {
         return Ok(());
     }
     Ok(give_recipes(module)?)
 }
 
+fn is_flangs(op: Op<'_>) -> bool {
+    acc::Recipe::of(op).is_some_and(fir::is_flang_recipe)
+}
+
 /// The attribute that gives the operator of a reduction which has no recipe yet.
 pub(crate) const OPERATOR: Name<Attr> = acc::ReductionRecipe::FIELDS.operator;
 
-/// Gives each private clause a recipe that is made from its variable's type, and erases all others.
+/// Gives each private clause a recipe that is made from its variable's type, and erases flang's. A recipe that was
+/// written by hand or by another front end stays, with its clauses.
 pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
     let cx = module.cx().clone();
     let mut recipes = Recipes::new(&cx, &FortranSupport);
@@ -36,7 +41,7 @@ pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
         unit.remove_attr(clause, OPERATOR);
         give_whole_type(unit, clause);
     }
-    module.units_mut().retain(|unit| !unit.top_ops().all(|op| acc::Recipe::of(op).is_some()));
+    module.units_mut().retain(|unit| !unit.top_ops().all(is_flangs));
     recipes.add_to(module);
     Ok(())
 }
@@ -52,11 +57,13 @@ fn give_whole_type(unit: &mut Unit, clause: OpId) {
 
 /// The position of the unit, the op and the new recipe of each clause.
 fn provide(module: &Module, recipes: &mut Recipes<'_>) -> Result<Vec<(usize, OpId, String)>> {
-    let old = Symbols::new(module.ops().filter(|&op| acc::Recipe::of(op).is_some()));
-    let others = Symbols::new(module.ops().filter(|&op| acc::Recipe::of(op).is_none()));
+    let old = Symbols::new(module.ops().filter(|&op| is_flangs(op)));
+    let others = Symbols::new(module.ops().filter(|&op| !is_flangs(op)));
     let mut provided = Vec::new();
     for (position, unit) in module.units().iter().enumerate().filter(|(_, unit)| unit.may_hold::<DataEntry>()) {
-        for clause in unit.walk().filter(|&op| is_private_clause(op)).filter_map(|op| op.cast::<DataEntry>()) {
+        let clauses = unit.top_ops().filter(|op| !op.has(Traits::SYMBOL_TABLE)).flat_map(Op::walk);
+        let clauses = clauses.filter(|&op| is_private_clause(op)).filter_map(Op::cast::<DataEntry>);
+        for clause in clauses.filter(|clause| clause.recipe().is_none_or(|name| others.get(name).is_none())) {
             let spec = RecipeSpec::for_variable(purpose(clause, &old)?, unit, clause.var(), clause.bounds());
             let recipe = recipes.provide(&others, &spec, clause.loc()).map_err(|why| {
                 let name = clause.var_name().unwrap_or("?");
