@@ -3,8 +3,10 @@
 mod directives;
 mod driver;
 mod drop_in;
+mod generated;
 mod programs;
 mod project;
+mod queues;
 mod runtime;
 
 use std::process::ExitCode;
@@ -29,9 +31,17 @@ use trials;
 
 fn main() -> ExitCode {
     run_all(
-        [programs::trials(), directives::trials(), driver::trials(), drop_in::trials(), runtime::trials()]
-            .into_iter()
-            .flatten()
-            .collect(),
+        [
+            generated::trials(),
+            programs::trials(),
+            directives::trials(),
+            driver::trials(),
+            drop_in::trials(),
+            queues::trials(),
+            runtime::trials(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     )
 }
