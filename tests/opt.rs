@@ -251,15 +251,15 @@ fn a_folder_stands_for_its_clangir_too() {
 
 #[test]
 fn aliases_cost_memory_once_and_within_a_limit() {
-    let doubled: String = (1..=18).map(|n| format!("!t{n} = tuple<!t{0}, !t{0}>\n", n - 1)).collect();
+    let doubled: String = (1..=10).map(|n| format!("!t{n} = tuple<!t{0}, !t{0}>\n", n - 1)).collect();
     let module = |ty: fn(usize) -> String| {
         let functions: String = (0..300).map(|n| format!("func.func private @f{n}({})\n", ty(n))).collect();
-        format!("!t0 = i32\n{doubled}{functions}")
+        format!("!t0 = !other.{}\n{doubled}{functions}", "x".repeat(3000))
     };
     // Each type spells 3 MB.
-    let same = module(|_| "!t18".into());
-    let distinct = module(|n| format!("tuple<!t18, i{}>", n + 1));
-    let kept_as_text = module(|n| format!("!other.type<!t18, {n}>"));
+    let same = module(|_| "!t10".into());
+    let distinct = module(|n| format!("tuple<!t10, i{}>", n + 1));
+    let kept_as_text = module(|n| format!("!other.type<!t10, {n}>"));
     let folder = Folder::with(&[("same", &same), ("distinct", &distinct), ("text", &kept_as_text)]);
     let limited = |name| folder.shell(&format!(r#"ulimit -v 1048576; "$0" opt -j2 -o /dev/null {name}"#));
     limited("same").prints("");

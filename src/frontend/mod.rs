@@ -37,7 +37,10 @@ const STANDARD_INPUT: &str = "standard input";
 
 /// What the parser of directives has to say of `text`, in free form and in fixed form. It needs no flang.
 pub(crate) fn directive_diagnostics(text: &[u8]) -> Vec<Diagnostic> {
-    let of_source = |name: &str| marking::mark(text, name.as_bytes(), Syntax::of(name.as_ref(), &[""; 0])).diagnostics;
+    let of_source = |name: &str| {
+        let (syntax, offloads_concurrent) = (Syntax::of(name.as_ref(), &[""; 0]), true);
+        marking::mark(text, name.as_bytes(), syntax, offloads_concurrent).diagnostics
+    };
     ["free.f90", "fixed.f"].into_iter().flat_map(of_source).collect()
 }
 
