@@ -1,8 +1,15 @@
 ! What flang's own IR gets wrong, in the host branch of an `if` clause and in the device's.
+module tables
+  integer :: declared(2) = [3, 4]
+  !$acc declare copyin(declared)
+end module
+
 program repairs
+  use tables
   implicit none
   call run(.false.)
   call run(.true.)
+  if (sum(declared) /= 7) error stop 7
   print '(a)', 'ok'
 contains
   subroutine run(gpu)

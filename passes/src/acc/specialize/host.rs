@@ -3,7 +3,7 @@
 //! By default only the orphaned ones: the loops, atomics and their clauses that are in no compute construct, as in the
 //! host's version of a routine. With `enable-host-fallback`, all of them.
 
-use accolade_dialects::acc::{Compute, Loop, SpecializedRoutine};
+use accolade_dialects::acc::{Compute, GlobalAction, Loop, SpecializedRoutine};
 use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Result, Unit};
 
 use super::privates::Privatizer;
@@ -26,6 +26,13 @@ struct SpecializeForHost {
 
 impl Pass for SpecializeForHost {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        if self.takes_all {
+            let erase = |task: &mut Task<'_>| {
+                task.find_all::<GlobalAction>().into_iter().for_each(|action| task.unit.erase(action));
+                Ok(())
+            };
+            context.edit_units(module, |unit| unit.may_hold::<GlobalAction>(), erase)?;
+        }
         let edit = |task: &mut Task<'_>| {
             let functions = task.roots().filter(|&function| SpecializedRoutine::of(function).is_none());
             let ops = functions.flat_map(Op::walk).filter(|&op| is_acc(op) && (self.takes_all || is_orphan(op)));
