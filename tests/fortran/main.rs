@@ -1,5 +1,6 @@
 //! Builds and runs Fortran programs.
 
+mod cuda;
 mod directives;
 mod driver;
 mod drop_in;
@@ -8,6 +9,7 @@ mod programs;
 mod project;
 mod queues;
 mod runtime;
+mod standin;
 
 use std::process::ExitCode;
 
@@ -38,6 +40,8 @@ fn main() -> ExitCode {
             driver::trials(),
             drop_in::trials(),
             queues::trials(),
+            cuda::trials(),
+            standin::trials(),
             runtime::trials(),
         ]
         .into_iter()
