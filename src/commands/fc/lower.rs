@@ -36,14 +36,13 @@ pub(super) fn lower(
         if options.print_notes {
             explain::print_notes(&module, &target);
         }
-        if let Some((device, lowered)) = gpu::split(&mut module, &target).map_err(refuse)?.zip(lowered) {
+        report::write(&pipelines::lower(&target).run(&mut module).map_err(refuse)?, &mut io::stderr());
+        if let Some((device, lowered)) = gpu::split(&mut module).zip(lowered) {
             // Beside `NAME.lowered.mlir`.
             let file = lowered.with_extension("").with_extension("device.mlir");
             add_device_code(&mut module, device, &file, front_end)?;
         }
-        let mut pipeline = pipelines::lower(&target);
-        pipeline.append(pipelines::drop_unused(front_end.job.wants_debug_info()));
-        report::write(&pipeline.run(&mut module).map_err(refuse)?, &mut io::stderr());
+        pipelines::drop_unused(front_end.job.wants_debug_info()).run(&mut module).map_err(refuse)?;
         // The pipeline verifies only the units that it edited, and an erased symbol leaves its users unedited.
         let faults = module.verify();
         if !faults.is_empty() {
