@@ -6,6 +6,7 @@ mod driver;
 mod drop_in;
 mod generated;
 mod gpu_link;
+mod kernels;
 mod programs;
 mod project;
 mod queues;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
     run_all(
         [
             generated::trials(),
+            kernels::trials(),
             programs::trials(),
             directives::trials(),
             driver::trials(),

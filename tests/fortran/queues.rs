@@ -7,6 +7,7 @@ use crate::project::Project;
 pub(crate) fn trials() -> Vec<Trial> {
     crate::trials![
         a_queued_download_happens_at_its_wait,
+        a_construct_runs_at_its_wait_or_before_its_data_ends,
         an_upload_reads_the_host_at_once_but_after_a_download_on_its_queue,
         outlined_regions_wait_in_their_queues
     ]
@@ -30,6 +31,26 @@ if (all(b == 1)) print *, 'ok'
 end
 ";
     Project::new(&[("late.f90", main)]).is_ok("accolade run --acc=discrete late.f90");
+}
+
+fn a_construct_runs_at_its_wait_or_before_its_data_ends() {
+    let main = "\
+integer :: a(4) = 0
+!$acc data copy(a)
+do step = 1, 2
+  !$acc parallel loop async(1)
+  do i = 1, 4
+    a(i) = a(i) + step
+  end do
+  !$acc update self(a)
+  if (any(a /= step - 1)) error stop 1
+  !$acc wait(1) if(step == 1)
+end do
+!$acc end data
+if (all(a == 3)) print *, 'ok'
+end
+";
+    Project::new(&[("late.f90", &format!("integer :: step\n{main}"))]).is_ok("accolade run --acc=discrete late.f90");
 }
 
 fn an_upload_reads_the_host_at_once_but_after_a_download_on_its_queue() {

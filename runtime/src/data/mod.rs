@@ -223,6 +223,10 @@ impl Environment {
         let mut is_implied = false;
         for Hold { key, clause, variable } in &scope.held {
             if clause.has(Clause::ALWAYS_TO_HOST) || clause.has(Clause::TO_HOST) && self.is_unused(*key) {
+                // What queued work has yet to write would be lost for good, and many programs leave out this `wait`.
+                if scope.runs_on == Queue::Sync && !clause.has(Clause::ANY_PART) && self.is_unused(*key) {
+                    self.issue(variable.section.span(), Queue::Sync, Step::Settle);
+                }
                 self.transfer(scope, *key, variable, Side::Host);
                 is_implied |= clause.has(Clause::ANY_PART);
             }

@@ -34,6 +34,8 @@ pub(super) enum Step {
         value: Vec<u8>,
     },
     Free(DevicePtr),
+    /// Finishes the work of every queue.
+    Settle,
 }
 
 /// A step, with the host memory that it concerns and its queue.
@@ -92,6 +94,7 @@ impl Step {
             Step::Aim { copy, value } => aim(device, copy, &value, queue)?,
             Step::Reattach { copy, value } if device.read(copy, value.len(), queue)? == value => {}
             Step::Reattach { copy, value } => return aim(device, copy, &value, queue).map(|()| true),
+            Step::Settle => device.finish(None)?,
             Step::Free(block) => _ = device.free(block, None)?,
         }
         Ok(false)
