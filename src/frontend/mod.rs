@@ -7,6 +7,7 @@
 pub(crate) mod declared;
 mod directive;
 mod expand;
+mod intents;
 mod layout;
 mod lexer;
 mod marking;
@@ -24,8 +25,9 @@ use std::process::Command;
 
 use accolade_ir_core::{Diagnostic, Module, Severity, Source};
 use accolade_passes::constructs::{BuildConstructs, EXTENSION, Table};
-use accolade_passes::{Target, pipelines};
+use accolade_passes::{Mode, Target, pipelines};
 
+use self::intents::Interfaces;
 pub(crate) use self::lexer::Syntax;
 use self::messages::Log;
 use self::outline::Outline;
@@ -56,6 +58,9 @@ pub(crate) struct Emitted {
     table: Table,
     /// The modules that the source uses.
     used: Vec<String>,
+    /// The files that the preprocessor read.
+    pub(crate) included: Vec<PathBuf>,
+    source: (Vec<u8>, Syntax),
 }
 
 impl FrontEnd<'_> {
@@ -76,7 +81,8 @@ impl FrontEnd<'_> {
         self.flang(command, &Log { source: &name, copy: &copy, operands: &marked.table.operands })?;
         let emitted = fs::read(&mlir).map_err(Error::io("read", &mlir))?;
         _ = fs::remove_file(mlir);
-        Ok(Emitted { text: emitted, table: marked.table, used: Outline::of(&text, syntax).used })
+        let (used, included) = (Outline::of(&text, syntax).used, files_in(&text).collect());
+        Ok(Emitted { text: emitted, table: marked.table, used, included, source: (text, syntax) })
     }
 
     /// Reads the MLIR and builds its constructs, on the current thread pool.
@@ -84,6 +90,9 @@ impl FrontEnd<'_> {
         let source = Source::new(&self.job.input().to_string_lossy(), emitted.text);
         let mut module = Module::read(&accolade_dialects::registry(), source).map_err(|errors| self.refuse(errors))?;
         let folders: Vec<_> = modules::search_folders(self.job).iter().map(|folder| self.folder.join(folder)).collect();
+        if target.mode == Mode::Sanitize {
+            Interfaces::of(&emitted.source.0, emitted.source.1).mark(&mut module, emitted.used.clone(), &folders);
+        }
         declared::mark_globals(&mut module, emitted.used, &folders, !self.job.has("-fno-underscoring"));
         let constructs = BuildConstructs { table: emitted.table, target: *target };
         let warnings = pipelines::build(constructs).run(&mut module).map_err(|errors| self.refuse(errors))?;

@@ -39,7 +39,8 @@ impl Outline {
         Outline::with_files(job.input(), Syntax::of(job.input(), &job.arguments), &search_folders(job)).1
     }
 
-    fn with_files(source: &Path, syntax: Syntax, folders: &[PathBuf]) -> (Outline, Vec<PathBuf>) {
+    /// [`Self::of_file`], and the files that it has read.
+    pub(crate) fn with_files(source: &Path, syntax: Syntax, folders: &[PathBuf]) -> (Outline, Vec<PathBuf>) {
         let mut files = Vec::new();
         let (mut outline, mut seen, mut pending) = (Outline::default(), HashSet::new(), vec![source.to_owned()]);
         while let Some(path) = pending.pop() {

@@ -4,6 +4,7 @@ pub(crate) mod accesses;
 pub(crate) mod cfg;
 pub(crate) mod clause;
 pub(crate) mod dependence;
+pub(crate) mod intents;
 pub(crate) mod lifetimes;
 pub(crate) mod schedule;
 pub(crate) mod summary;

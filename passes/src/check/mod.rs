@@ -42,6 +42,7 @@ pub use self::kind::Kind;
 use self::machine::Outcome;
 pub(crate) use self::machine::{Observations, Repeat, Usage};
 pub(crate) use self::program::{Program, Site};
+pub use crate::analysis::intents::Intent;
 pub use crate::analysis::summary::Summary;
 
 /// The steps that a root may take for each event of its own, and a wave of roots for each event of the program.

@@ -33,6 +33,9 @@ pub(crate) struct Inputs {
     /// The number of threads [default: one for each core]
     #[arg(short = 'j', long = "jobs", value_name = "N")]
     threads: Option<NonZeroUsize>,
+    /// Translate every source again, and keep nothing for the next run
+    #[arg(long)]
+    no_cache: bool,
 }
 
 /// A file to analyse.
@@ -69,7 +72,7 @@ impl Inputs {
     ) -> Option<R> {
         let inputs = self.gather().map_err(|error| report::write(&[error], &mut io::stderr())).ok()?;
         let workers = Workers::start(self.threads, usize::MAX).map_err(report::print_error).ok()?;
-        let digests = load::digest_all(&inputs, &workers.pool, target, digest)?;
+        let digests = load::digest_all(&inputs, &workers.pool, target, !self.no_cache, digest)?;
         Some(workers.pool.install(|| conclude(digests)))
     }
 

@@ -7,6 +7,7 @@ mod levels;
 mod load;
 mod order;
 mod respell;
+mod workspace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

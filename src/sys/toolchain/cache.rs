@@ -5,12 +5,14 @@ use std::fs::{self, DirBuilder, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{env, io};
 
 use super::{Error, Result, scratch_in};
 
 const CHECKSUM: &str = "checksum";
 const PRIVATE: u32 = 0o700;
+const LONGEST_UNUSED: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 pub(crate) struct Cache {
     /// The user's cache, or why there is none to use.
@@ -28,12 +30,29 @@ impl Cache {
     }
 
     /// The folder for `key`, which must cover all that its contents depend on. If there is none, `fill` writes them.
-    pub(super) fn folder(&self, name: &str, key: impl Hash, fill: impl Fn(&Path) -> Result<()>) -> Result<PathBuf> {
-        let mut hasher = DefaultHasher::new();
-        key.hash(&mut hasher);
-        let name = format!("{name}-{:016x}", hasher.finish());
+    pub(crate) fn folder(&self, name: &str, key: impl Hash, fill: impl Fn(&Path) -> Result<()>) -> Result<PathBuf> {
+        let name = folder_name(name, key);
         let kept = self.home.as_ref().ok().and_then(|home| self.folder_in(home, &name, &fill).ok());
         kept.map_or_else(|| self.folder_in(&self.scratch, &name, &fill), Ok)
+    }
+
+    /// The folder for `key`, if an earlier run has left one. This counts as a use of it.
+    pub(crate) fn find(&self, name: &str, key: impl Hash) -> Option<PathBuf> {
+        let folder = Some(self.home.as_ref().ok()?.join(folder_name(name, key))).filter(|it| self.is_sound(it))?;
+        _ = File::open(&folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+        Some(folder)
+    }
+
+    /// Removes the folders called `name` that nothing has [found](Self::find) for a while.
+    pub(crate) fn remove_unused(&self, name: &str) {
+        let is_old = |time: SystemTime| time.elapsed().is_ok_and(|age| age > LONGEST_UNUSED);
+        for entry in self.home.iter().flat_map(fs::read_dir).flatten().flatten() {
+            let key = entry.file_name().to_str().and_then(|it| Some(it.strip_prefix(name)?.strip_prefix('-')?.to_owned()));
+            let is_ours = key.is_some_and(|key| key.len() == 16 && u64::from_str_radix(&key, 16).is_ok());
+            if is_ours && entry.metadata().and_then(|it| it.modified()).is_ok_and(is_old) {
+                _ = fs::remove_dir_all(entry.path());
+            }
+        }
     }
 
     fn folder_in(&self, parent: &Path, name: &str, fill: impl Fn(&Path) -> Result<()>) -> Result<PathBuf> {
@@ -61,6 +80,12 @@ impl Cache {
         fs::symlink_metadata(folder).is_ok_and(is_private)
             && checksum(folder).is_ok_and(|sum| fs::read_to_string(folder.join(CHECKSUM)).is_ok_and(|old| old == sum))
     }
+}
+
+fn folder_name(name: &str, key: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    format!("{name}-{:016x}", hasher.finish())
 }
 
 fn trusted_home(user: u32) -> std::result::Result<PathBuf, String> {

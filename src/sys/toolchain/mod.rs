@@ -141,6 +141,11 @@ impl Toolchain {
         Ok(Toolchain { flang, support, cache, scratch })
     }
 
+    /// Changes when flang or this executable is replaced.
+    pub(crate) fn identity(&self) -> impl Hash {
+        self.flang.identity()
+    }
+
     /// A command of flang's driver or of a linker, however long its arguments are.
     pub(crate) fn command(&self, program: impl AsRef<Path>, arguments: &[OsString]) -> Result<Command> {
         response::command(program.as_ref(), arguments, self.scratch.path())
