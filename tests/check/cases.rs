@@ -37,10 +37,10 @@ fn both_versions(text: &str) -> Outcome {
 fn finds_marked(text: &str) -> Outcome {
     let marked = |(number, line): (u32, &str)| Some(format!("{number} {}", line.split_once(MARK)?.1));
     let expected: Vec<_> = (1..).zip(text.lines()).filter_map(marked).collect();
-    let run = Project::with(&[("case.f90", text)])?.run(&["check", "--format=short", "case.f90"])?;
+    let run = Project::with(&[("case.f90", text)])?.run(&["check", "--format=short", "--no-cache", "--warn=never-unmapped", "case.f90"])?;
     let found = |line: &str| Some(format!("{} {}", line.split(':').nth(1)?, line.split(['[', ']']).nth(1)?));
     let found: Vec<_> = run.stdout.lines().filter_map(found).collect();
-    if found != expected || run.status != Some(i32::from(!expected.is_empty())) {
+    if found != expected || run.status != Some(i32::from(run.stdout.contains(": error["))) {
         return Err(format!("expected {expected:?}, but got {:?}:\n{}{}", run.status, run.stdout, run.stderr).into());
     }
     Ok(())

@@ -42,6 +42,11 @@ pub fn variable_name(symbol: &str) -> Option<&str> {
     symbol.strip_suffix(name)?.ends_with('E').then_some(name)
 }
 
+/// The name of a component, without the type that a private one has before it: `w` for `_QMmTchild.w`.
+pub fn component_name(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
 /// The name of a procedure that is in no module or other procedure.
 pub fn external_procedure(symbol: &str) -> Option<&str> {
     symbol.strip_prefix(PREFIX)?.strip_prefix('P')

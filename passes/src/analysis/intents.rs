@@ -40,8 +40,11 @@ impl Intent {
 }
 
 /// Libraries that cannot name a program's variables, by the start of their routines' names.
-const LIBRARIES: [&str; 12] =
-    ["acc_", "accolade_", "mpi_", "pmpi_", "omp_", "nf_", "nf90", "nfmpi_", "h5", "nvtx", "roctx", "dr_hook"];
+const LIBRARIES: [&str; 10] = ["mpi_", "pmpi_", "omp_", "nf_", "nf90", "nfmpi_", "h5", "nvtx", "roctx", "dr_hook"];
+/// The most used routines of BLAS and LAPACK, without the letter for their type.
+const LINEAR_ALGEBRA: [&str; 18] = [
+    "axpy", "copy", "dot", "nrm2", "scal", "gemv", "gemm", "trsm", "syrk", "gesv", "getrf", "getrs", "getri", "potrf", "syev", "heev", "gtsv", "gbsv",
+];
 
 /// The buffers of MPI, by the names of the routines without `mpi_`, and without the `i` of those that do not block. A
 /// buffer that only some ranks read, as that of `mpi_bcast`, counts as written.
@@ -73,7 +76,8 @@ fn library_name(symbol: &str) -> String {
 /// Whether `symbol` is a routine of a well-known library.
 pub(crate) fn is_library(symbol: &str) -> bool {
     let name = library_name(symbol);
-    LIBRARIES.iter().any(|prefix| name.starts_with(prefix))
+    let is_algebra = name.strip_prefix(['s', 'd', 'c', 'z']).is_some_and(|stem| LINEAR_ALGEBRA.contains(&stem));
+    is_algebra || LIBRARIES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// The intents of the buffers that `call` passes to `symbol`, if that is a routine of a well-known library.
@@ -109,9 +113,16 @@ fn is_in_place(call: Op<'_>, argument: ValueId) -> bool {
     fir::Place::of(call.unit(), argument).declarations().any(|(it, _)| mangle::source_name(it.uniq_name()) == "mpi_in_place")
 }
 
-/// The intents that the front end found for `declaration`, if they fit the `count` arguments of a call. They do not for
-/// a function whose result is passed too.
-pub(crate) fn of_declaration(declaration: Op<'_>, count: usize) -> Option<Vec<Option<Intent>>> {
-    let letters = declaration.cx().as_str(declaration.attr(Intent::ATTRIBUTE)?)?;
-    (letters.len() == count).then(|| Intent::parse(letters))
+/// All that is known of what `call` does with its first `arguments`. `declaration` is that of `symbol`.
+pub(crate) fn of_call(call: Op<'_>, symbol: &str, declaration: Option<Op<'_>>, arguments: &[ValueId]) -> Vec<Option<Intent>> {
+    // They do not fit the arguments of a function whose result is passed too.
+    let letters = declaration.and_then(|it| it.cx().as_str(it.attr(Intent::ATTRIBUTE)?)).filter(|it| it.len() == arguments.len());
+    let declared = Intent::parse(letters.unwrap_or_default());
+    let Some(buffers) = of_library(call, symbol, arguments) else { return declared };
+    // Such a routine only reads its other arguments, but for a status and an error code at the end.
+    let intent = |index: usize| {
+        let known = [&buffers, &declared].into_iter().find_map(|intents| *intents.get(index)?);
+        known.or((index + 2 < arguments.len()).then_some(Intent::In))
+    };
+    (0..arguments.len()).map(intent).collect()
 }

@@ -1,14 +1,20 @@
 //! The faults that the analysis meets, and their wording.
 
-use accolade_ir_core::Diagnostic;
+use accolade_ir_core::{Diagnostic, Severity};
+use foldhash::HashSet;
 
 use super::Kind;
+use super::logic::{Guard, Premise, Risk, Supposition, Term};
+use super::memory::{Flaw, ObjectId};
 use super::program::{Program, Site};
-use super::storage::{Defect, Flaw, ObjectId, Queued};
+
+/// A finding points at this many of the other variables that have its cause.
+const MOST_OTHERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Problem {
     Leak,
+    NeverUnmapped,
     ExitWithoutEnter,
     /// `exit data` of something that only a construct holds.
     ExitInConstruct,
@@ -17,6 +23,8 @@ pub(super) enum Problem {
     OutsideSection,
     PartiallyPresent,
     StaleHost,
+    /// The host reads a scalar that a construct assigned its own copy of.
+    LostScalar,
     StaleDevice,
     /// The host reads what a transfer brought from a stale device copy.
     Overwritten,
@@ -33,13 +41,26 @@ pub(super) enum Problem {
 }
 
 impl Problem {
+    pub(super) fn of_read(flaw: Flaw, on_device: bool) -> Self {
+        match (flaw, on_device) {
+            (Flaw::NeverFilled, true) => Self::UninitializedDevice,
+            (Flaw::NeverFilled, false) => Self::FetchedUninitialized,
+            (Flaw::WrittenOnHost, true) => Self::StaleDevice,
+            (Flaw::WrittenOnHost, false) => Self::Overwritten,
+            (Flaw::WrittenOnDevice, true) => Self::SentStale,
+            (Flaw::WrittenOnDevice, false) => Self::StaleHost,
+            (Flaw::WrittenPrivately, _) => Self::LostScalar,
+        }
+    }
+
     pub(super) fn kind(self) -> Kind {
         match self {
             Self::Leak => Kind::Leak,
+            Self::NeverUnmapped => Kind::NeverUnmapped,
             Self::ExitWithoutEnter | Self::ExitInConstruct => Kind::ExitWithoutEnter,
             Self::NotPresent | Self::NotAttached | Self::OutsideSection => Kind::NotPresent,
             Self::PartiallyPresent => Kind::PartiallyPresent,
-            Self::StaleHost | Self::SentStale => Kind::StaleHost,
+            Self::StaleHost | Self::SentStale | Self::LostScalar => Kind::StaleHost,
             Self::StaleDevice | Self::Overwritten => Kind::StaleDevice,
             Self::UninitializedDevice | Self::FetchedUninitialized => Kind::UninitializedDevice,
             Self::Deallocated | Self::Reallocated | Self::OutOfScope => Kind::FreedWhileMapped,
@@ -50,6 +71,8 @@ impl Problem {
     fn message(self, name: &str) -> String {
         match self {
             Self::Leak => format!("`{name}` is mapped here and, on some path, never unmapped"),
+            Self::NeverUnmapped => format!("`{name}` is mapped here, and stays so until the program ends"),
+            Self::LostScalar => format!("`{name}` is read here, but a compute construct assigned only its own copy"),
             Self::ExitWithoutEnter => format!("`{name}` is unmapped here, but it is not on the device"),
             Self::ExitInConstruct => format!("`{name}` is unmapped here, but no `enter data` mapped it"),
             Self::NotPresent => format!("`{name}` is not on the device"),
@@ -74,7 +97,8 @@ impl Problem {
     /// What happened at [`Fault::cause`].
     fn cause(self) -> &'static str {
         match self {
-            Self::Leak => "this path leaves without an `exit data`",
+            Self::LostScalar => "no clause names it, so this assigns a first-private copy",
+            Self::Leak | Self::NeverUnmapped => "this path leaves without an `exit data`",
             Self::ExitWithoutEnter | Self::NotPresent => "it was last unmapped here",
             Self::StaleHost | Self::SentStale => "the device wrote it here",
             Self::StaleDevice | Self::Overwritten => "the host wrote it here",
@@ -86,7 +110,8 @@ impl Problem {
 
     fn help(self, name: &str) -> String {
         match self {
-            Self::Leak => format!("add `!$acc exit data delete({name})`, or `copyout`, on every path from here"),
+            Self::LostScalar => format!("add `copy({name})` to the construct, or a `reduction` to its loop"),
+            Self::Leak | Self::NeverUnmapped => format!("add `!$acc exit data delete({name})`, or `copyout`, on every path from here"),
             Self::ExitWithoutEnter | Self::ExitInConstruct => {
                 format!("pair it with an `!$acc enter data copyin({name})`, or remove it")
             }
@@ -117,66 +142,90 @@ pub(super) struct Fault {
     pub problem: Problem,
     pub at: Site,
     pub object: ObjectId,
+    /// The paths that have it, of those on which the event happens.
+    pub risk: Risk,
+    pub within: Guard,
     /// The variable as the source at `at` names it.
     pub name: String,
     pub cause: Option<Site>,
     pub transfer: Option<Site>,
     pub mapped_at: Option<Site>,
+    /// A queue and the number of waits for it so far, or a trip count: what faults with one cause have in common.
+    pub series: Option<(Term, u32)>,
+    /// Whether every path to `at` has it.
+    pub is_certain: bool,
+    pub premises: Vec<Premise>,
     /// The calls that lead to `at`, outermost first.
     pub calls: Vec<Site>,
 }
 
 impl Fault {
-    pub(super) fn new(problem: Problem, at: Site, object: ObjectId, name: impl Into<String>) -> Self {
-        Self { problem, at, object, name: name.into(), cause: None, transfer: None, mapped_at: None, calls: Vec::new() }
+    pub(super) fn new(problem: Problem, at: Site, object: ObjectId, risk: Risk) -> Self {
+        let (name, cause, transfer, mapped_at, series, premises, calls) = Default::default();
+        let (within, is_certain) = (Guard::ALWAYS, false);
+        Self { problem, at, object, risk, within, name, cause, transfer, mapped_at, series, is_certain, premises, calls }
+    }
+}
+
+/// The faults that have one cause.
+pub(super) struct Finding {
+    first: Fault,
+    /// The first of each other variable.
+    others: Vec<Fault>,
+    names: HashSet<String>,
+    objects: HashSet<ObjectId>,
+}
+
+impl Finding {
+    pub(super) fn new(first: Fault) -> Self {
+        let (names, objects) = (HashSet::from_iter([first.name.clone()]), HashSet::from_iter([first.object]));
+        Self { first, others: Vec::new(), names, objects }
     }
 
-    pub(super) fn flawed_read(defect: &Defect, on_device: bool, at: Site, object: ObjectId, name: String) -> Self {
-        let problem = match (defect.flaw, on_device) {
-            (Flaw::NeverFilled, true) => Problem::UninitializedDevice,
-            (Flaw::NeverFilled, false) => Problem::FetchedUninitialized,
-            (Flaw::WrittenOnHost, true) => Problem::StaleDevice,
-            (Flaw::WrittenOnHost, false) => Problem::Overwritten,
-            (Flaw::WrittenOnDevice, true) => Problem::SentStale,
-            (Flaw::WrittenOnDevice, false) => Problem::StaleHost,
-        };
-        Self { cause: defect.cause, transfer: defect.carried_by, ..Self::new(problem, at, object, name) }
-    }
-
-    pub(super) fn missing_wait(queued: &Queued, at: Site, object: ObjectId, name: impl Into<String>) -> Self {
-        let queue = queued.queues[0].as_constant().filter(|&queue| queue >= 0);
-        Self { cause: Some(queued.site), ..Self::new(Problem::MissingWait(queue), at, object, name) }
-    }
-
-    #[must_use]
-    pub(super) fn caused_by(self, cause: Option<Site>) -> Self {
-        Self { cause, ..self }
-    }
-
-    #[must_use]
-    pub(super) fn mapped_at(self, mapped_at: Option<Site>) -> Self {
-        Self { mapped_at, ..self }
+    pub(super) fn add(&mut self, fault: Fault) {
+        if self.names.insert(fault.name.clone()) & self.objects.insert(fault.object) {
+            self.others.push(fault);
+        }
     }
 
     pub(super) fn to_diagnostic(&self, program: &Program) -> Diagnostic {
-        let (problem, name) = (self.problem, &self.name);
-        let mut diagnostic = Diagnostic::error(program.place(self.at), problem.message(name))
+        let Fault { problem, at, ref name, cause, transfer, mapped_at, is_certain, ref premises, ref calls, .. } = self.first;
+        let names: Vec<_> = self.others.iter().take(MOST_OTHERS).map(|other| format!("`{}`", other.name)).collect();
+        let message = match self.others.len() {
+            0 => problem.message(name),
+            ..=MOST_OTHERS => format!("{}; likewise {}", problem.message(name), names.join(", ")),
+            count => format!("{}; likewise {} and {} more", problem.message(name), names.join(", "), count - MOST_OTHERS),
+        };
+        let mut diagnostic = Diagnostic::error(program.place(at), message)
+            .with_severity(if is_certain { Severity::Error } else { Severity::Warning })
             .with_code(problem.kind().name())
             .with_help(problem.help(name));
-        let mapped_at = self.mapped_at.filter(|&site| Some(site) != self.cause);
-        let related =
-            [(self.cause, problem.cause()), (self.transfer, "it is copied here"), (mapped_at, "it is mapped here")];
-        for (site, note) in related {
-            if let Some(site) = site {
-                diagnostic = diagnostic.with_note(program.place(site), note);
-            }
+        let mapped_at = mapped_at.filter(|&site| Some(site) != cause);
+        let related = [(cause, problem.cause()), (transfer, "it is copied here"), (mapped_at, "it is mapped here")];
+        let conditions = premises.iter().map(|premise| (Some(premise.site), wording(premise.supposition)));
+        for (site, note) in related.into_iter().chain(conditions) {
+            diagnostic = site.into_iter().fold(diagnostic, |it, site| it.with_note(program.place(site), note));
         }
-        let mut callee = self.at.procedure;
-        for call in self.calls.iter().rev() {
+        let mut callee = at.procedure;
+        for call in calls.iter().rev() {
             let note = format!("`{}` is called from here", program.procedure(callee).name);
             diagnostic = diagnostic.with_note(program.place(*call), note);
             callee = call.procedure;
         }
+        for other in self.others.iter().take(MOST_OTHERS).filter(|other| program.statement(other.at) != program.statement(at)) {
+            diagnostic = diagnostic.with_note(program.place(other.at), other.problem.message(&other.name));
+        }
         diagnostic
+    }
+}
+
+fn wording(supposition: Supposition) -> &'static str {
+    match supposition {
+        Supposition::Holds => "if this condition is true",
+        Supposition::Fails => "if this condition is false",
+        Supposition::Matters => "depending on this condition",
+        Supposition::Repeats => "if this loop runs more than once",
+        Supposition::OnHost => "if this procedure, which is not among the inputs, works on the host",
+        Supposition::MapsNothing => "unless this procedure, which is not among the inputs, maps it",
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 macro_rules! kinds {
     ($($variant:ident $name:literal $summary:literal;)*) => {
-        /// A kind of mapping fault.
+        /// A kind of fault.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Kind {
@@ -35,6 +35,7 @@ macro_rules! kinds {
 
 kinds! {
     Leak "leak" "Some path never closes an `enter data`.";
+    NeverUnmapped "never-unmapped" "Data is mapped once, and stays so until the program ends.";
     ExitWithoutEnter "exit-without-enter" "An `exit data` has no entry to close.";
     NotPresent "not-present" "Data that must be on the device is not there, or is not attached.";
     PartiallyPresent "partially-present" "A clause names more of an array than is mapped.";
@@ -46,6 +47,11 @@ kinds! {
 }
 
 impl Kind {
+    /// Whether it is reported unless the user says otherwise.
+    pub fn is_reported_by_default(self) -> bool {
+        self != Self::NeverUnmapped
+    }
+
     /// The kind with this [name](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|kind| kind.name() == name)

@@ -8,36 +8,36 @@
 //! let text = r#"
 //!     func.func @_QQmain() {
 //!       %a = fir.alloca i32
-//!       %0 = acc.copyin varPtr(%a : !fir.ref<i32>) -> !fir.ref<i32> {name = "a", structured = false}
-//!       acc.enter_data dataOperands(%0 : !fir.ref<i32>)
+//!       %0 = acc.update_device varPtr(%a : !fir.ref<i32>) -> !fir.ref<i32> {name = "a", structured = false}
+//!       acc.update dataOperands(%0 : !fir.ref<i32>)
 //!       return
 //!     }"#;
-//! let mut module = Module::read(&accolade_dialects::registry(), Source::new("leak.mlir", text)).unwrap();
+//! let mut module = Module::read(&accolade_dialects::registry(), Source::new("absent.mlir", text)).unwrap();
 //! let target = Target::default();
 //! pipelines::prepare(&target).run(&mut module).unwrap();
 //! let findings = check::findings(&[Summary::of(&module, &target)]);
-//! assert_eq!(findings[0].code(), Some(check::Kind::Leak.name()));
+//! assert_eq!(findings[0].code(), Some(check::Kind::NotPresent.name()));
 //! ```
 //!
 //! Each function is first reduced, in parallel, to a summary of its effects and control flow ([`Summary`]). A symbolic
 //! machine (`machine`) then runs the summaries from the main program down, and from each procedure that it does not
-//! reach. Whatever it cannot know makes it silent (`verdicts`). Its work is rationed in proportion to the program's
-//! size.
+//! reach. It has one state for all paths, in which each fact (`memory`) has a guard (`logic`). What it cannot know, it
+//! does not report as a fault but as a gap in its [`Coverage`].
 
-mod facts;
+mod coverage;
 mod fault;
 mod kind;
+mod logic;
 mod machine;
+mod memory;
 mod program;
-mod region;
-mod state;
-mod storage;
-mod term;
+mod resolve;
 mod verdicts;
 
 use accolade_ir_core::Diagnostic;
 use rayon::prelude::*;
 
+pub use self::coverage::{Coverage, Gap, Share};
 pub use self::kind::Kind;
 use self::machine::Outcome;
 pub(crate) use self::machine::{Observations, Repeat, Usage};
@@ -45,23 +45,40 @@ pub(crate) use self::program::{Program, Site};
 pub use crate::analysis::intents::Intent;
 pub use crate::analysis::summary::Summary;
 
-/// The steps that a root may take for each event of its own, and a wave of roots for each event of the program.
-/// A step takes under a microsecond. Running short only costs findings.
+/// The steps that the calls of a root other than a main program may take for each event of its own, and those of a wave of
+/// roots for each event of the program. Many roots can share their callees, which would make the work quadratic.
 const FUEL_PER_EVENT: usize = 100;
 /// The steps that a wave of roots may take however small the program is.
 const BASE_FUEL: usize = 1_000_000;
 
-/// The mapping faults in the modules behind `summaries`, taken as one program, in the order of their places.
-///
-/// Each finding's code is the [name](Kind::name) of its kind. If several modules have a main program, each is joined
-/// with the modules that have none.
+/// What [`report`] found, and where it looked.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// In the order of their places. Each one's code is the [name](Kind::name) of its kind. It is an error if every path
+    /// to it has the fault, and a warning if only some do.
+    pub findings: Vec<Diagnostic>,
+    /// How much was followed.
+    pub coverage: Coverage,
+}
+
+/// Checks the modules behind `summaries`, taken as one program. If several have a main program, each is joined with the
+/// modules that have none.
+pub fn report(summaries: &[Summary]) -> Report {
+    let programs = Program::link_all(summaries);
+    let outcomes: Vec<_> = programs.par_iter().map(|program| analyze(program, false)).collect();
+    let all = || programs.iter().zip(&outcomes);
+    let mut findings: Vec<_> =
+        all().flat_map(|(program, outcome)| outcome.findings.iter().map(|it| it.to_diagnostic(program))).collect();
+    findings.sort_by(|a, b| (a.place(), a.code(), a.severity(), a.message()).cmp(&(b.place(), b.code(), b.severity(), b.message())));
+    findings.dedup_by(|a, b| (a.place(), a.code()) == (b.place(), b.code()));
+    Report { findings, coverage: Coverage::of(all().map(|(program, outcome)| (program, &outcome.trace))) }
+}
+
+/// The findings of [`report`], of the kinds that are [reported by default](Kind::is_reported_by_default).
 pub fn findings(summaries: &[Summary]) -> Vec<Diagnostic> {
-    let analyses =
-        Program::link_all(summaries).into_par_iter().flat_map_iter(|program| analyze(&program, false).findings);
-    let mut findings: Vec<_> = analyses.collect();
-    findings.sort_by(|a, b| (a.place(), a.code(), a.message()).cmp(&(b.place(), b.code(), b.message())));
-    findings.dedup_by(|a, b| (a.place(), a.code(), a.message()) == (b.place(), b.code(), b.message()));
-    findings
+    let is_wanted = |finding: &Diagnostic| finding.code().and_then(Kind::from_name).is_some_and(Kind::is_reported_by_default);
+    report(summaries).findings.into_iter().filter(is_wanted).collect()
 }
 
 /// What each clause of `program` does.
@@ -71,21 +88,24 @@ pub(crate) fn observe(program: &Program) -> Observations {
 
 /// Runs the main program, then the procedures that nothing calls, then all that those did not reach.
 fn analyze(program: &Program, observes: bool) -> Outcome {
-    let count = program.procedures.len() as u32;
+    let all = || 0..program.procedures.len() as u32;
     let shared_fuel = BASE_FUEL + FUEL_PER_EVENT * program.procedures.iter().map(|it| it.size()).sum::<usize>();
-    let waves: [&dyn Fn(u32) -> bool; 3] =
-        [&|it| program.procedure(it).is_main, &|it| !program.is_called(it), &|_| true];
-    let (mut whole, mut is_visited) = (Outcome::default(), vec![false; count as usize]);
+    let waves: [&dyn Fn(u32) -> bool; 3] = [
+        &|it| program.procedure(it).is_main && all().any(|it| program.uses_device(it)),
+        &|it| program.uses_device(it) && !program.is_called(it),
+        &|it| program.uses_device(it),
+    ];
+    let mut whole = Outcome::default();
     for is_in_wave in waves {
-        let roots: Vec<_> =
-            (0..count).filter(|&it| !is_visited[it as usize] && program.uses_device(it) && is_in_wave(it)).collect();
-        let fuel = |root| FUEL_PER_EVENT * program.procedure(root).size() + shared_fuel / roots.len();
-        for outcome in
-            roots.par_iter().map(|&root| machine::run(program, root, fuel(root), observes)).collect::<Vec<_>>()
-        {
-            outcome.visited.iter().for_each(|&procedure| is_visited[procedure as usize] = true);
+        let roots: Vec<_> = all().filter(|it| !whole.trace.procedures.contains(it) && is_in_wave(*it)).collect();
+        let fuel = |root| match program.procedure(root) {
+            main if main.is_main => usize::MAX,
+            other => FUEL_PER_EVENT * other.size() + shared_fuel / roots.len(),
+        };
+        for outcome in roots.par_iter().map(|&root| machine::run(program, root, fuel(root), observes)).collect::<Vec<_>>() {
             whole.findings.extend(outcome.findings);
             whole.observations.extend(outcome.observations);
+            whole.trace.extend(outcome.trace);
         }
     }
     whole

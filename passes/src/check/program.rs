@@ -1,11 +1,15 @@
 //! The summaries of all files, linked by symbol.
 
+use std::collections::BTreeMap;
+
 use accolade_dialects::fir::mangle;
 use accolade_ir_core::Place;
 use foldhash::{HashMap, HashSet};
 
+use super::resolve::Resolved;
 use crate::analysis::summary::{
-    Action, Call, Callee, Effect, Event, Finalizer, Global, Home, Path, Procedure, Spot, Summary, for_each_event,
+    Action, Callee, DerivedType, Effect, Event, Finalizer, Global, Home, Key, Path, Procedure, Spot, Summary,
+    for_each_event,
 };
 
 /// A spot in one of the program's procedures.
@@ -15,37 +19,31 @@ pub(crate) struct Site {
     pub spot: Spot,
 }
 
-/// What a call runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Resolved {
-    Procedure(u32),
-    Nothing,
-    /// Code that we do not have, and that can only reach its arguments.
-    Library,
-    /// Code that we do not have, which may also use module variables.
-    Unknown,
-}
-
-/// Libraries that cannot name a program's module variables, by the start of their names. Nor can C functions.
-const LIBRARY_PREFIXES: [&str; 10] =
-    ["acc_", "accolade_", "mpi_", "pmpi_", "omp_", "nf_", "nf90", "nfmpi_", "h5", "nvtx"];
-
+#[derive(Default)]
 pub(crate) struct Program<'s> {
     pub procedures: Vec<&'s Procedure>,
-    /// `None` stands for a symbol with several definitions.
-    by_symbol: HashMap<&'s str, Option<u32>>,
+    pub(super) has_main: bool,
+    /// By the keys of their symbols. `None` stands for a symbol with several definitions.
+    pub(super) by_key: HashMap<Key, Option<u32>>,
+    /// The Fortran modules that it defines.
+    pub(super) modules: HashSet<&'s str>,
+    pub(super) types: BTreeMap<Key, &'s DerivedType>,
+    /// Each type's extensions and itself, but for the abstract ones.
+    pub(super) extensions: HashMap<Key, Vec<Key>>,
+    pub(super) finalizers: HashMap<Key, Vec<&'s Finalizer>>,
     globals: HashMap<&'s str, &'s Global>,
     /// The globals that a clause names as a whole.
     mapped_whole: HashSet<&'s str>,
-    bindings: HashMap<&'s str, Option<&'s str>>,
-    finalizers: HashMap<&'s str, Vec<&'s Finalizer>>,
     callers: Vec<Vec<u32>>,
+    callees: Vec<Vec<u32>>,
     /// Whether each procedure, or one that it calls, has a directive.
     uses_device: Vec<bool>,
     /// Whether each procedure, or one that it calls, has a directive or changes a descriptor.
     is_eventful: Vec<bool>,
     /// Whether each procedure may return with other mappings or descriptors than it was called with.
     is_unbalanced: Vec<bool>,
+    /// Whether each procedure may lead to code that we cannot name.
+    is_open_ended: Vec<bool>,
 }
 
 impl<'s> Program<'s> {
@@ -61,68 +59,54 @@ impl<'s> Program<'s> {
 
     fn link(summaries: &[&'s Summary]) -> Self {
         let procedures: Vec<_> = summaries.iter().flat_map(|summary| &summary.procedures).collect();
-        let mut by_symbol = HashMap::default();
-        for (index, procedure) in procedures.iter().enumerate() {
-            by_symbol.entry(&*procedure.symbol).and_modify(|one| *one = None).or_insert(Some(index as u32));
-        }
-        let mut bindings = HashMap::default();
-        for (name, symbol) in summaries.iter().flat_map(|summary| &summary.bindings) {
-            let one = bindings.entry(&**name).or_insert(Some(&**symbol));
-            *one = one.filter(|one| one == symbol);
-        }
-        let mut finalizers = HashMap::<_, Vec<_>>::default();
-        for finalizer in summaries.iter().flat_map(|summary| &summary.finalizers) {
-            finalizers.entry(&*finalizer.record).or_default().push(finalizer);
-        }
-        let globals = summaries.iter().flat_map(|summary| &summary.globals).map(|it| (&*it.symbol, it)).collect();
-        let mapped_whole = procedures.iter().flat_map(|procedure| globals_in_clauses(procedure)).collect();
-        let (callers, uses_device, is_eventful, is_unbalanced) = Default::default();
+        let globals: HashMap<_, _> = summaries.iter().flat_map(|it| &it.globals).map(|it| (&*it.symbol, it)).collect();
+        let variables = globals.values().filter(|global| !global.is_constant).map(|global| &global.symbol);
         let mut program = Self {
-            procedures,
-            by_symbol,
+            has_main: procedures.iter().any(|procedure| procedure.is_main),
+            modules: procedures.iter().map(|it| &it.symbol).chain(variables).filter_map(|it| mangle::module(it)).collect(),
+            types: summaries.iter().flat_map(|summary| &summary.types).map(|it| (it.key, it)).collect(),
+            mapped_whole: procedures.iter().flat_map(|procedure| globals_in_clauses(procedure)).collect(),
             globals,
-            mapped_whole,
-            bindings,
-            finalizers,
-            callers,
-            uses_device,
-            is_eventful,
-            is_unbalanced,
+            procedures,
+            ..Self::default()
         };
-        program.callers = program.find_callers();
+        for (index, procedure) in (0..).zip(&program.procedures) {
+            program.by_key.entry(Key::of(&procedure.symbol)).and_modify(|one| *one = None).or_insert(Some(index));
+        }
+        for finalizer in summaries.iter().flat_map(|summary| &summary.finalizers) {
+            program.finalizers.entry(finalizer.record).or_default().push(finalizer);
+        }
+        for record in program.types.values().filter(|record| !record.is_abstract) {
+            let ancestry = std::iter::successors(Some(record.key), |key| program.types.get(key)?.parent);
+            for ancestor in ancestry.take(program.types.len()) {
+                program.extensions.entry(ancestor).or_default().push(record.key);
+            }
+        }
+        program.find_calls();
         program.uses_device = program.reaching(|event| matches!(event, Event::Directive(_) | Event::Kernel(_)));
         program.is_eventful = program.reaching(changes_mappings_or_descriptors);
-        program.is_unbalanced = program.reaching(|event| program.outlasts_call(event));
+        program.is_unbalanced = program.reaching(outlasts_call);
+        program.is_open_ended = program.reaching(|event| {
+            is_indirect(event) || matches!(event, Event::Call(call) if program.candidates(call).contains(&Resolved::Unknown))
+        });
         program
     }
 
-    fn outlasts_call(&self, event: &Event) -> bool {
-        match event {
-            Event::Directive(directive) => directive.clauses.iter().any(|clause| {
-                use Action::{Attach, Detach, Enter, Exit};
-                matches!(
-                    clause.action,
-                    Enter { is_structured: false, .. } | Attach { is_structured: false } | Exit { .. } | Detach
-                )
-            }),
-            Event::Kernel(_) => false,
-            Event::Call(call) => self.resolve(call) == Resolved::Unknown,
-            _ => changes_mappings_or_descriptors(event),
+    fn find_calls(&mut self) {
+        self.callers = vec![Vec::new(); self.procedures.len()];
+        for (caller, procedure) in (0..).zip(&self.procedures) {
+            let mut callees = Vec::new();
+            for_each_event(&procedure.body, &mut |event| callees.extend(self.callees_of(event)));
+            callees.sort_unstable();
+            callees.dedup();
+            callees.iter().for_each(|&callee| self.callers[callee as usize].push(caller));
+            self.callees.push(callees);
         }
     }
 
-    fn find_callers(&self) -> Vec<Vec<u32>> {
-        let mut callers = vec![Vec::new(); self.procedures.len()];
-        for (caller, procedure) in self.procedures.iter().enumerate() {
-            for_each_event(&procedure.body, &mut |event| {
-                if let Event::Call(call) = event
-                    && let Resolved::Procedure(callee) = self.resolve(call)
-                {
-                    callers[callee as usize].push(caller as u32);
-                }
-            });
-        }
-        callers
+    fn callees_of(&self, event: &Event) -> impl Iterator<Item = u32> + use<> {
+        let candidates = if let Event::Call(call) = event { self.candidates(call) } else { Default::default() };
+        candidates.into_iter().filter_map(|it| if let Resolved::Procedure(callee) = it { Some(callee) } else { None })
     }
 
     /// For each procedure, whether it or anything that it calls has such an event.
@@ -142,43 +126,21 @@ impl<'s> Program<'s> {
         reaches
     }
 
-    pub(super) fn resolve(&self, call: &Call) -> Resolved {
-        match &call.callee {
-            Callee::Symbol(symbol) => self.resolve_symbol(symbol),
-            Callee::Binding(name) => match self.bindings.get(&**name) {
-                Some(Some(symbol)) => self.resolve_symbol(symbol),
-                _ => Resolved::Unknown,
-            },
-            Callee::Final { types, rank, is_polymorphic } => self.resolve_final(types, *rank, *is_polymorphic),
-            Callee::Indirect => Resolved::Unknown,
+    /// The globals that `procedure`, or anything that it calls, names.
+    pub(super) fn globals_under(&self, procedure: u32) -> Vec<&'s str> {
+        let (mut symbols, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![procedure]);
+        while let Some(index) = pending.pop() {
+            if seen.insert(index) {
+                pending.extend(&self.callees[index as usize]);
+                symbols.extend(self.procedure(index).variables.iter().filter_map(|variable| match &variable.home {
+                    Home::Global(symbol) => Some(symbol.as_str()),
+                    _ => None,
+                }));
+            }
         }
-    }
-
-    fn resolve_symbol(&self, symbol: &str) -> Resolved {
-        if let Some(&Some(index)) = self.by_symbol.get(symbol) {
-            return Resolved::Procedure(index);
-        }
-        let name = mangle::source_name(symbol).to_ascii_lowercase();
-        let is_fortran = mangle::is_mangled(symbol) && !mangle::is_in_intrinsic_module(symbol);
-        let is_library = !is_fortran || LIBRARY_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        if is_library { Resolved::Library } else { Resolved::Unknown }
-    }
-
-    fn resolve_final(&self, types: &[String], rank: usize, is_polymorphic: bool) -> Resolved {
-        let Some((own, components)) = types.split_first() else { return Resolved::Nothing };
-        let has_finalizers = |record: &String| self.finalizers.contains_key(&**record);
-        if components.iter().any(has_finalizers) || is_polymorphic && !self.finalizers.is_empty() {
-            return Resolved::Library;
-        }
-        let candidates = self.finalizers.get(&**own).map_or(&[][..], Vec::as_slice);
-        match candidates.iter().find(|finalizer| finalizer.rank == Some(rank)) {
-            Some(finalizer) => self.resolve_symbol(&finalizer.procedure),
-            None => match candidates.iter().find(|finalizer| finalizer.rank.is_none()) {
-                Some(finalizer) if rank == 0 => self.resolve_symbol(&finalizer.procedure),
-                Some(_) => Resolved::Library,
-                None => Resolved::Nothing,
-            },
-        }
+        symbols.sort_unstable();
+        symbols.dedup();
+        symbols
     }
 
     /// The definition of a global, if the program has it.
@@ -196,23 +158,24 @@ impl<'s> Program<'s> {
     }
 
     pub(super) fn is_balanced(&self, procedure: u32) -> bool {
-        !self.is_unbalanced[procedure as usize]
+        !self.is_unbalanced[procedure as usize] && !self.is_open_ended(procedure)
+    }
+
+    pub(super) fn is_open_ended(&self, procedure: u32) -> bool {
+        self.is_open_ended[procedure as usize]
     }
 
     pub(super) fn is_called(&self, procedure: u32) -> bool {
         self.callers[procedure as usize].iter().any(|&caller| caller != procedure)
     }
 
-    /// Whether `events` can change a mapping or a descriptor, so that the order of a loop's iterations matters.
-    pub(super) fn is_eventful(&self, events: &[Event]) -> bool {
+    /// Whether the order of a loop's iterations matters: `body` can change a mapping or a descriptor, or return.
+    pub(super) fn is_eventful(&self, body: &[Event]) -> bool {
         let mut found = false;
-        for_each_event(events, &mut |event| {
-            found |= match event {
-                Event::Call(call) => {
-                    matches!(self.resolve(call), Resolved::Procedure(it) if self.is_eventful[it as usize])
-                }
-                _ => changes_mappings_or_descriptors(event),
-            }
+        for_each_event(body, &mut |event| {
+            found |= changes_mappings_or_descriptors(event)
+                || matches!(event, Event::Effect(Effect::EarlyReturn(_)))
+                || self.callees_of(event).any(|callee| self.is_eventful[callee as usize]);
         });
         found
     }
@@ -223,6 +186,18 @@ impl<'s> Program<'s> {
 
     pub(crate) fn place(&self, site: Site) -> Place {
         self.procedure(site.procedure).place(site.spot)
+    }
+
+    /// The directive or compute construct that `site` is a part of, or else `site` itself.
+    pub(super) fn statement(&self, site: Site) -> Site {
+        Site { spot: self.procedure(site.procedure).statement(site.spot), ..site }
+    }
+
+    /// Calls `visit` on every event, with the index of its procedure.
+    pub(crate) fn for_each_event(&self, mut visit: impl FnMut(u32, &'s Event)) {
+        for (index, procedure) in (0..).zip(&self.procedures) {
+            for_each_event(&procedure.body, &mut |event| visit(index, event));
+        }
     }
 }
 
@@ -241,13 +216,24 @@ fn globals_in_clauses(procedure: &Procedure) -> Vec<&str> {
     symbols
 }
 
+fn is_indirect(event: &Event) -> bool {
+    matches!(event, Event::Call(call) if matches!(call.callee, Callee::Indirect(_)))
+}
+
+fn outlasts_call(event: &Event) -> bool {
+    match event {
+        Event::Directive(directive) => directive.clauses.iter().any(|clause| {
+            use Action::{Attach, Detach, Enter, Exit};
+            matches!(clause.action, Enter { is_structured: false, .. } | Attach { is_structured: false } | Exit { .. } | Detach)
+        }),
+        Event::Kernel(_) => false,
+        _ => changes_mappings_or_descriptors(event),
+    }
+}
+
 fn changes_mappings_or_descriptors(event: &Event) -> bool {
-    matches!(
-        event,
-        Event::Directive(_)
-            | Event::Kernel(_)
-            | Event::Effect(
-                Effect::Allocate(_) | Effect::Free { .. } | Effect::Point { .. } | Effect::MoveAllocation { .. }
-            )
-    )
+    use Effect::{Allocate, Free, MoveAllocation, Point};
+    is_indirect(event)
+        || matches!(event, Event::Directive(_) | Event::Kernel(_))
+        || matches!(event, Event::Effect(Allocate(_) | Free { .. } | Point { .. } | MoveAllocation { .. }))
 }

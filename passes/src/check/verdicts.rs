@@ -1,112 +1,98 @@
-//! Decides which faults are certain enough to report.
-//!
-//! The analysis follows some paths that no run takes. So a fault is reported only if, for one chain of calls, every
-//! path to its event has it; or if every path of one loop iteration has it, and no unknown condition guards the event.
+//! Decides which of the faults that the machine met are reported, and groups those that have one cause.
 
 use foldhash::{HashMap, HashSet};
 
 use super::Kind;
-use super::fault::{Fault, Problem};
-use super::program::Site;
-use super::storage::ObjectId;
+use super::fault::{Fault, Finding, Problem};
+use super::logic::{Supposition, Term};
+use super::memory::ObjectId;
+use super::program::{Program, Site};
 
-/// One pass of all the current paths over an event.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Visit {
-    /// Tells chains of calls apart.
-    pub context: u32,
-    pub number: u32,
-    /// Whether an unknown condition decides if this iteration reaches the event.
-    pub is_guarded: bool,
-    /// Whether an unknown condition decides if the program reaches it at all.
-    pub is_conditional: bool,
-}
-
-#[derive(Default)]
-struct Tally {
-    /// An index into [`Verdicts::faults`].
-    fault: Option<u32>,
-    visit: u32,
-    /// Whether the latest visit was unguarded and found the fault on every path so far.
-    is_unanimous: bool,
-    was_unanimous: bool,
-    was_ever_sound: bool,
-}
+/// An event, in one chain of calls.
+pub(super) type Visit = (u32, Site);
 
 #[derive(Default)]
 pub(super) struct Verdicts {
-    tallies: HashMap<(u32, Site), Tally>,
-    /// In the order in which they were met, each with whether it stands without a tally.
-    faults: Vec<(Fault, bool)>,
+    /// In the order in which they were met, each with the visit that it does not stand if that was ever sound.
+    faults: Vec<(Fault, Option<Visit>)>,
+    seen: HashMap<(Site, Problem, ObjectId), usize>,
+    sound: HashSet<Visit>,
 }
 
 impl Verdicts {
-    /// Records what one path met at `site`.
-    pub(super) fn record(&mut self, visit: Visit, site: Site, fault: Option<Fault>) {
-        // A condition that we cannot evaluate may be the program's own record of what is mapped.
-        let is_absence = |fault: &Fault| {
-            matches!(fault.problem.kind(), Kind::ExitWithoutEnter | Kind::NotPresent | Kind::PartiallyPresent)
-        };
-        let fault = fault.filter(|fault| !(visit.is_conditional && is_absence(fault)));
-        let tally = self.tallies.entry((visit.context, site)).or_default();
-        if tally.visit != visit.number {
-            tally.was_unanimous |= tally.is_unanimous;
-            (tally.visit, tally.is_unanimous) = (visit.number, true);
-        }
-        tally.is_unanimous &= fault.is_some() && !visit.is_guarded;
-        match fault {
-            None => tally.was_ever_sound = true,
-            Some(fault) if tally.fault.is_none() => {
-                tally.fault = Some(self.faults.len() as u32);
-                self.faults.push((fault, false));
-            }
-            Some(_) => {}
-        }
+    /// Notes an iteration of a loop in which the event has no fault.
+    pub(super) fn acquit(&mut self, visit: Visit) {
+        self.sound.insert(visit);
     }
 
-    /// Records a fault that one path is enough for.
-    pub(super) fn insist(&mut self, fault: Fault) {
-        self.faults.push((fault, true));
-    }
-
-    /// The faults that stand. Of those with one cause, only the first does.
-    pub(super) fn into_faults(mut self) -> Vec<Fault> {
-        for tally in self.tallies.values() {
-            if let Some(index) = tally.fault {
-                self.faults[index as usize].1 = !tally.was_ever_sound || tally.was_unanimous || tally.is_unanimous;
-            }
-        }
-        let mut earlier = Earlier::default();
-        self.faults
-            .into_iter()
-            .filter_map(|(fault, stands)| (stands && earlier.admits(&fault)).then_some(fault))
-            .collect()
-    }
-}
-
-/// The faults that were reported, so that what only follows from them is not.
-#[derive(Default)]
-struct Earlier {
-    causes: HashSet<(Kind, Option<ObjectId>, Option<Site>)>,
-    /// The objects that were missing from the device, after which it means little which copy is newer.
-    missing: HashSet<ObjectId>,
-    queues: HashSet<(Problem, ObjectId)>,
-}
-
-impl Earlier {
-    fn admits(&mut self, fault: &Fault) -> bool {
-        let (kind, object) = (fault.problem.kind(), fault.object);
-        match kind {
-            Kind::Leak => return true,
-            Kind::MissingWait => {
-                return self.causes.insert((kind, None, fault.cause)) & self.queues.insert((fault.problem, object));
-            }
-            Kind::NotPresent | Kind::PartiallyPresent => _ = self.missing.insert(object),
-            Kind::StaleHost | Kind::StaleDevice | Kind::UninitializedDevice if self.missing.contains(&object) => {
-                return false;
-            }
+    /// With `unless_sound`, the event is under a condition that may pick the iterations in which it has no fault.
+    pub(super) fn record(&mut self, fault: Fault, unless_sound: Option<Visit>) {
+        let weakness = |(fault, unless_sound): &(Fault, Option<Visit>)| (unless_sound.is_some(), !fault.is_certain);
+        let index = *self.seen.entry((fault.at, fault.problem, fault.object)).or_insert(self.faults.len());
+        match ((fault, unless_sound), self.faults.get_mut(index)) {
+            (new, None) => self.faults.push(new),
+            (new, Some(old)) if weakness(&new) < weakness(old) => *old = new,
             _ => {}
         }
-        self.causes.insert((kind, Some(object), fault.cause.or(fault.mapped_at)))
     }
+
+    pub(super) fn into_findings(self, program: &Program) -> Vec<Finding> {
+        let stands = |unless_sound: &Option<Visit>| unless_sound.is_none_or(|visit| !self.sound.contains(&visit));
+        let mut faults: Vec<_> = self.faults.into_iter().filter(|it| stands(&it.1)).map(|it| it.0).collect();
+        // Once data was missing from the device, it means little which copy is newer.
+        let mut missing = HashSet::default();
+        faults.retain(|fault| match fault.problem.kind() {
+            Kind::NotPresent | Kind::PartiallyPresent if fault.is_certain => missing.insert(fault.object) || true,
+            Kind::StaleHost | Kind::StaleDevice | Kind::UninitializedDevice => !missing.contains(&fault.object),
+            _ => true,
+        });
+        faults.sort_by_key(|fault| !fault.is_certain);
+        let (mut findings, mut groups) = (Vec::<Finding>::new(), HashMap::default());
+        for fault in faults {
+            let causes: Vec<_> = causes(program, &fault).map(|cause| (fault.problem.kind(), cause)).collect();
+            let index = causes.iter().find_map(|cause| groups.get(cause).copied()).unwrap_or(findings.len());
+            causes.into_iter().for_each(|cause| _ = groups.entry(cause).or_insert(index));
+            match findings.get_mut(index) {
+                Some(finding) => finding.add(fault),
+                None => findings.push(Finding::new(fault)),
+            }
+        }
+        findings
+    }
+}
+
+/// Faults of one kind that share one of these are one finding.
+#[derive(PartialEq, Eq, Hash)]
+enum Cause {
+    /// The directive that has them, or the line.
+    Place(Site),
+    Line(u32, u32),
+    /// The statement or directive that left the data as it is.
+    Origin(Site),
+    Object(ObjectId, Option<Site>),
+    /// What has been queued since the same wait.
+    Queue(Term, u32),
+    /// A trip count that is greater than one.
+    Repetition(Term),
+}
+
+fn causes(program: &Program, fault: &Fault) -> impl Iterator<Item = Cause> + use<> {
+    let (kind, statement) = (fault.problem.kind(), program.statement(fault.at));
+    let line = Some(Cause::Line(fault.at.procedure, program.place(fault.at).line));
+    let causes = match kind {
+        Kind::Leak | Kind::NeverUnmapped => [Some(Cause::Place(statement)), None, None],
+        Kind::MissingWait => {
+            [line, fault.cause.map(|site| Cause::Origin(program.statement(site))), fault.series.map(|it| Cause::Queue(it.0, it.1))]
+        }
+        Kind::NotPresent | Kind::PartiallyPresent | Kind::ExitWithoutEnter => {
+            let repeats = fault.premises.iter().any(|premise| premise.supposition == Supposition::Repeats);
+            let repetition = fault.series.filter(|_| repeats).map(|it| Cause::Repetition(it.0));
+            [Some(Cause::Place(statement)), Some(Cause::Object(fault.object, fault.cause.or(fault.mapped_at))), repetition]
+        }
+        _ => {
+            let origin = fault.cause.or(fault.mapped_at);
+            [line, origin.map(|site| Cause::Origin(program.statement(site))), Some(Cause::Object(fault.object, origin))]
+        }
+    };
+    causes.into_iter().flatten()
 }

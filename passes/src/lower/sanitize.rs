@@ -175,7 +175,7 @@ fn origin(unit: &Unit, address: ValueId) -> Option<Origin> {
         place.steps.extend(steps);
     }
     let (declaration, steps) = place.declarations().next_back()?;
-    let components = steps.iter().filter_map(|step| step.component());
+    let components = steps.iter().filter_map(|step| step.component()).map(mangle::component_name);
     let parts: Vec<_> = [mangle::variable_name(declaration.uniq_name())?].into_iter().chain(components).collect();
     let mut followed = steps
         .iter()

@@ -3,12 +3,12 @@
 use std::fmt::Write;
 
 use accolade_ir_core::{Diagnostic, Place, Severity};
-use accolade_passes::check::Kind;
+use accolade_passes::check::{Coverage, Gap, Kind, Share};
 use serde_json::{Value, json};
 
-use crate::report::Renderer;
+use crate::report::{Renderer, shorten};
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
     /// With the source lines, the related places and the mend
     #[default]
@@ -21,13 +21,48 @@ pub(super) enum Format {
     Sarif,
 }
 
+/// What a run has to say.
+pub(super) struct Results<'r> {
+    pub findings: &'r [Diagnostic],
+    pub coverage: &'r Coverage,
+    pub lists_gaps: bool,
+}
+
+impl Results<'_> {
+    /// A sentence on how much was covered.
+    pub(super) fn extent(&self) -> String {
+        let hint = if self.lists_gaps { "" } else { " (see `--coverage`)" };
+        match self.coverage.gaps.len() {
+            0 => format!("The check {}.", self.coverage),
+            count => format!("The check {}, and lost track in {}{hint}.", self.coverage, counted(count, "place")),
+        }
+    }
+
+    fn gaps(&self) -> Vec<Diagnostic> {
+        let remark = |gap: &Gap| Diagnostic::error(shorten(&gap.place), &gap.message).with_severity(Severity::Remark).with_code(gap.reason);
+        self.coverage.gaps.iter().filter(|_| self.lists_gaps).map(remark).collect()
+    }
+
+    fn json_coverage(&self) -> Value {
+        let Coverage { procedures, directives, kernels, gaps, .. } = self.coverage;
+        let [procedures, directives, kernels] =
+            [procedures, directives, kernels].map(|it: &Share| json!({ "followed": it.followed, "total": it.total }));
+        json!({ "procedures": procedures, "directives": directives, "kernels": kernels, "gaps": gaps.len() })
+    }
+}
+
 impl Format {
-    pub(super) fn render(self, findings: &[Diagnostic]) -> String {
+    pub(super) fn render(self, results: &Results<'_>) -> String {
+        let gaps = results.gaps();
         match self {
-            Self::Human => human(findings),
-            Self::Short => findings.iter().map(short).collect(),
-            Self::Json => format!("{:#}\n", findings.iter().map(json_finding).collect::<Value>()),
-            Self::Sarif => format!("{:#}\n", sarif(findings)),
+            Self::Human => human(results, &gaps),
+            Self::Short => results.findings.iter().chain(&gaps).map(short).collect(),
+            Self::Json => {
+                let [findings, gaps] = [results.findings, &gaps].map(|list| list.iter().map(json_finding).collect::<Value>());
+                let whole = json!({ "findings": findings, "gaps": gaps, "coverage": results.json_coverage() });
+                format!("{:#}\n", if results.lists_gaps { &whole } else { &whole["findings"] })
+            }
+            Self::Sarif => format!("{:#}\n", sarif(results, &gaps)),
         }
     }
 }
@@ -36,19 +71,18 @@ fn kind(finding: &Diagnostic) -> &'static str {
     finding.code().unwrap_or_default()
 }
 
-fn human(findings: &[Diagnostic]) -> String {
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn human(results: &Results<'_>, gaps: &[Diagnostic]) -> String {
     let mut renderer = Renderer::for_stream(&std::io::stdout());
-    let mut text: String = findings.iter().map(|finding| renderer.render(finding) + "\n").collect();
-    if let Some(first) = findings.first() {
-        let noun = if findings.len() == 1 { "finding" } else { "findings" };
-        _ = writeln!(
-            text,
-            "{} {noun}. For an example, try `accolade check --explain {}`.",
-            findings.len(),
-            kind(first)
-        );
+    let mut text: String = gaps.iter().chain(results.findings).map(|it| renderer.render(it) + "\n").collect();
+    if let Some(first) = results.findings.first() {
+        let count = counted(results.findings.len(), "finding");
+        _ = writeln!(text, "{count}. For an example, try `accolade check --explain {}`.", kind(first));
     }
-    text
+    text + &results.extent() + "\n"
 }
 
 fn short(finding: &Diagnostic) -> String {
@@ -68,7 +102,7 @@ fn json_finding(finding: &Diagnostic) -> Value {
     object
 }
 
-fn sarif(findings: &[Diagnostic]) -> Value {
+fn sarif(results: &Results<'_>, gaps: &[Diagnostic]) -> Value {
     let rule = |kind: &Kind| {
         let help = json!({ "text": kind.explanation(), "markdown": kind.explanation() });
         json!({ "id": kind.name(), "shortDescription": { "text": kind.summary() }, "help": help })
@@ -80,7 +114,12 @@ fn sarif(findings: &[Diagnostic]) -> Value {
         "runs": [{
             "tool": { "driver": { "name": "accolade", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(sarif_result).collect::<Value>(),
+            "results": results.findings.iter().map(sarif_result).collect::<Value>(),
+            "invocations": [{
+                "executionSuccessful": true,
+                "toolExecutionNotifications": gaps.iter().map(sarif_notification).collect::<Value>(),
+            }],
+            "properties": { "coverage": results.json_coverage() },
         }],
     })
 }
@@ -94,6 +133,15 @@ fn sarif_result(finding: &Diagnostic) -> Value {
         "message": { "text": text },
         "locations": [{ "physicalLocation": sarif_location(finding.place()) }],
         "relatedLocations": finding.notes().iter().enumerate().map(sarif_related).collect::<Value>(),
+    })
+}
+
+fn sarif_notification(gap: &Diagnostic) -> Value {
+    json!({
+        "descriptor": { "id": kind(gap) },
+        "level": "note",
+        "message": { "text": gap.message() },
+        "locations": [{ "physicalLocation": sarif_location(gap.place()) }],
     })
 }
 

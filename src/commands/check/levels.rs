@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use accolade_ir_core::{Diagnostic, Severity};
+use accolade_passes::check::Kind;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
 use crate::report::lines_of;
@@ -21,7 +22,7 @@ pub(super) struct Levels {
     /// Report these kinds, or `all`, without failing
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = names(), hide_possible_values = true)]
     warn: Vec<String>,
-    /// Report these kinds as errors, as is the default. A kind's own flag beats `all`
+    /// Report these kinds as errors, even if only some paths have them. A kind's own flag beats `all`
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = names(), hide_possible_values = true)]
     deny: Vec<String>,
 }
@@ -34,7 +35,8 @@ fn names() -> PossibleValuesParser {
 fn level_among<'a>(kind: &str, lists: impl Fn(&str) -> Vec<&'a str>) -> Option<Level> {
     let levels = [("deny", Some(Severity::Error)), ("warn", Some(Severity::Warning)), ("allow", None)];
     let named = |name| levels.into_iter().find(|(word, _)| lists(word).contains(&name));
-    named(kind).or_else(|| named(EVERY_KIND)).map(|(_, level)| level)
+    let is_in_all = Kind::from_name(kind).is_none_or(Kind::is_reported_by_default);
+    named(kind).or_else(|| named(EVERY_KIND).filter(|_| is_in_all)).map(|(_, level)| level)
 }
 
 /// The level that a comment such as `! accolade: allow(leak, stale-host)` on `line` gives `kind`.
@@ -56,7 +58,9 @@ impl Levels {
             let lines = files.entry(place.file.clone()).or_insert_with(|| lines_of(&place.file));
             let line = place.line.checked_sub(1).and_then(|index| lines.get(index as usize));
             let level = line.and_then(|line| level_in_comment(line, kind)).or_else(|| self.level(kind));
-            Some(finding.with_severity(level.unwrap_or(Some(Severity::Error))?))
+            let is_wanted = Kind::from_name(kind).is_none_or(Kind::is_reported_by_default);
+            let severity = level.unwrap_or(is_wanted.then_some(finding.severity()))?;
+            Some(finding.with_severity(severity))
         });
         leveled.collect()
     }

@@ -1,4 +1,4 @@
-//! `accolade check`: reports data-mapping faults.
+//! `accolade check`: reports mapping faults and races.
 
 mod database;
 mod formats;
@@ -19,7 +19,7 @@ use accolade_passes::Target;
 use accolade_passes::check::{self, Kind, Summary};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use self::formats::Format;
+use self::formats::{Format, Results};
 pub(crate) use self::inputs::Inputs;
 use self::levels::Levels;
 pub(crate) use self::respell::respell;
@@ -30,6 +30,7 @@ Examples:
   accolade check solver.f90 main.f90
   accolade check -I include -D USE_GPU src/
   accolade check --format=sarif build/compile_commands.json > findings.sarif
+  accolade check --coverage src/
   accolade check --explain stale-host
 
 A comment such as `! accolade: allow(leak)` or `! accolade: deny(leak)` sets the level for its own line.";
@@ -44,6 +45,9 @@ pub(crate) struct Arguments {
     format: Format,
     #[command(flatten)]
     levels: Levels,
+    /// Also list each place where the analysis lost track, and why
+    #[arg(long)]
+    coverage: bool,
     /// Describe a kind of finding, with a wrong and a right example
     #[arg(long, value_name = "KIND", value_parser = kind_parser(), conflicts_with = "files")]
     explain: Option<Kind>,
@@ -75,22 +79,28 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     };
     let analyze = |summaries: Vec<Summary>| {
         let start = Instant::now();
-        let findings = check::findings(&summaries);
+        let report = check::report(&summaries);
         timed(start);
-        findings
+        report
     };
-    let Some(findings) = arguments.inputs.process(&target, summarize, analyze) else { return ExitCode::FAILURE };
+    let Some(report) = arguments.inputs.process(&target, summarize, analyze) else { return ExitCode::FAILURE };
     if arguments.timing {
         let spent = spent.into_inner().unwrap_or_default();
         _ = writeln!(io::stderr(), "analysis: {:.3} s", spent.as_secs_f64());
     }
-    let findings = arguments.levels.apply(findings.iter().map(with_short_paths));
+    let findings = arguments.levels.apply(report.findings.iter().map(with_short_paths));
     let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
-    print(&arguments.format.render(&findings), ExitCode::from(u8::from(has_errors)))
+    let results = Results { findings: &findings, coverage: &report.coverage, lists_gaps: arguments.coverage };
+    let status = print(&arguments.format.render(&results), ExitCode::from(u8::from(has_errors)));
+    // Tools read the other formats, and people read this.
+    if arguments.format != Format::Human {
+        _ = writeln!(io::stderr(), "{}", results.extent());
+    }
+    status
 }
 
 fn with_short_paths(finding: &Diagnostic) -> Diagnostic {
-    let mut short = Diagnostic::error(shorten(finding.place()), finding.message());
+    let mut short = Diagnostic::error(shorten(finding.place()), finding.message()).with_severity(finding.severity());
     short = finding.notes().iter().fold(short, |short, (place, note)| short.with_note(shorten(place), note));
     short = finding.code().into_iter().fold(short, Diagnostic::with_code);
     finding.help().into_iter().fold(short, Diagnostic::with_help)

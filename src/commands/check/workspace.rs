@@ -118,7 +118,7 @@ impl Workspace {
             Error::Message(_) => Failure::Toolchain(messages, error),
             _ => Failure::Toolchain(messages, Error::Message(format!("flang cannot translate `{}`", path.display()))),
         })?;
-        pipelines::drop_unused(true).run(&mut module).map_err(Failure::Ours)?;
+        pipelines::drop_unused(false).run(&mut module).map_err(Failure::Ours)?;
         Ok((module, included))
     }
 

@@ -131,6 +131,13 @@ ops! {
     }
 }
 
+impl<'a> StringLit<'a> {
+    /// Its characters, if they are single bytes of valid text.
+    pub fn text(self) -> Option<&'a str> {
+        self.cx().as_str(self.attr("value")?)
+    }
+}
+
 /// The characters of a string, and their number.
 fn literal(op: Op<'_>) -> Option<(Attr, i64)> {
     Some((op.attr("value").or_else(|| op.attr("xlist"))?, op.cx().as_int(op.attr("size")?)?))

@@ -5,6 +5,8 @@ use super::{Action, ExprId, PathId, Spot};
 /// Data actions and waits: a directive, one end of a construct, or a call of the runtime API.
 #[derive(Debug, Default)]
 pub(crate) struct Directive {
+    /// Where it is, if it counts as a directive by itself: not for a compute construct, a call, or a construct's end.
+    pub spot: Option<Spot>,
     pub waits: Waits,
     pub queue: Queue,
     pub clauses: Vec<DataAction>,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Directive, ExprId, Label, Link, PathId, Queue, Spot, VariableId};
+use super::{Directive, ExprId, Intent, Key, Label, Link, PathId, Queue, Spot, VariableId};
 
 /// A step of a procedure.
 #[derive(Debug)]
@@ -15,12 +15,14 @@ pub(crate) enum Event {
         condition: ExprId,
         then: Vec<Event>,
         otherwise: Vec<Event>,
+        spot: Spot,
     },
     Loop(Loop),
     /// The test at the head of a loop without a counter.
     While {
         condition: ExprId,
         exit: Label,
+        spot: Spot,
     },
     Label(Label),
     Jump(Label),
@@ -66,6 +68,11 @@ pub(crate) enum Effect {
         to: VariableId,
         is_implicit: bool,
     },
+    /// Ends a compute construct that assigned, at `spot`, its implicit copy of this scalar and never read it.
+    Discard {
+        variable: PathId,
+        spot: Spot,
+    },
     /// Gives a local the initial values of this global.
     Initialize {
         path: PathId,
@@ -80,7 +87,7 @@ pub(crate) enum Effect {
     EarlyReturn(Spot),
     SetDefaultQueue(ExprId),
     /// Another device, with its own memory, may have become the current one.
-    SwitchDevice,
+    SwitchDevice(Spot),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +96,8 @@ pub(crate) enum Written {
     /// One constant in every element.
     Uniform(i64),
     Data,
+    /// Data from outside the program.
+    Input,
     /// Data that may hold descriptors.
     Records,
 }
@@ -106,6 +115,8 @@ pub(crate) struct Allocation {
     pub link: Link,
     /// The lower bound and the extent of each dimension.
     pub bounds: Box<[(ExprId, ExprId)]>,
+    /// The dynamic type, if it is polymorphic.
+    pub record: Option<ExprId>,
     /// Whether `declare` gives it a device copy.
     pub is_declared: bool,
     /// Whether this is an assignment, which keeps an allocation of the right shape.
@@ -146,6 +157,10 @@ pub(crate) struct Kernel {
 pub(crate) struct Call {
     pub callee: Callee,
     pub arguments: Box<[Argument]>,
+    /// Those of the first arguments, as far as they are known.
+    pub intents: Box<[Option<Intent>]>,
+    /// Whether it passes or returns something, and all of that is scalars of intrinsic types.
+    pub has_only_scalars: bool,
     pub result: Option<PathId>,
     pub spot: Spot,
 }
@@ -153,15 +168,20 @@ pub(crate) struct Call {
 #[derive(Debug)]
 pub(crate) enum Callee {
     Symbol(String),
-    /// A type-bound procedure, by the name of its binding.
-    Binding(String),
+    /// A type-bound procedure, by the name of its binding and the declared and dynamic types of its object.
+    Binding {
+        name: String,
+        declared: Key,
+        dynamic: ExprId,
+    },
     /// The final procedures of the only argument, which has the first of `types`; the others are its components'.
     Final {
-        types: Box<[String]>,
+        types: Box<[Key]>,
         rank: usize,
         is_polymorphic: bool,
     },
-    Indirect,
+    /// The procedure whose [`Key`] this gives.
+    Indirect(ExprId),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -169,6 +189,8 @@ pub(crate) enum Argument {
     Memory(PathId),
     /// A contiguous copy of memory that is surely not contiguous.
     Packed(PathId),
+    /// The address of the device copy, from `host_data`.
+    Device(PathId),
     Value(ExprId),
     Absent,
     Unknown,
@@ -177,7 +199,7 @@ pub(crate) enum Argument {
 impl Argument {
     pub(crate) fn path(self) -> Option<PathId> {
         match self {
-            Self::Memory(path) | Self::Packed(path) => Some(path),
+            Self::Memory(path) | Self::Packed(path) | Self::Device(path) => Some(path),
             Self::Value(_) | Self::Absent | Self::Unknown => None,
         }
     }

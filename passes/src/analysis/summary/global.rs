@@ -1,5 +1,7 @@
 //! What a file defines besides its procedures.
 
+use super::Key;
+
 /// A variable that outlives every call.
 #[derive(Clone, Debug)]
 pub(crate) struct Global {
@@ -8,12 +10,13 @@ pub(crate) struct Global {
     pub declared: Option<Declared>,
     /// Whether procedures in other files can name it.
     pub is_shared: bool,
+    pub is_constant: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Initial {
-    /// The integer or logical value of the whole, or of the component at an index.
-    pub values: Vec<(Option<u32>, i64)>,
+    /// The known values of scalars, each after the numbers of the components that lead to it.
+    pub values: Vec<(Vec<u32>, i64)>,
     /// Whether a pointer in it refers to something.
     pub is_linked: bool,
 }
@@ -37,8 +40,17 @@ impl Declared {
 /// A final procedure of a derived type.
 #[derive(Clone, Debug)]
 pub(crate) struct Finalizer {
-    pub record: String,
+    pub record: Key,
     /// The rank that it applies to, or `None` for every rank.
     pub rank: Option<usize>,
     pub procedure: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DerivedType {
+    pub key: Key,
+    pub parent: Option<Key>,
+    pub is_abstract: bool,
+    /// The name of each type-bound procedure, with the symbol that it stands for.
+    pub bindings: Vec<(String, String)>,
 }

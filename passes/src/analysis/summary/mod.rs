@@ -7,11 +7,13 @@ mod directive;
 mod event;
 mod global;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use accolade_ir_core::Place;
 
 pub(crate) use super::clause::{Action, Fill};
+pub(crate) use super::intents::Intent;
 pub(crate) use directive::*;
 pub(crate) use event::*;
 pub(crate) use global::*;
@@ -22,8 +24,17 @@ pub struct Summary {
     pub(crate) procedures: Vec<Procedure>,
     pub(crate) globals: Vec<Global>,
     pub(crate) finalizers: Vec<Finalizer>,
-    /// The name of each type-bound procedure, with a symbol that it stands for.
-    pub(crate) bindings: Vec<(String, String)>,
+    pub(crate) types: Vec<DerivedType>,
+}
+
+/// A positive number that stands for a text in every file: a string, or the symbol of a procedure or a derived type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Key(pub i64);
+
+impl Key {
+    pub(crate) fn of(text: &str) -> Self {
+        Self((BuildHasherDefault::<DefaultHasher>::new().hash_one(text) >> 8) as i64 + 1)
+    }
 }
 
 /// An index into [`Procedure::variables`].
@@ -51,6 +62,8 @@ pub(crate) struct Position {
     pub file: Arc<str>,
     pub line: u32,
     pub column: u32,
+    /// The spot of the directive or compute construct that this is a part of, or else its own.
+    pub statement: Spot,
 }
 
 /// The summary of one function.
@@ -67,6 +80,7 @@ pub(crate) struct Procedure {
     pub positions: Vec<Position>,
     pub body: Vec<Event>,
     pub result: Option<ExprId>,
+    pub start: Spot,
     /// Where the procedure, and so the life of its locals, ends.
     pub end: Spot,
 }
@@ -116,6 +130,22 @@ pub(crate) enum Path {
     },
     /// A substring or a part of a complex number.
     Part(PathId),
+    /// The same memory, which has this dynamic type.
+    As {
+        base: PathId,
+        record: Key,
+    },
+    /// The same memory, under the name that an internal procedure has for a variable of its host.
+    Named {
+        base: PathId,
+        name: Box<str>,
+    },
+    /// A variable in an `equivalence`, as the first and last byte that it has of the shared storage.
+    Overlay {
+        base: PathId,
+        bytes: [i64; 2],
+        name: Box<str>,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -149,6 +179,12 @@ pub(crate) enum Expr {
     Exists(PathId),
     /// `acc_is_present`.
     IsMapped(PathId),
+    /// The [`Key`] of the dynamic type.
+    TypeOf(PathId),
+    /// Whether the type with the first key is the second, or an extension of it.
+    Extends(ExprId, Key),
+    /// `command_argument_count`.
+    ArgumentCount,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -164,6 +200,8 @@ pub(crate) enum Operator {
     Or,
     /// A function of which we only know that equal arguments give equal results.
     Opaque(u64),
+    /// Such a function whose results are all positive.
+    Positive,
 }
 
 impl Procedure {
@@ -180,17 +218,25 @@ impl Procedure {
     }
 
     pub(crate) fn place(&self, spot: Spot) -> Place {
-        let Position { file, line, column } = &self.positions[spot.0 as usize];
+        let Position { file, line, column, .. } = &self.positions[spot.0 as usize];
         Place::new(&**file, *line, *column)
+    }
+
+    pub(crate) fn statement(&self, spot: Spot) -> Spot {
+        self.positions[spot.0 as usize].statement
     }
 
     /// `path` and the paths that it is built on, outermost first.
     pub(crate) fn ancestors(&self, path: PathId) -> impl Iterator<Item = &Path> {
         std::iter::successors(Some(self.path(path)), |path| match path {
             Path::Variable(_) => None,
-            Path::Field { base, .. } | Path::Elements { base, .. } | Path::Follow { base, .. } | Path::Part(base) => {
-                Some(self.path(*base))
-            }
+            Path::Field { base, .. }
+            | Path::Elements { base, .. }
+            | Path::Follow { base, .. }
+            | Path::Part(base)
+            | Path::As { base, .. }
+            | Path::Named { base, .. }
+            | Path::Overlay { base, .. } => Some(self.path(*base)),
         })
     }
 
@@ -202,7 +248,7 @@ impl Procedure {
                 Path::Variable(variable) => text.insert_str(0, &self.variable(*variable).name),
                 Path::Field { name, .. } => text.insert_str(0, &format!("%{name}")),
                 Path::Elements { .. } if text.starts_with('%') => text.insert_str(0, "(...)"),
-                Path::Follow { link: Link::Capture, .. } => break,
+                Path::Overlay { name, .. } | Path::Named { name, .. } => return format!("{name}{text}"),
                 _ => {}
             }
         }

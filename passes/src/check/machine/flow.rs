@@ -1,11 +1,9 @@
-//! Control flow over sets of states.
+//! Branches, jumps, and the joins after them.
 
 use super::{Launch, Machine};
-use crate::analysis::summary::{Event, ExprId, Kernel, Label};
-use crate::check::state::State;
-
-/// More states than this are joined even though they disagree, which silences the objects that they disagree about.
-const MOST_STATES: usize = 12;
+use crate::analysis::summary::{Event, ExprId, Kernel, Label, Spot};
+use crate::check::logic::{Guard, Premise, Supposition};
+use crate::check::memory::State;
 
 /// Runs `step` on a stack with room for it: procedures nest events, and calls nest procedures.
 pub(super) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
@@ -13,134 +11,136 @@ pub(super) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
 }
 
 impl<'s> Machine<'s> {
-    /// Takes `states` through `events`, and returns those that reach the end.
-    pub(super) fn run(&mut self, events: &'s [Event], mut states: Vec<State>) -> Vec<State> {
+    /// Takes `state` through `events`, and returns the paths that reach the end.
+    pub(super) fn run(&mut self, events: &'s [Event], mut state: Option<State>) -> Option<State> {
         for event in events {
-            if self.fuel == 0 {
-                return Vec::new();
-            }
             if let Event::Label(label) = event {
-                states.extend(self.frame_mut().waiting.remove(label).unwrap_or_default());
-                states = self.merge(states);
-            } else if !states.is_empty() {
-                self.spend(states.len());
-                self.visit += 1;
-                states = with_stack(|| self.step(event, states));
+                let arrivals = self.frame_mut().waiting.remove(label).unwrap_or_default();
+                state = self.merge(arrivals.into_iter().chain(state));
+            } else if let Some(before) = state {
+                self.frame_mut().steps += 1;
+                self.logic.follow(before.trail);
+                state = with_stack(|| self.step(event, before));
             }
         }
-        states
+        state
     }
 
-    fn step(&mut self, event: &'s Event, mut states: Vec<State>) -> Vec<State> {
+    fn step(&mut self, event: &'s Event, mut state: State) -> Option<State> {
         match event {
-            Event::Effect(effect) => states.iter_mut().for_each(|state| self.apply(state, effect)),
-            Event::Directive(directive) => states.iter_mut().for_each(|state| self.direct(state, directive)),
-            Event::Kernel(kernel) => return self.run_kernel(kernel, states),
-            Event::Call(call) => return self.run_call(call, states),
-            Event::If { condition, then, otherwise } => return self.run_if(*condition, [then, otherwise], states),
-            Event::Loop(repeated) => return self.run_loop(repeated, states),
-            Event::While { condition, exit } => return self.run_while(*condition, *exit, states),
-            Event::Jump(label) => self.jump(*label, std::mem::take(&mut states)),
-            Event::Stop => states.clear(),
+            Event::Effect(effect) => self.apply(&mut state, effect),
+            Event::Directive(directive) => self.direct(&mut state, directive),
+            Event::Kernel(kernel) => return self.run_kernel(kernel, state),
+            Event::Call(call) => return self.run_call(call, state),
+            Event::If { condition, then, otherwise, spot } => {
+                let sides = self.branch(state, *condition, *spot);
+                return self.run_each(sides.into_iter().zip([then, otherwise]), |this, side, events| this.run(events, Some(side)));
+            }
+            Event::Loop(repeated) => return self.run_loop(repeated, state),
+            Event::While { condition, exit, spot } => return self.run_while(*condition, *exit, *spot, state),
+            Event::Jump(label) => {
+                self.jump(*label, Some(state));
+                return None;
+            }
+            Event::Stop => {
+                self.logic.note_stop();
+                return None;
+            }
             Event::Label(_) => {}
         }
-        states
+        Some(state)
     }
 
-    pub(super) fn jump(&mut self, label: Label, states: Vec<State>) {
-        if !states.is_empty() {
-            self.frame_mut().waiting.entry(label).or_default().extend(states);
+    pub(super) fn jump(&mut self, label: Label, state: Option<State>) {
+        if let Some(state) = state {
+            self.frame_mut().waiting.entry(label).or_default().push(state);
         }
     }
 
-    /// The states in which `condition` holds, and those in which it does not. A state that does not know is in both.
-    fn split(&mut self, condition: ExprId, states: Vec<State>) -> [Vec<State>; 2] {
-        let mut sides = [Vec::new(), Vec::new()];
-        for mut state in states {
-            let condition = self.evaluate(&state, condition);
-            let truth = state.facts.truth(&mut self.terms, condition);
-            if truth.is_none() {
-                self.spend(state.weight());
-                let mut other = state.clone();
-                other.facts.assume(&mut self.terms, condition, true);
-                sides[0].push(other);
-                state.facts.assume(&mut self.terms, condition, false);
+    /// The paths on which the condition of the branch at `spot` holds.
+    pub(super) fn test(&mut self, state: &State, condition: ExprId, spot: Spot) -> (Guard, Premise) {
+        let guard = self.condition(state, condition);
+        let premise = Premise { site: self.site(spot), supposition: Supposition::Holds };
+        if !guard.is_decided() && !self.logic.is_swept(guard) {
+            self.logic.note_test(guard, premise);
+        }
+        (guard, premise)
+    }
+
+    fn branch(&mut self, state: State, condition: ExprId, spot: Spot) -> [Option<State>; 2] {
+        let (guard, premise) = self.test(&state, condition, spot);
+        self.fork(state, guard, Some(premise))
+    }
+
+    /// The paths of `state` that `guard` has, and the others.
+    pub(super) fn fork(&mut self, state: State, guard: Guard, premise: Option<Premise>) -> [Option<State>; 2] {
+        self.logic.follow(state.trail);
+        match self.logic.settle(guard) {
+            Guard::ALWAYS => [Some(state), None],
+            Guard::NEVER => [None, Some(state)],
+            guard => {
+                let opposite = self.logic.not(guard);
+                let taken = self.logic.extend(state.trail, guard, premise);
+                let other = self.logic.extend(state.trail, opposite, premise.map(Premise::denied));
+                [(state.clone(), taken), (state, other)].map(|(mut side, trail)| {
+                    side.trail = trail;
+                    Some(side)
+                })
             }
-            sides[usize::from(truth != Some(true))].push(state);
         }
-        sides
     }
 
-    fn run_if(&mut self, condition: ExprId, branches: [&'s [Event]; 2], states: Vec<State>) -> Vec<State> {
-        let sides = self.split(condition, states);
-        let doubt = self.doubt_here(sides.iter().all(|side| !side.is_empty()));
+    /// Takes each state its own way, and joins the results.
+    pub(super) fn run_each<T>(
+        &mut self,
+        cases: impl IntoIterator<Item = (Option<State>, T)>,
+        mut run: impl FnMut(&mut Self, State, T) -> Option<State>,
+    ) -> Option<State> {
+        let cases: Vec<_> = cases.into_iter().filter_map(|(state, way)| Some((state?, way))).collect();
+        let is_forked = usize::from(cases.len() > 1);
+        self.forks += is_forked;
         let mut results = Vec::new();
-        for (events, side) in branches.into_iter().zip(sides) {
-            if !side.is_empty() {
-                results.extend(self.doubting(doubt, |machine| machine.run(events, side)));
-            }
+        for (state, way) in cases {
+            self.logic.follow(state.trail);
+            results.extend(run(self, state, way));
         }
-        self.merge(results)
+        self.forks -= is_forked;
+        self.merge(results.into_iter())
     }
 
     /// A loop whose condition is unknown is taken to run at least once.
-    fn run_while(&mut self, condition: ExprId, exit: Label, states: Vec<State>) -> Vec<State> {
-        let is_first = self.loops.last().is_some_and(|active| active.passes == 0);
-        let (mut inside, mut outside) = (Vec::new(), Vec::new());
-        for state in states {
-            let [enters, leaves] = self.split(condition, vec![state]);
-            if !is_first || enters.is_empty() {
-                outside.extend(leaves);
-            }
-            inside.extend(enters);
+    fn run_while(&mut self, condition: ExprId, exit: Label, spot: Spot, state: State) -> Option<State> {
+        if self.loops.last().is_some_and(|active| active.passes == 0) && self.condition(&state, condition).is_possible() {
+            return Some(state);
         }
+        let [inside, outside] = self.branch(state, condition, spot);
         self.jump(exit, outside);
         inside
     }
 
-    fn run_kernel(&mut self, kernel: &'s Kernel, states: Vec<State>) -> Vec<State> {
+    fn run_kernel(&mut self, kernel: &'s Kernel, state: State) -> Option<State> {
+        let site = self.site(kernel.spot);
+        self.trace.statements.entry(site).or_insert(true);
         let sides = match kernel.condition {
-            Some(condition) => self.split(condition, states),
-            None => [states, Vec::new()],
+            Some(condition) => self.branch(state, condition, kernel.spot),
+            None => [Some(state), None],
         };
-        let mut results = Vec::new();
-        for (side, on_device) in sides.into_iter().zip([true, false]) {
-            for state in side {
-                let queue = self.queue(&state, kernel.queue);
-                self.launch = on_device.then(|| Launch { site: self.site(kernel.spot), queue });
-                results.extend(self.sweep_alone(state, |machine, state| machine.sweep_events(state, &kernel.body)));
-                self.launch = None;
-            }
-        }
-        self.merge(results)
+        self.run_each(sides.into_iter().zip([true, false]), |this, state, on_device| {
+            let queue = this.queue(&state, kernel.queue);
+            this.launch = on_device.then_some(Launch { site, queue });
+            let result = this.sweep_alone(state, |this, state| this.sweep_events(state, &kernel.body));
+            this.launch = None;
+            result
+        })
     }
 
-    /// Joins the states that agree about mappings, and all of them if there are too many.
-    pub(super) fn merge(&mut self, states: Vec<State>) -> Vec<State> {
-        if states.len() < 2 {
-            return states;
-        }
-        let states = self.join_where(states, |machine, kept, state| kept.agrees_with(&machine.objects, state));
-        let most = if self.fuel > self.low_fuel { MOST_STATES } else { 2 };
-        if states.len() <= most {
-            return states;
-        }
-        let states = self.join_where(states, |machine, kept, state| kept.maps_like(&machine.objects, state));
-        if states.len() <= MOST_STATES {
-            return states;
-        }
-        self.join_where(states, |_, kept, state| kept.open == state.open)
-    }
-
-    fn join_where(&mut self, states: Vec<State>, belong: impl Fn(&Self, &State, &State) -> bool) -> Vec<State> {
-        let mut kept: Vec<State> = Vec::new();
-        for state in states {
-            self.spend(kept.len() * state.weight());
-            match kept.iter_mut().find(|kept| belong(self, kept, &state)) {
-                Some(kept) => kept.join(&self.objects, &mut self.terms, &state),
-                None => kept.push(state),
-            }
-        }
-        kept
+    /// Joins states that came in this order. The latest have the most in common, so they go first.
+    pub(super) fn merge(&mut self, states: impl DoubleEndedIterator<Item = State>) -> Option<State> {
+        let merged = states.rev().reduce(|later, mut state| {
+            self.frame_mut().steps += state.join(&self.objects, &mut self.logic, later) / 4;
+            state
+        })?;
+        self.logic.follow(merged.trail);
+        Some(merged)
     }
 }

@@ -3,93 +3,65 @@
 use foldhash::HashSet;
 
 use super::Machine;
-use crate::analysis::summary::{Call, PathId};
-use crate::check::region::Region;
-use crate::check::state::State;
-use crate::check::storage::{ObjectId, Storage, Window};
+use crate::analysis::summary::PathId;
+use crate::check::coverage::Reason;
+use crate::check::logic::{Logic, Trust};
+use crate::check::memory::{ObjectId, Referent, Region, State, Storage, Window};
+use crate::check::program::Site;
 
 impl Machine<'_> {
     /// Forgets all about `object` and what its descriptors refer to.
     pub(super) fn forget(&mut self, state: &mut State, object: ObjectId) {
-        let mut pending = vec![object];
-        while let Some(object) = pending.pop() {
-            self.spend(1);
+        self.forget_part(state, (object, Region::default()), Trust::Lost, |_| false);
+    }
+
+    /// The same for a part of an object. A descriptor is kept if `stays` holds for its referents.
+    fn forget_part(&mut self, state: &mut State, part: (ObjectId, Region), trust: Trust, stays: fn(&Referent) -> bool) {
+        let (mut pending, mut seen) = (vec![part], HashSet::default());
+        while let Some((object, region)) = pending.pop() {
             let storage = state.get_mut(&self.objects, object);
-            storage.forget_mappings();
-            storage.values.clear();
-            storage.version = self.terms.serial();
-            storage.targets_version = storage.version;
-            pending.extend(storage.targets.drain(..).filter_map(|(_, target)| target.object()));
+            storage.forget_mappings(&mut self.logic);
+            storage.values.spoil(&mut self.logic.terms, &region, trust);
+            let targets = storage.targets.forget(&mut self.logic, &region, stays);
+            pending.extend(targets.into_iter().filter(|&it| seen.insert(it)).map(|it| (it, Region::default())));
         }
     }
 
     /// Forgets all about the memory that `path` may name.
-    pub(super) fn forget_path(&mut self, state: &mut State, path: PathId) {
+    pub(super) fn forget_path(&mut self, state: &mut State, path: PathId, trust: Trust) {
         for window in self.windows(state, path).unwrap_or_default() {
             self.forget_aliases(state, Some(&window), Storage::forget_mappings);
-            let storage = state.get(&self.objects, window.object);
-            // The other components of a record are out of the callee's reach.
-            if storage.targets.iter().all(|(cell, _)| cell.is_disjoint(&mut self.terms, &window.region))
-                && !window.region.0.is_empty()
-                && (storage.targets_version != 0 || !storage.targets.is_empty())
-            {
-                let storage = state.get_mut(&self.objects, window.object);
-                storage.forget_mappings();
-                storage.store(&mut self.terms, &window.region, None);
-                storage.targets_version = self.terms.serial();
-            } else {
-                self.forget(state, window.object);
-            }
+            self.note_swept_write(window.object, &window.region);
+            self.forget_part(state, window.cell(), trust, |_| false);
         }
     }
 
-    /// Forgets the variables that other files can name.
+    /// Forgets the variables that other files can name. What is allocated is taken to stay so.
     pub(super) fn forget_shared(&mut self, state: &mut State) {
-        self.spend(self.objects.shared.len() / 8);
+        self.frame_mut().steps += self.objects.shared.len();
         for index in 0..self.objects.shared.len() {
-            let object = self.objects.shared[index];
-            if state.is_touched(object) {
-                self.forget(state, object);
-            }
+            self.forget_part(state, (self.objects.shared[index], Region::default()), Trust::Lost, Referent::is_owned);
         }
-        state.epoch = self.terms.serial();
+        self.has_run_unknown = true;
         // It may also have waited.
         self.wait(state, None, None);
     }
 
-    /// Accounts for a call that leaves all mappings as they are, but may read, write, update and wait.
-    pub(super) fn forget_contents_around(&mut self, state: &mut State, call: &Call) {
-        let mut reachable = [&self.objects.shared[..], &self.objects.unshared_globals].concat();
-        for argument in &call.arguments {
-            if let Some(path) = argument.path() {
-                reachable.extend(self.windows(state, path).iter().flatten().map(|window| window.object));
-            }
-        }
+    /// Forgets the values of `objects` and of all that they refer to, and which copies are newer.
+    pub(super) fn forget_contents(&mut self, state: &mut State, mut objects: Vec<ObjectId>) {
         let mut seen = HashSet::default();
-        while let Some(object) = reachable.pop() {
+        while let Some(object) = objects.pop() {
             if seen.insert(object) {
                 let storage = state.get_mut(&self.objects, object);
                 storage.forget_contents();
-                storage.store(&mut self.terms, &Region::default(), None);
-                reachable.extend(storage.targets.iter().filter_map(|(_, target)| target.object()));
+                storage.values.spoil(&mut self.logic.terms, &Region::default(), Trust::Lost);
+                objects.extend(storage.targets.referents().filter_map(|(target, _)| target.object()));
             }
-        }
-        self.spend(seen.len());
-        self.has_skipped_calls = true;
-        self.wait(state, None, None);
-    }
-
-    /// Forgets every variable that outlives a call.
-    pub(super) fn forget_globals(&mut self, state: &mut State) {
-        self.has_skipped_calls = true;
-        self.forget_shared(state);
-        for index in 0..self.objects.unshared_globals.len() {
-            self.forget(state, self.objects.unshared_globals[index]);
         }
     }
 
     /// Applies `forget` to the other objects that `window`, or unknown memory, may be a name for.
-    pub(super) fn forget_aliases(&mut self, state: &mut State, window: Option<&Window>, forget: fn(&mut Storage)) {
+    pub(super) fn forget_aliases(&mut self, state: &mut State, window: Option<&Window>, forget: fn(&mut Storage, &mut Logic)) {
         let aliases = match window.map(|window| &self.objects[window.object]) {
             Some(object) if !object.is_wild && object.is_target => &self.objects.wild,
             Some(object) if !object.is_wild => return,
@@ -97,18 +69,19 @@ impl Machine<'_> {
         };
         for &alias in aliases.iter().filter(|&&alias| window.is_none_or(|window| window.object != alias)) {
             if state.is_touched(alias) || self.objects[alias].is_variable {
-                forget(state.get_mut(&self.objects, alias));
+                forget(state.get_mut(&self.objects, alias), &mut self.logic);
             }
         }
-        self.spend(aliases.len() / 2);
+        self.frame_mut().steps += aliases.len() / 2;
     }
 
     /// Each device has its own mappings, and we follow only one set.
-    pub(super) fn switch_device(&mut self, state: &mut State) {
+    pub(super) fn switch_device(&mut self, state: &mut State, site: Site) {
         let is_mapped = |storage: &Storage| storage.mappings.iter().any(|mapping| !mapping.holds.is_empty());
         let mapped: Vec<_> = state.touched().filter(|(_, storage)| is_mapped(storage)).map(|(id, _)| id).collect();
         for object in mapped {
-            state.get_mut(&self.objects, object).forget_mappings();
+            state.get_mut(&self.objects, object).forget_mappings(&mut self.logic);
+            self.lose_track(site, Reason::DeviceSwitch);
         }
     }
 }

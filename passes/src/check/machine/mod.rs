@@ -1,69 +1,62 @@
 //! Runs summaries on symbolic memory, from one root procedure down through its calls.
 //!
-//! The machine carries a few states at once. States that agree about mappings are joined, and the others keep the
-//! conditions that led to them, so directives under one unchanged condition pair up.
+//! The machine carries one state. A branch copies it, and where the copies meet again, what differs between them gets the
+//! branch's condition as a guard. So directives under one unchanged condition pair up, however many conditions there are.
 
 mod access;
 mod allocation;
 mod calls;
+mod counts;
 mod directives;
 mod evaluate;
 mod flow;
 mod forget;
+mod judge;
 mod leaks;
 mod loops;
 mod observe;
 mod queues;
 mod sweep;
+mod unseen;
 mod variables;
+mod windows;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use accolade_ir_core::Diagnostic;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) use self::observe::{Observations, Repeat, Usage};
 use self::sweep::Sweep;
-use super::fault::Fault;
+use self::windows::Windows;
+use super::coverage::{Reason, Trace};
+use super::fault::Finding;
+use super::logic::{Guard, Logic, Term, Trail};
+use super::memory::{Cell, ObjectId, Objects, State};
 use super::program::{Program, Site};
-use super::state::{Objects, State};
-use super::storage::{Cell, ObjectId, Window};
-use super::term::{Term, Terms};
-use super::verdicts::{Verdicts, Visit};
+use super::verdicts::Verdicts;
 use crate::analysis::summary::{Label, Procedure, Spot};
-
-/// What a variable of a running procedure stands for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "the large variant is the usual one, so a box would only add allocations"
-)]
-enum Binding {
-    Memory(Window),
-    /// An absent argument.
-    Nothing,
-    Unknown,
-}
 
 /// A running procedure.
 struct Frame<'s> {
     index: u32,
     procedure: &'s Procedure,
-    variables: Vec<Binding>,
+    variables: Vec<Windows>,
     /// The objects that die with the frame.
     locals: Vec<ObjectId>,
     /// The objects that its `enter data` directives have mapped.
-    entered: BTreeSet<ObjectId>,
+    entered: Vec<ObjectId>,
+    /// What the clauses of its constructs did when they last began.
+    opened: HashMap<Spot, Vec<counts::Opened>>,
     call: Option<Site>,
+    /// Tells chains of calls apart.
     context: u32,
-    initial_fuel: usize,
+    /// The events that it has run itself.
+    steps: usize,
     /// The states that have jumped ahead.
     waiting: BTreeMap<Label, Vec<State>>,
-    /// The labels that a sweep may have jumped to.
-    skipped: BTreeSet<Label>,
-    /// The labels inside the innermost running loop.
-    loop_labels: Range<Label>,
+    /// The paths and iterations of a sweep that have jumped ahead.
+    skipped: BTreeMap<Label, Guard>,
 }
 
 /// A running loop whose iterations are followed one by one.
@@ -71,21 +64,14 @@ struct ActiveLoop {
     site: Site,
     serial: u32,
     depth: usize,
+    /// The first trail that was made inside it.
+    start: Trail,
     /// The trip count, unless every iteration is followed.
     sampled_trips: Option<Term>,
     passes: usize,
 }
 
-/// Why only some paths may reach the current event.
-#[derive(Clone, Copy, Default)]
-struct Doubt {
-    /// An unknown condition guards it.
-    is_conditional: bool,
-    /// One within a loop does, or other paths visit it separately.
-    is_guarded: bool,
-}
-
-/// A running compute construct.
+/// A running compute construct, or the transfers of a directive.
 #[derive(Clone, Copy)]
 struct Launch {
     site: Site,
@@ -94,67 +80,81 @@ struct Launch {
 
 /// What one root's analysis found.
 #[derive(Default)]
-pub(crate) struct Outcome {
-    pub findings: Vec<Diagnostic>,
+pub(super) struct Outcome {
+    pub findings: Vec<Finding>,
     pub observations: Observations,
-    pub visited: Vec<u32>,
+    pub trace: Trace,
 }
 
 struct Machine<'s> {
     program: &'s Program<'s>,
-    terms: Terms,
+    logic: Logic,
     objects: Objects<'s>,
     frames: Vec<Frame<'s>>,
     contexts: HashMap<(u32, Site), u32>,
     loops: Vec<ActiveLoop>,
+    /// How many times the loops that begin from now on may, together, run their bodies.
+    breadth: usize,
+    eventful_loops: HashMap<Site, bool>,
     launch: Option<Launch>,
     sweep: Option<Sweep>,
-    doubt: Doubt,
-    visit: u32,
+    /// How many branches around the current event are taken by only some paths.
+    forks: usize,
     /// The scalars that iterations gave computed values, and the descriptors that they exchanged.
     computed: Vec<Cell>,
     exchanged: Vec<ObjectId>,
-    /// The work that may still be done. The root is given up when it runs out.
+    /// How often the host has waited for each queue, and for all.
+    waits: HashMap<Option<Term>, u32>,
+    /// The events that all finished calls may yet run.
     fuel: usize,
-    /// With less fuel than this, paths are no longer kept apart.
-    low_fuel: usize,
-    /// Whether code of the program has run unseen, so that the globals met from now on may have changed.
-    has_skipped_calls: bool,
+    /// The events that the finished calls of each procedure have run.
+    spent_in: HashMap<u32, usize>,
+    /// Whether code that we do not have has run, which may have changed any global that we meet from now on.
+    has_run_unknown: bool,
+    /// The globals that calls which were not followed may have changed, and those that each such callee names.
+    touched_unseen: HashSet<&'s str>,
+    globals_under: HashMap<u32, Rc<[&'s str]>>,
+    /// The latest call that was assumed to leave module variables alone.
+    assumed: Option<Site>,
     verdicts: Verdicts,
     leaks: leaks::Evidence,
+    trace: Trace,
     observer: Option<observe::Observer>,
-    /// The fuel that the finished calls of each procedure have used.
-    spent_in: HashMap<u32, usize>,
 }
 
 /// Analyses the program from `root`. Unless that is a main program, nothing is assumed about its caller.
 pub(super) fn run<'s>(program: &'s Program<'s>, root: u32, fuel: usize, observes: bool) -> Outcome {
     let mut machine = Machine {
         program,
-        terms: Terms::new(),
+        logic: Logic::new(),
         objects: Objects::default(),
         frames: Vec::new(),
         contexts: HashMap::default(),
         loops: Vec::new(),
+        breadth: loops::BREADTH,
+        eventful_loops: HashMap::default(),
         launch: None,
         sweep: None,
-        doubt: Doubt::default(),
-        visit: 0,
+        forks: 0,
         computed: Vec::new(),
         exchanged: Vec::new(),
+        waits: HashMap::default(),
         fuel,
-        low_fuel: fuel / 4 * 3,
-        has_skipped_calls: false,
+        spent_in: HashMap::default(),
+        has_run_unknown: !program.procedure(root).is_main,
+        touched_unseen: HashSet::default(),
+        globals_under: HashMap::default(),
+        assumed: None,
         verdicts: Verdicts::default(),
         leaks: leaks::Evidence::default(),
+        trace: Trace::default(),
         observer: observes.then(Default::default),
-        spent_in: HashMap::default(),
     };
     machine.run_root(root);
     Outcome {
-        findings: machine.verdicts.into_faults().iter().map(|fault| fault.to_diagnostic(program)).collect(),
+        findings: machine.verdicts.into_findings(program),
         observations: machine.observer.map(observe::Observer::finish).unwrap_or_default(),
-        visited: machine.spent_in.into_keys().collect(),
+        trace: machine.trace,
     }
 }
 
@@ -175,50 +175,11 @@ impl<'s> Machine<'s> {
         Site { procedure: self.frame().index, spot }
     }
 
-    fn spend(&mut self, work: usize) {
-        self.fuel = self.fuel.saturating_sub(work);
+    fn is_whole_program(&self) -> bool {
+        self.frames[0].procedure.is_main
     }
 
-    /// The doubt about the current event, which some paths go round if `is_forked` or if they have jumped ahead.
-    fn doubt_here(&self, is_forked: bool) -> Doubt {
-        let frame = self.frame();
-        let is_bypassed = is_forked || frame.waiting.range(frame.loop_labels.clone()).next().is_some();
-        Doubt {
-            is_conditional: self.doubt.is_conditional || is_bypassed,
-            is_guarded: self.doubt.is_guarded || is_bypassed && !self.loops.is_empty(),
-        }
-    }
-
-    /// The doubt about code that each of `count` groups of states runs by itself.
-    fn doubt_in_groups(&self, count: usize) -> Doubt {
-        let doubt = self.doubt_here(false);
-        Doubt { is_guarded: doubt.is_guarded || count > 1, ..doubt }
-    }
-
-    fn doubting<T>(&mut self, doubt: Doubt, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.doubt, doubt);
-        let result = body(self);
-        self.doubt = outer;
-        result
-    }
-
-    fn current_visit(&self) -> Visit {
-        let Doubt { is_conditional, is_guarded } = self.doubt_here(false);
-        Visit {
-            context: self.frame().context,
-            number: self.visit,
-            is_guarded: is_guarded || self.is_sweep_guarded(),
-            is_conditional,
-        }
-    }
-
-    fn with_calls(&self, fault: Fault) -> Fault {
-        Fault { calls: self.frames.iter().filter_map(|frame| frame.call).collect(), ..fault }
-    }
-
-    /// Records whether the current path has a fault at `site`.
-    fn judge(&mut self, site: Site, fault: Option<Fault>) {
-        let fault = fault.map(|fault| self.with_calls(fault));
-        self.verdicts.record(self.current_visit(), site, fault);
+    fn lose_track(&mut self, site: Site, reason: Reason) {
+        self.trace.gaps.insert((site, reason));
     }
 }

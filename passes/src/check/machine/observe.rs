@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::Machine;
+use super::directives::Running;
+use crate::check::memory::{Mapping, ObjectId, Region};
 use crate::check::program::Site;
-use crate::check::region::Region;
-use crate::check::storage::{Mapping, ObjectId, Window};
 
 /// Whether a clause acts, which for most means that it makes or removes the device copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,11 +86,7 @@ impl Observer {
 }
 
 impl Machine<'_> {
-    pub(super) fn observe_clause(&mut self, site: Site, window: &Window, movement: Movement) {
-        self.observe_region(site, window.object, &window.region, movement);
-    }
-
-    pub(super) fn observe_region(&mut self, site: Site, object: ObjectId, region: &Region, movement: Movement) {
+    pub(super) fn observe_clause(&mut self, Running { site, object, region, .. }: Running, movement: Movement) {
         let context = self.frame().context;
         let Some(observer) = &mut self.observer else { return };
         let usage = observer.observations.usages.entry(site).or_default();
@@ -99,7 +95,7 @@ impl Machine<'_> {
             return;
         }
         usage.may_act = true;
-        usage.elements.insert(region.element_count(&mut self.terms));
+        usage.elements.insert(region.element_count(&mut self.logic.terms));
         let described = &self.objects[object];
         usage.variables.insert(described.name.clone());
         let born = described.born_in.map_or(0, |serial| {

@@ -1,22 +1,16 @@
 //! The memory that the variables of a procedure stand for, and what it holds at first.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Binding, Machine};
-use crate::analysis::summary::{Declared, Global, Home, Initial, PathId, Variable, VariableId};
-use crate::check::region::{Region, Selector};
-use crate::check::state::{Identity, Object, State};
-use crate::check::storage::{Mapping, ObjectId, Storage, Window};
-use crate::check::term::{Atom, Term};
+use super::Machine;
+use super::windows::Windows;
+use crate::analysis::summary::{Declared, Home, Initial, PathId, Variable, VariableId};
+use crate::check::logic::{Guard, Property, Term, Terms, Trust};
+use crate::check::memory::{Identity, Mapping, Object, ObjectId, Region, Selector, State, Storage, Window};
 
-/// An argument in one state.
-#[derive(Clone, PartialEq, Eq)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "the large variant is the usual one, so a box would only add allocations"
-)]
+#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one, so a box would only add allocations")]
 pub(super) enum Actual {
-    Bound(Binding),
+    Bound(Windows),
     Value(Term),
     /// A copy that lives as long as the call, and so is never present when it starts.
     Temporary,
@@ -24,48 +18,34 @@ pub(super) enum Actual {
     Foreign,
 }
 
-fn initial_values(initial: &Initial, whole: &Region) -> impl Iterator<Item = (Region, Term)> {
-    initial.values.iter().map(|&(component, value)| {
+fn initialize(storage: &mut Storage, terms: &mut Terms, initial: &Initial, whole: &Region) {
+    for (components, value) in &initial.values {
         let mut cell = whole.clone();
-        cell.0.extend(component.map(|index| Selector::point(Term::constant(index.into()))));
-        (cell, Term::constant(value))
-    })
+        cell.0.extend(components.iter().map(|&index| Selector::point(Term::constant(index.into()))));
+        storage.values.set(terms, &cell, Term::constant(*value));
+    }
+    if initial.is_linked {
+        storage.targets.rest = Some(terms.version(Trust::Lost));
+    }
 }
 
 impl<'s> Machine<'s> {
     /// What `variable` stands for in the frame that was just pushed. Only a dummy argument has an `actual`.
-    pub(super) fn bind(
-        &mut self,
-        id: VariableId,
-        variable: &'s Variable,
-        actual: Option<&Actual>,
-        states: &mut [State],
-    ) -> Binding {
-        let extents: SmallVec<[Option<Term>; 4]> = (variable.extents.iter())
-            .map(|extent| {
-                let mut values = states.iter().map(|state| Some(self.evaluate(state, (*extent)?)));
-                let first = values.next()??;
-                values.all(|value| value == Some(first)).then_some(first)
-            })
-            .collect();
+    pub(super) fn bind(&mut self, id: VariableId, variable: &'s Variable, actual: Option<&Actual>, state: &mut State) -> Windows {
+        let extents: SmallVec<[_; 4]> = variable.extents.iter().map(|extent| Some(self.evaluate(state, (*extent)?))).collect();
         let object = match (actual, &variable.home) {
-            (Some(Actual::Bound(Binding::Memory(window))), _) => {
-                return Binding::Memory(self.reshape(window, &extents));
+            (Some(Actual::Bound(windows)), _) => {
+                return Some(windows.as_ref()?.iter().map(|window| self.reshape(window, &extents)).collect());
             }
-            (Some(Actual::Bound(binding)), _) => return binding.clone(),
-            (_, Home::Global(symbol)) if self.program.is_in_mapped_block(symbol) => return Binding::Unknown,
+            (_, Home::Global(symbol)) if self.program.is_in_mapped_block(symbol) => return None,
             (_, Home::Global(symbol)) => self.global(symbol, variable),
-            _ => self.local(id, variable, actual == Some(&Actual::Foreign)),
+            _ => self.local(id, variable, matches!(actual, Some(Actual::Foreign))),
         };
         if let Some(&Actual::Value(value)) = actual {
-            for state in states {
-                state.get_mut(&self.objects, object).store(&mut self.terms, &Region::default(), Some(value));
-            }
+            state.get_mut(&self.objects, object).values.set(&mut self.logic.terms, &Region::default(), value);
         }
-        let extents = extents.iter().enumerate().map(|(dimension, extent)| {
-            extent.unwrap_or_else(|| self.terms.atom(Atom::Extent { object: object.0, dimension }))
-        });
-        Binding::Memory(Window::whole(object, extents))
+        let extent = |(dimension, known): (usize, &Option<Term>)| known.unwrap_or_else(|| self.property(object, Property::Extent(dimension)));
+        Some(smallvec![Window::whole(object, extents.iter().enumerate().map(extent))])
     }
 
     /// The actual argument `window` as a dummy argument with these extents sees it.
@@ -80,12 +60,12 @@ impl<'s> Machine<'s> {
         }
         window.is_reshaped |= window.free.len() != extents.len()
             || leading.iter().zip(&window.free).any(|(extent, &span)| {
-                let actual = window.region.0[span as usize].extent(&mut self.terms);
-                extent.zip(actual).is_some_and(|(extent, actual)| self.terms.differ(extent, actual))
+                let actual = window.region.0[span as usize].extent(&mut self.logic.terms);
+                extent.zip(actual).is_some_and(|(extent, actual)| self.logic.terms.differ(extent, actual))
             });
         if let (Some(extent), Some(&span), false) = (last, window.free.last(), window.is_reshaped) {
             let span = &mut window.region.0[span as usize];
-            *span = span.narrow(&mut self.terms, Term::ZERO, extent.plus(-1));
+            *span = span.narrow(&mut self.logic.terms, Term::ZERO, extent.plus(-1));
         }
         window
     }
@@ -93,12 +73,13 @@ impl<'s> Machine<'s> {
     fn local(&mut self, id: VariableId, variable: &Variable, is_foreign: bool) -> ObjectId {
         let (identity, depth) = (Identity::Variable(self.frame().index, id), self.frames.len());
         let object = self.objects.intern(identity, || {
-            let initial = if is_foreign { Storage::unknown(self.terms.serial()) } else { Storage::default() };
+            let initial = if is_foreign { Storage::unknown(self.logic.terms.version(Trust::Input)) } else { Storage::default() };
             Object {
                 is_variable: true,
                 is_private: variable.home == Home::Private,
                 is_target: variable.is_target,
                 may_not_exist: is_foreign,
+                trust: if is_foreign { Trust::Input } else { Trust::Lost },
                 declared: variable.declared,
                 ..Object::new(variable.name.clone(), initial, depth)
             }
@@ -111,32 +92,28 @@ impl<'s> Machine<'s> {
 
     fn global(&mut self, symbol: &'s str, variable: &Variable) -> ObjectId {
         let definition = self.program.global(symbol.split_once('+').map_or(symbol, |(block, _)| block));
-        let is_pristine = self.frames[0].procedure.is_main && !self.has_skipped_calls;
+        let is_shared = definition.is_none_or(|global| global.is_shared);
+        let has_changed = self.has_run_unknown && (is_shared || !self.is_whole_program()) || self.touched_unseen.contains(symbol);
+        let pristine = definition.filter(|global| global.is_constant || !has_changed);
+        let trust = if self.is_whole_program() { Trust::Lost } else { Trust::Input };
         self.objects.intern(Identity::Global(symbol), || {
-            let declared = definition.and_then(|global| global.declared);
-            let mut storage = match definition.filter(|_| is_pristine) {
-                Some(Global { initial, .. }) => {
-                    let targets_version = if initial.is_linked { self.terms.serial() } else { 0 };
-                    Storage {
-                        values: initial_values(initial, &Region::default()).collect(),
-                        targets_version,
-                        ..Storage::default()
-                    }
-                }
-                None => Storage::unknown(self.terms.serial()),
-            };
+            let (declared, mut storage) = (definition.and_then(|global| global.declared), Storage::default());
+            match pristine {
+                Some(global) => initialize(&mut storage, &mut self.logic.terms, &global.initial, &Region::default()),
+                None => storage = Storage::unknown(self.logic.terms.version(trust)),
+            }
             match declared {
-                Some(Declared::Create) if is_pristine => storage.declare(None),
-                Some(Declared::Partly) => storage.forget_mappings(),
-                Some(Declared::Link) | None => {}
+                Some(Declared::Create) if !has_changed => storage.declare(&mut self.logic, None),
+                Some(Declared::Link) | None if !has_changed => {}
+                Some(Declared::Partly | Declared::Link) | None => storage.uncertain = Guard::ALWAYS,
                 Some(_) => storage.mappings.push(Mapping::permanent(None)),
             }
             Object {
                 declared,
                 is_variable: true,
-                is_global: true,
                 is_undefined: definition.is_none(),
-                is_shared: definition.is_none_or(|global| global.is_shared),
+                is_shared,
+                trust,
                 is_target: variable.is_target,
                 ..Object::new(variable.name.clone(), storage, 0)
             }
@@ -146,12 +123,7 @@ impl<'s> Machine<'s> {
     pub(super) fn initialize(&mut self, state: &mut State, path: PathId, like: &str) {
         let Some((window, global)) = self.only_window(state, path).zip(self.program.global(like)) else { return };
         let storage = state.get_mut(&self.objects, window.object);
-        storage.store(&mut self.terms, &window.region, None);
-        for (cell, value) in initial_values(&global.initial, &window.region) {
-            storage.store(&mut self.terms, &cell, Some(value));
-        }
-        if global.initial.is_linked {
-            storage.targets_version = self.terms.serial();
-        }
+        storage.values.spoil(&mut self.logic.terms, &window.region, Trust::Lost);
+        initialize(storage, &mut self.logic.terms, &global.initial, &window.region);
     }
 }

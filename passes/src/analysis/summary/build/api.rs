@@ -1,7 +1,6 @@
 //! Calls of the OpenACC runtime API, which become the directives that they stand for.
 
-use accolade_dialects::fir;
-use accolade_ir_core::{Op, Type, ValueId};
+use accolade_ir_core::{Op, ValueId};
 
 use super::Summarizer;
 use crate::analysis::summary::{
@@ -30,7 +29,7 @@ impl<'a> Summarizer<'a> {
         match self.argument(value) {
             Argument::Value(value) => value,
             Argument::Memory(path) => self.add_expr(Expr::Load(path)),
-            Argument::Packed(_) | Argument::Absent | Argument::Unknown => self.add_expr(Expr::Unknown),
+            _ => self.add_expr(Expr::Unknown),
         }
     }
 
@@ -52,7 +51,7 @@ impl<'a> Summarizer<'a> {
             "wait_all_async" | "wait_all_device_async" => (Waits::All, Queue::Numbered(integer(0)?)),
             _ => return self.call_other_api(op, routine, arguments),
         };
-        self.events.push(Event::Directive(Directive { waits, queue, clauses: Vec::new() }));
+        self.events.push(Event::Directive(Directive { spot: None, waits, queue, clauses: Vec::new() }));
         Some(())
     }
 
@@ -67,7 +66,10 @@ impl<'a> Summarizer<'a> {
                 let queue = self.integer_argument(*arguments.first()?);
                 self.emit(Effect::SetDefaultQueue(queue));
             }
-            "set_device_num" | "set_device_type" | "shutdown" | "shutdown_device" => self.emit(Effect::SwitchDevice),
+            "set_device_num" | "set_device_type" | "shutdown" | "shutdown_device" => {
+ let spot = self.spot(op);
+ self.emit(Effect::SwitchDevice(spot));
+ }
             // The rest take no data, or work on it through addresses: they are calls of a library.
             _ => return None,
         }
@@ -94,14 +96,8 @@ impl<'a> Summarizer<'a> {
         let (text, element_bytes) = (self.procedure.spell(path), self.element_bytes(self.actual_type(data)));
         let (path, spot) = (Some(path), self.spot(op));
         let clause = DataAction { action, path, keyword, text, implicit: None, element_bytes, spot, opened_at: None };
-        self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses: vec![clause] }));
+        self.events.push(Event::Directive(Directive { spot: None, waits: Waits::None, queue, clauses: vec![clause] }));
         Some(())
-    }
-
-    /// The type of what is passed to an unlimited polymorphic dummy argument.
-    fn actual_type(&self, argument: ValueId) -> Type {
-        let boxed = |op: Op<'_>| op.cast().map(fir::Rebox::source).or(op.cast().map(fir::Embox::address));
-        self.original_type(self.origin(argument).and_then(boxed).unwrap_or(argument))
     }
 
     /// The memory that a variable, and perhaps a length in bytes, stand for.

@@ -7,6 +7,7 @@ use accolade_dialects::{acc, arith, cf, fir, func, hlfir};
 use accolade_ir_core::{BlockId, Op, RegionId, ValueId};
 
 use super::Summarizer;
+use super::types::{extends, key_of};
 use crate::analysis::summary::{
     Counter, Effect, Event, Expr, ExprId, Label, Loop, Operator, PathId, Written, for_each_event,
 };
@@ -83,11 +84,6 @@ impl<'a> Summarizer<'a> {
         }
     }
 
-    fn jump_if(&mut self, condition: ExprId, target: BlockId) {
-        let then = vec![Event::Jump(self.labels[target])];
-        self.events.push(Event::If { condition, then, otherwise: Vec::new() });
-    }
-
     fn branch(&mut self, op: Op<'a>) {
         let Some((&last, others)) = op.successors().split_last() else { return };
         for (index, &target) in others.iter().enumerate() {
@@ -96,7 +92,7 @@ impl<'a> Summarizer<'a> {
                 None => op.cast::<cf::CondBr>().map(|branch| self.expr(branch.condition())),
             };
             let condition = condition.unwrap_or_else(|| self.add_expr(Expr::Unknown));
-            self.jump_if(condition, target);
+            self.emit_if(op, Some(condition), Event::Jump(self.labels[target]));
         }
         let returns = self.unit.terminator(last).is_some_and(|op| op.is::<func::Return>());
         if returns && others.is_empty() && op.block().and_then(|block| self.unit.next_block(block)) != Some(last) {
@@ -108,6 +104,9 @@ impl<'a> Summarizer<'a> {
 
     fn case_condition(&mut self, select: fir::Select<'a>, index: usize) -> Option<ExprId> {
         let tags = select.tags().iter().map(|&tag| self.cx.attr_as::<CaseTag>(tag));
+        if select.kind() == fir::Select::TYPE {
+            return self.type_condition(select, *tags.clone().nth(index)??);
+        }
         let skipped = tags.clone().take(index).map(|tag| if tag == Some(&CaseTag::Interval) { 2 } else { 1 }).sum();
         let tag = *tags.clone().nth(index)??;
         let bounds = select.compared().iter().skip(skipped).take(if tag == CaseTag::Interval { 2 } else { 1 });
@@ -124,6 +123,29 @@ impl<'a> Summarizer<'a> {
             _ => return None,
         };
         Some(self.not(outside))
+    }
+
+    fn type_condition(&mut self, select: fir::Select<'a>, tag: CaseTag) -> Option<ExprId> {
+        let (CaseTag::TypeIs(ty) | CaseTag::ClassIs(ty)) = tag else { return None };
+        let (record, dynamic) = (key_of(self.cx, ty)?, self.dynamic_type(select.selector()));
+        let key = self.add_expr(Expr::Constant(record.0));
+        if tag == CaseTag::TypeIs(ty) {
+            return Some(self.binary(Operator::Equal, dynamic, key));
+        }
+        // A case for the exact type, or for an extension, wins wherever it stands.
+        let is_nearer = |other: &CaseTag| match *other {
+            CaseTag::TypeIs(_) => true,
+            CaseTag::ClassIs(other) => extends(self.cx, self.symbols, other, ty),
+            _ => false,
+        };
+        let nearer: Vec<_> = select.tags().iter().filter_map(|&it| self.cx.attr_as(it)).copied().filter(is_nearer).collect();
+        let mut condition = self.add_expr(Expr::Extends(dynamic, record));
+        for other in nearer {
+            let Some(other) = self.deeper(|this| this.type_condition(select, other)) else { continue };
+            let other = self.not(other);
+            condition = self.binary(Operator::And, condition, other);
+        }
+        Some(condition)
     }
 
     /// A loop made of the blocks in `range`, the first of which is its head.
@@ -147,8 +169,8 @@ impl<'a> Summarizer<'a> {
             match exit {
                 Some((condition, exit)) => {
                     unit.ops(head).filter(|&op| op != test).for_each(|op| this.op(op));
-                    let condition = this.expr(condition);
-                    this.events.push(Event::While { condition, exit });
+                    let (condition, spot) = (this.expr(condition), this.spot(test));
+                    this.events.push(Event::While { condition, exit, spot });
                 }
                 None => this.block(graph, range.start),
             }
@@ -210,7 +232,8 @@ impl<'a> Summarizer<'a> {
         } else if let Some(choice) = op.cast::<fir::If>() {
             let (condition, branches) = (self.expr(choice.condition()), [choice.then_region(), choice.else_region()]);
             let [then, otherwise] = branches.map(|branch| self.collect(|this| this.region(branch)));
-            self.events.push(Event::If { condition, then, otherwise });
+            let spot = self.spot(op);
+            self.events.push(Event::If { condition, then, otherwise, spot });
         } else if let Some(do_loop) = op.cast() {
             self.do_loop(do_loop);
         } else if let Some(nest) = op.cast::<acc::Loop>() {
@@ -240,7 +263,8 @@ impl<'a> Summarizer<'a> {
     fn masked(&mut self, op: Op<'a>, mask: RegionId, body: RegionId) {
         self.yielding_region(mask, Self::read);
         let (condition, then) = (self.add_expr(Expr::Unknown), self.collect(|this| this.region(body)));
-        self.repeat_somehow(op, body, vec![Event::If { condition, then, otherwise: Vec::new() }]);
+        let spot = self.spot(op);
+        self.repeat_somehow(op, body, vec![Event::If { condition, then, otherwise: Vec::new(), spot }]);
     }
 
     fn repeat_somehow(&mut self, op: Op<'a>, region: RegionId, body: Vec<Event>) {

@@ -4,15 +4,23 @@ use accolade_dialects::acc::{self, DataClause, DataEntry};
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir;
 use accolade_ir_core::{Op, Type, ValueId};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Summarizer;
 use crate::analysis::clause;
 use crate::analysis::summary::{
-    Action, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
-    Subscript, Waits, Written,
+    Action, Argument, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
+    Spot, Subscript, Waits, Written, for_each_event,
 };
 use crate::util::is_any;
+
+fn passes_device_address(events: &[Event]) -> bool {
+    let mut found = false;
+    for_each_event(events, &mut |event| {
+        found |= matches!(event, Event::Call(call) if call.arguments.iter().any(|it| matches!(it, Argument::Device(_))));
+    });
+    found
+}
 
 impl<'a> Summarizer<'a> {
     pub(super) fn directive(&mut self, op: Op<'a>) -> bool {
@@ -22,7 +30,7 @@ impl<'a> Summarizer<'a> {
             self.construct(op);
         } else if is_any!(op, acc::EnterData | acc::ExitData | acc::Update | acc::Wait) {
             let (condition, directive) = (acc::if_cond(op).map(|it| self.expr(it)), self.opening(op));
-            self.emit_if(condition, Event::Directive(directive));
+            self.emit_if(op, condition, Event::Directive(directive));
         } else if op.is::<acc::DeclareEnter>() {
             let directive = self.opening(op);
             self.declares.insert(op.result(), directive.clauses.clone());
@@ -34,27 +42,30 @@ impl<'a> Summarizer<'a> {
         } else if let Some(set) = op.cast::<acc::Set>() {
             self.set(set);
         } else if op.is::<acc::InitOrShutdown>() {
-            self.emit(Effect::SwitchDevice);
+            let spot = self.spot(op);
+            self.emit(Effect::SwitchDevice(spot));
         } else {
             return false;
         }
         true
     }
 
-    fn emit_if(&mut self, condition: Option<ExprId>, event: Event) {
-        self.events.push(match condition {
-            Some(condition) => Event::If { condition, then: vec![event], otherwise: Vec::new() },
+    pub(super) fn emit_if(&mut self, op: Op<'a>, condition: Option<ExprId>, event: Event) {
+        let event = match condition {
+            Some(condition) => Event::If { condition, then: vec![event], otherwise: Vec::new(), spot: self.spot(op) },
             None => event,
-        });
+        };
+        self.events.push(event);
     }
 
     fn set(&mut self, set: acc::Set<'a>) {
         let condition = set.if_cond().map(|it| self.expr(it));
         if set.device_num().is_some() || set.device_type().is_some() {
-            self.emit_if(condition, Event::Effect(Effect::SwitchDevice));
+            let spot = self.spot(*set);
+            self.emit_if(*set, condition, Event::Effect(Effect::SwitchDevice(spot)));
         }
         if let Some(queue) = set.default_async().map(|it| self.expr(it)) {
-            self.emit_if(condition, Event::Effect(Effect::SetDefaultQueue(queue)));
+            self.emit_if(*set, condition, Event::Effect(Effect::SetDefaultQueue(queue)));
         }
     }
 
@@ -69,17 +80,52 @@ impl<'a> Summarizer<'a> {
 
     fn construct(&mut self, op: Op<'a>) {
         let condition = self.construct_condition(op);
-        let opening = self.opening(op);
-        let end = op.next().filter(|&next| acc::DataExit::of(next).is_some()).unwrap_or(op);
-        let (queue, clauses) = (opening.queue, self.closing_clauses(end, &opening.clauses));
-        self.emit_if(condition, Event::Directive(opening));
-        if acc::Compute::of(op).is_some() {
-            let (spot, body) = (self.spot(op), self.collect(|this| this.region(op.body())));
+        let mut opening = self.opening(op);
+        let (statement, end) = (opening.spot, op.next().filter(|&next| acc::DataExit::of(next).is_some()).unwrap_or(op));
+        let clauses = self.within(statement, |this| this.closing_clauses(end, &opening.clauses));
+        let (queue, kernel) = (opening.queue, opening.spot.take_if(|_| acc::Compute::of(op).is_some()));
+        let lent: Vec<_> = opening.clauses.iter().filter_map(|clause| clause.path).collect();
+        self.emit_if(op, condition, Event::Directive(opening));
+        let mut body = self.within(kernel, |this| this.collect(|this| this.region(op.body())));
+        if let Some(spot) = kernel {
+            let discards = self.discards(op, &body);
             self.events.push(Event::Kernel(Kernel { condition, queue, body, spot }));
+            self.events.extend(discards.into_iter().map(Event::Effect));
         } else {
-            self.region(op.body());
+            // Addresses that go to no call are kept for later, and anything may be done with them.
+            if op.is::<acc::HostData>() && !passes_device_address(&body) {
+                lent.into_iter().for_each(|path| self.emit(Effect::Clobber(path)));
+            }
+            self.events.append(&mut body);
         }
-        self.events.push(Event::Directive(Directive { waits: Waits::None, queue, clauses }));
+        self.events.push(Event::Directive(Directive { queue, clauses, ..Directive::default() }));
+    }
+
+    /// Makes the spots of `build` a part of `statement`.
+    fn within<T>(&mut self, statement: Option<Spot>, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.statement, statement);
+        let result = build(self);
+        self.statement = outer;
+        result
+    }
+
+    /// The implicit copies of scalars that `body` assigns and never uses. Their values were meant for the host.
+    fn discards(&mut self, construct: Op<'a>, body: &[Event]) -> Vec<Effect> {
+        let (mut written, mut used) = (HashMap::default(), HashSet::default());
+        for_each_event(body, &mut |event| match event {
+            Event::Effect(Effect::Write { path, spot, .. }) => _ = written.entry(*path).or_insert(*spot),
+            Event::Effect(Effect::Read { path, .. } | Effect::Clobber(path) | Effect::Escape(path)) => _ = used.insert(*path),
+            Event::Call(call) => used.extend(call.arguments.iter().filter_map(|argument| argument.path())),
+            Event::Loop(repeated) => used.extend(repeated.counter.map(|counter| counter.index)),
+            _ => {}
+        });
+        let unit = self.unit;
+        let entries = construct.operands().iter().filter_map(|&operand| DataEntry::defining(unit, operand));
+        let discard = |entry: DataEntry<'a>| {
+            let copy = self.path(entry.acc_var()).filter(|copy| !used.contains(copy))?;
+            Some(Effect::Discard { spot: *written.get(&copy)?, variable: self.path(entry.var())? })
+        };
+        entries.filter(|entry| entry.implicit() && entry.clause() == DataClause::Firstprivate).filter_map(discard).collect()
     }
 
     /// Whether the construct acts on the device, evaluated once.
@@ -111,7 +157,9 @@ impl<'a> Summarizer<'a> {
         // The clauses act together, and the machine runs them in turn: `copyin` must come before `create`.
         clauses
             .sort_by_key(|it| (it.rank(), if let Action::Enter { fill, .. } = it.action { fill } else { Fill::Skip }));
-        Directive { waits, queue, clauses: clauses.iter().map(|clause| self.clause(op, clause)).collect() }
+        let spot = Some(self.spot(op));
+        let clauses = self.within(spot, |this| clauses.iter().map(|clause| this.clause(op, clause)).collect());
+        Directive { spot, waits, queue, clauses }
     }
 
     fn clause(&mut self, directive: Op<'a>, clause: &clause::Clause<'a>) -> DataAction {

@@ -5,10 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use accolade_dialects::arith::{self, FloatPredicate, IntPredicate};
 use accolade_dialects::fir::{self, FirType};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{AttrData, Op, Traits, Type, ValueId};
+use accolade_ir_core::{AttrData, Context, Op, Traits, Type, ValueId};
 
 use super::Summarizer;
-use crate::analysis::summary::{Expr, ExprId, Operator, Path, PathId, Subscript};
+use crate::analysis::summary::{Expr, ExprId, Key, Operator, Path, PathId, Subscript};
 
 /// Larger expressions are unknown, so that evaluating one takes constant time.
 const LARGEST_EXPR: u32 = 96;
@@ -25,15 +25,26 @@ fn real_key(value: f64) -> i64 {
     if value < 0.0 { -magnitude } else { magnitude }
 }
 
+pub(super) fn is_procedure(cx: &Context, ty: Type) -> bool {
+    matches!(FirType::of(cx, ty), Some(FirType::BoxProc(_))) || cx.as_function_type(ty).is_some()
+}
+
+/// The number for the procedure that `op` takes the address of, which is zero for none.
+pub(super) fn procedure_key(op: Op<'_>) -> Option<i64> {
+    op.results().first().filter(|&&result| is_procedure(op.cx(), op.ty(result)))?;
+    op.cast().map(|it: fir::AddressOf<'_>| Key::of(it.symbol()).0).or(op.is::<fir::ZeroBits>().then_some(0))
+}
+
 impl<'a> Summarizer<'a> {
     pub(super) fn add_expr(&mut self, expr: Expr) -> ExprId {
         let size_of = |expr: ExprId| self.expr_sizes[expr.0 as usize];
         let size = 1 + match expr {
-            Expr::Unknown | Expr::Constant(_) => 0,
+            Expr::Unknown | Expr::Constant(_) | Expr::ArgumentCount => 0,
+            Expr::Extends(record, _) => size_of(record),
             Expr::Binary(_, left, right) => size_of(left) + size_of(right),
             Expr::Select(condition, then, otherwise) => size_of(condition) + size_of(then) + size_of(otherwise),
             Expr::LowerBound(path, _) => 2 * self.path_size(path),
-            Expr::Load(path) | Expr::Extent(path, _) | Expr::Exists(path) | Expr::IsMapped(path) => {
+            Expr::Load(path) | Expr::Extent(path, _) | Expr::Exists(path) | Expr::IsMapped(path) | Expr::TypeOf(path) => {
                 self.path_size(path)
             }
         };
@@ -103,7 +114,23 @@ impl<'a> Summarizer<'a> {
             let path = self.path(value)?;
             return Some(self.add_expr(Expr::Load(path)));
         };
-        let expr = if let Some(constant) = op.cast::<arith::Constant>() {
+        if let Some(length) = self.trimmed_length(op) {
+            return Some(length);
+        }
+        let expr = if let Some(procedure) = procedure_key(op) {
+            Expr::Constant(procedure)
+        } else if let Some(choice) = op.cast::<fir::If>() {
+            let [then, otherwise] = fir::alternatives(op, value)?;
+            Expr::Select(self.expr(choice.condition()), self.expr(then), self.expr(otherwise))
+        } else if let Some(comparison) = op.cast::<hlfir::CompareChar>() {
+            let (left, right) = (self.string(comparison.lhs()), self.string(comparison.rhs()));
+            let is_equal = self.binary(Operator::Equal, left, right);
+            return match comparison.predicate() {
+                IntPredicate::Eq => Some(is_equal),
+                IntPredicate::Ne => Some(self.not(is_equal)),
+                _ => None,
+            };
+        } else if let Some(constant) = op.cast::<arith::Constant>() {
             match *self.cx.attr_data(constant.value()) {
                 AttrData::Int { value, .. } => Expr::Constant(value.try_into().ok()?),
                 AttrData::Float { bits, ty: Type::F32 } => Expr::Constant(real_key(f32::from_bits(bits as u32).into())),
@@ -147,7 +174,9 @@ impl<'a> Summarizer<'a> {
 
     fn unary(&mut self, op: Op<'a>, input: ValueId) -> Option<ExprId> {
         let is_conversion = op.is::<fir::Convert>() || op.is::<arith::Cast>();
+        let is_view = is_conversion || op.is::<fir::BoxAddr>() || op.is::<fir::EmboxProc>();
         if op.is::<hlfir::NoReassoc>()
+            || is_view && is_procedure(self.cx, op.ty(input))
             || is_conversion && self.is_integral(op.ty(input)) && self.is_integral(op.ty(op.result()))
         {
             return Some(self.expr(input));

@@ -1,12 +1,13 @@
 //! Calls of flang's runtime library: allocation, finalisation, input and output, and array intrinsics.
 
 use accolade_dialects::fir::library::{ArgumentUse, Routine};
-use accolade_dialects::{fir, hlfir};
+use accolade_dialects::fir;
 use accolade_ir_core::{Op, ValueId};
 
 use super::Summarizer;
+use super::types::key_of;
 use crate::analysis::accesses::{Access, accesses};
-use crate::analysis::summary::{Argument, Call, Callee, Effect, Event, Expr, Home, Operator};
+use crate::analysis::summary::{Argument, Call, Callee, Effect, Event, Expr, ExprId, Home, Key, Operator, Pointee, Written};
 
 impl<'a> Summarizer<'a> {
     pub(super) fn call_fortran_library(&mut self, op: Op<'a>, routine: Routine<'_>, arguments: &[ValueId]) {
@@ -18,6 +19,28 @@ impl<'a> Summarizer<'a> {
                 let span = self.binary(Operator::Subtract, upper, lower);
                 let bounds = (lower, self.plus(span, 1));
                 self.pending_bounds.entry(self.unconverted(descriptor)).expect("it is live").or_default().push(bounds);
+            }
+            ("InitDerived" | "InitDerivedForAllocate" | "NullifyDerived", &[descriptor, record, ..]) => {
+                let record = self.origin(record).and_then(|op| key_of(self.cx, op.cast::<fir::TypeDesc>()?.in_type()));
+                let record = self.add_expr(record.map_or(Expr::Unknown, |record| Expr::Constant(record.0)));
+                self.pending_types.insert(self.unconverted(descriptor), record);
+                if name.starts_with("Pointer") {
+                    self.point(descriptor, Pointee::Nothing, Box::default());
+                }
+            }
+            ("ApplyMold", &[descriptor, mold, ..]) => {
+                let record = self.dynamic_type(mold);
+                self.pending_types.insert(self.unconverted(descriptor), record);
+            }
+            ("Associate", &[descriptor, target]) => {
+                let pointee = self.typed_target(target).map_or(Pointee::Unknown, Pointee::Path);
+                let rank = self.rank(self.original_type(target));
+                let lower_bounds = (0..rank).map(|dimension| self.lower_bound(target, dimension)).collect();
+                self.point(descriptor, pointee, lower_bounds);
+            }
+            ("ArgumentCount", _) => {
+                let count = self.add_expr(Expr::ArgumentCount);
+                self.exprs.extend(op.results().first().map(|&result| (result, count)));
             }
             ("Allocate", &[descriptor, ..]) => self.allocate_by_library(op, descriptor),
             ("AllocateSource", &[descriptor, source, ..]) => {
@@ -38,7 +61,7 @@ impl<'a> Summarizer<'a> {
                     self.emit(Effect::MoveAllocation { from, to, spot });
                 }
             }
-            ("ioInputNamelist", _) => self.read_namelist(),
+            ("ioInputNamelist", &[_, group]) => self.read_namelist(group),
             // A variable starts this way, and the checker knows that without being told.
             _ if routine.argument_use(0) == ArgumentUse::SetsUp => {}
             _ => {
@@ -46,6 +69,9 @@ impl<'a> Summarizer<'a> {
                     match access {
                         Access::Refer => {}
                         Access::Read => self.read(op, argument),
+                        Access::Write if routine.is_io() => {
+                            self.data_path(argument).into_iter().for_each(|it| self.write_path(op, it, Written::Input))
+                        }
                         Access::Assign | Access::Write => self.write(op, argument),
                         Access::Lend if fir::is_box_address(self.cx, self.original_type(argument)) => {
                             self.escape(op, argument)
@@ -57,13 +83,9 @@ impl<'a> Summarizer<'a> {
         }
     }
 
-    /// The members of a group may be listed in another unit. But flang declares them all at the start of the procedure
-    /// that reads it, so any variable declared there may have a new value.
-    fn read_namelist(&mut self) {
-        let unit = self.unit;
-        let ops = unit.entry_block(self.function.body()).into_iter().flat_map(|entry| unit.ops(entry));
-        for declare in ops.filter_map(Op::cast::<hlfir::Declare>) {
-            self.clobber(declare.variable());
+    fn point(&mut self, address: ValueId, target: Pointee, lower_bounds: Box<[ExprId]>) {
+        if let Some(descriptor) = self.path(address) {
+            self.emit(Effect::Point { descriptor, target, lower_bounds });
         }
     }
 
@@ -80,7 +102,8 @@ impl<'a> Summarizer<'a> {
         let unknown = self.add_expr(Expr::Unknown);
         bounds.resize(self.rank(held), (unknown, unknown));
         if let Some(descriptor) = self.path(address) {
-            self.allocate(op, descriptor, self.link(held), bounds.into(), false);
+            let record = self.pending_types.remove(self.unconverted(address));
+            self.allocate(op, descriptor, self.link(held), bounds.into(), record);
         }
     }
 
@@ -96,11 +119,11 @@ impl<'a> Summarizer<'a> {
 
     fn finalize(&mut self, op: Op<'a>, variable: ValueId) {
         let (cx, ty) = (self.cx, self.original_type(variable));
-        let (mut types, mut pending) = (Vec::<String>::new(), vec![ty]);
+        let (mut types, mut pending) = (Vec::new(), vec![ty]);
         while let Some(ty) = pending.pop() {
             let Some(record) = fir::as_record(cx, fir::scalar_type(cx, ty)) else { continue };
-            if !types.iter().any(|name| name == record.name()) {
-                types.push(record.name().to_owned());
+            if !types.contains(&Key::of(record.name())) {
+                types.push(Key::of(record.name()));
                 pending.extend(record.components().iter().map(|it| it.ty).filter(|&ty| !fir::is_pointer(cx, ty)));
             }
         }
@@ -108,7 +131,7 @@ impl<'a> Summarizer<'a> {
             let callee =
                 Callee::Final { types: types.into(), rank: self.rank(ty), is_polymorphic: fir::is_polymorphic(cx, ty) };
             let (arguments, spot) = ([Argument::Memory(path)].into(), self.spot(op));
-            self.events.push(Event::Call(Call { callee, arguments, result: None, spot }));
+            self.events.push(Event::Call(Call { callee, arguments, intents: Box::default(), has_only_scalars: false, result: None, spot }));
         }
     }
 }

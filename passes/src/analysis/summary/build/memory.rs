@@ -5,6 +5,7 @@ use accolade_ir_core::schema::AddressOf;
 use accolade_ir_core::{Op, Type, ValueId};
 
 use super::Summarizer;
+use super::exprs::is_procedure;
 use crate::analysis::accesses::{Access, accesses};
 use crate::analysis::summary::{Allocation, Effect, Expr, ExprId, Home, Link, PathId, Pointee, Written};
 
@@ -19,7 +20,7 @@ impl<'a> Summarizer<'a> {
         } else if let Some(assign) = op.cast::<hlfir::Assign>() {
             self.assign(assign);
         } else if let Some(associate) = op.cast::<hlfir::Associate>() {
-            if fir::is_trivial(self.cx, op.ty(associate.source())) {
+            if fir::is_trivial(self.cx, op.ty(associate.source())) || self.is_string(op.ty(associate.source())) {
                 self.store(op, associate.source(), associate.variable());
             }
         } else if let Some(free) = op.cast::<fir::FreeMem>() {
@@ -115,14 +116,21 @@ impl<'a> Summarizer<'a> {
 
     fn store(&mut self, op: Op<'a>, value: ValueId, address: ValueId) {
         let ty = op.ty(value);
-        if self.is_memory(ty) {
+        if self.is_string(ty) && !op.is::<fir::Store>() && self.rank(op.ty(address)) == 0 {
+            if let Some(path) = self.data_path(address) {
+                let value = Written::Scalar(self.string(value));
+                self.write_path(op, path, value);
+            }
+        } else if self.is_memory(ty) && !op.is::<fir::Store>() {
+            self.write(op, address);
+        } else if self.is_memory(ty) {
             self.store_descriptor(op, value, address);
         } else if self.rank(op.ty(address)) > 0
             && let Some((constant, path)) =
                 self.constant(value).filter(|_| self.is_integral(ty)).zip(self.data_path(address))
         {
             self.write_path(op, path, Written::Uniform(constant));
-        } else if !fir::is_trivial(self.cx, ty) || self.rank(op.ty(address)) > 0 {
+        } else if !(fir::is_trivial(self.cx, ty) || is_procedure(self.cx, ty)) || self.rank(op.ty(address)) > 0 {
             self.write(op, address);
         } else if let Some(path) = self.data_path(address) {
             let value = Written::Scalar(self.expr(value));
@@ -147,12 +155,12 @@ impl<'a> Summarizer<'a> {
                     .enumerate()
                     .map(|(dimension, &lower)| (lower, extent(self, dimension)))
                     .collect();
-                return self.allocate(op, descriptor, link, bounds, false);
+                return self.allocate(op, descriptor, link, bounds, None);
             }
             // An allocatable starts and ends this way, and the checker knows both without being told.
             Some(source) if source.is::<fir::ZeroBits>() && link == Link::Allocatable => return,
             Some(source) if source.is::<fir::ZeroBits>() || source.is::<fir::Absent>() => Pointee::Nothing,
-            _ => self.path(value).map_or(Pointee::Unknown, Pointee::Path),
+            _ => self.typed_path(value).map_or(Pointee::Unknown, Pointee::Path),
         };
         self.emit(Effect::Point { descriptor, target, lower_bounds });
     }
@@ -163,11 +171,11 @@ impl<'a> Summarizer<'a> {
         descriptor: PathId,
         link: Link,
         bounds: Box<[(ExprId, ExprId)]>,
-        is_assignment: bool,
+        record: Option<ExprId>,
     ) {
         let is_declared = acc::DeclareAction::of(op).is_some_and(|action| action.post_alloc.is_some());
-        let spot = self.spot(op);
-        self.emit(Effect::Allocate(Allocation { descriptor, link, bounds, is_declared, is_assignment, spot }));
+        let (is_assignment, spot) = (op.is::<hlfir::Assign>(), self.spot(op));
+        self.emit(Effect::Allocate(Allocation { descriptor, link, bounds, record, is_declared, is_assignment, spot }));
     }
 
     pub(super) fn free(&mut self, op: Op<'a>, address: ValueId) {
@@ -187,9 +195,10 @@ impl<'a> Summarizer<'a> {
             && let Some(descriptor) = self.path(lhs)
             && let Some(bounds) = self.assigned_bounds(rhs, op.ty(lhs))
         {
-            self.allocate(op, descriptor, Link::Allocatable, bounds, true);
+            let record = fir::is_polymorphic(self.cx, op.ty(lhs)).then(|| self.dynamic_type(rhs));
+            self.allocate(op, descriptor, Link::Allocatable, bounds, record);
         }
-        if self.is_memory(op.ty(rhs)) { self.write(op, lhs) } else { self.store(op, rhs, lhs) }
+        self.store(op, rhs, lhs);
     }
 
     /// The bounds that assigning `rhs` gives an allocatable of type `ty`, unless it only spreads a scalar.

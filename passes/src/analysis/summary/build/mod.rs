@@ -8,7 +8,10 @@ mod exprs;
 mod globals;
 mod library;
 mod memory;
+mod namelist;
 mod paths;
+mod strings;
+mod types;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,7 +20,7 @@ use accolade_dialects::acc::declare::Hook;
 use accolade_dialects::fir::mangle::{MAIN_PROGRAM, source_name};
 use accolade_dialects::func;
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, SparseMap, Unit, ValueId};
+use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, SparseMap, Symbols, Unit, ValueId};
 use rayon::prelude::*;
 use slotmap::SecondaryMap;
 
@@ -27,24 +30,25 @@ use crate::Target;
 impl Summary {
     /// Summarises each procedure of a [prepared](crate::pipelines::prepare) module, in parallel.
     pub fn of(module: &Module, target: &Target) -> Self {
-        let parts: Vec<_> = module.units().par_iter().map(|unit| summarize_unit(unit, target)).collect();
+        let symbols = module.symbols();
+        let parts: Vec<_> = module.units().par_iter().map(|unit| summarize_unit(unit, &symbols, target)).collect();
         let mut whole = Self::default();
         for part in parts {
             whole.procedures.extend(part.procedures);
             whole.globals.extend(part.globals);
             whole.finalizers.extend(part.finalizers);
-            whole.bindings.extend(part.bindings);
+            whole.types.extend(part.types);
         }
         whole
     }
 }
 
-fn summarize_unit(unit: &Unit, target: &Target) -> Summary {
+fn summarize_unit<'a>(unit: &'a Unit, symbols: &'a Symbols<'a>, target: &'a Target) -> Summary {
     let mut summary = Summary::default();
     for op in unit.top_ops() {
         match op.cast::<func::Func>() {
-            Some(function) => summary.procedures.extend(Summarizer::summarize(*function, target)),
-            None => globals::summarize(op, &mut summary),
+            Some(function) => summary.procedures.extend(Summarizer::summarize(*function, symbols, target)),
+            None => globals::summarize(op, symbols, &mut summary),
         }
     }
     summary
@@ -54,6 +58,7 @@ fn summarize_unit(unit: &Unit, target: &Target) -> Summary {
 struct Summarizer<'a> {
     unit: &'a Unit,
     cx: &'a Context,
+    symbols: &'a Symbols<'a>,
     target: &'a Target,
     function: Op<'a>,
     /// Its `return`.
@@ -72,6 +77,10 @@ struct Summarizer<'a> {
     region_labels: SecondaryMap<RegionId, Range<Label>>,
     /// The bounds that the runtime library was given for the next allocation of each descriptor.
     pending_bounds: SparseMap<ValueId, Vec<(ExprId, ExprId)>>,
+    /// The same for its dynamic type.
+    pending_types: SparseMap<ValueId, ExprId>,
+    /// The directive or compute construct that is being read.
+    statement: Option<Spot>,
     /// The clauses that end each `declare`, by its token.
     declares: SparseMap<ValueId, Vec<DataAction>>,
     /// The first and the last op of each open `block` construct.
@@ -80,7 +89,7 @@ struct Summarizer<'a> {
 }
 
 impl<'a> Summarizer<'a> {
-    fn summarize(function: Op<'a>, target: &'a Target) -> Option<Procedure> {
+    fn summarize(function: Op<'a>, symbols: &'a Symbols<'a>, target: &'a Target) -> Option<Procedure> {
         let (unit, symbol, &body) = (function.unit(), function.symbol_name()?, function.regions().first()?);
         // The hooks of declared allocatables are modelled at the `allocate` and `deallocate` themselves.
         if unit.entry_block(body).is_none() || Hook::of(function).is_some() {
@@ -98,6 +107,7 @@ impl<'a> Summarizer<'a> {
             end: end.unwrap_or(function),
             unit,
             cx: function.cx(),
+            symbols,
             target,
             function,
             procedure: Procedure { symbol: symbol.to_owned(), name, is_main, ..Procedure::default() },
@@ -109,11 +119,14 @@ impl<'a> Summarizer<'a> {
             labels: SecondaryMap::default(),
             region_labels: SecondaryMap::default(),
             pending_bounds: SparseMap::default(),
+            pending_types: SparseMap::default(),
+            statement: None,
             declares: SparseMap::default(),
             blocks: Vec::new(),
             last_position: None,
         };
         summarizer.number_labels(body, &mut 0);
+        summarizer.procedure.start = summarizer.spot(function);
         summarizer.procedure.end = summarizer.spot(summarizer.end);
         summarizer.region(body);
         summarizer.procedure.result = end.and_then(|end| end.operands().first()).map(|&value| summarizer.expr(value));
@@ -122,8 +135,10 @@ impl<'a> Summarizer<'a> {
 
     /// A new spot at the place of `op`.
     fn spot(&mut self, op: Op<'_>) -> Spot {
+        let spot = Spot(self.procedure.positions.len() as u32);
+        let statement = self.statement.unwrap_or(spot);
         let position = match self.last_position.take() {
-            Some((loc, position)) if loc == op.loc() => position,
+            Some((loc, position)) if loc == op.loc() => Position { statement, ..position },
             last => {
                 let place = op.place();
                 let same_file = last.map(|(_, position)| position.file).filter(|file| **file == place.file);
@@ -131,12 +146,13 @@ impl<'a> Summarizer<'a> {
                     file: same_file.unwrap_or_else(|| Arc::from(place.file)),
                     line: place.line,
                     column: place.column,
+                    statement,
                 }
             }
         };
         self.last_position = Some((op.loc(), position.clone()));
         self.procedure.positions.push(position);
-        Spot(self.procedure.positions.len() as u32 - 1)
+        spot
     }
 
     fn emit(&mut self, effect: Effect) {

@@ -1,9 +1,11 @@
 //! The memory that values designate.
 
+use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, Place, Step, StepKind, VariableFlags, mangle};
 use accolade_dialects::{acc, hlfir};
 use accolade_ir_core::{Op, Type, ValueId};
 
+use super::types::component_number;
 use super::{Summarizer, globals, source_name};
 use crate::analysis::summary::{Expr, ExprId, Home, Link, Operator, Path, PathId, Subscript, Variable, VariableId};
 
@@ -12,18 +14,26 @@ const DEEPEST_DEFINITION: u32 = 48;
 /// No Fortran array has more dimensions.
 const MOST_DIMENSIONS: usize = 15;
 
-/// Whether paths cannot tell which memory the step leads to. Equivalenced variables overlap in any way, and volatile
-/// ones change unseen.
+/// Whether paths cannot tell which memory the step leads to. Volatile variables change unseen.
 fn is_opaque(step: StepKind<'_>) -> bool {
     match step {
         // Only HLFIR's subscripts are understood.
         StepKind::Declare(fir::Declaration::Low(_)) => true,
-        StepKind::Declare(declaration) => {
-            declaration.is_equivalenced() && declaration.storage().is_some() || declaration.has(VariableFlags::VOLATILE)
-        }
-        StepKind::Clause(entry) => matches!(entry.clause(), acc::DataClause::UseDevice | acc::DataClause::Deviceptr),
+        StepKind::Declare(declaration) => declaration.has(VariableFlags::VOLATILE),
+        StepKind::Clause(entry) => entry.clause() == acc::DataClause::Deviceptr,
         StepKind::Slice => true,
         _ => false,
+    }
+}
+
+fn is_on_device(place: &Place<'_>) -> bool {
+    place.steps.iter().any(|step| matches!(step.kind, StepKind::Clause(it) if it.clause() == acc::DataClause::UseDevice))
+}
+
+fn overlay<'a>(step: &Step<'a>) -> Option<hlfir::Declare<'a>> {
+    match step.kind {
+        StepKind::Declare(it @ fir::Declaration::High(op)) if it.is_equivalenced() && it.storage().is_some() => Some(op),
+        _ => None,
     }
 }
 
@@ -64,7 +74,7 @@ impl<'a> Summarizer<'a> {
         PathId(self.procedure.paths.len() as u32 - 1)
     }
 
-    fn add_variable(&mut self, variable: Variable) -> PathId {
+    pub(super) fn add_variable(&mut self, variable: Variable) -> PathId {
         self.procedure.variables.push(variable);
         self.add_path(Path::Variable(VariableId(self.procedure.variables.len() as u32 - 1)))
     }
@@ -90,16 +100,29 @@ impl<'a> Summarizer<'a> {
     /// What `value` designates. For an allocatable or a pointer, that is its descriptor.
     pub(super) fn path(&mut self, value: ValueId) -> Option<PathId> {
         let place = Place::of(self.unit, value);
+        if is_on_device(&place) { None } else { self.path_to(&place) }
+    }
+
+    /// The memory whose device copy `value` is the address of, within `host_data`.
+    pub(super) fn device_path(&mut self, value: ValueId) -> Option<PathId> {
+        let place = Place::of(self.unit, value);
+        if is_on_device(&place) { self.path_to(&place) } else { None }
+    }
+
+    fn path_to(&mut self, place: &Place<'a>) -> Option<PathId> {
         if place.steps.iter().any(|step| is_opaque(step.kind)) {
             return None;
         }
+        let overlaid = place.steps.iter().position(|step| overlay(step).is_some());
         let member = place.global().zip(place.steps.iter().position(|step| !step.is_cast()));
-        let (mut path, steps) = match member.map(|(block, position)| (block, &place.steps[position..])) {
-            Some((block, [Step { value, kind: StepKind::Coordinate(op) }, steps @ ..])) => {
+        let (mut path, steps) = match (overlaid, member.map(|(block, position)| (block, &place.steps[position..]))) {
+            // The members of a common block are taken to be apart, which these are not.
+            (Some(_), Some((block, _))) if !mangle::is_mangled(block.symbol()) => return None,
+            (None, Some((block, [Step { value, kind: StepKind::Coordinate(op) }, steps @ ..]))) => {
                 let home = Home::Global(format!("{}+{}", block.symbol(), self.coordinate(*op)?));
                 (self.remembered(*value, |this| Some(this.variable(*value, home)))?, steps)
             }
-            _ => (self.remembered(place.root, |this| this.root(&place))?, &place.steps[..]),
+            _ => (self.remembered(place.root, |this| this.root(place))?, &place.steps[overlaid.unwrap_or(0)..]),
         };
         for step in steps {
             path = self.remembered(step.value, |this| {
@@ -157,7 +180,15 @@ impl<'a> Summarizer<'a> {
     }
 
     fn step(&mut self, base: PathId, step: &Step<'a>) -> Option<PathId> {
+        if let Some(member) = overlay(step) {
+            let size = fir::size_of(self.cx, &DataLayout::default(), fir::data_type(self.cx, member.ty(member.base())))?;
+            let (first, name) = (member.storage_offset() as i64, source_name(member.uniq_name()).into());
+            return Some(self.add_path(Path::Overlay { base, bytes: [first, first + size as i64 - 1], name }));
+        }
         match step.kind {
+            StepKind::Declare(declaration) if declaration.has(VariableFlags::HOST_ASSOC) => {
+                Some(self.add_path(Path::Named { base, name: source_name(declaration.uniq_name()).into() }))
+            }
             StepKind::Designate(designate) => self.designated(base, designate),
             StepKind::Follow(_) => Some(self.follow(base, self.unit.ty(step.value))),
             // A member of the tuple of addresses that an internal procedure gets.
@@ -249,11 +280,13 @@ impl<'a> Summarizer<'a> {
 
     fn designated(&mut self, mut path: PathId, designate: hlfir::Designate<'a>) -> Option<PathId> {
         if let Some(name) = designate.component() {
-            let record = fir::as_record(self.cx, fir::scalar_type(self.cx, designate.ty(designate.memref())))?;
-            let (index, ty) = record.component(name)?;
+            let record = fir::scalar_type(self.cx, designate.ty(designate.memref()));
+            let (_, ty) = fir::as_record(self.cx, record)?.component(name)?;
             let extents = fir::extents(self.cx, ty).filter(|_| !fir::is_box(self.cx, ty)).unwrap_or_default();
             let extents = extents.iter().take(MOST_DIMENSIONS).copied().collect::<Option<_>>()?;
-            path = self.add_path(Path::Field { base: path, index: index as u32, name: name.into(), extents });
+            if let Some(index) = component_number(self.cx, self.symbols, record, name)? {
+                path = self.add_path(Path::Field { base: path, index, name: mangle::component_name(name).into(), extents });
+            }
         }
         if !designate.indices().is_empty() {
             let subscripts = self.subscripts(designate)?;

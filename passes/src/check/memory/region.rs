@@ -6,53 +6,73 @@
 
 use smallvec::SmallVec;
 
-use super::term::{Term, Terms, Variation};
+use crate::check::logic::{Term, Terms, Variation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Selector {
+pub(in crate::check) enum Selector {
     /// The whole dimension, which has this extent.
     Whole(Term),
     /// The first and the last element, counted from zero.
     Range(Term, Term),
     /// At least one element.
     Somewhere,
+    /// At least one element from the first to the last.
+    Within(Term, Term),
 }
 
 impl Selector {
-    pub(super) fn point(at: Term) -> Self {
+    pub(in crate::check) fn point(at: Term) -> Self {
         Self::Range(at, at)
     }
 
-    pub(super) fn ends(self) -> Option<(Term, Term)> {
+    pub(in crate::check) fn ends(self) -> Option<(Term, Term)> {
         match self {
             Self::Whole(extent) => Some((Term::ZERO, extent.plus(-1))),
             Self::Range(first, last) => Some((first, last)),
-            Self::Somewhere => None,
+            Self::Somewhere | Self::Within(..) => None,
         }
     }
 
-    pub(super) fn extent(self, terms: &mut Terms) -> Option<Term> {
+    /// The first and the last element that it may have, unless those are the dimension's.
+    fn limits(self) -> Option<(Term, Term)> {
+        match self {
+            Self::Range(first, last) | Self::Within(first, last) => Some((first, last)),
+            Self::Whole(_) | Self::Somewhere => None,
+        }
+    }
+
+    /// Some elements of this span.
+    pub(in crate::check) fn somewhere(self) -> Self {
+        match self.limits() {
+            Some((first, last)) if first == last => Self::point(first),
+            Some((first, last)) => Self::Within(first, last),
+            None => Self::Somewhere,
+        }
+    }
+
+    pub(in crate::check) fn extent(self, terms: &mut Terms) -> Option<Term> {
         self.ends().map(|(first, last)| terms.subtract(last, first).plus(1))
     }
 
     /// Elements `first..=last` of this span, counted from its start.
-    pub(super) fn narrow(self, terms: &mut Terms, first: Term, last: Term) -> Self {
+    pub(in crate::check) fn narrow(self, terms: &mut Terms, first: Term, last: Term) -> Self {
         match self.ends() {
             Some((start, end)) => match (terms.add(start, first), terms.add(start, last)) {
                 ends if ends == (start, end) => self,
                 (first, last) => Self::Range(first, last),
             },
-            None => Self::Somewhere,
+            None => self,
         }
     }
 
     /// All that the span touches as the indices of at least `variation` run.
-    pub(super) fn widen(self, terms: &mut Terms, variation: Variation) -> Self {
+    pub(in crate::check) fn widen(self, terms: &mut Terms, variation: Variation) -> Self {
         match self {
             Self::Range(first, last) if terms.variation(first).max(terms.variation(last)) >= variation => {
                 let values = (first == last).then(|| terms.consecutive_values(first, variation)).flatten();
                 values.map_or(Self::Somewhere, |(first, last)| Self::Range(first, last))
             }
+            Self::Within(first, last) if terms.variation(first).max(terms.variation(last)) >= variation => Self::Somewhere,
             _ => self,
         }
     }
@@ -62,7 +82,7 @@ impl Selector {
     }
 
     fn contains(self, terms: &mut Terms, inner: Self) -> bool {
-        match (self, inner.ends()) {
+        match (self, inner.limits().or(inner.ends())) {
             (Self::Whole(_), _) => true,
             (Self::Range(start, end), Some((first, last))) => terms.at_most(start, first) && terms.at_most(last, end),
             _ => false,
@@ -70,8 +90,8 @@ impl Selector {
     }
 
     fn is_disjoint(self, terms: &mut Terms, other: Self) -> bool {
-        match (self, other) {
-            (Self::Range(start, end), Self::Range(first, last)) => terms.less(end, first) || terms.less(last, start),
+        match (self.limits(), other.limits()) {
+            (Some((start, end)), Some((first, last))) => terms.less(end, first) || terms.less(last, start),
             _ => false,
         }
     }
@@ -85,13 +105,13 @@ impl Selector {
                     || end == last
                     || terms.at_most_when_large(start, last) && terms.at_most_when_large(first, end)
             }
-            _ => false,
+            _ => self.contains(terms, other) || other.contains(terms, self),
         }
     }
 
     /// The parts of this span that surely lie before and after `cut`.
     fn outside(self, terms: &mut Terms, cut: Self) -> [Option<Self>; 2] {
-        let (Some((start, end)), Self::Range(first, last)) = (self.ends(), cut) else { return [None; 2] };
+        let (Some((start, end)), Some((first, last))) = (self.ends(), cut.limits()) else { return [None; 2] };
         [
             (terms.less(start, first) && terms.at_most(first.plus(-1), end))
                 .then(|| Self::Range(start, first.plus(-1))),
@@ -114,7 +134,7 @@ impl Selector {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Region(pub SmallVec<[Selector; 3]>);
+pub(in crate::check) struct Region(pub SmallVec<[Selector; 3]>);
 
 impl Region {
     fn pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Selector, Selector)> + 'a {
@@ -122,42 +142,58 @@ impl Region {
     }
 
     /// The coordinates of a region that is one element.
-    pub(super) fn as_cell(&self) -> Option<SmallVec<[Term; 2]>> {
+    pub(in crate::check) fn as_cell(&self) -> Option<SmallVec<[Term; 2]>> {
         self.0.iter().map(|span| span.ends().filter(|(first, last)| first == last).map(|ends| ends.0)).collect()
     }
 
-    pub(super) fn is_constant_cell(&self) -> bool {
+    pub(in crate::check) fn is_cell(&self) -> bool {
+        self.0.iter().all(|span| span.ends().is_some_and(|(first, last)| first == last))
+    }
+
+    pub(in crate::check) fn is_constant_cell(&self) -> bool {
         self.as_cell().is_some_and(|cell| cell.iter().all(|term| term.as_constant().is_some()))
     }
 
-    pub(super) fn is_empty(&self, terms: &mut Terms) -> bool {
+    /// Whether it says which elements it has.
+    pub(in crate::check) fn is_exact(&self) -> bool {
+        self.0.iter().all(|span| span.ends().is_some())
+    }
+
+    pub(in crate::check) fn is_empty(&self, terms: &mut Terms) -> bool {
         self.0.iter().any(|span| span.is_empty(terms))
     }
 
-    pub(super) fn element_count(&self, terms: &mut Terms) -> Option<u64> {
+    pub(in crate::check) fn element_count(&self, terms: &mut Terms) -> Option<u64> {
         let mut extents = self.0.iter().map(|span| span.extent(terms)?.as_constant());
         extents.try_fold(1u64, |count, extent| count.checked_mul(extent?.max(0) as u64))
     }
 
-    pub(super) fn widen(&self, terms: &mut Terms, variation: Variation) -> Self {
+    pub(in crate::check) fn widen(&self, terms: &mut Terms, variation: Variation) -> Self {
         Self(self.0.iter().map(|span| span.widen(terms, variation)).collect())
     }
 
-    pub(super) fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
+    pub(in crate::check) fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
         self.pairs(inner).all(|(outer, inner)| outer.contains(terms, inner))
             && self.0.iter().skip(inner.0.len()).all(|span| matches!(span, Selector::Whole(_)))
     }
 
-    pub(super) fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
-        self.pairs(other).any(|(a, b)| a.is_disjoint(terms, b))
+    pub(in crate::check) fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
+        // Components come last, and differ most often.
+        (0..self.0.len().min(other.0.len())).rev().any(|index| self.0[index].is_disjoint(terms, other.0[index]))
     }
 
-    pub(super) fn overlaps(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(in crate::check) fn overlaps(&self, terms: &mut Terms, other: &Self) -> bool {
         self.pairs(other).all(|(a, b)| a.overlaps(terms, b))
     }
 
+    /// Whether they overlap, unless the elements that one of them does not name are others.
+    pub(in crate::check) fn may_well_overlap(&self, terms: &mut Terms, other: &Self) -> bool {
+        let is_vague = |span: Selector| span.ends().is_none();
+        self.pairs(other).all(|(a, b)| a.overlaps(terms, b) || (is_vague(a) || is_vague(b)) && !a.is_disjoint(terms, b))
+    }
+
     /// Whether this region, which overlaps `other`, sticks out of it.
-    pub(super) fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(in crate::check) fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
         self.pairs(other).any(|(span, bound)| match (span.ends(), bound) {
             (Some((start, end)), Selector::Range(first, last)) => terms.less(start, first) || terms.less(last, end),
             _ => false,
@@ -165,7 +201,7 @@ impl Region {
     }
 
     /// The part that is surely in both.
-    pub(super) fn intersection(&self, terms: &mut Terms, other: &Self) -> Option<Self> {
+    pub(in crate::check) fn intersection(&self, terms: &mut Terms, other: &Self) -> Option<Self> {
         if !self.overlaps(terms, other) {
             return None;
         }
@@ -178,7 +214,7 @@ impl Region {
     }
 
     /// The parts of this region that surely lie outside `cut`. They may overlap each other.
-    pub(super) fn without(&self, terms: &mut Terms, cut: &Self) -> SmallVec<[Self; 2]> {
+    pub(in crate::check) fn without(&self, terms: &mut Terms, cut: &Self) -> SmallVec<[Self; 2]> {
         if self.is_disjoint(terms, cut) {
             return SmallVec::from_elem(self.clone(), 1);
         }
