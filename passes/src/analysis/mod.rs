@@ -7,4 +7,5 @@ pub(crate) mod dependence;
 pub(crate) mod intents;
 pub(crate) mod lifetimes;
 pub(crate) mod schedule;
+pub(crate) mod storage;
 pub(crate) mod summary;
