@@ -45,6 +45,9 @@ pub fn complete(target: &Target) -> Pipeline {
 /// Lowers a [prepared](prepare) module to calls of the runtime, and to OpenMP or plain loops.
 pub fn lower(target: &Target) -> Pipeline {
     let mut pipeline = starting_with(target);
+    if target.mode == Mode::Sanitize {
+        pipeline.add(&[lower::sanitize::races::PASS]);
+    }
     let declare = [acc::offload::implicit_routine::PASS, host::bind::PASS, lower::declare::PASS];
     let loops = [host::recipes::PASS, host::loops::PASS];
     if target.has_threads() {
@@ -65,6 +68,13 @@ pub fn lower(target: &Target) -> Pipeline {
         pipeline.add(&[lower::sanitize::PASS]);
     }
     pipeline.add(&[host::finish::PASS]);
+    pipeline
+}
+
+/// The first step of [`lower`] for threads: array statements become loops.
+pub(crate) fn scalarize(target: &Target) -> Pipeline {
+    let mut pipeline = starting_with(target);
+    pipeline.add(&[lower::arrays::PASS]);
     pipeline
 }
 

@@ -32,6 +32,7 @@ const PASSES: &[PassInfo] = &[
     crate::lower::data::PASS,
     crate::lower::data::footprint::PASS,
     crate::lower::data::threads::PASS,
+    crate::lower::sanitize::races::PASS,
     crate::lower::sanitize::PASS,
     flang::repair::loops::PASS,
     flang::repair::private_uses::PASS,

@@ -9,6 +9,7 @@ use crate::site::{Site, Text};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub(crate) enum Kind {
     Leak,
+    NeverUnmapped,
     ExitWithoutEnter,
     NotPresent,
     PartiallyPresent,
@@ -17,6 +18,7 @@ pub(crate) enum Kind {
     UninitializedDevice,
     FreedWhileMapped,
     MissingWait,
+    Race,
     OutOfMemory,
     InvalidArgument,
     /// A device or its driver has refused something.
@@ -38,6 +40,8 @@ impl Kind {
             Kind::UninitializedDevice => "uninitialized-device",
             Kind::FreedWhileMapped => "freed-while-mapped",
             Kind::MissingWait => "missing-wait",
+            Kind::NeverUnmapped => "never-unmapped",
+            Kind::Race => "race",
             Kind::OutOfMemory => "out-of-memory",
             Kind::InvalidArgument => "invalid-argument",
             Kind::Device => "device",

@@ -30,6 +30,9 @@ pub(crate) struct Settings {
     /// The size of a GPU thread's stack, and of the heap that all of them share.
     pub(crate) stack_bytes: Option<usize>,
     pub(crate) heap_bytes: Option<usize>,
+    /// What the sanitizer reports only on request.
+    pub(crate) reports_never_unmapped: bool,
+    pub(crate) reports_same_value: bool,
 }
 
 pub(crate) fn settings() -> &'static Settings {
@@ -40,7 +43,13 @@ pub(crate) fn settings() -> &'static Settings {
         let threads = |name| setting(name, "a positive number", count);
         let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as i32);
         let size = |name| setting(name, "a size such as 64K, 8M or 1G", bytes);
+        let requests = setting("ACCOLADE_REPORT", "a list of `never-unmapped` and `same-value`", |text| {
+            text.split(',').map(|word| ["never-unmapped", "same-value"].into_iter().find(|it| *it == word.trim())).collect()
+        });
+        let requests: Vec<_> = requests.unwrap_or_default();
         Settings {
+            reports_never_unmapped: requests.contains(&"never-unmapped"),
+            reports_same_value: requests.contains(&"same-value"),
             threads: threads("ACC_NUM_CORES").or_else(|| threads("OMP_NUM_THREADS")).unwrap_or_else(cores),
             trace: switch("ACCOLADE_TRACE").unwrap_or(false),
             profile: switch("ACCOLADE_PROFILE").unwrap_or(false),

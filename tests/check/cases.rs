@@ -4,6 +4,7 @@
 //! faulty version of a program, and lines marked `! mend` only in the repaired one.
 
 use std::fs;
+use std::path::Path;
 
 use accolade_passes::check::Kind;
 use accolade_test_support::{Outcome, Trial};
@@ -15,9 +16,9 @@ const MARK: &str = "! expect: ";
 pub(crate) fn trials() -> Vec<Trial> {
     let mut trials = vec![Trial::test("kinds::are_in_the_manual", kinds_are_in_the_manual)];
     for path in sources_in("tests/check/cases") {
-        for case in fs::read_to_string(&path).unwrap().split("! --- ").skip(1) {
-            let (name, text) = case.split_once('\n').map(|(name, text)| (name, text.to_owned())).unwrap();
-            trials.push(with_flang(format!("{}::{name}", stem(&path)), move || both_versions(&text)));
+        for (name, text) in cases_in(&path) {
+            let test = move || versions(&text).iter().try_for_each(|version| finds_marked(version));
+            trials.push(with_flang(format!("{}::{name}", stem(&path)), test));
         }
     }
     for path in [sources_in("tests/programs/correct"), sources_in("tests/programs/faults")].concat() {
@@ -27,17 +28,31 @@ pub(crate) fn trials() -> Vec<Trial> {
     trials
 }
 
-fn both_versions(text: &str) -> Outcome {
+/// The name and the text of each program in a file.
+pub(crate) fn cases_in(path: &Path) -> Vec<(String, String)> {
+    let text = fs::read_to_string(path).unwrap();
+    let cases = text.split("! --- ").skip(1).map(|case| case.split_once('\n').unwrap());
+    cases.map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
+}
+
+/// The faulty version of a program and, if it has a fault, the repaired one.
+pub(crate) fn versions(text: &str) -> Vec<String> {
     let without =
         |mark| text.lines().map(|line| if line.contains(mark) { "" } else { line }).collect::<Vec<_>>().join("\n");
-    finds_marked(&without("! mend"))?;
-    if text.contains(MARK) { finds_marked(&without("! fault").replace(MARK, "! ")) } else { Ok(()) }
+    let repaired = text.contains(MARK).then(|| without("! fault").replace(MARK, "! "));
+    [without("! mend")].into_iter().chain(repaired).collect()
+}
+
+/// Each as `LINE KIND`.
+pub(crate) fn marks(text: &str) -> Vec<String> {
+    let marked = |(number, line): (u32, &str)| Some(format!("{number} {}", line.split_once(MARK)?.1));
+    (1..).zip(text.lines()).filter_map(marked).collect()
 }
 
 fn finds_marked(text: &str) -> Outcome {
-    let marked = |(number, line): (u32, &str)| Some(format!("{number} {}", line.split_once(MARK)?.1));
-    let expected: Vec<_> = (1..).zip(text.lines()).filter_map(marked).collect();
-    let run = Project::with(&[("case.f90", text)])?.run(&["check", "--format=short", "--no-cache", "--warn=never-unmapped", "case.f90"])?;
+    let expected = marks(text);
+    let level = if text.contains("never-unmapped") { "--warn=never-unmapped" } else { "--allow=never-unmapped" };
+    let run = Project::with(&[("case.f90", text)])?.run(&["check", "--format=short", "--no-cache", level, "case.f90"])?;
     let found = |line: &str| Some(format!("{} {}", line.split(':').nth(1)?, line.split(['[', ']']).nth(1)?));
     let found: Vec<_> = run.stdout.lines().filter_map(found).collect();
     if found != expected || run.status != Some(i32::from(run.stdout.contains(": error["))) {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{Project, with_flang};
 
-const LEAK: &str = "program p\n  real :: a(8)\n  !$acc enter data create(a)\nend\n";
+const LEAK: &str = "program p\n  real :: a(8)\n  !$acc enter data create(a)\n  if (.false.) then\n    !$acc exit data delete(a)\n  end if\nend\n";
 const MAIN: &str = "program p\n  use grid\n#include \"size.h\"\n  call drop()\nend\n";
 const GRID: &str = "\
 module grid
@@ -48,6 +48,7 @@ src/a.F90:4:3: note: `drop` is called from here
 help: pair it with an `!$acc enter data copyin(a)`, or remove it
 
 1 finding. For an example, try `accolade check --explain exit-without-enter`.
+The check followed 2 of 2 procedures, 1 of 1 data directives and 0 of 0 kernels.
 ";
     assert_eq!((run.status, &*run.stdout), (Some(1), expected));
     assert_eq!(std::fs::read_dir(&project.0)?.count(), 3, "nothing is written");
@@ -132,8 +133,8 @@ fn mlir_needs_no_flang() -> Outcome {
   acc.enter_data dataOperands(%0 : !fir.ref<f32>)
   return
 }"#;
-    let run = Project::with(&[("m.mlir", text)])?.run(&["check", "--format=short", "m.mlir"])?;
-    assert!(run.stdout.starts_with("m.mlir:3:8: error[leak]"), "{}{}", run.stdout, run.stderr);
+    let run = Project::with(&[("m.mlir", text)])?.run(&["check", "--format=short", "--deny=never-unmapped", "m.mlir"])?;
+    assert!(run.stdout.starts_with("m.mlir:3:8: error[never-unmapped]"), "{}{}", run.stdout, run.stderr);
     Ok(())
 }
 

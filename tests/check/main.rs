@@ -2,8 +2,10 @@
 
 mod cases;
 mod command;
+mod coverage;
 mod explain;
 mod mutation;
+mod sanitizer;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,7 +16,7 @@ use tempfile::TempDir;
 
 fn main() -> ExitCode {
     run_all(
-        [cases::trials(), command::trials(), explain::trials(), vec![mutation::trial()]]
+        [cases::trials(), command::trials(), coverage::trials(), explain::trials(), sanitizer::trials(), vec![mutation::trial()]]
             .into_iter()
             .flatten()
             .collect(),
@@ -63,7 +65,12 @@ impl Project {
     }
 
     fn run(&self, arguments: &[&str]) -> Result<Run, Failed> {
-        let output = output_of(Command::new(env!("CARGO_BIN_EXE_accolade")).args(arguments).current_dir(&self.0), "")?;
+        self.run_with(arguments, &[])
+    }
+
+    fn run_with(&self, arguments: &[&str], environment: &[(&str, &Path)]) -> Result<Run, Failed> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_accolade"));
+        let output = output_of(command.args(arguments).envs(environment.iter().copied()).current_dir(&self.0), "")?;
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Run { status: output.status.code(), stdout, stderr })
     }

@@ -80,6 +80,10 @@ pub(crate) fn is_library(symbol: &str) -> bool {
     is_algebra || LIBRARIES.iter().any(|prefix| name.starts_with(prefix))
 }
 
+pub(crate) fn is_mpi(symbol: &str) -> bool {
+    library_name(symbol).trim_start_matches('p').starts_with("mpi_")
+}
+
 /// The intents of the buffers that `call` passes to `symbol`, if that is a routine of a well-known library.
 pub(crate) fn of_library(call: Op<'_>, symbol: &str, arguments: &[ValueId]) -> Option<Vec<Option<Intent>>> {
     let name = library_name(symbol);

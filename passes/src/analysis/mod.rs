@@ -3,6 +3,7 @@
 pub(crate) mod accesses;
 pub(crate) mod cfg;
 pub(crate) mod clause;
+pub(crate) mod concurrency;
 pub(crate) mod dependence;
 pub(crate) mod intents;
 pub(crate) mod lifetimes;

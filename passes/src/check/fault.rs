@@ -38,6 +38,48 @@ pub(super) enum Problem {
     OutOfScope,
     /// With the number of the queue, if it is a known one.
     MissingWait(Option<i64>),
+    Race(Race),
+}
+
+/// Where there is one, each has the operator of the `reduction` that mends it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Race {
+    /// A scalar takes a value from one iteration to the next.
+    Carried(Option<&'static str>),
+    Update(Option<&'static str>),
+    WorkArray,
+    GlobalTemporary,
+    Overwrite,
+    Dependence,
+    NoBarrier,
+}
+
+impl Race {
+    fn message(self, name: &str) -> String {
+        match self {
+            Self::Carried(None) => format!("each iteration of a parallel loop needs the `{name}` of the one before"),
+            Self::Carried(_) | Self::Update(Some(_)) => format!("the iterations of a parallel loop all update `{name}`"),
+            Self::Update(None) => format!("several iterations of a parallel loop update the same element of `{name}`"),
+            Self::WorkArray => format!("the iterations of a parallel loop all use the same `{name}` as a temporary"),
+            Self::GlobalTemporary => format!("this routine uses `{name}` as a temporary, and all its calls in a parallel loop share that"),
+            Self::Overwrite => format!("the iterations of a parallel loop store different values in the same place in `{name}`"),
+            Self::Dependence => format!("one iteration of a parallel loop uses an element of `{name}` that another writes"),
+            Self::NoBarrier => format!("this uses `{name}` while other gangs may still be in an earlier loop that uses it too"),
+        }
+    }
+
+    fn help(self, name: &str) -> String {
+        match self {
+            Self::Carried(Some(operator)) | Self::Update(Some(operator)) => format!("add `reduction({operator}:{name})` to the loop"),
+            Self::Carried(None) => format!("give the loop a `reduction` for `{name}`, compute it from the index, or make the loop `seq`"),
+            Self::Update(None) => "put `!$acc atomic update` before this statement".into(),
+            Self::WorkArray => format!("add `private({name})` to the loop"),
+            Self::GlobalTemporary => format!("make `{name}` a local variable of the routine, without `save` or an initial value"),
+            Self::Overwrite => format!("add `private({name})` or a `reduction` to the loop, or let only one iteration store"),
+            Self::Dependence => "write the results to another array, or make the loop `seq`".into(),
+            Self::NoBarrier => "end the construct after that loop and start another, or use `kernels`".into(),
+        }
+    }
 }
 
 impl Problem {
@@ -65,6 +107,7 @@ impl Problem {
             Self::UninitializedDevice | Self::FetchedUninitialized => Kind::UninitializedDevice,
             Self::Deallocated | Self::Reallocated | Self::OutOfScope => Kind::FreedWhileMapped,
             Self::MissingWait(_) => Kind::MissingWait,
+            Self::Race(_) => Kind::Race,
         }
     }
 
@@ -91,6 +134,7 @@ impl Problem {
             Self::Reallocated => format!("this assignment reallocates `{name}` while it is still on the device"),
             Self::OutOfScope => format!("`{name}` goes out of scope while it is still on the device"),
             Self::MissingWait(_) => format!("`{name}` is used while asynchronous work on it may still be running"),
+            Self::Race(race) => race.message(name),
         }
     }
 
@@ -104,6 +148,7 @@ impl Problem {
             Self::StaleDevice | Self::Overwritten => "the host wrote it here",
             Self::UninitializedDevice | Self::FetchedUninitialized => "the device copy is created here, with no value",
             Self::MissingWait(_) => "the work is queued here",
+            Self::Race(_) => "the other access is here",
             _ => "it comes from here",
         }
     }
@@ -133,6 +178,7 @@ impl Problem {
             }
             Self::MissingWait(Some(queue)) => format!("add `!$acc wait({queue})` before this"),
             Self::MissingWait(None) => "add `!$acc wait` before this".into(),
+            Self::Race(race) => race.help(name),
         }
     }
 }
@@ -150,6 +196,7 @@ pub(super) struct Fault {
     pub cause: Option<Site>,
     pub transfer: Option<Site>,
     pub mapped_at: Option<Site>,
+    pub parallel_at: Option<Site>,
     /// A queue and the number of waits for it so far, or a trip count: what faults with one cause have in common.
     pub series: Option<(Term, u32)>,
     /// Whether every path to `at` has it.
@@ -162,8 +209,8 @@ pub(super) struct Fault {
 impl Fault {
     pub(super) fn new(problem: Problem, at: Site, object: ObjectId, risk: Risk) -> Self {
         let (name, cause, transfer, mapped_at, series, premises, calls) = Default::default();
-        let (within, is_certain) = (Guard::ALWAYS, false);
-        Self { problem, at, object, risk, within, name, cause, transfer, mapped_at, series, is_certain, premises, calls }
+        let (within, parallel_at, is_certain) = (Guard::ALWAYS, None, false);
+        Self { problem, at, object, risk, within, name, cause, transfer, mapped_at, parallel_at, series, is_certain, premises, calls }
     }
 }
 
@@ -201,7 +248,7 @@ impl Finding {
             .with_code(problem.kind().name())
             .with_help(problem.help(name));
         let mapped_at = mapped_at.filter(|&site| Some(site) != cause);
-        let related = [(cause, problem.cause()), (transfer, "it is copied here"), (mapped_at, "it is mapped here")];
+        let related = [(cause, problem.cause()), (transfer, "it is copied here"), (mapped_at, "it is mapped here"), (self.first.parallel_at, "the iterations of this loop may run at the same time")];
         let conditions = premises.iter().map(|premise| (Some(premise.site), wording(premise.supposition)));
         for (site, note) in related.into_iter().chain(conditions) {
             diagnostic = site.into_iter().fold(diagnostic, |it, site| it.with_note(program.place(site), note));

@@ -44,6 +44,7 @@ kinds! {
     UninitializedDevice "uninitialized-device" "A read gets device memory that nothing has filled.";
     FreedWhileMapped "freed-while-mapped" "Host memory ends its life while it still has a device copy.";
     MissingWait "missing-wait" "An operation needs the result of asynchronous work that nothing has waited for.";
+    Race "race" "Iterations that may run at the same time use the same memory, and one writes it.";
 }
 
 impl Kind {

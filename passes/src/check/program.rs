@@ -188,6 +188,10 @@ impl<'s> Program<'s> {
         self.procedure(site.procedure).place(site.spot)
     }
 
+    pub(super) fn line(&self, site: Site) -> u32 {
+        self.procedure(site.procedure).positions[site.spot.0 as usize].line
+    }
+
     /// The directive or compute construct that `site` is a part of, or else `site` itself.
     pub(super) fn statement(&self, site: Site) -> Site {
         Site { spot: self.procedure(site.procedure).statement(site.spot), ..site }

@@ -78,9 +78,10 @@ enum Cause {
 
 fn causes(program: &Program, fault: &Fault) -> impl Iterator<Item = Cause> + use<> {
     let (kind, statement) = (fault.problem.kind(), program.statement(fault.at));
-    let line = Some(Cause::Line(fault.at.procedure, program.place(fault.at).line));
+    let line = Some(Cause::Line(fault.at.procedure, program.line(fault.at)));
     let causes = match kind {
         Kind::Leak | Kind::NeverUnmapped => [Some(Cause::Place(statement)), None, None],
+        Kind::Race => [line, Some(Cause::Object(fault.object, fault.parallel_at.map(|site| program.statement(site)))), None],
         Kind::MissingWait => {
             [line, fault.cause.map(|site| Cause::Origin(program.statement(site))), fault.series.map(|it| Cause::Queue(it.0, it.1))]
         }

@@ -4,10 +4,10 @@ mod clauses;
 mod loops;
 mod transfers;
 
-use accolade_ir_core::{Module, Place};
+use accolade_ir_core::{Diagnostic, Module, Place};
 
-use crate::Target;
 use crate::check::{self, Program, Summary};
+use crate::{Target, pipelines};
 
 /// What a note is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,17 +19,23 @@ pub enum Topic {
     Data,
     /// Whether a loop runs in parallel.
     Loop,
+    /// Whether an array statement does.
+    Array,
     /// A transfer that every iteration of a loop makes again.
     Repeated,
 }
 
 impl Topic {
+    /// Every topic.
+    pub const ALL: &[Self] = &[Self::Implicit, Self::Data, Self::Loop, Self::Array, Self::Repeated];
+
     /// A word for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Implicit => "implicit",
             Self::Data => "data",
             Self::Loop => "loop",
+            Self::Array => "array",
             Self::Repeated => "repeated",
         }
     }
@@ -48,6 +54,11 @@ pub struct Note {
 }
 
 impl Note {
+    /// Whether it says that a loop or an array statement runs in parallel.
+    pub fn is_parallel(&self) -> bool {
+        self.text.starts_with(loops::PARALLEL)
+    }
+
     fn reading_order(&self) -> impl Ord {
         (&self.place.file, self.place.line, self.topic, &self.text)
     }
@@ -97,10 +108,18 @@ pub struct Digest {
 }
 
 impl Digest {
-    /// Digests a [prepared](crate::pipelines::prepare) module.
+    /// Digests a [prepared](crate::pipelines::prepare) module. Nothing is said about its array statements.
     pub fn of(module: &Module, target: &Target) -> Self {
-        let notes = [loops::notes(module, target), clauses::implicit_notes(module)].concat();
+        let mut notes = [loops::notes(module, target), clauses::implicit_notes(module)].concat();
+        notes.retain(|note| note.topic != Topic::Array);
         Self { summary: Summary::of(module, target), notes }
+    }
+
+    /// The same with its array statements, for which this turns them into loops as the lowering does.
+    pub fn with_arrays(module: &mut Module, target: &Target) -> Result<Self, Vec<Diagnostic>> {
+        let (summary, implicit) = (Summary::of(module, target), clauses::implicit_notes(module));
+        pipelines::scalarize(target).run(module)?;
+        Ok(Self { summary, notes: [loops::notes(module, target), implicit].concat() })
     }
 }
 

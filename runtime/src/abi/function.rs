@@ -121,6 +121,23 @@ functions! {
     WRITE = accolade_write(Address, Address, Descriptor);
     /// `(site, name, pointer)`: the sanitizer's check of a pointer that is followed.
     FOLLOW = accolade_follow(Address, Address, Address);
+    /// `(site, name, data, count, reads, writes)`: the next call may be of code that the sanitizer does not see, and uses
+    /// that many elements from the start of the data, or all if the count is negative.
+    LEND = accolade_lend(Address, Address, Descriptor, I64, I32, I32);
+    /// That call has returned.
+    END_LOANS = accolade_end_loans();
+    /// `(free gangs)`: a compute construct begins, in which gangs do or do not run without waiting for each other.
+    CONSTRUCT = accolade_construct(I32);
+    /// `(site, indices, levels)`: a parallel loop begins. The names of its variables have commas between them.
+    LOOP = accolade_loop(Address, Address, Address);
+    /// `(data, sharing)`: how the iterations of that loop have a variable.
+    SHARE = accolade_share(Descriptor, I32);
+    /// `(first, second, third)`: an iteration of it begins, with these values of its variables.
+    ITERATION = accolade_iteration(I64, I64, I64);
+    /// The loop has ended.
+    END_LOOP = accolade_end_loop();
+    /// `(begins)`: an `atomic` construct begins or ends.
+    ATOMIC = accolade_atomic(I32);
     /// `(site, variable)`: a local variable's procedure is returning.
     OUT_OF_SCOPE = accolade_out_of_scope(Address, Descriptor);
     /// The main program has reached its end, and not a `stop`.

@@ -38,6 +38,18 @@ pub enum Setting {
     DefaultAsync = 3,
 }
 
+/// How the iterations of a loop have a variable, for [`function::SHARE`].
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(i32)]
+pub enum Sharing {
+    /// They share it, though it is not in device memory.
+    Shared = 0,
+    /// They share it, but one that assigns it before it reads it has its own.
+    Scalar = 1,
+    /// Each has its own, which a `reduction` combines.
+    Reduced = 2,
+}
+
 /// The values of `acc_device_t`.
 pub mod device_kind {
     /// No device. As an argument it stands for the current one.

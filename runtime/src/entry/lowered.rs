@@ -154,5 +154,6 @@ pub(crate) extern "C" fn accolade_end_result(site: Site, data: Descriptor) {
 /// Names the statement that is about to call a routine, and returns the one named before.
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_at(site: Site) -> Site {
+    crate::sanitize::loans::cancel();
     STATEMENT.replace(site)
 }

@@ -1,7 +1,7 @@
 //! The checks on each read and write that the program makes.
 
 use super::shadow::{DeviceCopy, is_poison};
-use super::{Access, Sanitizer, Work};
+use super::{Access, Sanitizer, Work, races};
 use crate::data::Side;
 use crate::device::{MARGIN, POISON};
 use crate::finding::{Finding, Kind};
@@ -15,7 +15,12 @@ impl Sanitizer {
     pub(crate) fn access(&mut self, variable: Mention, section: &Section, access: Access, kernel: Option<Queue>) {
         let work = kernel.and_then(|queue| self.kernels.get(&queue).copied()).unwrap_or(Work::SYNCHRONOUS);
         section.for_each_run(|run| {
-            let (start, side, span) = match (self.device_shadow_near(&run), self.shadow_at(&run)) {
+            let on_device = self.device_shadow_near(&run);
+            if kernel.is_some() {
+                let check = |it: &mut races::Construct| it.access(variable, run.clone(), section.element_len, access, on_device.is_some());
+                races::with(check).flatten().into_iter().for_each(|race| self.report(race));
+            }
+            let (start, side, span) = match (on_device, self.shadow_at(&run)) {
                 (Some((start, span)), _) => (start, Side::Device, span),
                 (None, Some(start)) if kernel.is_none() => (start, Side::Host, run),
                 _ => return,
@@ -51,7 +56,7 @@ impl Sanitizer {
         }
     }
 
-    fn check_value(&mut self, start: usize, variable: Mention, side: Side, span: &Span, element_len: usize) {
+    pub(super) fn check_value(&mut self, start: usize, variable: Mention, side: Side, span: &Span, element_len: usize) {
         let Mention { site, name } = variable;
         let shadow = self.shadow(start);
         let mapped_at = shadow.origin.site;
@@ -94,7 +99,7 @@ impl Sanitizer {
     }
 
     /// For device memory in a mapping or its margins: the start of the shadow, and the matching host addresses.
-    fn device_shadow_near(&self, span: &Span) -> Option<(usize, Span)> {
+    pub(super) fn device_shadow_near(&self, span: &Span) -> Option<(usize, Span)> {
         let candidates = self.by_device.range(..=span.start.saturating_add(MARGIN)).rev();
         let (device, shadow) = candidates
             .filter_map(|(&device, start)| Some((device, self.shadows.get(start)?)))

@@ -1,6 +1,8 @@
-//! `--sanitize`: finds mapping faults while the program runs. Each is reported once, and the program goes on.
+//! `--sanitize`: finds mapping faults and races while the program runs. Each is reported once, and the program goes on.
 
 mod access;
+pub(crate) mod loans;
+pub(crate) mod races;
 mod shadow;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +13,7 @@ use shadow::{DeviceCopy, Shadow, WorkId};
 use crate::data::{Mapping, Side};
 use crate::finding::{Finding, Kind, log};
 use crate::memory::Span;
-use crate::process::is_sanitizing;
+use crate::process::{is_sanitizing, settings};
 use crate::queue::{Order, Queue, Ticket};
 use crate::selection::DISCRETE;
 use crate::site::{Mention, Site, file_and_line};
@@ -51,6 +53,10 @@ pub(crate) struct Sanitizer {
     queued: Vec<(Ticket, Site)>,
     /// The latest launch on each queue.
     kernels: BTreeMap<Queue, Work>,
+    /// The `enter data` clauses that an exit has closed.
+    closed: BTreeSet<Site>,
+    /// Takes the findings that are not to be reported yet.
+    held: Option<Vec<Finding>>,
     reported: BTreeSet<(Kind, &'static str, u32)>,
 }
 
@@ -86,13 +92,14 @@ impl Sanitizer {
 
     /// Counts do not say which entry an exit closes. Take the nearest one above it in its file, or else the latest.
     pub(crate) fn exited(&mut self, mapping: &Mapping, site: Site) {
-        let Some(Shadow { entries, .. }) = self.shadows.get_mut(&mapping.host.start) else { return };
+        let Some(Shadow { entries, has_seen_exit, .. }) = self.shadows.get_mut(&mapping.host.start) else { return };
         let (file, line) = file_and_line(site);
         let nearness = |(entry, _): &&mut (Mention, u64)| {
             Some(file_and_line(entry.site)).filter(|place| place.0 == file && place.1 <= line)
         };
-        if let Some((_, count)) = entries.iter_mut().max_by_key(nearness) {
-            *count -= 1;
+        if let Some((entry, count)) = entries.iter_mut().max_by_key(nearness) {
+            (*count, *has_seen_exit) = (*count - 1, true);
+            self.closed.insert(entry.site);
         }
         entries.retain(|(_, count)| *count > 0 && mapping.dynamic > 0);
     }
@@ -140,11 +147,16 @@ impl Sanitizer {
     }
 
     /// Reports the entries of one mapping that no exit can close any more.
-    pub(crate) fn leaked(&mut self, mapping: &Mapping) {
-        let entries = self.shadows.get_mut(&mapping.host.start).map(|shadow| std::mem::take(&mut shadow.entries));
-        for (Mention { site, name }, _) in entries.unwrap_or_default() {
+    pub(crate) fn leaked(&mut self, mapping: &Mapping, is_program_end: bool) {
+        let Some(shadow) = self.shadows.get_mut(&mapping.host.start) else { return };
+        let is_once = is_program_end && mapping.dynamic == 1 && !shadow.has_seen_exit;
+        for (Mention { site, name }, _) in std::mem::take(&mut shadow.entries) {
             let message = format!("`{name}` ({} bytes) is mapped here and never unmapped", mapping.host.len());
-            self.report(Finding::new(Kind::Leak, site, message));
+            if !is_once || self.closed.contains(&site) {
+                self.report(Finding::new(Kind::Leak, site, message));
+            } else if settings().reports_never_unmapped {
+                self.report(Finding::new(Kind::NeverUnmapped, site, message));
+            }
         }
     }
 
@@ -171,7 +183,9 @@ impl Sanitizer {
 
     fn report(&mut self, finding: Finding) {
         let (file, line) = file_and_line(finding.site);
-        if self.reported.insert((finding.kind, file, line)) {
+        if let Some(held) = &mut self.held {
+            held.push(finding);
+        } else if self.reported.insert((finding.kind, file, line)) {
             log(finding);
         }
     }

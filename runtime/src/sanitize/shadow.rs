@@ -39,6 +39,7 @@ pub(super) struct Shadow {
     pub(super) origin: Mention,
     /// The `enter data` clauses that are still open, each with how often it ran.
     pub(super) entries: Vec<(Mention, u64)>,
+    pub(super) has_seen_exit: bool,
     superseded: Vec<u8>,
     /// For each side and access, the latest queued work on each granule. Empty until there is some.
     pending: [[Vec<WorkId>; 2]; 2],
@@ -54,6 +55,7 @@ impl Shadow {
             margin: if mapping.borrowed { 0 } else { MARGIN },
             origin: mapping.origin,
             entries: Vec::new(),
+            has_seen_exit: false,
             superseded: memory::bytes(older, mapping.host.len()).to_vec(),
             pending: Default::default(),
         }

@@ -31,7 +31,7 @@ pub(super) struct Results<'r> {
 impl Results<'_> {
     /// A sentence on how much was covered.
     pub(super) fn extent(&self) -> String {
-        let hint = if self.lists_gaps { "" } else { " (see `--coverage`)" };
+        let hint = if self.lists_gaps { "" } else { " (see `--gaps`)" };
         match self.coverage.gaps.len() {
             0 => format!("The check {}.", self.coverage),
             count => format!("The check {}, and lost track in {}{hint}.", self.coverage, counted(count, "place")),

@@ -67,7 +67,7 @@ impl Inputs {
     pub(crate) fn process<T: Send, R: Send>(
         &self,
         target: &Target,
-        digest: impl Fn(&Module) -> T + Sync,
+        digest: impl Fn(&mut Module) -> Result<T, Vec<Diagnostic>> + Sync,
         conclude: impl FnOnce(Vec<T>) -> R + Send,
     ) -> Option<R> {
         let inputs = self.gather().map_err(|error| report::write(&[error], &mut io::stderr())).ok()?;

@@ -50,7 +50,7 @@ pub(super) fn digest_all<T: Send>(
     pool: &ThreadPool,
     target: &Target,
     uses_cache: bool,
-    digest: impl Fn(&Module) -> T + Sync,
+    digest: impl Fn(&mut Module) -> Result<T, Vec<Diagnostic>> + Sync,
 ) -> Option<Vec<T>> {
     let needs_flang = inputs.iter().any(|input| input.options.is_some());
     let workspace = needs_flang.then(|| Workspace::new(uses_cache)).transpose().map_err(|it| it.report()).ok()?;
@@ -66,7 +66,7 @@ pub(super) fn digest_all<T: Send>(
             }
             None => (read(path).map_err(Failure::Ours)?, pipelines::prepare(target)),
         };
-        let digest = pipeline.run(&mut module).map(|_| digest(&module)).map_err(Failure::Ours);
+        let digest = pipeline.run(&mut module).and_then(|_| digest(&mut module)).map_err(Failure::Ours);
         progress.inc(1);
         digest
     };

@@ -30,7 +30,7 @@ Examples:
   accolade check solver.f90 main.f90
   accolade check -I include -D USE_GPU src/
   accolade check --format=sarif build/compile_commands.json > findings.sarif
-  accolade check --coverage src/
+  accolade check --gaps src/
   accolade check --explain stale-host
 
 A comment such as `! accolade: allow(leak)` or `! accolade: deny(leak)` sets the level for its own line.";
@@ -47,7 +47,7 @@ pub(crate) struct Arguments {
     levels: Levels,
     /// Also list each place where the analysis lost track, and why
     #[arg(long)]
-    coverage: bool,
+    gaps: bool,
     /// Describe a kind of finding, with a wrong and a right example
     #[arg(long, value_name = "KIND", value_parser = kind_parser(), conflicts_with = "files")]
     explain: Option<Kind>,
@@ -71,11 +71,11 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     let spent = Mutex::new(Duration::ZERO);
     let timed = |start: Instant| *spent.lock().unwrap_or_else(|poisoned| poisoned.into_inner()) += start.elapsed();
     let target = Target::default();
-    let summarize = |module: &Module| {
+    let summarize = |module: &mut Module| {
         let start = Instant::now();
         let summary = Summary::of(module, &target);
         timed(start);
-        summary
+        Ok(summary)
     };
     let analyze = |summaries: Vec<Summary>| {
         let start = Instant::now();
@@ -90,7 +90,7 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     }
     let findings = arguments.levels.apply(report.findings.iter().map(with_short_paths));
     let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
-    let results = Results { findings: &findings, coverage: &report.coverage, lists_gaps: arguments.coverage };
+    let results = Results { findings: &findings, coverage: &report.coverage, lists_gaps: arguments.gaps };
     let status = print(&arguments.format.render(&results), ExitCode::from(u8::from(has_errors)));
     // Tools read the other formats, and people read this.
     if arguments.format != Format::Human {

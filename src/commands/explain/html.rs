@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Write};
 use accolade_ir_core::Place;
 use accolade_passes::explain::{Explanation, Lifetime, Note, Transfer};
 
-use super::NOTHING_TO_SAY;
+use super::{NOTHING_TO_SAY, summary};
 use crate::report::{lines_of, shorten};
 
 const HEAD: &str = r#"<!DOCTYPE html>
@@ -79,7 +79,9 @@ pub(super) fn page(explanation: &Explanation) -> String {
             .push(transfer);
     }
     let mut page = format!("{HEAD}<style>\n{}</style>\n", include_str!("page.css"));
-    page += "<h1>What Accolade does with this program</h1>\n<nav>";
+    page += "<h1>What Accolade does with this program</h1>\n<ul>";
+    summary::lines(&explanation.notes).iter().for_each(|line| _ = write!(page, "<li>{}</li>", Escaped(line)));
+    page += "</ul>\n<nav>";
     for section in sections.values().filter(|_| sections.len() > 1) {
         _ = write!(page, r##"<a href="#f{}">{}</a> "##, section.index, Escaped(&section.name));
     }

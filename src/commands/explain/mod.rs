@@ -1,6 +1,8 @@
 //! `accolade explain`: says what the compiler does, by source line.
 
+mod filter;
 mod html;
+mod summary;
 
 use std::fmt::Write as _;
 use std::fs;
@@ -12,6 +14,7 @@ use accolade_ir_core::Module;
 use accolade_passes::Target;
 use accolade_passes::explain::{Digest, Explanation, Note};
 
+use self::filter::Filter;
 use crate::commands::check::Inputs;
 use crate::report::{self, lines_of, shorten};
 use crate::sys::output::Output;
@@ -19,6 +22,7 @@ use crate::sys::output::Output;
 pub(crate) const EXAMPLES: &str = "\
 Examples:
   accolade explain jacobi.f90
+  accolade explain --kind=loop,array --file=solver.f90 src/
   accolade explain --html report.html src/";
 
 const NOTHING_TO_SAY: &str = "Nothing here moves data or runs on a device.";
@@ -29,6 +33,8 @@ const LONGEST_LINE: usize = 200;
 pub(crate) struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    filter: Filter,
     /// Write one self-contained page instead: the annotated source, and each variable's lifetime on the device
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -41,10 +47,11 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
         return ExitCode::from(2);
     }
     let target = Target::default();
-    let digest = |module: &Module| Digest::of(module, &target);
-    let Some(explanation) = arguments.inputs.process(&target, digest, Explanation::of) else {
+    let digest = |module: &mut Module| Digest::with_arrays(module, &target);
+    let Some(mut explanation) = arguments.inputs.process(&target, digest, Explanation::of) else {
         return ExitCode::FAILURE;
     };
+    arguments.filter.apply(&mut explanation);
     let Some(path) = &arguments.html else { return report::print(&text(&explanation), ExitCode::SUCCESS) };
     match write_file(path, &html::page(&explanation)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -55,8 +62,7 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
     }
 }
 
-/// Prints the notes on one module to standard error, a line each. This edits the module, so it cannot be compiled
-/// afterwards. If it has errors there are no notes, and compiling it reports them.
+/// Prints the notes on one module to standard error, a line each.
 pub(crate) fn print_notes(module: &Module, target: &Target) {
     let digest = Digest::of(module, target);
     let line = |note: &Note| format!("{}: remark[{}]: {}\n", shorten(&note.place), note.topic.name(), note.text);
@@ -91,5 +97,5 @@ fn text(explanation: &Explanation) -> String {
             }
         }
     }
-    if text.is_empty() { format!("{NOTHING_TO_SAY}\n") } else { text }
+    if text.is_empty() { format!("{NOTHING_TO_SAY}\n") } else { format!("{}\n\n{text}", summary::lines(&explanation.notes).join("\n")) }
 }

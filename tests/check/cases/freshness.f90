@@ -235,3 +235,16 @@ program p
   end do
   !$acc end data
 end
+! --- a_scalar_that_only_the_construct_has
+program p
+  real :: a(8)
+  logical :: is_bad
+  read *, a
+  is_bad = .false.
+  !$acc parallel loop copyin(a) ! fault
+  !$acc parallel loop copyin(a) reduction(.or.:is_bad) ! mend
+  do i = 1, 8
+    if (a(i) < 0) is_bad = .true.
+  end do
+  if (is_bad) stop ! expect: stale-host
+end

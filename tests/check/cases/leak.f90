@@ -2,7 +2,7 @@
 program p
   real :: a(8)
   a = 1
-  !$acc enter data copyin(a) ! expect: leak
+  !$acc enter data copyin(a) ! expect: never-unmapped
   !$acc exit data delete(a) ! mend
 end
 ! --- entered_every_step
@@ -39,7 +39,7 @@ program p
     allocate(b(k)%x(8))
   end do
   do k = 1, 40
-    !$acc enter data create(b(k)%x) ! expect: leak
+    !$acc enter data create(b(k)%x) ! expect: never-unmapped
   end do
   do k = 40, 1, -1 ! mend
     !$acc exit data delete(b(k)%x) ! mend
@@ -54,6 +54,7 @@ program p
     !$acc enter data copyin(a) ! expect: leak
   end if
   print *, t
+  !$acc exit data delete(a) if(t > 0.7) ! fault
   !$acc exit data delete(a) if(t > 0.5) ! mend
 end
 ! --- stop_is_no_leak
@@ -89,6 +90,7 @@ program p
   real :: a(8)
   a = 1
   call acc_copyin(a, 32) ! expect: leak
+  if (.not. acc_is_present(a)) call acc_delete(a) ! fault
   if (acc_is_present(a)) call acc_delete(a) ! mend
 end
 ! --- first_call_only

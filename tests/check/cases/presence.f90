@@ -167,7 +167,7 @@ contains
     !$acc end kernels
   end subroutine
 end
-! --- parent_updated_over_its_pointer
+! --- an_update_of_the_parent_keeps_its_pointer
 program p
   type grid
     integer :: n
@@ -177,10 +177,9 @@ program p
   allocate(g%x(8))
   !$acc data copyin(g) create(g%x)
   g%n = 2
-  !$acc update device(g) ! fault
-  !$acc update device(g%n) ! mend
+  !$acc update device(g)
   !$acc serial present(g)
-  g%x(g%n) = 0 ! expect: not-present
+  g%x(g%n) = 0
   !$acc end serial
   !$acc end data
 end

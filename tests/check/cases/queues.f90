@@ -127,3 +127,16 @@ program p
   !$acc wait(1) ! mend
   print *, a ! expect: missing-wait
 end
+! --- a_write_overtakes_a_queued_read
+program p
+  real :: a(8), b(8)
+  a = 0
+  !$acc data copyin(a) copyout(b)
+  !$acc kernels async(1)
+  b = a
+  !$acc end kernels
+  !$acc wait(1) async(2) ! mend
+  !$acc update device(a) async(2) ! expect: missing-wait
+  !$acc wait
+  !$acc end data
+end

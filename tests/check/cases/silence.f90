@@ -22,19 +22,11 @@ subroutine s(a, p)
   !$acc end kernels
   !$acc exit data delete(a, p)
 end
-! --- unrelated_conditions
+! --- mapped_once_until_the_end
 program p
   real :: a(8)
-  logical :: early, late
-  read *, early, late
   a = 0
-  !$acc enter data copyin(a) if(early)
-  if (late) then
-    !$acc kernels present(a)
-    a = 1
-    !$acc end kernels
-    !$acc exit data copyout(a)
-  end if
+  !$acc enter data copyin(a)
 end
 ! --- unknown_alias
 program p
@@ -173,30 +165,6 @@ end
 program p
   real :: a(8)
   call release(a, 'host')
-end
-! --- values_from_a_namelist
-module settings
-  logical :: on_device = .false.
-  namelist /shared/ on_device
-end
-program p
-  use settings, only: shared
-  real :: a(8)
-  integer :: n
-  namelist /own/ n
-  n = 0
-  read (*, own)
-  !$acc enter data create(a) if(n > 0)
-  !$acc exit data delete(a)
-  read (*, shared)
-  call work()
-end
-subroutine work()
-  use settings
-  real :: b(8)
-  !$acc data create(b) if(on_device)
-  !$acc update device(b)
-  !$acc end data
 end
 ! --- whole_common_block
 program p

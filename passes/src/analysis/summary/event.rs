@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Directive, ExprId, Intent, Key, Label, Link, PathId, Queue, Spot, VariableId};
+use super::{Concurrency, Directive, ExprId, Intent, Key, Label, Link, PathId, Queue, Spot, VariableId};
 
 /// A step of a procedure.
 #[derive(Debug)]
@@ -85,6 +85,8 @@ pub(crate) enum Effect {
     },
     /// A `return` before the end of the procedure.
     EarlyReturn(Spot),
+    /// The start or the end of an `atomic` construct.
+    Atomic(bool),
     SetDefaultQueue(ExprId),
     /// Another device, with its own memory, may have become the current one.
     SwitchDevice(Spot),
@@ -131,6 +133,10 @@ pub(crate) struct Loop {
     pub labels: Range<Label>,
     /// The scalar variables that the body assigns.
     pub assigned: Vec<PathId>,
+    pub concurrency: Option<Concurrency>,
+    /// The copies that its `private` clauses make, and the variables of its `reduction` clauses.
+    pub privates: Vec<PathId>,
+    pub reductions: Vec<PathId>,
     pub body: Vec<Event>,
     pub spot: Spot,
 }
@@ -149,6 +155,10 @@ pub(crate) struct Kernel {
     /// When false, the body runs on the host.
     pub condition: Option<ExprId>,
     pub queue: Queue,
+    pub has_free_gangs: bool,
+    /// The copies that each gang has, with whether that is only because no clause names the variable.
+    pub privates: Vec<(PathId, bool)>,
+    pub reductions: Vec<PathId>,
     pub body: Vec<Event>,
     pub spot: Spot,
 }

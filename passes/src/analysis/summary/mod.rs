@@ -11,8 +11,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use accolade_ir_core::Place;
+use foldhash::HashMap;
 
 pub(crate) use super::clause::{Action, Fill};
+pub(crate) use super::concurrency::Concurrency;
 pub(crate) use super::intents::Intent;
 pub(crate) use directive::*;
 pub(crate) use event::*;
@@ -80,6 +82,8 @@ pub(crate) struct Procedure {
     pub positions: Vec<Position>,
     pub body: Vec<Event>,
     pub result: Option<ExprId>,
+    /// The operator of a `reduction` for each read in device code that only accumulates into its variable.
+    pub accumulations: HashMap<Spot, &'static str>,
     pub start: Spot,
     /// Where the procedure, and so the life of its locals, ends.
     pub end: Spot,
@@ -183,6 +187,8 @@ pub(crate) enum Expr {
     TypeOf(PathId),
     /// Whether the type with the first key is the second, or an extension of it.
     Extends(ExprId, Key),
+    /// `associated` with a target.
+    IsAssociated(PathId, PathId),
     /// `command_argument_count`.
     ArgumentCount,
 }
@@ -238,6 +244,17 @@ impl Procedure {
             | Path::Named { base, .. }
             | Path::Overlay { base, .. } => Some(self.path(*base)),
         })
+    }
+
+    /// Whether `path` is in a variable that outlives every call.
+    pub(crate) fn is_global(&self, path: PathId) -> bool {
+        matches!(self.home(path), Some(Home::Global(_)))
+    }
+
+    /// That of the variable that `path` starts from.
+    pub(crate) fn home(&self, path: PathId) -> Option<&Home> {
+        let Some(Path::Variable(variable)) = self.ancestors(path).last() else { return None };
+        Some(&self.variable(*variable).home)
     }
 
     /// The variable and components of `path`, as in `mesh%blocks(...)%density`.

@@ -12,7 +12,9 @@ use super::term::{Nature, Trust};
 /// The most tests on one way through a guard.
 const TALLEST: u16 = 160;
 /// The most nodes that one operation visits.
-const MOST_STEPS: u32 = 2000;
+const MOST_STEPS: u32 = 1000;
+/// The most results that are kept for later operations.
+const MOST_REMEMBERED: usize = 1 << 20;
 
 /// The paths on which something holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,6 +58,8 @@ pub(super) struct Guards {
     restrictions: HashMap<[Guard; 2], Guard>,
     supports: HashMap<Guard, Rc<[Subject]>>,
     steps_left: u32,
+    /// The nodes that operations have visited.
+    pub work: usize,
 }
 
 impl Guards {
@@ -64,7 +68,7 @@ impl Guards {
         let end = |it| Node { test, low: it, high: it, height: 0, nature };
         let (ids, choices, restrictions, supports) = Default::default();
         let nodes = vec![end(Guard::NEVER), end(Guard::ALWAYS)];
-        Self { nodes, ids, subjects: vec![nature], choices, restrictions, supports, steps_left: 0 }
+        Self { nodes, ids, subjects: vec![nature], choices, restrictions, supports, steps_left: 0, work: 0 }
     }
 
     pub(super) fn subject(&mut self, nature: Nature) -> Subject {
@@ -95,6 +99,19 @@ impl Guards {
         self.at_most(subject, 0)
     }
 
+    fn begin(&mut self) {
+        self.steps_left = MOST_STEPS;
+        if self.choices.len() + self.restrictions.len() > MOST_REMEMBERED {
+            self.choices.clear();
+            self.restrictions.clear();
+        }
+    }
+
+    fn step(&mut self) -> Option<()> {
+        (self.steps_left, self.work) = (self.steps_left.checked_sub(1)?, self.work + 1);
+        Some(())
+    }
+
     fn make(&mut self, test: Test, low: Guard, high: Guard) -> Option<Guard> {
         let [below, above] = [self.node(low), self.node(high)];
         if low == high || above.test.0 == test.0 && above.low == low {
@@ -119,7 +136,7 @@ impl Guards {
 
     /// The paths of `then` that `condition` has, and those of `otherwise` that it does not, unless that is too large.
     pub(super) fn try_choose(&mut self, condition: Guard, then: Guard, otherwise: Guard) -> Option<Guard> {
-        self.steps_left = MOST_STEPS;
+        self.begin();
         self.combine([condition, then, otherwise])
     }
 
@@ -143,7 +160,7 @@ impl Guards {
         if let Some(&known) = self.choices.get(&operands) {
             return Some(known);
         }
-        self.steps_left = self.steps_left.checked_sub(1)?;
+        self.step()?;
         let [a, b, c] = operands;
         let test = self.node(a).test.min(self.node(b).test).min(self.node(c).test);
         let [a, b, c] = [self.sides(a, test), self.sides(b, test), self.sides(c, test)];
@@ -155,7 +172,7 @@ impl Guards {
 
     /// A guard that is the same as `guard` within `known`, and mostly simpler.
     pub(super) fn restrict(&mut self, guard: Guard, known: Guard) -> Guard {
-        self.steps_left = MOST_STEPS;
+        self.begin();
         self.simplify(guard, known).unwrap_or(guard)
     }
 
@@ -167,7 +184,7 @@ impl Guards {
         } else if let Some(&result) = self.restrictions.get(&[guard, known]) {
             return Some(result);
         }
-        self.steps_left = self.steps_left.checked_sub(1)?;
+        self.step()?;
         let test = self.node(guard).test.min(self.node(known).test);
         let result = match (self.sides(guard, test), self.sides(known, test)) {
             ([_, side], [Guard::NEVER, known]) | ([side, _], [known, Guard::NEVER]) => self.simplify(side, known)?,
@@ -187,7 +204,7 @@ impl Guards {
     /// The paths on which `guard` holds for some values of the subjects that `is_free` picks, or else for all. If it
     /// picks a nature, it must pick the worse ones too.
     pub(super) fn quantify(&mut self, guard: Guard, for_some: bool, is_free: fn(Nature) -> bool) -> Guard {
-        self.steps_left = MOST_STEPS;
+        self.begin();
         let result = self.eliminate(guard, for_some, is_free, &mut HashMap::default());
         result.unwrap_or(Guard(for_some.into()))
     }
@@ -205,7 +222,7 @@ impl Guards {
         } else if let Some(&result) = done.get(&guard) {
             return Some(result);
         }
-        self.steps_left = self.steps_left.checked_sub(1)?;
+        self.step()?;
         let low = self.eliminate(node.low, for_some, is_free, done)?;
         let high = self.eliminate(node.high, for_some, is_free, done)?;
         let result = match is_free(self.nature_of(node.test.0.0)) {

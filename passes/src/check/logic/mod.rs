@@ -74,6 +74,11 @@ impl Logic {
         Self { terms, guards, trails, subjects, subject_terms, signs, tests, fatal }
     }
 
+    /// The work on guards since this was last asked.
+    pub(super) fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.guards.work)
+    }
+
     pub(super) fn and(&mut self, a: Guard, b: Guard) -> Guard {
         self.guards.choose(a, b, Guard::NEVER)
     }

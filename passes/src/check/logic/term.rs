@@ -134,6 +134,25 @@ pub(in crate::check) enum Variation {
     Swept,
 }
 
+/// What makes a term change in some loops.
+#[derive(Default)]
+pub(in crate::check) struct Dependence {
+    /// The serial numbers of the loops whose indices it depends on.
+    pub indices: SmallVec<[u32; 4]>,
+    /// Whether it may change in other ways too.
+    pub is_opaque: bool,
+}
+
+impl Dependence {
+    pub(in crate::check) fn is_constant(&self) -> bool {
+        self.indices.is_empty() && !self.is_opaque
+    }
+
+    pub(in crate::check) fn is_apart_from(&self, index: u32) -> bool {
+        !self.indices.contains(&index) && !self.is_opaque
+    }
+}
+
 type Sum = SmallVec<[(u32, i64); 2]>;
 
 struct Interner<T> {
@@ -349,6 +368,55 @@ impl Terms {
         let ends = [low, high].map(|end| self.add_multiple(rest, weight, end));
         let is_fixed = ends.iter().all(|&end| self.variation(end) < variation);
         is_fixed.then_some(if weight > 0 { (ends[0], ends[1]) } else { (ends[1], ends[0]) })
+    }
+
+    /// What `term` depends on among the swept loops and the unknowns from the serial number `since` on.
+    pub(in crate::check) fn dependence(&self, term: Term, since: u32) -> Dependence {
+        let (mut dependence, mut pending, mut seen) = (Dependence::default(), vec![term], HashSet::default());
+        while let Some(term) = pending.pop() {
+            for &(atom, _) in self.parts(term).iter().filter(|part| seen.insert(part.0)) {
+                match &self.atoms.rows[atom as usize] {
+                    (Atom::Index { low, high, is_swept: true, serial }, ..) if *serial >= since => {
+                        dependence.indices.push(*serial);
+                        pending.extend([low, high]);
+                    }
+                    (Atom::Content { version, cell, .. }, ..) => {
+                        dependence.is_opaque |= version.serial >= since;
+                        pending.extend(cell);
+                    }
+                    (Atom::Apply(_, left, right), ..) => pending.extend([left, right]),
+                    (Atom::Choice(_, cases), nature, _) => {
+                        dependence.is_opaque |= nature.variation == Variation::Swept;
+                        pending.extend(cases);
+                    }
+                    (Atom::Fresh(serial), ..) => dependence.is_opaque |= *serial >= since,
+                    _ => {}
+                }
+            }
+        }
+        dependence
+    }
+
+    /// The factor that `unknown` has in `term`, and the rest of `term`.
+    pub(in crate::check) fn take_apart(&mut self, term: Term, unknown: Term) -> (i64, Term) {
+        let atom = self.parts(unknown).first().map(|part| part.0);
+        let factor = self.parts(term).iter().find(|part| Some(part.0) == atom).map_or(0, |part| part.1);
+        (factor, self.add_multiple(term, factor.wrapping_neg(), unknown))
+    }
+
+    /// The operation that `term` is the result of, but for a constant.
+    pub(in crate::check) fn as_application(&self, term: Term) -> Option<(Operator, Term, Term)> {
+        let [(atom, _)] = self.parts(term)[..] else { return None };
+        if let Atom::Apply(operator, left, right) = self.atoms.rows[atom as usize].0 { Some((operator, left, right)) } else { None }
+    }
+
+    /// The first and last value of a term that runs through consecutive values with the only index from `since` on.
+    pub(in crate::check) fn ends_over_newest_index(&mut self, term: Term, since: u32) -> Option<(Term, Term)> {
+        let (index, weight @ (1 | -1), low, high) = self.newest_index(term, Variation::Swept)? else { return None };
+        let rest = self.add_multiple(term, -weight, index);
+        let [low, high] = [low, high].map(|end| self.add_multiple(rest, weight, end));
+        let is_fixed = [low, high].iter().all(|&end| self.dependence(end, since).is_constant());
+        is_fixed.then_some(if weight > 0 { (low, high) } else { (high, low) })
     }
 
     /// Takes for granted from now on that `term >= 0`.

@@ -23,10 +23,12 @@ impl Machine<'_> {
     pub(super) fn apply(&mut self, state: &mut State, effect: &Effect) {
         match *effect {
             Effect::Read { path, spot } => {
+                self.note_access(state, path, self.site(spot), None);
                 let windows = self.windows(state, path).unwrap_or_default();
                 self.read_windows(state, (path, &windows), Guard::ALWAYS, self.site(spot));
             }
             Effect::Write { path, value, spot } => {
+                self.note_access(state, path, self.site(spot), Some(value));
                 let windows = self.windows(state, path).unwrap_or_default();
                 self.write_windows(state, (path, &windows), value, Guard::ALWAYS, self.site(spot));
             }
@@ -41,6 +43,7 @@ impl Machine<'_> {
             Effect::Initialize { path, ref like } => self.initialize(state, path, like),
             Effect::EndOfScope { variable, spot } => self.end_scope(state, variable, self.site(spot)),
             Effect::EarlyReturn(spot) => self.mark_skipped_holds(state, self.site(spot)),
+            Effect::Atomic(begins) => self.set_atomic(begins),
             Effect::SetDefaultQueue(queue) => self.set_default_queue(state, queue),
             Effect::SwitchDevice(spot) => self.switch_device(state, self.site(spot)),
         }

@@ -8,7 +8,7 @@ use super::{Launch, Machine};
 use crate::analysis::summary::{Allocation, Declared, ExprId, Link, Path, PathId, Pointee};
 use crate::check::fault::{Fault, Problem};
 use crate::check::logic::{Guard, Risk, Term, Trust};
-use crate::check::memory::{Identity, Object, ObjectId, Referent, Region, State, Storage, Values, Window, Work};
+use crate::check::memory::{Hold, Identity, Object, ObjectId, Referent, Region, State, Storage, Values, Window, Work};
 use crate::check::program::Site;
 
 /// How many allocations of one descriptor are told apart while they live.
@@ -153,7 +153,7 @@ impl Machine<'_> {
         }
     }
 
-    fn still_in_use(&mut self, state: &State, object: ObjectId, within: Guard, problem: Problem, site: Site) -> Option<Fault> {
+    fn still_in_use(&mut self, state: &mut State, object: ObjectId, within: Guard, problem: Problem, site: Site) -> Option<Fault> {
         let (storage, mut risk, mut mapped_at) = (state.get(&self.objects, object), Risk::default(), None);
         for mapping in &storage.mappings {
             let is_permanent = mapping.permanent.is_possible();
@@ -166,7 +166,10 @@ impl Machine<'_> {
                 let is_closed = self.leaks.closed.contains(&hold.site);
                 // What some paths unmap in time is the fault of the others, and is reported where it was mapped.
                 let is_leak = problem == Problem::OutOfScope && (hold.skipped_at.is_some() || is_closed && elsewhere.is_possible());
-                if when.is_possible() && !(is_leak && self.report_leak(object, hold, Problem::Leak) && elsewhere.is_possible()) {
+                if is_leak && when.is_possible() {
+                    self.abandon(state, object, Hold { when, ..*hold });
+                }
+                if when.is_possible() && !(is_leak && elsewhere.is_possible()) {
                     risk.sure = self.logic.or(risk.sure, when);
                     risk.unopposed = self.logic.or(risk.unopposed, if is_closed { Guard::NEVER } else { when });
                     mapped_at = mapped_at.or(Some(hold.site));

@@ -17,6 +17,8 @@ const DEEPEST_CALL: usize = 96;
 /// own share, so one that is called without end takes nothing from the others.
 const STEPS_PER_EVENT: usize = 300;
 const BASE_STEPS: usize = 30_000;
+/// An event costs about as much as visiting this many nodes of guards.
+const NODES_PER_STEP: usize = 8;
 /// A pointer that may be more procedures than this is unknown.
 const MOST_CALLEES: usize = 16;
 
@@ -153,6 +155,7 @@ impl<'s> Machine<'s> {
 
     fn push_frame(&mut self, index: u32, call: Option<Site>, actuals: &[Actual], state: &mut State) {
         let procedure = self.program.procedure(index);
+        self.charge_for_guards();
         let (next, caller) = (self.contexts.len() as u32 + 1, self.frames.last().map(|frame| frame.context));
         let context = caller.zip(call).map_or(0, |key| *self.contexts.entry(key).or_insert(next));
         let (variables, locals, entered, opened, waiting, skipped) = Default::default();
@@ -177,6 +180,7 @@ impl<'s> Machine<'s> {
             result = self.procedure().result.filter(|_| call.result.is_some()).map(|it| self.evaluate(state, it));
             self.end_locals(state);
         }
+        self.charge_for_guards();
         if let Some(frame) = self.frames.pop() {
             *self.spent_in.entry(frame.index).or_default() += frame.steps;
             self.fuel = self.fuel.saturating_sub(frame.steps);
@@ -184,6 +188,11 @@ impl<'s> Machine<'s> {
         if let Some((state, result)) = state.zip(result) {
             self.set_result(state, call, result);
         }
+    }
+
+    fn charge_for_guards(&mut self) {
+        let steps = self.logic.take_work() / NODES_PER_STEP;
+        self.frames.last_mut().into_iter().for_each(|frame| frame.steps += steps);
     }
 
     fn set_result(&mut self, state: &mut State, call: &Call, value: Term) {

@@ -33,9 +33,10 @@ impl Machine<'_> {
                 self.logic.terms.assume_not_negative(count);
                 Some(count)
             }
-            Expr::Load(path) => self.of_each(state, path, |this, window| {
-                this.load(state, window).or_else(|| Some(this.unknown(Trust::Computed)))
+            Expr::Load(path) => self.exactly(|this| {
+                this.of_each(state, path, |this, it| this.load(state, it).or_else(|| Some(this.unknown(Trust::Computed))))
             }),
+            Expr::IsAssociated(pointer, target) => self.is_associated(state, pointer, target),
             Expr::Binary(operator, left, right) => {
                 let (left, right) = (self.evaluate(state, left), self.evaluate(state, right));
                 Some(self.logic.apply(operator, left, right))
@@ -87,6 +88,20 @@ impl Machine<'_> {
 
     pub(super) fn load(&mut self, state: &State, window: &Window) -> Option<Term> {
         state.get(&self.objects, window.object).values.load(&mut self.logic.terms, window.object, &window.region)
+    }
+
+    fn is_associated(&mut self, state: &State, pointer: PathId, target: PathId) -> Option<Term> {
+        let (pointers, targets, mut same) = (self.windows(state, pointer)?, self.windows(state, target)?, Guard::NEVER);
+        for (ours, theirs) in pointers.iter().flat_map(|ours| targets.iter().map(move |theirs| (ours, theirs))) {
+            let is_unknown = |window: &Window| window.is_doubtful || self.objects[window.object].is_wild;
+            if ours.cell() == theirs.cell() && ours.region.is_exact() {
+                let both = self.logic.and(ours.when, theirs.when);
+                same = self.logic.or(same, both);
+            } else if ours.object == theirs.object || is_unknown(ours) || is_unknown(theirs) {
+                return None;
+            }
+        }
+        Some(self.logic.indicator(same))
     }
 
     fn is_present(&mut self, state: &State, window: &Window) -> Option<Term> {

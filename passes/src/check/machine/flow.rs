@@ -128,7 +128,13 @@ impl<'s> Machine<'s> {
         self.run_each(sides.into_iter().zip([true, false]), |this, state, on_device| {
             let queue = this.queue(&state, kernel.queue);
             this.launch = on_device.then_some(Launch { site, queue });
-            let result = this.sweep_alone(state, |this, state| this.sweep_events(state, &kernel.body));
+            if on_device {
+                this.begin_watch(&state, kernel, site);
+            }
+            let result = this.sweep_alone(state, |this, state| {
+                this.sweep_events(state, &kernel.body);
+                this.end_watch();
+            });
             this.launch = None;
             result
         })

@@ -131,7 +131,7 @@ impl<'s> Machine<'s> {
         }
     }
 
-    fn index_after(&mut self, bounds: Bounds, trips: Term) -> Term {
+    pub(super) fn index_after(&mut self, bounds: Bounds, trips: Term) -> Term {
         let distance = self.logic.terms.apply(Operator::Multiply, trips, bounds.step);
         self.logic.terms.add(bounds.first, distance)
     }

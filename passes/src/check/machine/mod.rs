@@ -16,6 +16,7 @@ mod leaks;
 mod loops;
 mod observe;
 mod queues;
+mod races;
 mod sweep;
 mod unseen;
 mod variables;
@@ -98,6 +99,11 @@ struct Machine<'s> {
     eventful_loops: HashMap<Site, bool>,
     launch: Option<Launch>,
     sweep: Option<Sweep>,
+    /// Whether a subscript stands for the element of one iteration, and not for those of all.
+    is_exact: bool,
+    watch: Option<races::Watch>,
+    /// How often each kernel has been watched for races, and in which context last.
+    watches: HashMap<Site, (u32, u32)>,
     /// How many branches around the current event are taken by only some paths.
     forks: usize,
     /// The scalars that iterations gave computed values, and the descriptors that they exchanged.
@@ -135,6 +141,9 @@ pub(super) fn run<'s>(program: &'s Program<'s>, root: u32, fuel: usize, observes
         eventful_loops: HashMap::default(),
         launch: None,
         sweep: None,
+        is_exact: false,
+        watch: None,
+        watches: HashMap::default(),
         forks: 0,
         computed: Vec::new(),
         exchanged: Vec::new(),

@@ -7,7 +7,7 @@ use super::Machine;
 use super::flow::with_stack;
 use crate::analysis::summary::{Event, Label, Loop};
 use crate::check::fault::Fault;
-use crate::check::logic::{Atom, Guard, Trust};
+use crate::check::logic::{Atom, Guard, Term, Trust};
 use crate::check::memory::{ObjectId, Region, State};
 use crate::check::verdicts::Visit;
 
@@ -170,19 +170,19 @@ impl<'s> Machine<'s> {
         }
         let (outer, first_write) = (self.reach(), self.sweep_mut().writes.len());
         self.sweep_mut().loops += 1;
+        let serial = self.logic.terms.serial();
         for &path in &repeated.assigned {
             let unknown = self.unknown(Trust::Computed);
             self.set_index(state, path, unknown);
         }
-        if let Some((counter, bounds)) = repeated.counter.zip(bounds) {
-            let serial = self.logic.terms.serial();
-            let index = match bounds.consecutive() {
-                Some((low, high)) => self.logic.terms.atom(Atom::Index { low, high, is_swept: true, serial }),
-                None => self.unknown(Trust::Computed),
-            };
-            self.set_index(state, counter.index, index);
-        }
-        self.sweep_events(state, &repeated.body);
+        let counting = repeated.counter.zip(bounds).map(|(counter, bounds)| {
+            let (low, high) = bounds.consecutive().unwrap_or((Term::ZERO, bounds.trips.plus(-1)));
+            let index = self.logic.terms.atom(Atom::Index { low, high, is_swept: true, serial });
+            let value = if bounds.consecutive().is_some() { index } else { self.index_after(bounds, index) };
+            self.set_index(state, counter.index, value);
+            (index, serial, low, bounds.trips)
+        });
+        self.watch_loop(state, repeated, counting, |this, state| this.sweep_events(state, &repeated.body));
         if repeated.counter.is_some() {
             self.set_reach(outer);
         } else {

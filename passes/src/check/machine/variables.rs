@@ -87,6 +87,9 @@ impl<'s> Machine<'s> {
         if !is_foreign {
             self.frame_mut().locals.push(object);
         }
+        if variable.home != Home::Private {
+            self.own_object(object, false);
+        }
         object
     }
 

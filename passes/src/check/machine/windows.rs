@@ -20,6 +20,14 @@ impl Machine<'_> {
         windows.pop().filter(|window| windows.is_empty() && !window.is_doubtful)
     }
 
+    /// Runs `find` with subscripts that stand for the element of one iteration.
+    pub(super) fn exactly<T>(&mut self, find: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_exact, true);
+        let found = find(self);
+        self.is_exact = outer;
+        found
+    }
+
     pub(super) fn windows(&mut self, state: &State, path: PathId) -> Windows {
         match self.procedure().path(path) {
             Path::Variable(variable) => {
@@ -79,7 +87,7 @@ impl Machine<'_> {
                 }
                 Subscript::Range(first, last) => {
                     let (first, last) = (self.evaluate(state, first), self.evaluate(state, last));
-                    match [first, last].map(|end| self.logic.terms.variation(end)).contains(&Variation::Swept) {
+                    match [first, last].map(|end| self.logic.terms.variation(end)).contains(&Variation::Swept) && !self.is_exact {
                         true => span.somewhere(),
                         false => span.narrow(&mut self.logic.terms, first, last),
                     }
@@ -93,7 +101,7 @@ impl Machine<'_> {
     /// The element of `span` at `index`, or all those that a swept loop visits.
     fn element(&mut self, span: Selector, index: Term) -> Selector {
         let (is_guarded, terms) = (self.is_sweep_guarded(), &mut self.logic.terms);
-        if terms.variation(index) < Variation::Swept {
+        if terms.variation(index) < Variation::Swept || self.is_exact {
             return span.narrow(terms, index, index);
         }
         match terms.consecutive_values(index, Variation::Swept) {

@@ -96,7 +96,7 @@ impl Selector {
         }
     }
 
-    fn overlaps(self, terms: &mut Terms, other: Self) -> bool {
+    pub(in crate::check) fn overlaps(self, terms: &mut Terms, other: Self) -> bool {
         match (self, other) {
             _ if self.is_empty(terms) || other.is_empty(terms) => false,
             (Self::Whole(_), _) | (_, Self::Whole(_)) => true,

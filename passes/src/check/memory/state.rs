@@ -20,6 +20,8 @@ pub(in crate::check) enum Identity<'s> {
     Variable(u32, VariableId),
     /// The memory allocated for a descriptor; the number tells apart allocations that live at the same time.
     Allocation(Cell, u32),
+    /// Holds the entries of an object that were still open when its life ended.
+    Abandoned(ObjectId),
     /// What a descriptor that we did not see being set refers to.
     Behind(Cell, Version),
 }

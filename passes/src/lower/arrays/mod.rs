@@ -75,7 +75,8 @@ fn convert(b: &mut Builder<'_>, op: OpId, symbols: &Symbols<'_>) -> bool {
     false
 }
 
-fn is_statement(op: Op<'_>) -> bool {
+/// Whether `op` is an array statement that is worth a loop.
+pub(crate) fn is_statement(op: Op<'_>) -> bool {
     let (cx, is_scalar) = (op.cx(), |value| fir::is_trivial(op.cx(), op.ty(value)));
     let array = match op.cast::<hlfir::Assign>() {
         Some(assign) => Some(assign.lhs()),

@@ -8,8 +8,9 @@ use accolade_ir_core::{BlockId, Op, RegionId, ValueId};
 
 use super::Summarizer;
 use super::types::{extends, key_of};
+use crate::analysis::schedule::Schedule;
 use crate::analysis::summary::{
-    Counter, Effect, Event, Expr, ExprId, Label, Loop, Operator, PathId, Written, for_each_event,
+    Concurrency, Counter, Effect, Event, Expr, ExprId, Label, Loop, Operator, PathId, Written, for_each_event,
 };
 
 /// The blocks of a region, and for each the index of the last block that jumps back to it.
@@ -208,7 +209,8 @@ impl<'a> Summarizer<'a> {
         assigned.sort_unstable();
         assigned.dedup();
         let spot = self.spot(op);
-        self.events.push(Event::Loop(Loop { counter, labels, assigned, body, spot }));
+        let (concurrency, privates, reductions) = Default::default();
+        self.events.push(Event::Loop(Loop { counter, labels, assigned, concurrency, privates, reductions, body, spot }));
     }
 
     /// Nested loops around `region`, outermost first.
@@ -298,6 +300,17 @@ impl<'a> Summarizer<'a> {
         };
         let counters = nest.induction_vars().iter().zip(bounds).enumerate().map(counter).collect();
         self.counted_loops(*nest, nest.body(), counters);
+        let is_marked = nest.mode(self.target.device_type) == acc::LoopMode::Independent;
+        let schedule = is_marked.then(|| self.schedule.get_or_init(|| Schedule::of(self.function, self.symbols, self.target)));
+        let concurrency = schedule.and_then(|schedule| Concurrency::of(nest, schedule, self.target));
+        let (privates, mut reductions) = self.private_copies(*nest);
+        let (mut level, depth) = (self.events.last_mut(), nest.induction_vars().len());
+        for remaining in (0..depth).rev() {
+            let Some(Event::Loop(repeated)) = level else { break };
+            (repeated.concurrency, repeated.reductions) = (concurrency, std::mem::take(&mut reductions));
+            repeated.privates.extend(privates.iter().map(|private| private.0).filter(|_| remaining == 0));
+            level = repeated.body.last_mut();
+        }
     }
 
     fn elemental(&mut self, elemental: hlfir::Elemental<'a>) {

@@ -8,11 +8,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::Summarizer;
 use crate::analysis::clause;
+use crate::analysis::concurrency::has_free_gangs;
 use crate::analysis::summary::{
     Action, Argument, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
     Spot, Subscript, Waits, Written, for_each_event,
 };
 use crate::util::is_any;
+use crate::util::private_clauses::private_clauses;
 
 fn passes_device_address(events: &[Event]) -> bool {
     let mut found = false;
@@ -89,7 +91,9 @@ impl<'a> Summarizer<'a> {
         let mut body = self.within(kernel, |this| this.collect(|this| this.region(op.body())));
         if let Some(spot) = kernel {
             let discards = self.discards(op, &body);
-            self.events.push(Event::Kernel(Kernel { condition, queue, body, spot }));
+            let has_free_gangs = acc::Compute::of(op).is_some_and(|construct| has_free_gangs(construct, self.target));
+            let (privates, reductions) = self.private_copies(op);
+            self.events.push(Event::Kernel(Kernel { condition, queue, has_free_gangs, privates, reductions, body, spot }));
             self.events.extend(discards.into_iter().map(Event::Effect));
         } else {
             // Addresses that go to no call are kept for later, and anything may be done with them.
@@ -99,6 +103,18 @@ impl<'a> Summarizer<'a> {
             self.events.append(&mut body);
         }
         self.events.push(Event::Directive(Directive { queue, clauses, ..Directive::default() }));
+    }
+
+    /// The copies that a construct or loop makes, each with whether it is implicit, and the variables that it reduces.
+    pub(super) fn private_copies(&mut self, holder: Op<'a>) -> (Vec<(PathId, bool)>, Vec<PathId>) {
+        let (mut privates, mut reductions) = (Vec::new(), Vec::new());
+        for clause in private_clauses(holder) {
+            match self.path(clause.acc_var()) {
+                Some(path) if clause.kind() == DataEntry::REDUCTION => reductions.push(path),
+                path => privates.extend(path.map(|path| (path, clause.implicit()))),
+            }
+        }
+        (privates, reductions)
     }
 
     /// Makes the spots of `build` a part of `statement`.

@@ -43,6 +43,7 @@ impl<'a> Summarizer<'a> {
             Expr::Extends(record, _) => size_of(record),
             Expr::Binary(_, left, right) => size_of(left) + size_of(right),
             Expr::Select(condition, then, otherwise) => size_of(condition) + size_of(then) + size_of(otherwise),
+            Expr::IsAssociated(pointer, target) => self.path_size(pointer) + self.path_size(target),
             Expr::LowerBound(path, _) => 2 * self.path_size(path),
             Expr::Load(path) | Expr::Extent(path, _) | Expr::Exists(path) | Expr::IsMapped(path) | Expr::TypeOf(path) => {
                 self.path_size(path)

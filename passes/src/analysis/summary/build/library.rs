@@ -38,6 +38,11 @@ impl<'a> Summarizer<'a> {
                 let lower_bounds = (0..rank).map(|dimension| self.lower_bound(target, dimension)).collect();
                 self.point(descriptor, pointee, lower_bounds);
             }
+            ("IsAssociatedWith", &[pointer, target]) => {
+                let paths = self.data_path(pointer).zip(self.data_path(target));
+                let test = self.add_expr(paths.map_or(Expr::Unknown, |(pointer, target)| Expr::IsAssociated(pointer, target)));
+                self.exprs.extend(op.results().first().map(|&result| (result, test)));
+            }
             ("ArgumentCount", _) => {
                 let count = self.add_expr(Expr::ArgumentCount);
                 self.exprs.extend(op.results().first().map(|&result| (result, count)));

@@ -7,7 +7,26 @@ use accolade_ir_core::{Op, Type, ValueId};
 use super::Summarizer;
 use super::exprs::is_procedure;
 use crate::analysis::accesses::{Access, accesses};
+use crate::analysis::dependence::Accumulation;
 use crate::analysis::summary::{Allocation, Effect, Expr, ExprId, Home, Link, PathId, Pointee, Written};
+
+/// As in a `reduction` clause of Fortran.
+fn spelling(operator: acc::ReductionOperator) -> &'static str {
+    use acc::ReductionOperator::*;
+    match operator {
+        Mul => "*",
+        Max => "max",
+        Min => "min",
+        Iand => "iand",
+        Ior => "ior",
+        Xor => "ieor",
+        Eqv => ".eqv.",
+        Neqv => ".neqv.",
+        Land => ".and.",
+        Lor => ".or.",
+        _ => "+",
+    }
+}
 
 impl<'a> Summarizer<'a> {
     pub(super) fn memory(&mut self, op: Op<'a>) -> bool {
@@ -91,6 +110,8 @@ impl<'a> Summarizer<'a> {
         if self.as_variable(path).is_none_or(|variable| !self.procedure.variable(variable).name.is_empty()) {
             let spot = self.spot(op);
             self.emit(Effect::Read { path, spot });
+            let sum = op.cast().filter(|_| op.ancestors().any(Op::is::<acc::Loop>)).and_then(Accumulation::starting_at);
+            self.procedure.accumulations.extend(sum.map(|sum| (spot, spelling(sum.operator))));
         }
     }
 

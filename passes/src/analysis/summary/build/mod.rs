@@ -13,12 +13,13 @@ mod paths;
 mod strings;
 mod types;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use accolade_dialects::acc::declare::Hook;
 use accolade_dialects::fir::mangle::{MAIN_PROGRAM, source_name};
-use accolade_dialects::func;
+use accolade_dialects::{acc, func};
 use accolade_ir_core::schema::Call;
 use accolade_ir_core::{BlockId, Context, Loc, Module, Op, RegionId, SparseMap, Symbols, Unit, ValueId};
 use rayon::prelude::*;
@@ -26,6 +27,7 @@ use slotmap::SecondaryMap;
 
 use super::{DataAction, Effect, Event, ExprId, Label, PathId, Position, Procedure, Spot, Summary};
 use crate::Target;
+use crate::analysis::schedule::Schedule;
 
 impl Summary {
     /// Summarises each procedure of a [prepared](crate::pipelines::prepare) module, in parallel.
@@ -79,6 +81,7 @@ struct Summarizer<'a> {
     pending_bounds: SparseMap<ValueId, Vec<(ExprId, ExprId)>>,
     /// The same for its dynamic type.
     pending_types: SparseMap<ValueId, ExprId>,
+    schedule: OnceCell<Schedule>,
     /// The directive or compute construct that is being read.
     statement: Option<Spot>,
     /// The clauses that end each `declare`, by its token.
@@ -120,6 +123,7 @@ impl<'a> Summarizer<'a> {
             region_labels: SecondaryMap::default(),
             pending_bounds: SparseMap::default(),
             pending_types: SparseMap::default(),
+            schedule: OnceCell::new(),
             statement: None,
             declares: SparseMap::default(),
             blocks: Vec::new(),
@@ -167,6 +171,17 @@ impl<'a> Summarizer<'a> {
     }
 
     fn op(&mut self, op: Op<'a>) {
+        let is_atomic = |op: Op<'_>| op.is::<acc::AtomicCapture>() || acc::atomic_location(op).is_some();
+        if is_atomic(op) && !op.parent().is_some_and(is_atomic) {
+            self.emit(Effect::Atomic(true));
+            self.plain_op(op);
+            self.emit(Effect::Atomic(false));
+        } else {
+            self.plain_op(op);
+        }
+    }
+
+    fn plain_op(&mut self, op: Op<'a>) {
         let is_handled = match op.name().split_once('.').map(|(dialect, _)| dialect) {
             Some("arith" | "math") => true,
             Some("acc") => self.directive(op) || self.control(op),

@@ -168,7 +168,11 @@ impl<'a> Summarizer<'a> {
             (None, _) => Home::Dummy(self.dummy_position(place.root)?),
             // Literals are never mapped by name.
             (_, Some(global)) if !mangle::is_generated(global.symbol()) => Home::Global(global.symbol().to_owned()),
-            (Some(op), _) if op.is::<fir::Alloca>() || op.is::<hlfir::Associate>() => Home::Local,
+            (Some(op), _) if op.is::<fir::Alloca>() || op.is::<hlfir::Associate>() => {
+                let is_on_device = |outer: Op<'_>| outer.is::<acc::Loop>() || acc::Compute::of(outer).is_some();
+                let declaration = self.declaration(place.root).map_or(op, |declare| *declare);
+                if declaration.ancestors().any(is_on_device) { Home::Private } else { Home::Local }
+            }
             (Some(op), _) => match op.cast::<acc::DataEntry>()? {
                 entry if entry.kind() == acc::DataEntry::REDUCTION => {
                     return self.deeper(|this| this.path(entry.var()));

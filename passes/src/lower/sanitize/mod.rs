@@ -3,10 +3,13 @@
 //! The runtime judges staleness by value, so a write that is not reported causes no false finding. The bodies of
 //! `where`, `forall` and atomic updates are therefore left alone: flang allows no calls there.
 
+mod libraries;
+pub(crate) mod races;
+
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, Place, StepKind, build, mangle};
 use accolade_dialects::{func, hlfir};
-use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Result, Unit, ValueId};
+use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Result, Symbols, Unit, ValueId};
 use accolade_runtime::abi::function;
 use slotmap::SecondaryMap;
 
@@ -24,7 +27,7 @@ pub(crate) const PASS: PassInfo =
 
 fn edit(task: &mut Task<'_>, runtime: &mut Runtime) -> Result<()> {
     for function in task.find_all::<func::Func>() {
-        instrument(&mut Builder::new(task.cx, task.unit, Point::Before(function)), runtime, function);
+        instrument(&mut Builder::new(task.cx, task.unit, Point::Before(function)), task.symbols, runtime, function);
     }
     Ok(())
 }
@@ -43,15 +46,16 @@ struct Survey {
     uses: Vec<(OpId, Use, ValueId, Origin)>,
     /// The ops that may free memory or call an API routine.
     statements: Vec<OpId>,
+    loans: Vec<(OpId, Vec<libraries::Loan>)>,
     returns: Vec<OpId>,
     /// The locals that can be mapped.
     locals: Vec<ValueId>,
 }
 
-fn instrument(b: &mut Builder<'_>, runtime: &mut Runtime, function: OpId) {
+fn instrument(b: &mut Builder<'_>, symbols: &Symbols<'_>, runtime: &mut Runtime, function: OpId) {
     let Some(entry) = b.entry_block(b.op(function).body()) else { return };
     let is_main = b.op(function).symbol_name() == Some(mangle::MAIN_PROGRAM);
-    let survey = survey(b.op(function));
+    let survey = survey(b.op(function), symbols);
     // A final procedure runs in the middle of a `deallocate`, whose line must outlast it.
     let caller = runtime.announce(&mut b.at(Point::Start(entry)));
     let place = |b: &mut Builder<'_>, op: OpId, point: Point| {
@@ -65,6 +69,10 @@ fn instrument(b: &mut Builder<'_>, runtime: &mut Runtime, function: OpId) {
     for (op, how, variable, origin) in survey.uses {
         place(b, op, Point::Before(op));
         report(b, runtime, op, how, variable, &origin);
+    }
+    for (call, loans) in survey.loans {
+        place(b, call, Point::Before(call));
+        libraries::report(b, runtime, call, &loans);
     }
     for op in survey.returns {
         place(b, op, Point::Before(op));
@@ -105,7 +113,7 @@ fn report(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, how: Use, mut va
     }
 }
 
-fn survey(function: Op<'_>) -> Survey {
+fn survey(function: Op<'_>, symbols: &Symbols<'_>) -> Survey {
     let (unit, mut survey, mut private) = (function.unit(), Survey::default(), SecondaryMap::default());
     let mut is_private = |it: ValueId| *private.entry(it).expect("it is live").or_insert_with(|| is_private(unit, it));
     let mut walk = unit.walk_region(function.body());
@@ -119,6 +127,7 @@ fn survey(function: Op<'_>) -> Survey {
             let origin = origin.filter(|origin| how != Use::Pass || !origin.pointers.is_empty());
             survey.uses.extend(origin.map(|origin| (op.id(), how, variable, origin)));
         }
+        survey.loans.extend(Some((op.id(), libraries::loans(op, symbols))).filter(|(_, loans)| !loans.is_empty()));
         if may_free(op) {
             survey.statements.push(op.id());
         } else if op.is::<func::Return>() {
