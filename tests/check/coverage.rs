@@ -60,7 +60,7 @@ fn endless_calls_blind_nothing_else() -> Outcome {
         write!(text, "subroutine s{level}(b)\nreal :: b(8)\ncall s{0}(b)\ncall s{0}(b)\nend\n", level + 1)?;
     }
     let run = Project::with(&[("t.f90", &text)])?.run(&["check", "--gaps", "--format=short", "t.f90"])?;
-    assert!(run.stdout.starts_with("t.f90:7:1: error[stale-host]") && run.stdout.contains("remark[out-of-work]"), "{}", run.stdout);
+    assert!(run.stdout.starts_with("t.f90:7:10: error[stale-host]") && run.stdout.contains("remark[out-of-work]"), "{}", run.stdout);
     Ok(())
 }
 
@@ -111,7 +111,7 @@ end
 ";
     let run = Project::with(&[("t.f90", text)])?.run(&["check", "--format=short", "t.f90"])?;
     let expected = "\
-t.f90:16:5: error[stale-host]: the host reads `c%w`, but its newest value was left on the device
+t.f90:16:14: error[stale-host]: the host reads `c%w`, but its newest value was left on the device
 t.f90:21:23: error[not-present]: `y` is not on the device; likewise `z`
 ";
     assert_eq!(run.stdout, expected);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{Project, sources_in, stem, with_flang};
 
 const DIRECTIVES: [&str; 4] = ["update", "wait", "enter data", "exit data"];
-const LEAST_PERCENT_FOUND: usize = 70;
+const LEAST_PERCENT_FOUND: usize = 95;
 
 pub(crate) fn trial() -> Trial {
     with_flang("mutation::most_broken_mutants_are_found", most_broken_mutants_are_found)
@@ -53,7 +53,7 @@ fn directives(lines: &[&str]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// `None` if the mutant neither fails nor leaks with separate memory. The sanitizer is what notices a leak.
+/// `None` if the mutant runs well with separate memory, and the sanitizer is silent.
 fn is_found_if_broken(mutant: &Mutant) -> Result<Option<bool>, Failed> {
     let project = Project::with(&[("mutant.f90", &mutant.text)])?;
     let build = project.run(&["fc", "--sanitize", "mutant.f90", "-o", "mutant"])?;

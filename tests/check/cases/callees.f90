@@ -185,6 +185,8 @@ program p
   !$acc end data
 end
 ! --- associated_with_a_target
+module m
+contains
 subroutine s(a, own)
   real, target :: a(8)
   real, pointer :: q(:)
@@ -193,7 +195,9 @@ subroutine s(a, own)
   if (own) allocate(q(8))
   if (.not. associated(q, a)) deallocate(q)
 end
+end
 program p
+  use m
   real :: a(8)
   !$acc data create(a)
   call s(a, command_argument_count() > 0)

@@ -14,7 +14,7 @@ const TALLEST: u16 = 160;
 /// The most nodes that one operation visits.
 const MOST_STEPS: u32 = 1000;
 /// The most results that are kept for later operations.
-const MOST_REMEMBERED: usize = 1 << 20;
+pub(super) const MOST_REMEMBERED: usize = 1 << 20;
 
 /// The paths on which something holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

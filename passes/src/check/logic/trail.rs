@@ -4,13 +4,14 @@
 
 use foldhash::HashMap;
 
-use super::guard::{Guard, Subject};
+use super::guard::{Guard, MOST_REMEMBERED, Subject};
 use super::term::Trust;
 use super::{Logic, Premise};
 
 /// How many of the latest conditions about one subject, and about one guard, are consulted.
 const MOST_PER_SUBJECT: usize = 4;
-const MOST_CONSULTED: usize = 24;
+const MOST_CONSULTED: usize = 32;
+const MOST_COMPOUND: usize = 4;
 
 /// A list of conditions. Trails share their beginnings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -111,33 +112,45 @@ impl Logic {
         } else if let Some(&settled) = self.trails.settled.get(&(self.trails.current, guard)) {
             return settled;
         }
-        // The steps about its own subjects come first, and then those about theirs.
-        let (mut consulted, mut settled) = (Vec::new(), guard);
-        self.consult(guard, &mut consulted);
-        for index in 0..consulted.len() {
-            self.consult(self.trails.step(consulted[index]).condition, &mut consulted);
-        }
+        // Conditions on one subject come first, also those that only bear on the other conditions.
+        let mut consulted = Vec::new();
+        self.consult(guard, usize::MAX, &mut consulted);
+        let compound: Vec<_> = consulted.extract_if(.., |&mut it| self.guards.support(it).len() > 1).take(MOST_COMPOUND).collect();
+        compound.iter().for_each(|&condition| self.consult(condition, 1, &mut consulted));
         let mut known = Guard::ALWAYS;
-        for step in consulted {
-            let condition = self.trails.step(step).condition;
-            match self.guards.try_choose(condition, known, Guard::NEVER) {
-                Some(more) => known = more,
-                None => settled = self.guards.restrict(settled, condition),
+        consulted.retain(|&condition| self.guards.support(condition).len() == 1);
+        consulted.sort_by_cached_key(|&condition| self.guards.support(condition)[0]);
+        for condition in consulted {
+            known = self.guards.try_choose(condition, known, Guard::NEVER).unwrap_or(known);
+        }
+        let mut settled = self.guards.restrict(guard, known);
+        for condition in compound {
+            if !settled.is_decided() {
+                let condition = self.guards.restrict(condition, known);
+                settled = self.guards.restrict(settled, condition);
             }
         }
-        settled = self.guards.restrict(settled, known);
+        if self.trails.settled.len() > MOST_REMEMBERED {
+            self.trails.settled.clear();
+        }
         self.trails.settled.insert((self.trails.current, guard), settled);
         settled
     }
 
-    fn consult(&mut self, guard: Guard, consulted: &mut Vec<Trail>) {
-        for subject in &*self.guards.support(guard) {
-            for step in self.trails.about.get(subject).into_iter().flatten().rev().take(MOST_PER_SUBJECT) {
-                if consulted.len() < MOST_CONSULTED && !consulted.contains(step) {
-                    consulted.push(*step);
+    /// Adds the latest conditions on the subjects of `guard` that have at most `widest` subjects.
+    fn consult(&mut self, guard: Guard, widest: usize, consulted: &mut Vec<Guard>) {
+        for subject in self.guards.support(guard).iter().filter_map(|subject| self.trails.about.get(subject)) {
+            for condition in subject.iter().rev().take(MOST_PER_SUBJECT).map(|&step| self.trails.step(step).condition) {
+                if consulted.len() < MOST_CONSULTED && !consulted.contains(&condition) && self.guards.support(condition).len() <= widest {
+                    consulted.push(condition);
                 }
             }
         }
+    }
+
+    /// Whether one of two trails has more to say than the branch at which they part, which their meeting may not keep.
+    pub(in crate::check) fn is_more_than_a_branch(&self, trails: [Trail; 2]) -> bool {
+        self.trails.step(trails[0]).parent != self.trails.step(trails[1]).parent
     }
 
     /// The trail of two states together, and a guard that holds on the paths of the first and on none of the second.

@@ -16,6 +16,8 @@ const DEEPEST_CALL: usize = 96;
 /// A procedure is followed until its calls have run this many events for each that it has, and this many more. Each has its
 /// own share, so one that is called without end takes nothing from the others.
 const STEPS_PER_EVENT: usize = 300;
+/// The same for one that leads to no directive.
+const STEPS_PER_PLAIN_EVENT: usize = 40;
 const BASE_STEPS: usize = 30_000;
 /// An event costs about as much as visiting this many nodes of guards.
 const NODES_PER_STEP: usize = 8;
@@ -44,7 +46,8 @@ impl<'s> Machine<'s> {
             return Some(Reason::Recursion(procedure.name.clone()));
         }
         // Half as much again is kept for the chains of calls that have not been seen.
-        let share = BASE_STEPS + STEPS_PER_EVENT * procedure.size();
+        let per_event = if self.program.uses_device(index) { STEPS_PER_EVENT } else { STEPS_PER_PLAIN_EVENT };
+        let share = BASE_STEPS + per_event * procedure.size();
         let share = if self.contexts.contains_key(&(self.frame().context, site)) { share } else { share + share / 2 };
         let is_spent = self.fuel == 0 || self.spent_in.get(&index).is_some_and(|&spent| spent > share);
         is_spent.then(|| Reason::OutOfWork(procedure.name.clone()))

@@ -165,9 +165,12 @@ impl State {
     /// Adds the paths of `other`. Returns the number of objects in which the two differed.
     pub(in crate::check) fn join(&mut self, objects: &Objects, logic: &mut Logic, mut other: Self) -> usize {
         let different: Vec<_> = self.differences(&other).collect();
-        for state in [&mut other, &mut *self] {
-            logic.follow(state.trail);
-            different.iter().for_each(|&id| state.get_mut(objects, id).settle(logic));
+        if logic.is_more_than_a_branch([self.trail, other.trail]) {
+            let originals = [self.clone(), other.clone()];
+            for (state, counterpart) in [&mut other, &mut *self].into_iter().zip(&originals) {
+                logic.follow(state.trail);
+                different.iter().for_each(|&id| state.get_mut(objects, id).settle(logic, &counterpart.get(objects, id)));
+            }
         }
         let (trail, is_ours) = logic.meet([self.trail, other.trail]);
         for &id in &different {

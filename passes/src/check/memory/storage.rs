@@ -106,8 +106,8 @@ impl Storage {
         self.queued.clear();
     }
 
-    /// Takes out of every guard what the current trail decides.
-    pub(super) fn settle(&mut self, logic: &mut Logic) {
+    /// Takes what the current trail decides out of the guards, but for those of what `other` is sure to have too.
+    pub(super) fn settle(&mut self, logic: &mut Logic, other: &Self) {
         let mut settle = |guard: &mut Guard| {
             *guard = logic.settle(*guard);
             guard.is_possible()
@@ -117,11 +117,13 @@ impl Storage {
             settle(&mut mapping.permanent);
             mapping.holds.retain_mut(|hold| settle(&mut hold.when));
         }
-        self.attached.retain_mut(|attachment| settle(&mut attachment.when));
+        if self.attached != other.attached {
+ self.attached.retain_mut(|attachment| settle(&mut attachment.when));
+ }
         self.host.list.retain_mut(|defect| settle(&mut defect.when));
         self.device.list.retain_mut(|defect| settle(&mut defect.when));
         self.queued.list.retain_mut(|queued| settle(&mut queued.when));
-        self.targets.settle(logic);
+        self.targets.settle(logic, &other.targets);
     }
 
     /// Makes this what is known where `is_ours` holds, and `other` elsewhere.

@@ -89,19 +89,30 @@ impl Targets {
         objects
     }
 
-    pub(super) fn settle(&mut self, logic: &mut Logic) {
-        if self.listed.iter().any(|(_, choices)| choices.len() > 1) {
-            for (_, choices) in Rc::make_mut(&mut self.listed).iter_mut().filter(|(_, choices)| choices.len() > 1) {
-                choices.iter_mut().for_each(|(_, when)| *when = logic.settle(*when));
-                choices.retain(|(_, when)| when.is_possible());
+    pub(super) fn settle(&mut self, logic: &mut Logic, other: &Self) {
+        let common = self.in_common(other);
+        if self.listed[common..].iter().any(|(_, choices)| choices.len() > 1) {
+            for (cell, choices) in &mut Rc::make_mut(&mut self.listed)[common..] {
+                if choices.len() > 1 && *choices != other.of(cell) {
+                    choices.iter_mut().for_each(|(_, when)| *when = logic.settle(*when));
+                    choices.retain(|(_, when)| when.is_possible());
+                }
             }
         }
     }
 
+    /// How many entries both lists start with.
+    fn in_common(&self, other: &Self) -> usize {
+        match Rc::ptr_eq(&self.listed, &other.listed) {
+            true => self.listed.len(),
+            false => self.listed.iter().zip(&*other.listed).take_while(|(ours, theirs)| ours == theirs).count(),
+        }
+    }
+
     pub(super) fn join(&mut self, logic: &mut Logic, is_ours: Guard, other: &Self) {
-        if self.listed != other.listed {
+        let common = self.in_common(other);
+        if common < self.listed.len().max(other.listed.len()) {
             let is_new = |cell: &&Region| self.listed.iter().all(|(ours, _)| ours != *cell);
-            let common = self.listed.iter().zip(&*other.listed).take_while(|(ours, theirs)| ours == theirs).count();
             let theirs = other.listed[common..].iter().map(|(cell, _)| cell).filter(is_new);
             let cells = self.listed[common..].iter().map(|(cell, _)| cell).chain(theirs);
             let joined = cells.map(|cell| (cell.clone(), choose(logic, is_ours, self.of(cell), &other.of(cell))));

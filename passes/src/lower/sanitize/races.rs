@@ -4,7 +4,7 @@
 //! says where that is wrong. The accesses themselves are reported once the program is lowered.
 
 use accolade_dialects::acc::{self, Compute, DataEntry};
-use accolade_dialects::{arith, fir};
+use accolade_dialects::{arith, fir, hlfir};
 use accolade_ir_core::{Builder, IdSet, Op, OpId, Point, Result, Type, ValueId};
 use accolade_runtime::abi::{Sharing, function};
 
@@ -57,6 +57,7 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
         let has_free_gangs = arith::int(b, i64::from(has_free_gangs), Type::I32);
         runtime.call(b, function::CONSTRUCT, &[has_free_gangs]);
     }
+    report_copies(task, runtime, &loops);
     for parallel in loops {
         announce(&mut Builder::new(task.cx, task.unit, Point::Before(parallel.op)), runtime, &parallel);
     }
@@ -68,6 +69,27 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
         }
     }
     Ok(())
+}
+
+/// Reports the accesses of the first-private scalars that loops share. Once lowered, these have no name to go by.
+fn report_copies(task: &mut Task<'_>, runtime: &mut Runtime, loops: &[Parallel]) {
+    let (mut seen, mut uses) = (IdSet::default(), Vec::new());
+    for &(variable, _) in loops.iter().flat_map(|parallel| &parallel.variables).filter(|it| it.1 == Sharing::Scalar) {
+        let copy = DataEntry::defining(task.unit, variable).filter(|copy| copy.is_private() && seen.insert(variable));
+        let Some(name) = copy.and_then(DataEntry::var_name) else { continue };
+        for user in task.unit.users(variable).filter(|user| user.is::<fir::Load>() || user.is::<hlfir::Assign>()) {
+            let own = accesses(user).into_iter().filter(|&(_, address)| address == variable);
+            uses.extend(own.map(|(access, _)| (user.id(), access.may_write(), variable, name.to_owned())));
+        }
+    }
+    for (op, is_write, variable, name) in uses {
+        let b = &mut Builder::new(task.cx, task.unit, Point::Before(op));
+        b.move_to(if is_write { Point::After(op) } else { Point::Before(op) });
+        if let Some(descriptor) = describe(b, variable) {
+            let (site, name) = (runtime.site(b), runtime.text(b, &name));
+            runtime.call(b, if is_write { function::WRITE } else { function::READ }, &[site, name, descriptor]);
+        }
+    }
 }
 
 fn announce(b: &mut Builder<'_>, runtime: &mut Runtime, parallel: &Parallel) {
