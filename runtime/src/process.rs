@@ -44,7 +44,9 @@ pub(crate) fn settings() -> &'static Settings {
         let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as i32);
         let size = |name| setting(name, "a size such as 64K, 8M or 1G", bytes);
         let requests = setting("ACCOLADE_REPORT", "a list of `never-unmapped` and `same-value`", |text| {
-            text.split(',').map(|word| ["never-unmapped", "same-value"].into_iter().find(|it| *it == word.trim())).collect()
+            text.split(',')
+                .map(|word| ["never-unmapped", "same-value"].into_iter().find(|it| *it == word.trim()))
+                .collect()
         });
         let requests: Vec<_> = requests.unwrap_or_default();
         Settings {

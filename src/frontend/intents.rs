@@ -72,7 +72,8 @@ impl Interfaces {
         }
         let cx = code.cx().clone();
         for unit in code.units_mut() {
-            let marks: Vec<_> = unit.top_ops().filter_map(|op| Some((op.id(), self.0.get(declared_name(op)?)?))).collect();
+            let marks: Vec<_> =
+                unit.top_ops().filter_map(|op| Some((op.id(), self.0.get(declared_name(op)?)?))).collect();
             for (function, intents) in marks.into_iter().filter(|(_, it)| it.iter().any(Option::is_some)) {
                 unit.set_attr(function, Intent::ATTRIBUTE, cx.string_attr(&Intent::spell(intents)));
             }
@@ -87,7 +88,8 @@ fn declared_name(op: Op<'_>) -> Option<&str> {
 
 impl Open {
     fn new(header: &Statement<'_>, name: &str) -> Self {
-        let after_name = ["subroutine", "function"].iter().find_map(|it| header.text.split_once(&format!("{it}{name}")));
+        let after_name =
+            ["subroutine", "function"].iter().find_map(|it| header.text.split_once(&format!("{it}{name}")));
         let (dummies, suffix) = after_name.and_then(|(_, rest)| statement::parenthesized(rest)).unwrap_or_default();
         let quoted: Vec<_> = header.chars.iter().filter(|char| char.is_quoted).map(|char| char.byte).collect();
         let label = String::from_utf8_lossy(&quoted).trim_matches(['"', '\'', ' ']).to_owned();
@@ -99,7 +101,9 @@ impl Open {
 
     fn specify(&mut self, specification: &Statement<'_>) {
         let spellings = [("intent(in)", Intent::In), ("intent(out)", Intent::Out), ("intent(inout)", Intent::InOut)];
-        let Some((_, intent)) = spellings.into_iter().find(|(word, _)| specification.text.contains(word)) else { return };
+        let Some((_, intent)) = spellings.into_iter().find(|(word, _)| specification.text.contains(word)) else {
+            return;
+        };
         for (entity, _) in specification.entities() {
             self.dummies.iter_mut().filter(|dummy| dummy.0 == entity).for_each(|dummy| dummy.1 = Some(intent));
         }

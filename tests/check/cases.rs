@@ -52,7 +52,8 @@ pub(crate) fn marks(text: &str) -> Vec<String> {
 fn finds_marked(text: &str) -> Outcome {
     let expected = marks(text);
     let level = if text.contains("never-unmapped") { "--warn=never-unmapped" } else { "--allow=never-unmapped" };
-    let run = Project::with(&[("case.f90", text)])?.run(&["check", "--format=short", "--no-cache", level, "case.f90"])?;
+    let run =
+        Project::with(&[("case.f90", text)])?.run(&["check", "--format=short", "--no-cache", level, "case.f90"])?;
     let found = |line: &str| Some(format!("{} {}", line.split(':').nth(1)?, line.split(['[', ']']).nth(1)?));
     let found: Vec<_> = run.stdout.lines().filter_map(found).collect();
     if found != expected || run.status != Some(i32::from(run.stdout.contains(": error["))) {

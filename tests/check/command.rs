@@ -133,7 +133,8 @@ fn mlir_needs_no_flang() -> Outcome {
   acc.enter_data dataOperands(%0 : !fir.ref<f32>)
   return
 }"#;
-    let run = Project::with(&[("m.mlir", text)])?.run(&["check", "--format=short", "--deny=never-unmapped", "m.mlir"])?;
+    let run =
+        Project::with(&[("m.mlir", text)])?.run(&["check", "--format=short", "--deny=never-unmapped", "m.mlir"])?;
     assert!(run.stdout.starts_with("m.mlir:3:8: error[never-unmapped]"), "{}{}", run.stdout, run.stderr);
     Ok(())
 }

@@ -7,7 +7,11 @@ use accolade_test_support::{Outcome, Trial};
 use crate::{Project, repository, with_flang};
 
 pub(crate) fn trials() -> Vec<Trial> {
-    vec![with_flang("explain::text", text), with_flang("explain::source_stays_text", source_stays_text), with_flang("explain::filters", filters)]
+    vec![
+        with_flang("explain::text", text),
+        with_flang("explain::source_stays_text", source_stays_text),
+        with_flang("explain::filters", filters),
+    ]
 }
 
 fn text() -> Outcome {

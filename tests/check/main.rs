@@ -16,10 +16,17 @@ use tempfile::TempDir;
 
 fn main() -> ExitCode {
     run_all(
-        [cases::trials(), command::trials(), coverage::trials(), explain::trials(), sanitizer::trials(), vec![mutation::trial()]]
-            .into_iter()
-            .flatten()
-            .collect(),
+        [
+            cases::trials(),
+            command::trials(),
+            coverage::trials(),
+            explain::trials(),
+            sanitizer::trials(),
+            vec![mutation::trial()],
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     )
 }
 

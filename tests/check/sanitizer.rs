@@ -46,7 +46,9 @@ pub(crate) fn trials() -> Vec<Trial> {
         with_flang("sanitizer::checks_the_arguments_of_libraries", checks_the_arguments_of_libraries),
     ];
     for (name, text) in cases_in(&repository().join("tests/check/cases/races.f90")) {
-        trials.push(with_flang(format!("sanitizer::{name}"), move || versions(&text).iter().try_for_each(|it| agrees(it))));
+        trials.push(with_flang(format!("sanitizer::{name}"), move || {
+            versions(&text).iter().try_for_each(|it| agrees(it))
+        }));
     }
     trials
 }
@@ -79,10 +81,14 @@ fn names_both_iterations() -> Outcome {
 }
 
 fn reports_the_harmless_only_on_request() -> Outcome {
-    let project = Project::with(&[("t.f90", &SCATTER.replace("VALUE", "1\n").replace("end do", "end do\n!$acc enter data copyin(a)"))])?;
+    let project = Project::with(&[(
+        "t.f90",
+        &SCATTER.replace("VALUE", "1\n").replace("end do", "end do\n!$acc enter data copyin(a)"),
+    )])?;
     assert_eq!(project.run(&["fc", "--sanitize", "t.f90", "-o", "t"])?.status, Some(0));
     let kinds = |requests| {
-        let output = std::process::Command::new(project.0.path().join("t")).env("ACCOLADE_REPORT", requests).output().unwrap();
+        let output =
+            std::process::Command::new(project.0.path().join("t")).env("ACCOLADE_REPORT", requests).output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
         stderr.lines().filter_map(|line| line.split(['[', ']']).nth(1)).collect::<Vec<_>>().join(" ")
     };

@@ -19,8 +19,10 @@ pub(crate) struct Concurrency {
 
 impl Concurrency {
     pub(crate) fn of(acc_loop: acc::Loop<'_>, schedule: &Schedule, target: &Target) -> Option<Self> {
-        let plan = schedule.plan(acc_loop.id()).filter(|plan| plan.is_marked && !acc_loop.induction_vars().is_empty())?;
-        let levels = plan.levels - Compute::enclosing(*acc_loop).map_or(Levels::empty(), |it| single_levels(it, target));
+        let plan =
+            schedule.plan(acc_loop.id()).filter(|plan| plan.is_marked && !acc_loop.induction_vars().is_empty())?;
+        let levels =
+            plan.levels - Compute::enclosing(*acc_loop).map_or(Levels::empty(), |it| single_levels(it, target));
         let sure = if plan.levels.has_gangs() { levels & Levels::written(acc_loop, target) } else { levels };
         (!levels.is_empty()).then_some(Self { levels, has_lanes: sure.intersects(Levels::LANES) })
     }

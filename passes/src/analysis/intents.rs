@@ -22,7 +22,8 @@ impl Intent {
 
     /// The value of the [`ATTRIBUTE`](Self::ATTRIBUTE) for these intents.
     pub fn spell(intents: &[Option<Self>]) -> String {
-        let letter = |intent: &Option<Self>| Self::LETTERS.iter().find(|it| Some(it.1) == *intent).map_or('-', |it| it.0);
+        let letter =
+            |intent: &Option<Self>| Self::LETTERS.iter().find(|it| Some(it.1) == *intent).map_or('-', |it| it.0);
         intents.iter().map(letter).collect()
     }
 
@@ -43,7 +44,8 @@ impl Intent {
 const LIBRARIES: [&str; 10] = ["mpi_", "pmpi_", "omp_", "nf_", "nf90", "nfmpi_", "h5", "nvtx", "roctx", "dr_hook"];
 /// The most used routines of BLAS and LAPACK, without the letter for their type.
 const LINEAR_ALGEBRA: [&str; 18] = [
-    "axpy", "copy", "dot", "nrm2", "scal", "gemv", "gemm", "trsm", "syrk", "gesv", "getrf", "getrs", "getri", "potrf", "syev", "heev", "gtsv", "gbsv",
+    "axpy", "copy", "dot", "nrm2", "scal", "gemv", "gemm", "trsm", "syrk", "gesv", "getrf", "getrs", "getri", "potrf",
+    "syev", "heev", "gtsv", "gbsv",
 ];
 
 /// The buffers of MPI, by the names of the routines without `mpi_`, and without the `i` of those that do not block. A
@@ -114,13 +116,21 @@ fn of_mpi(routine: &str) -> Option<Vec<Option<Intent>>> {
 }
 
 fn is_in_place(call: Op<'_>, argument: ValueId) -> bool {
-    fir::Place::of(call.unit(), argument).declarations().any(|(it, _)| mangle::source_name(it.uniq_name()) == "mpi_in_place")
+    fir::Place::of(call.unit(), argument)
+        .declarations()
+        .any(|(it, _)| mangle::source_name(it.uniq_name()) == "mpi_in_place")
 }
 
 /// All that is known of what `call` does with its first `arguments`. `declaration` is that of `symbol`.
-pub(crate) fn of_call(call: Op<'_>, symbol: &str, declaration: Option<Op<'_>>, arguments: &[ValueId]) -> Vec<Option<Intent>> {
+pub(crate) fn of_call(
+    call: Op<'_>,
+    symbol: &str,
+    declaration: Option<Op<'_>>,
+    arguments: &[ValueId],
+) -> Vec<Option<Intent>> {
     // They do not fit the arguments of a function whose result is passed too.
-    let letters = declaration.and_then(|it| it.cx().as_str(it.attr(Intent::ATTRIBUTE)?)).filter(|it| it.len() == arguments.len());
+    let letters =
+        declaration.and_then(|it| it.cx().as_str(it.attr(Intent::ATTRIBUTE)?)).filter(|it| it.len() == arguments.len());
     let declared = Intent::parse(letters.unwrap_or_default());
     let Some(buffers) = of_library(call, symbol, arguments) else { return declared };
     // Such a routine only reads its other arguments, but for a status and an error code at the end.

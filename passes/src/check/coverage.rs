@@ -46,19 +46,35 @@ impl Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Missing(name) => write!(f, "`{name}` is not among the inputs, so its arguments and all module variables become unknown"),
-            Self::Assumed(name) => write!(f, "`{name}` is not among the inputs, and is taken to use only its arguments"),
+            Self::Missing(name) => {
+                write!(f, "`{name}` is not among the inputs, so its arguments and all module variables become unknown")
+            }
+            Self::Assumed(name) => {
+                write!(f, "`{name}` is not among the inputs, and is taken to use only its arguments")
+            }
             Self::Lent(name) => write!(f, "nothing says what this call does with `{name}`, which is on the device"),
-            Self::UnknownCallee => write!(f, "it is not known which procedure this calls, so its arguments and all module variables become unknown"),
+            Self::UnknownCallee => write!(
+                f,
+                "it is not known which procedure this calls, so its arguments and all module variables become unknown"
+            ),
             Self::Finalization(name) => write!(f, "the final procedures of `{name}` are not followed"),
             Self::Recursion(name) => write!(f, "this recursive or deeply nested call of `{name}` is not followed"),
-            Self::OutOfWork(name) => write!(f, "`{name}` has used its share of the work, so this call is not always followed"),
+            Self::OutOfWork(name) => {
+                write!(f, "`{name}` has used its share of the work, so this call is not always followed")
+            }
             Self::OnePass => write!(f, "this loop is nested so deeply that one iteration stands for all"),
-            Self::UnknownCaller(name) => write!(f, "no main program leads to `{name}`, so its arguments and the module variables may be mapped already"),
+            Self::UnknownCaller(name) => write!(
+                f,
+                "no main program leads to `{name}`, so its arguments and the module variables may be mapped already"
+            ),
             Self::UnknownMemory(name) => write!(f, "it is not known which memory `{name}` is"),
             Self::UnknownPresence(name) => write!(f, "it is not known whether `{name}` is on the device"),
-            Self::Undecided(name) => write!(f, "whether this use of `{name}` is right depends on conditions that cannot be related"),
-            Self::DeviceSwitch => write!(f, "another device may become the current one, so all mappings become unknown"),
+            Self::Undecided(name) => {
+                write!(f, "whether this use of `{name}` is right depends on conditions that cannot be related")
+            }
+            Self::DeviceSwitch => {
+                write!(f, "another device may become the current one, so all mappings become unknown")
+            }
             Self::Unreached => write!(f, "no path reaches this directive"),
         }
     }
@@ -141,12 +157,19 @@ impl Coverage {
                 }
             });
         }
-        gaps.extend(statements.iter().filter(|it| it.1.is_none()).map(|((_, place), _)| gap(place.clone(), &Reason::Unreached)));
+        gaps.extend(
+            statements.iter().filter(|it| it.1.is_none()).map(|((_, place), _)| gap(place.clone(), &Reason::Unreached)),
+        );
         let share = |all: Vec<bool>| Share { followed: all.iter().filter(|&&it| it).count(), total: all.len() };
         let [directives, kernels] = [false, true].map(|is_kernel| {
             share(statements.iter().filter(|it| it.0.0 == is_kernel).map(|it| *it.1 == Some(true)).collect())
         });
-        Self { procedures: share(procedures.into_values().collect()), directives, kernels, gaps: gaps.into_iter().collect() }
+        Self {
+            procedures: share(procedures.into_values().collect()),
+            directives,
+            kernels,
+            gaps: gaps.into_iter().collect(),
+        }
     }
 }
 

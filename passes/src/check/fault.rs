@@ -58,24 +58,42 @@ impl Race {
     fn message(self, name: &str) -> String {
         match self {
             Self::Carried(None) => format!("each iteration of a parallel loop needs the `{name}` of the one before"),
-            Self::Carried(_) | Self::Update(Some(_)) => format!("the iterations of a parallel loop all update `{name}`"),
+            Self::Carried(_) | Self::Update(Some(_)) => {
+                format!("the iterations of a parallel loop all update `{name}`")
+            }
             Self::Update(None) => format!("several iterations of a parallel loop update the same element of `{name}`"),
             Self::WorkArray => format!("the iterations of a parallel loop all use the same `{name}` as a temporary"),
-            Self::GlobalTemporary => format!("this routine uses `{name}` as a temporary, and all its calls in a parallel loop share that"),
-            Self::Overwrite => format!("the iterations of a parallel loop store different values in the same place in `{name}`"),
-            Self::Dependence => format!("one iteration of a parallel loop uses an element of `{name}` that another writes"),
-            Self::NoBarrier => format!("this uses `{name}` while other gangs may still be in an earlier loop that uses it too"),
+            Self::GlobalTemporary => {
+                format!("this routine uses `{name}` as a temporary, and all its calls in a parallel loop share that")
+            }
+            Self::Overwrite => {
+                format!("the iterations of a parallel loop store different values in the same place in `{name}`")
+            }
+            Self::Dependence => {
+                format!("one iteration of a parallel loop uses an element of `{name}` that another writes")
+            }
+            Self::NoBarrier => {
+                format!("this uses `{name}` while other gangs may still be in an earlier loop that uses it too")
+            }
         }
     }
 
     fn help(self, name: &str) -> String {
         match self {
-            Self::Carried(Some(operator)) | Self::Update(Some(operator)) => format!("add `reduction({operator}:{name})` to the loop"),
-            Self::Carried(None) => format!("give the loop a `reduction` for `{name}`, compute it from the index, or make the loop `seq`"),
+            Self::Carried(Some(operator)) | Self::Update(Some(operator)) => {
+                format!("add `reduction({operator}:{name})` to the loop")
+            }
+            Self::Carried(None) => {
+                format!("give the loop a `reduction` for `{name}`, compute it from the index, or make the loop `seq`")
+            }
             Self::Update(None) => "put `!$acc atomic update` before this statement".into(),
             Self::WorkArray => format!("add `private({name})` to the loop"),
-            Self::GlobalTemporary => format!("make `{name}` a local variable of the routine, without `save` or an initial value"),
-            Self::Overwrite => format!("add `private({name})` or a `reduction` to the loop, or let only one iteration store"),
+            Self::GlobalTemporary => {
+                format!("make `{name}` a local variable of the routine, without `save` or an initial value")
+            }
+            Self::Overwrite => {
+                format!("add `private({name})` or a `reduction` to the loop, or let only one iteration store")
+            }
             Self::Dependence => "write the results to another array, or make the loop `seq`".into(),
             Self::NoBarrier => "end the construct after that loop and start another, or use `kernels`".into(),
         }
@@ -156,7 +174,9 @@ impl Problem {
     fn help(self, name: &str) -> String {
         match self {
             Self::LostScalar => format!("add `copy({name})` to the construct, or a `reduction` to its loop"),
-            Self::Leak | Self::NeverUnmapped => format!("add `!$acc exit data delete({name})`, or `copyout`, on every path from here"),
+            Self::Leak | Self::NeverUnmapped => {
+                format!("add `!$acc exit data delete({name})`, or `copyout`, on every path from here")
+            }
             Self::ExitWithoutEnter | Self::ExitInConstruct => {
                 format!("pair it with an `!$acc enter data copyin({name})`, or remove it")
             }
@@ -210,7 +230,22 @@ impl Fault {
     pub(super) fn new(problem: Problem, at: Site, object: ObjectId, risk: Risk) -> Self {
         let (name, cause, transfer, mapped_at, series, premises, calls) = Default::default();
         let (within, parallel_at, is_certain) = (Guard::ALWAYS, None, false);
-        Self { problem, at, object, risk, within, name, cause, transfer, mapped_at, parallel_at, series, is_certain, premises, calls }
+        Self {
+            problem,
+            at,
+            object,
+            risk,
+            within,
+            name,
+            cause,
+            transfer,
+            mapped_at,
+            parallel_at,
+            series,
+            is_certain,
+            premises,
+            calls,
+        }
     }
 }
 
@@ -236,19 +271,27 @@ impl Finding {
     }
 
     pub(super) fn to_diagnostic(&self, program: &Program) -> Diagnostic {
-        let Fault { problem, at, ref name, cause, transfer, mapped_at, is_certain, ref premises, ref calls, .. } = self.first;
+        let Fault { problem, at, ref name, cause, transfer, mapped_at, is_certain, ref premises, ref calls, .. } =
+            self.first;
         let names: Vec<_> = self.others.iter().take(MOST_OTHERS).map(|other| format!("`{}`", other.name)).collect();
         let message = match self.others.len() {
             0 => problem.message(name),
             ..=MOST_OTHERS => format!("{}; likewise {}", problem.message(name), names.join(", ")),
-            count => format!("{}; likewise {} and {} more", problem.message(name), names.join(", "), count - MOST_OTHERS),
+            count => {
+                format!("{}; likewise {} and {} more", problem.message(name), names.join(", "), count - MOST_OTHERS)
+            }
         };
         let mut diagnostic = Diagnostic::error(program.place(at), message)
             .with_severity(if is_certain { Severity::Error } else { Severity::Warning })
             .with_code(problem.kind().name())
             .with_help(problem.help(name));
         let mapped_at = mapped_at.filter(|&site| Some(site) != cause);
-        let related = [(cause, problem.cause()), (transfer, "it is copied here"), (mapped_at, "it is mapped here"), (self.first.parallel_at, "the iterations of this loop may run at the same time")];
+        let related = [
+            (cause, problem.cause()),
+            (transfer, "it is copied here"),
+            (mapped_at, "it is mapped here"),
+            (self.first.parallel_at, "the iterations of this loop may run at the same time"),
+        ];
         let conditions = premises.iter().map(|premise| (Some(premise.site), wording(premise.supposition)));
         for (site, note) in related.into_iter().chain(conditions) {
             diagnostic = site.into_iter().fold(diagnostic, |it, site| it.with_note(program.place(site), note));
@@ -259,7 +302,9 @@ impl Finding {
             diagnostic = diagnostic.with_note(program.place(*call), note);
             callee = call.procedure;
         }
-        for other in self.others.iter().take(MOST_OTHERS).filter(|other| program.statement(other.at) != program.statement(at)) {
+        for other in
+            self.others.iter().take(MOST_OTHERS).filter(|other| program.statement(other.at) != program.statement(at))
+        {
             diagnostic = diagnostic.with_note(program.place(other.at), other.problem.message(&other.name));
         }
         diagnostic

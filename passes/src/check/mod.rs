@@ -70,14 +70,17 @@ pub fn report(summaries: &[Summary]) -> Report {
     let all = || programs.iter().zip(&outcomes);
     let mut findings: Vec<_> =
         all().flat_map(|(program, outcome)| outcome.findings.iter().map(|it| it.to_diagnostic(program))).collect();
-    findings.sort_by(|a, b| (a.place(), a.code(), a.severity(), a.message()).cmp(&(b.place(), b.code(), b.severity(), b.message())));
+    findings.sort_by(|a, b| {
+        (a.place(), a.code(), a.severity(), a.message()).cmp(&(b.place(), b.code(), b.severity(), b.message()))
+    });
     findings.dedup_by(|a, b| (a.place(), a.code()) == (b.place(), b.code()));
     Report { findings, coverage: Coverage::of(all().map(|(program, outcome)| (program, &outcome.trace))) }
 }
 
 /// The findings of [`report`], of the kinds that are [reported by default](Kind::is_reported_by_default).
 pub fn findings(summaries: &[Summary]) -> Vec<Diagnostic> {
-    let is_wanted = |finding: &Diagnostic| finding.code().and_then(Kind::from_name).is_some_and(Kind::is_reported_by_default);
+    let is_wanted =
+        |finding: &Diagnostic| finding.code().and_then(Kind::from_name).is_some_and(Kind::is_reported_by_default);
     report(summaries).findings.into_iter().filter(is_wanted).collect()
 }
 
@@ -102,7 +105,9 @@ fn analyze(program: &Program, observes: bool) -> Outcome {
             main if main.is_main => usize::MAX,
             other => FUEL_PER_EVENT * other.size() + shared_fuel / roots.len(),
         };
-        for outcome in roots.par_iter().map(|&root| machine::run(program, root, fuel(root), observes)).collect::<Vec<_>>() {
+        for outcome in
+            roots.par_iter().map(|&root| machine::run(program, root, fuel(root), observes)).collect::<Vec<_>>()
+        {
             whole.findings.extend(outcome.findings);
             whole.observations.extend(outcome.observations);
             whole.trace.extend(outcome.trace);

@@ -63,7 +63,12 @@ impl<'s> Program<'s> {
         let variables = globals.values().filter(|global| !global.is_constant).map(|global| &global.symbol);
         let mut program = Self {
             has_main: procedures.iter().any(|procedure| procedure.is_main),
-            modules: procedures.iter().map(|it| &it.symbol).chain(variables).filter_map(|it| mangle::module(it)).collect(),
+            modules: procedures
+                .iter()
+                .map(|it| &it.symbol)
+                .chain(variables)
+                .filter_map(|it| mangle::module(it))
+                .collect(),
             types: summaries.iter().flat_map(|summary| &summary.types).map(|it| (it.key, it)).collect(),
             mapped_whole: procedures.iter().flat_map(|procedure| globals_in_clauses(procedure)).collect(),
             globals,
@@ -87,7 +92,8 @@ impl<'s> Program<'s> {
         program.is_eventful = program.reaching(changes_mappings_or_descriptors);
         program.is_unbalanced = program.reaching(outlasts_call);
         program.is_open_ended = program.reaching(|event| {
-            is_indirect(event) || matches!(event, Event::Call(call) if program.candidates(call).contains(&Resolved::Unknown))
+            is_indirect(event)
+                || matches!(event, Event::Call(call) if program.candidates(call).contains(&Resolved::Unknown))
         });
         program
     }
@@ -228,7 +234,10 @@ fn outlasts_call(event: &Event) -> bool {
     match event {
         Event::Directive(directive) => directive.clauses.iter().any(|clause| {
             use Action::{Attach, Detach, Enter, Exit};
-            matches!(clause.action, Enter { is_structured: false, .. } | Attach { is_structured: false } | Exit { .. } | Detach)
+            matches!(
+                clause.action,
+                Enter { is_structured: false, .. } | Attach { is_structured: false } | Exit { .. } | Detach
+            )
         }),
         Event::Kernel(_) => false,
         _ => changes_mappings_or_descriptors(event),

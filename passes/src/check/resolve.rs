@@ -30,7 +30,9 @@ impl Program<'_> {
             Callee::Binding { name, declared, .. } => {
                 self.extensions(*declared).iter().map(|&record| self.resolve_binding(record, name)).collect()
             }
-            Callee::Final { types, rank, is_polymorphic } => smallvec![self.resolve_final(types, *rank, *is_polymorphic)],
+            Callee::Final { types, rank, is_polymorphic } => {
+                smallvec![self.resolve_final(types, *rank, *is_polymorphic)]
+            }
             Callee::Indirect(_) => SmallVec::new(),
         }
     }

@@ -81,14 +81,22 @@ fn causes(program: &Program, fault: &Fault) -> impl Iterator<Item = Cause> + use
     let line = Some(Cause::Line(fault.at.procedure, program.line(fault.at)));
     let causes = match kind {
         Kind::Leak | Kind::NeverUnmapped => [Some(Cause::Place(statement)), None, None],
-        Kind::Race => [line, Some(Cause::Object(fault.object, fault.parallel_at.map(|site| program.statement(site)))), None],
-        Kind::MissingWait => {
-            [line, fault.cause.map(|site| Cause::Origin(program.statement(site))), fault.series.map(|it| Cause::Queue(it.0, it.1))]
+        Kind::Race => {
+            [line, Some(Cause::Object(fault.object, fault.parallel_at.map(|site| program.statement(site)))), None]
         }
+        Kind::MissingWait => [
+            line,
+            fault.cause.map(|site| Cause::Origin(program.statement(site))),
+            fault.series.map(|it| Cause::Queue(it.0, it.1)),
+        ],
         Kind::NotPresent | Kind::PartiallyPresent | Kind::ExitWithoutEnter => {
             let repeats = fault.premises.iter().any(|premise| premise.supposition == Supposition::Repeats);
             let repetition = fault.series.filter(|_| repeats).map(|it| Cause::Repetition(it.0));
-            [Some(Cause::Place(statement)), Some(Cause::Object(fault.object, fault.cause.or(fault.mapped_at))), repetition]
+            [
+                Some(Cause::Place(statement)),
+                Some(Cause::Object(fault.object, fault.cause.or(fault.mapped_at))),
+                repetition,
+            ]
         }
         _ => {
             let origin = fault.cause.or(fault.mapped_at);

@@ -17,7 +17,9 @@ impl Sanitizer {
         section.for_each_run(|run| {
             let on_device = self.device_shadow_near(&run);
             if kernel.is_some() {
-                let check = |it: &mut races::Construct| it.access(variable, run.clone(), section.element_len, access, on_device.is_some());
+                let check = |it: &mut races::Construct| {
+                    it.access(variable, run.clone(), section.element_len, access, on_device.is_some())
+                };
                 races::with(check).flatten().into_iter().for_each(|race| self.report(race));
             }
             let (start, side, span) = match (on_device, self.shadow_at(&run)) {

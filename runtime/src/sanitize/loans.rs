@@ -23,7 +23,13 @@ pub(crate) fn cancel() {
 
 impl Sanitizer {
     /// Checks the `accesses` of `count` elements from the start of `section`, or of all its elements.
-    pub(crate) fn lend(&mut self, variable: Mention, mut section: Section, count: Option<usize>, accesses: impl Iterator<Item = Access>) {
+    pub(crate) fn lend(
+        &mut self,
+        variable: Mention,
+        mut section: Section,
+        count: Option<usize>,
+        accesses: impl Iterator<Item = Access>,
+    ) {
         let element_len = section.element_len;
         match count {
             // That is one of a derived type of MPI's, which may have any of the elements.
@@ -31,7 +37,8 @@ impl Sanitizer {
             Some(count) if !section.has_gaps() => {
                 let len = element_len.saturating_mul(count);
                 let is_whole = !section.dimensions.is_empty();
-                section = Section::bytes(section.first, if is_whole { len.min(section.len()) } else { len.min(element_len) });
+                section =
+                    Section::bytes(section.first, if is_whole { len.min(section.len()) } else { len.min(element_len) });
             }
             _ => {}
         }

@@ -137,7 +137,14 @@ impl Construct {
     }
 
     /// Checks the access of each element in `run`.
-    pub(super) fn access(&mut self, variable: Mention, run: Span, element_len: usize, access: Access, is_on_device: bool) -> Option<Finding> {
+    pub(super) fn access(
+        &mut self,
+        variable: Mention,
+        run: Span,
+        element_len: usize,
+        access: Access,
+        is_on_device: bool,
+    ) -> Option<Finding> {
         let (mut shared_from, mut reduced_from, mut is_scalar) = (is_on_device.then_some(0), self.open.len(), false);
         for Exception { sharing, depth, .. } in self.exceptions.iter().filter(|it| it.span.contains(&run.start)) {
             match sharing {
@@ -164,7 +171,8 @@ impl Construct {
             if access == Access::Read {
                 found = found.or(written);
                 // The oldest reader that is still running conflicts with every write that a later one does.
-                history.read = history.read.filter(|old| is_concurrent(old) && (now.is_atomic || !old.is_atomic)).or(Some(now));
+                history.read =
+                    history.read.filter(|old| is_concurrent(old) && (now.is_atomic || !old.is_atomic)).or(Some(now));
             } else {
                 // Each iteration gets its own copy of a scalar that it assigns first.
                 let read = history.read.filter(conflicts).map(|earlier| (earlier, Access::Read));
@@ -195,7 +203,8 @@ impl Construct {
             let verb = if access == Access::Read { "reads" } else { "writes" };
             format!("{} {verb}", self.describe(used.stamp))
         });
-        let finding = Finding::new(Kind::Race, site, format!("{ours} `{name}`, which another may be using at the same time"));
+        let finding =
+            Finding::new(Kind::Race, site, format!("{ours} `{name}`, which another may be using at the same time"));
         let outer: Vec<_> = self.nest(now.0.stamp).collect();
         let apart = self.nest(earlier.0.stamp).filter(|it| !outer.iter().any(|own| std::ptr::eq(*own, *it))).last();
         let finding = finding.note(earlier.0.site, format!("{theirs} it here"));
@@ -211,7 +220,8 @@ impl Construct {
     fn describe(&self, stamp: Stamp) -> String {
         let describe = |iteration: &Iteration| {
             let Loop { indices, levels, .. } = self.loops[iteration.of as usize].0;
-            let values = indices.as_str().split(',').zip(iteration.indices).map(|(name, value)| format!("{name}={value}"));
+            let values =
+                indices.as_str().split(',').zip(iteration.indices).map(|(name, value)| format!("{name}={value}"));
             format!("{} ({levels})", values.collect::<Vec<_>>().join(" "))
         };
         let mut nest: Vec<_> = self.nest(stamp).map(describe).collect();

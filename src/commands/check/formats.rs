@@ -39,7 +39,9 @@ impl Results<'_> {
     }
 
     fn gaps(&self) -> Vec<Diagnostic> {
-        let remark = |gap: &Gap| Diagnostic::error(shorten(&gap.place), &gap.message).with_severity(Severity::Remark).with_code(gap.reason);
+        let remark = |gap: &Gap| {
+            Diagnostic::error(shorten(&gap.place), &gap.message).with_severity(Severity::Remark).with_code(gap.reason)
+        };
         self.coverage.gaps.iter().filter(|_| self.lists_gaps).map(remark).collect()
     }
 
@@ -58,7 +60,8 @@ impl Format {
             Self::Human => human(results, &gaps),
             Self::Short => results.findings.iter().chain(&gaps).map(short).collect(),
             Self::Json => {
-                let [findings, gaps] = [results.findings, &gaps].map(|list| list.iter().map(json_finding).collect::<Value>());
+                let [findings, gaps] =
+                    [results.findings, &gaps].map(|list| list.iter().map(json_finding).collect::<Value>());
                 let whole = json!({ "findings": findings, "gaps": gaps, "coverage": results.json_coverage() });
                 format!("{:#}\n", if results.lists_gaps { &whole } else { &whole["findings"] })
             }

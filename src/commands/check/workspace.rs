@@ -63,7 +63,10 @@ impl Workspace {
         let known: Vec<_> = source.files.iter().filter_map(real).collect();
         let is_covered = included.iter().filter_map(real).all(|file| known.contains(&file));
         if let Some(key) = key.filter(|&key| is_covered && key == self.key(source)) {
-            _ = self.tools.cache.folder(ENTRY, key, |entry| keep(&module, &folder, entry).map_err(Error::io("write", entry)));
+            _ = self
+                .tools
+                .cache
+                .folder(ENTRY, key, |entry| keep(&module, &folder, entry).map_err(Error::io("write", entry)));
         }
         Ok(module)
     }

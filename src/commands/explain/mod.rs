@@ -97,5 +97,9 @@ fn text(explanation: &Explanation) -> String {
             }
         }
     }
-    if text.is_empty() { format!("{NOTHING_TO_SAY}\n") } else { format!("{}\n\n{text}", summary::lines(&explanation.notes).join("\n")) }
+    if text.is_empty() {
+        format!("{NOTHING_TO_SAY}\n")
+    } else {
+        format!("{}\n\n{text}", summary::lines(&explanation.notes).join("\n"))
+    }
 }

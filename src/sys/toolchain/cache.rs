@@ -47,7 +47,8 @@ impl Cache {
     pub(crate) fn remove_unused(&self, name: &str) {
         let is_old = |time: SystemTime| time.elapsed().is_ok_and(|age| age > LONGEST_UNUSED);
         for entry in self.home.iter().flat_map(fs::read_dir).flatten().flatten() {
-            let key = entry.file_name().to_str().and_then(|it| Some(it.strip_prefix(name)?.strip_prefix('-')?.to_owned()));
+            let key =
+                entry.file_name().to_str().and_then(|it| Some(it.strip_prefix(name)?.strip_prefix('-')?.to_owned()));
             let is_ours = key.is_some_and(|key| key.len() == 16 && u64::from_str_radix(&key, 16).is_ok());
             if is_ours && entry.metadata().and_then(|it| it.modified()).is_ok_and(is_old) {
                 _ = fs::remove_dir_all(entry.path());

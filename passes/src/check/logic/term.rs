@@ -345,7 +345,9 @@ impl Terms {
         }
         let (atom, weight, low, high) =
             self.parts(term).iter().rev().find_map(|&(atom, weight)| match self.atoms.rows[atom as usize] {
-                (Atom::Index { low, high, .. }, nature, _) if nature.variation >= least => Some((atom, weight, low, high)),
+                (Atom::Index { low, high, .. }, nature, _) if nature.variation >= least => {
+                    Some((atom, weight, low, high))
+                }
                 _ => None,
             })?;
         Some((self.alone(atom), weight, low, high))
@@ -407,7 +409,11 @@ impl Terms {
     /// The operation that `term` is the result of, but for a constant.
     pub(in crate::check) fn as_application(&self, term: Term) -> Option<(Operator, Term, Term)> {
         let [(atom, _)] = self.parts(term)[..] else { return None };
-        if let Atom::Apply(operator, left, right) = self.atoms.rows[atom as usize].0 { Some((operator, left, right)) } else { None }
+        if let Atom::Apply(operator, left, right) = self.atoms.rows[atom as usize].0 {
+            Some((operator, left, right))
+        } else {
+            None
+        }
     }
 
     /// The first and last value of a term that runs through consecutive values with the only index from `since` on.

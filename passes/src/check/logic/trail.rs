@@ -115,7 +115,8 @@ impl Logic {
         // Conditions on one subject come first, also those that only bear on the other conditions.
         let mut consulted = Vec::new();
         self.consult(guard, usize::MAX, &mut consulted);
-        let compound: Vec<_> = consulted.extract_if(.., |&mut it| self.guards.support(it).len() > 1).take(MOST_COMPOUND).collect();
+        let compound: Vec<_> =
+            consulted.extract_if(.., |&mut it| self.guards.support(it).len() > 1).take(MOST_COMPOUND).collect();
         compound.iter().for_each(|&condition| self.consult(condition, 1, &mut consulted));
         let mut known = Guard::ALWAYS;
         consulted.retain(|&condition| self.guards.support(condition).len() == 1);
@@ -141,7 +142,10 @@ impl Logic {
     fn consult(&mut self, guard: Guard, widest: usize, consulted: &mut Vec<Guard>) {
         for subject in self.guards.support(guard).iter().filter_map(|subject| self.trails.about.get(subject)) {
             for condition in subject.iter().rev().take(MOST_PER_SUBJECT).map(|&step| self.trails.step(step).condition) {
-                if consulted.len() < MOST_CONSULTED && !consulted.contains(&condition) && self.guards.support(condition).len() <= widest {
+                if consulted.len() < MOST_CONSULTED
+                    && !consulted.contains(&condition)
+                    && self.guards.support(condition).len() <= widest
+                {
                     consulted.push(condition);
                 }
             }

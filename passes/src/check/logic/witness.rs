@@ -87,7 +87,8 @@ impl Logic {
         nearby.into_iter().for_each(|condition| others.extend(&*self.guards.support(condition)));
         let are_unrelated = |a: Subject, b: Subject| {
             let trusts = [a, b].map(|subject| self.guards.nature_of(subject).trust);
-            let roots = [a, b].map(|it| self.subject_terms.get(&it).map(|&term| self.terms.roots(term)).unwrap_or_default());
+            let roots =
+                [a, b].map(|it| self.subject_terms.get(&it).map(|&term| self.terms.roots(term)).unwrap_or_default());
             trusts.contains(&Trust::Input) && roots[0].is_disjoint(&roots[1])
         };
         chosen.len() <= MOST_SUBJECTS
@@ -119,7 +120,8 @@ impl Logic {
     /// The latest branches of the current trail, in their order, but for those that only avoid the end of the program.
     pub(in crate::check) fn surroundings(&self) -> Vec<Premise> {
         let premises = self.trails.latest().take(NEARBY).filter_map(|step| step.premise);
-        let mut premises: Vec<_> = premises.filter(|it| !self.fatal.contains(&it.denied())).take(MOST_PREMISES - 1).collect();
+        let mut premises: Vec<_> =
+            premises.filter(|it| !self.fatal.contains(&it.denied())).take(MOST_PREMISES - 1).collect();
         premises.reverse();
         premises
     }

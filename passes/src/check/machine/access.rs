@@ -35,8 +35,12 @@ impl Machine<'_> {
             Effect::Clobber(path) => self.clobber(state, path),
             Effect::Escape(path) => self.forget_path(state, path, Trust::Lost),
             Effect::Allocate(ref allocation) => self.allocate(state, allocation),
-            Effect::Free { descriptor, is_scope_end, spot } => self.free(state, descriptor, is_scope_end, self.site(spot)),
-            Effect::Point { descriptor, target, ref lower_bounds } => self.point(state, descriptor, target, lower_bounds),
+            Effect::Free { descriptor, is_scope_end, spot } => {
+                self.free(state, descriptor, is_scope_end, self.site(spot))
+            }
+            Effect::Point { descriptor, target, ref lower_bounds } => {
+                self.point(state, descriptor, target, lower_bounds)
+            }
             Effect::MoveAllocation { from, to, spot } => self.move_allocation(state, from, to, self.site(spot)),
             Effect::Capture { from, to, is_implicit } => self.capture(state, from, to, is_implicit),
             Effect::Discard { variable, spot } => self.discard(state, variable, self.site(spot)),
@@ -68,8 +72,11 @@ impl Machine<'_> {
         if self.launch.is_none() {
             self.observe_host_access(window.object);
         }
-        let needs_copy = window.unattached.is_possible() || self.objects[window.object].declared == Some(Declared::Link);
-        if window.is_doubtful || state.get(&self.objects, window.object).is_plain() && !(needs_copy && self.launch.is_some()) {
+        let needs_copy =
+            window.unattached.is_possible() || self.objects[window.object].declared == Some(Declared::Link);
+        if window.is_doubtful
+            || state.get(&self.objects, window.object).is_plain() && !(needs_copy && self.launch.is_some())
+        {
             return None;
         }
         let paths = self.swept_paths();
@@ -77,11 +84,18 @@ impl Machine<'_> {
     }
 
     /// The read only happens on the paths of `supposed`.
-    pub(super) fn read_windows(&mut self, state: &mut State, (path, windows): (PathId, &[Window]), supposed: Guard, site: Site) {
+    pub(super) fn read_windows(
+        &mut self,
+        state: &mut State,
+        (path, windows): (PathId, &[Window]),
+        supposed: Guard,
+        site: Site,
+    ) {
         for window in windows {
             let Some(access) = self.reach_of(state, window, site, false) else { continue };
             let (untimely, flawed) = (self.touch(state, access), self.flawed_read(state, access));
-            let [untimely, flawed] = [untimely, flawed].map(|fault| fault.map(|it| self.complete(it, access, path, supposed)));
+            let [untimely, flawed] =
+                [untimely, flawed].map(|fault| fault.map(|it| self.complete(it, access, path, supposed)));
             if untimely.is_some() && self.judge(site, untimely) {
                 continue;
             }
@@ -102,7 +116,9 @@ impl Machine<'_> {
         let (storage, object) = (state.get(&self.objects, window.object), &self.objects[window.object]);
         let on_device = self.launch.is_some() && !object.is_private;
         let defects = if on_device { &storage.device } else { &storage.host };
-        let (risk, defect) = defects.find(&mut self.logic, &window.region).filter(|_| object.declared != Some(Declared::DeviceResident))?;
+        let (risk, defect) = defects
+            .find(&mut self.logic, &window.region)
+            .filter(|_| object.declared != Some(Declared::DeviceResident))?;
         let (mapped, mapped_at) = storage.mapped(&mut self.logic, &window.region);
         let within = if on_device { mapped } else { Guard::ALWAYS };
         let fault = Fault::new(Problem::of_read(defect.flaw, on_device), site, window.object, risk);
@@ -174,7 +190,9 @@ impl Machine<'_> {
         let storage = state.get_mut(&self.objects, window.object);
         let (mapped, _) = storage.mapped(logic, &window.region);
         let (written, other, flaw) = match self.launch {
-            Some(_) if mapped.is_possible() && !is_private => (&mut storage.device, &mut storage.host, Flaw::WrittenOnDevice),
+            Some(_) if mapped.is_possible() && !is_private => {
+                (&mut storage.device, &mut storage.host, Flaw::WrittenOnDevice)
+            }
             Some(_) => return storage.forget_contents(),
             None => (&mut storage.host, &mut storage.device, Flaw::WrittenOnHost),
         };
@@ -196,7 +214,9 @@ impl Machine<'_> {
         };
         if self.objects[window.object].is_private {
             // A `firstprivate` copy inherits the queued work that it was taken too early for.
-            return self.missing_wait(state, memory, &[Work::WritesHost], Launch { queue: None, ..launch }).filter(|_| !is_write);
+            return self
+                .missing_wait(state, memory, &[Work::WritesHost], Launch { queue: None, ..launch })
+                .filter(|_| !is_write);
         }
         let works = [Work::WritesDevice, Work::ReadsDevice];
         let fault = self.missing_on_device(state, access);
@@ -208,10 +228,13 @@ impl Machine<'_> {
     }
 
     fn missing_on_device(&mut self, state: &State, Reach { window, when, site, .. }: Reach) -> Option<Fault> {
-        let (storage, is_linked) = (state.get(&self.objects, window.object), self.objects[window.object].declared == Some(Declared::Link));
+        let (storage, is_linked) =
+            (state.get(&self.objects, window.object), self.objects[window.object].declared == Some(Declared::Link));
         storage.presence(&mut self.logic, &window.region, when).into_iter().find_map(|(presence, when)| {
             let (problem, needed, mapping) = match presence {
-                Presence::Absent => (Problem::NotPresent, if is_linked { Guard::ALWAYS } else { window.unattached }, None),
+                Presence::Absent => {
+                    (Problem::NotPresent, if is_linked { Guard::ALWAYS } else { window.unattached }, None)
+                }
                 Presence::Present(index) => (Problem::NotAttached, window.unattached, Some(index)),
                 Presence::Partial(index) if storage.mappings.len() == 1 && !window.is_reshaped => {
                     (Problem::OutsideSection, Guard::ALWAYS, Some(index))
@@ -219,20 +242,25 @@ impl Machine<'_> {
                 _ => return None,
             };
             let risk = Some(Risk::opposed(self.logic.split(when, needed)[0])).filter(|risk| risk.is_possible())?;
-            let (mapped_at, cause) = (mapping.and_then(|it| storage.mappings[it].since), storage.unmapped_at.filter(|_| mapping.is_none()));
+            let (mapped_at, cause) =
+                (mapping.and_then(|it| storage.mappings[it].since), storage.unmapped_at.filter(|_| mapping.is_none()));
             Some(Fault { mapped_at, cause, ..Fault::new(problem, site, window.object, risk) })
         })
     }
 
     fn capture(&mut self, state: &mut State, from: PathId, to: VariableId, is_implicit: bool) {
-        let Some(copy) = self.frame().variables.get(to.0 as usize).cloned().flatten().and_then(|mut it| it.pop()) else { return };
+        let Some(copy) = self.frame().variables.get(to.0 as usize).cloned().flatten().and_then(|mut it| it.pop())
+        else {
+            return;
+        };
         let source = self.only_window(state, from);
         if let Some(source) = source.as_ref().filter(|it| is_implicit && self.objects[it.object].declared.is_some()) {
             // `declare` is a visible data clause, so the construct uses the device copy (OpenACC 3.3, section 2.6.2).
             self.frame_mut().variables[to.0 as usize] = Some(smallvec![source.clone()]);
             return;
         }
-        let mut captured = Storage { uncertain: Guard::NEVER, ..Storage::unknown(self.logic.terms.version(Trust::Lost)) };
+        let mut captured =
+            Storage { uncertain: Guard::NEVER, ..Storage::unknown(self.logic.terms.version(Trust::Lost)) };
         if let Some(source) = source {
             let storage = state.get(&self.objects, source.object);
             if let Some(value) = self.load(state, &source).filter(|_| source.free.is_empty()) {
@@ -246,7 +274,8 @@ impl Machine<'_> {
     }
 
     fn discard(&mut self, state: &mut State, variable: PathId, site: Site) {
-        if let Some(window) = self.only_window(state, variable).filter(|it| self.objects[it.object].declared.is_none()) {
+        if let Some(window) = self.only_window(state, variable).filter(|it| self.objects[it.object].declared.is_none())
+        {
             let defect = Defect::new(&mut self.logic, window.region, window.when, Flaw::WrittenPrivately, Some(site));
             state.get_mut(&self.objects, window.object).host.add(&mut self.logic, defect);
         }

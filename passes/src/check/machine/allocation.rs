@@ -45,15 +45,23 @@ impl Machine<'_> {
     pub(super) fn allocate(&mut self, state: &mut State, allocation: &Allocation) {
         let Some(descriptor) = self.descriptor(state, allocation.descriptor) else { return };
         let site = self.site(allocation.spot);
-        let bounds = allocation.bounds.iter().map(|&(lower, extent)| (self.evaluate(state, lower), self.evaluate(state, extent)));
+        let bounds = allocation
+            .bounds
+            .iter()
+            .map(|&(lower, extent)| (self.evaluate(state, lower), self.evaluate(state, extent)));
         let (lower_bounds, extents): (SmallVec<_>, Vec<_>) = bounds.unzip();
         let record = allocation.record.map(|record| self.evaluate(state, record));
-        let when = if allocation.is_assignment { self.reallocate(state, &descriptor, allocation, &extents) } else { Guard::ALWAYS };
+        let when = if allocation.is_assignment {
+            self.reallocate(state, &descriptor, allocation, &extents)
+        } else {
+            Guard::ALWAYS
+        };
         if !when.is_possible() {
             return;
         }
         let object = self.new_allocation(state, &descriptor, allocation);
-        let mut storage = Storage { values: Values::unknown(self.logic.terms.version(Trust::Lost)), ..Storage::default() };
+        let mut storage =
+            Storage { values: Values::unknown(self.logic.terms.version(Trust::Lost)), ..Storage::default() };
         let owner = &self.objects[descriptor.object];
         if allocation.is_declared && owner.declared.is_none() || self.is_declared(&descriptor) {
             storage.declare(&mut self.logic, Some(site));
@@ -63,17 +71,25 @@ impl Machine<'_> {
             storage.uncertain = Guard::ALWAYS;
         }
         state.set(object, storage);
-        let (window, is_owned) = (Rc::new(Window { record, ..Window::whole(object, extents) }), allocation.link == Link::Allocatable);
+        let (window, is_owned) =
+            (Rc::new(Window { record, ..Window::whole(object, extents) }), allocation.link == Link::Allocatable);
         self.set_target(state, &descriptor, Referent::Memory { window, lower_bounds, is_owned }, when);
     }
 
     /// Whether `declare` gives a device copy to whatever `descriptor` holds.
     fn is_declared(&self, descriptor: &Window) -> bool {
-        descriptor.region.0.is_empty() && self.objects[descriptor.object].declared.is_some_and(|it| it != Declared::Link)
+        descriptor.region.0.is_empty()
+            && self.objects[descriptor.object].declared.is_some_and(|it| it != Declared::Link)
     }
 
     /// The paths on which an assignment to an allocatable gives it new memory. The old memory is freed there.
-    fn reallocate(&mut self, state: &mut State, descriptor: &Window, allocation: &Allocation, extents: &[Term]) -> Guard {
+    fn reallocate(
+        &mut self,
+        state: &mut State,
+        descriptor: &Window,
+        allocation: &Allocation,
+        extents: &[Term],
+    ) -> Guard {
         let mut paths = Guard::NEVER;
         for (target, when) in self.referents(state, descriptor) {
             if let Referent::Memory { window: old, .. } = &target {
@@ -111,7 +127,8 @@ impl Machine<'_> {
         };
         let mut generations = 0..MOST_GENERATIONS;
         loop {
-            let generation = generations.next().unwrap_or_else(|| self.logic.terms.serial().saturating_add(MOST_GENERATIONS));
+            let generation =
+                generations.next().unwrap_or_else(|| self.logic.terms.serial().saturating_add(MOST_GENERATIONS));
             let object = self.objects.intern(Identity::Allocation(descriptor.cell(), generation), describe);
             if !state.is_touched(object) {
                 return object;
@@ -134,7 +151,14 @@ impl Machine<'_> {
     }
 
     /// Ends the life of an object and of its allocatable components, which on other paths than its own do not exist.
-    fn release_memory(&mut self, state: &mut State, whole: (ObjectId, Guard), problem: Problem, site: Site, name: &str) {
+    fn release_memory(
+        &mut self,
+        state: &mut State,
+        whole: (ObjectId, Guard),
+        problem: Problem,
+        site: Site,
+        name: &str,
+    ) {
         let mut pending = vec![whole];
         while let Some((part, within)) = pending.pop() {
             if !state.is_touched(part) {
@@ -153,7 +177,14 @@ impl Machine<'_> {
         }
     }
 
-    fn still_in_use(&mut self, state: &mut State, object: ObjectId, within: Guard, problem: Problem, site: Site) -> Option<Fault> {
+    fn still_in_use(
+        &mut self,
+        state: &mut State,
+        object: ObjectId,
+        within: Guard,
+        problem: Problem,
+        site: Site,
+    ) -> Option<Fault> {
         let (storage, mut risk, mut mapped_at) = (state.get(&self.objects, object), Risk::default(), None);
         for mapping in &storage.mappings {
             let is_permanent = mapping.permanent.is_possible();
@@ -161,11 +192,16 @@ impl Machine<'_> {
                 self.observe_lifetime(object, mapping, Some(site));
             }
             // At the end of a scope, `declare` is still open; it unmaps its variables itself.
-            for hold in mapping.holds.iter().filter(|hold| !hold.is_structured || problem != Problem::OutOfScope && !is_permanent) {
+            for hold in mapping
+                .holds
+                .iter()
+                .filter(|hold| !hold.is_structured || problem != Problem::OutOfScope && !is_permanent)
+            {
                 let [when, elsewhere] = self.logic.split(within, hold.when);
                 let is_closed = self.leaks.closed.contains(&hold.site);
                 // What some paths unmap in time is the fault of the others, and is reported where it was mapped.
-                let is_leak = problem == Problem::OutOfScope && (hold.skipped_at.is_some() || is_closed && elsewhere.is_possible());
+                let is_leak = problem == Problem::OutOfScope
+                    && (hold.skipped_at.is_some() || is_closed && elsewhere.is_possible());
                 if is_leak && when.is_possible() {
                     self.abandon(state, object, Hold { when, ..*hold });
                 }
@@ -178,7 +214,12 @@ impl Machine<'_> {
         }
         match mapped_at {
             Some(_) => Some(Fault { mapped_at, ..Fault::new(problem, site, object, risk) }),
-            None => self.missing_wait(state, (object, &Region::default()), &[Work::WritesHost], Launch { site, queue: None }),
+            None => self.missing_wait(
+                state,
+                (object, &Region::default()),
+                &[Work::WritesHost],
+                Launch { site, queue: None },
+            ),
         }
     }
 
@@ -217,14 +258,20 @@ impl Machine<'_> {
             }
         };
         let is_sure = self.swept_paths() == Guard::ALWAYS && !self.is_sweep_guarded();
-        let Some(windows) = windows.filter(|windows| is_sure && windows.iter().all(|window| !window.is_doubtful)) else {
+        let Some(windows) = windows.filter(|windows| is_sure && windows.iter().all(|window| !window.is_doubtful))
+        else {
             let unknown = Referent::Unknown(self.logic.terms.version(Trust::Lost));
             return self.set_target(state, &descriptor, unknown, Guard::ALWAYS);
         };
         self.set_target(state, &descriptor, Referent::Nothing, Guard::ALWAYS);
         for window in windows {
             let (when, window) = (window.when, Rc::new(Window { when: Guard::ALWAYS, ..window }));
-            self.set_target(state, &descriptor, Referent::Memory { window, lower_bounds: lower_bounds.clone(), is_owned: false }, when);
+            self.set_target(
+                state,
+                &descriptor,
+                Referent::Memory { window, lower_bounds: lower_bounds.clone(), is_owned: false },
+                when,
+            );
         }
     }
 
@@ -235,7 +282,9 @@ impl Machine<'_> {
             return self.forget_path(state, to, Trust::Lost);
         };
         for (target, when) in self.referents(state, &source) {
-            if let Some(object) = target.object().filter(|_| self.is_declared(&source) || self.is_declared(&destination)) {
+            if let Some(object) =
+                target.object().filter(|_| self.is_declared(&source) || self.is_declared(&destination))
+            {
                 // Compilers differ on what becomes of the device copy.
                 state.get_mut(&self.objects, object).forget_mappings(&mut self.logic);
             }

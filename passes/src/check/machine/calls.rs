@@ -59,12 +59,15 @@ impl<'s> Machine<'s> {
         let mut cases = match &call.callee {
             Callee::Binding { name, declared, dynamic } => {
                 let dynamic = self.evaluate(state, *dynamic);
-                let case = |record: &Key| (self.logic.equal(dynamic, Term::constant(record.0)), program.resolve_binding(*record, name));
+                let case = |record: &Key| {
+                    (self.logic.equal(dynamic, Term::constant(record.0)), program.resolve_binding(*record, name))
+                };
                 program.extensions(*declared).iter().map(case).collect()
             }
             Callee::Indirect(procedure) => {
                 let procedure = self.evaluate(state, *procedure);
-                let resolve = |key: Term| key.as_constant().map_or(Resolved::Unknown, |key| program.resolve_key(Key(key)));
+                let resolve =
+                    |key: Term| key.as_constant().map_or(Resolved::Unknown, |key| program.resolve_key(Key(key)));
                 let values = self.logic.alternatives(procedure, MOST_CALLEES).unwrap_or_default();
                 values.into_iter().filter(|it| it.1 != Term::ZERO).map(|(guard, key)| (guard, resolve(key))).collect()
             }
@@ -130,7 +133,8 @@ impl<'s> Machine<'s> {
             },
             _ => self.call_missing(state, call, callee),
         }
-        let trust = if matches!(callee, Resolved::Procedure(_) | Resolved::Unknown) { Trust::Lost } else { Trust::Computed };
+        let trust =
+            if matches!(callee, Resolved::Procedure(_) | Resolved::Unknown) { Trust::Lost } else { Trust::Computed };
         let result = self.unknown(trust);
         self.set_result(state, call, result);
         None
@@ -150,7 +154,8 @@ impl<'s> Machine<'s> {
                 Actual::Temporary
             }
             Argument::Memory(path) | Argument::Packed(path) => Actual::Bound(
-                self.windows(state, path).map(|all| all.into_iter().map(|it| Window { descriptor: None, ..it }).collect()),
+                self.windows(state, path)
+                    .map(|all| all.into_iter().map(|it| Window { descriptor: None, ..it }).collect()),
             ),
         };
         call.arguments.iter().map(actual).collect()
@@ -163,7 +168,19 @@ impl<'s> Machine<'s> {
         let context = caller.zip(call).map_or(0, |key| *self.contexts.entry(key).or_insert(next));
         let (variables, locals, entered, opened, waiting, skipped) = Default::default();
         let steps = procedure.variables.len() / 2 + 1;
-        self.frames.push(Frame { index, procedure, variables, locals, entered, opened, call, context, steps, waiting, skipped });
+        self.frames.push(Frame {
+            index,
+            procedure,
+            variables,
+            locals,
+            entered,
+            opened,
+            call,
+            context,
+            steps,
+            waiting,
+            skipped,
+        });
         self.trace.procedures.insert(index);
         for (id, variable) in (0..).map(VariableId).zip(&procedure.variables) {
             let actual = match variable.home {

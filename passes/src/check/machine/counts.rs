@@ -26,7 +26,8 @@ impl Machine<'_> {
         let (is_structured, mut attached) = match step.clause.action {
             Action::Enter { is_structured, .. } | Action::Attach { is_structured } => (is_structured, None),
             action => {
-                if let (Action::Exit { .. } | Action::Detach, Some((parent, cell))) = (action, window.descriptor.as_deref())
+                if let (Action::Exit { .. } | Action::Detach, Some((parent, cell))) =
+                    (action, window.descriptor.as_deref())
                     && !state.get(&self.objects, *parent).attached.is_empty()
                 {
                     let altogether = matches!(action, Action::Exit { finalize: true, .. });
@@ -60,13 +61,24 @@ impl Machine<'_> {
     ) -> Option<Fault> {
         let repeats = self.loops.iter().rev().find_map(|active| active.sampled_trips).filter(|_| !is_structured);
         let (site, is_implicit) = (step.site, step.clause.implicit.is_some());
-        let hold = Hold { site, when, is_structured, is_implicit, repeats, skipped_at: None, rival: None, has_outlived_exit: false };
+        let hold = Hold {
+            site,
+            when,
+            is_structured,
+            is_implicit,
+            repeats,
+            skipped_at: None,
+            rival: None,
+            has_outlived_exit: false,
+        };
         let mut fault = absence.filter(|_| presence != Presence::Absent || fill == Fill::Fail);
         let storage = state.get_mut(&self.objects, step.object);
         match presence {
             Presence::Absent | Presence::Unknown if fill == Fill::Skip => return None,
             // An implicit clause is content with the part that is there.
-            Presence::Present(index) | Presence::Partial(index) if is_implicit || presence == Presence::Present(index) => {
+            Presence::Present(index) | Presence::Partial(index)
+                if is_implicit || presence == Presence::Present(index) =>
+            {
                 let mapping = &mut storage.mappings[index];
                 mapping.is_piled |= repeats.is_some() && mapping.holds.iter().any(|old| old.site == site);
                 mapping.holds.push(hold);
@@ -80,12 +92,20 @@ impl Machine<'_> {
                 match storage.mappings.iter_mut().find(|mapping| mapping.region == *step.region) {
                     Some(mapping) => match mapping.holds.last_mut().filter(|last| last.site == site) {
                         // The clause has just counted it on the other paths.
-                        Some(last) if !self.logic.split(last.when, when)[0].is_possible() => last.when = self.logic.or(last.when, when),
+                        Some(last) if !self.logic.split(last.when, when)[0].is_possible() => {
+                            last.when = self.logic.or(last.when, when)
+                        }
                         _ => mapping.holds.push(hold),
                     },
                     None => {
                         let (region, holds) = (step.region.clone(), vec![hold]);
-                        storage.mappings.push(Mapping { region, holds, permanent: Guard::NEVER, is_piled: false, since: Some(site) });
+                        storage.mappings.push(Mapping {
+                            region,
+                            holds,
+                            permanent: Guard::NEVER,
+                            is_piled: false,
+                            since: Some(site),
+                        });
                     }
                 }
                 if presence == Presence::Absent {
@@ -121,9 +141,18 @@ impl Machine<'_> {
     }
 
     /// Ends the clause at `entry`, on the paths on which it began.
-    pub(super) fn close(&mut self, state: &mut State, clause: &DataAction, queue: Option<Term>, entry: Spot, copies_out: bool) {
+    pub(super) fn close(
+        &mut self,
+        state: &mut State,
+        clause: &DataAction,
+        queue: Option<Term>,
+        entry: Spot,
+        copies_out: bool,
+    ) {
         let site = self.site(clause.spot);
-        for Opened { memory: (object, region), within, attached } in self.frame().opened.get(&entry).cloned().unwrap_or_default() {
+        for Opened { memory: (object, region), within, attached } in
+            self.frame().opened.get(&entry).cloned().unwrap_or_default()
+        {
             let (entry, mut faults) = (self.site(entry), Vec::new());
             let step = Running { clause, site, queue, object, region: &region, within };
             let mut began = if matches!(clause.keyword, "attach") { Guard::ALWAYS } else { Guard::NEVER };
@@ -131,7 +160,9 @@ impl Machine<'_> {
                 let holds = &mut state.get_mut(&self.objects, object).mappings[index].holds;
                 let when = self.logic.any(holds.extract_if(.., |hold| hold.site == entry).map(|hold| hold.when));
                 began = self.logic.or(began, when);
-                faults.extend(when.is_possible().then(|| self.unmap_if_unheld(state, step, index, when, copies_out)).flatten());
+                faults.extend(
+                    when.is_possible().then(|| self.unmap_if_unheld(state, step, index, when, copies_out)).flatten(),
+                );
             }
             if let Some(((parent, cell), when)) = attached.filter(|it| state.is_touched(it.0.0)) {
                 let when = self.logic.and(when, began);
@@ -172,7 +203,10 @@ impl Machine<'_> {
         let counted = self.logic.any(mapping.dynamic_holds().map(|hold| hold.when));
         let [when, uncounted] = self.logic.split(when, counted);
         let excused = self.logic.or(storage.uncertain, mapping.permanent);
-        let fault = Fault { mapped_at: mapping.since, ..step.fault(Problem::ExitInConstruct, self.logic.without(uncounted, excused)) };
+        let fault = Fault {
+            mapped_at: mapping.since,
+            ..step.fault(Problem::ExitInConstruct, self.logic.without(uncounted, excused))
+        };
         if uncounted.is_possible() {
             self.leaks.excused.insert(step.object);
         }
@@ -207,7 +241,14 @@ impl Machine<'_> {
     }
 
     /// Removes the device copy where a counter has just been lowered, on the paths of `lowered`, and nothing else holds it.
-    fn unmap_if_unheld(&mut self, state: &mut State, step: Running, index: usize, lowered: Guard, copies_out: bool) -> Option<Fault> {
+    fn unmap_if_unheld(
+        &mut self,
+        state: &mut State,
+        step: Running,
+        index: usize,
+        lowered: Guard,
+        copies_out: bool,
+    ) -> Option<Fault> {
         let before = state.get(&self.objects, step.object);
         let mapping = before.mappings[index].clone();
         let held = mapping.held(&mut self.logic);

@@ -97,7 +97,8 @@ impl Machine<'_> {
         for window in windows {
             if !window.region.is_empty(&mut self.logic.terms) {
                 self.forget_aliases(state, Some(window), Storage::forget_mappings);
-                let step = Running { clause, site, queue, object: window.object, region: &window.region, within: window.when };
+                let step =
+                    Running { clause, site, queue, object: window.object, region: &window.region, within: window.when };
                 self.act(state, step, window);
             }
         }
@@ -113,8 +114,12 @@ impl Machine<'_> {
         for (presence, when) in cases {
             let absence = step.absence(&state.get(&self.objects, window.object), window, presence, when);
             faults.extend(match step.clause.action {
-                Action::Enter { fill, is_structured } => self.enter(state, step, (presence, when), absence, fill, is_structured),
-                Action::Exit { copies_out, finalize } => self.exit(state, step, (presence, when), absence, copies_out, finalize),
+                Action::Enter { fill, is_structured } => {
+                    self.enter(state, step, (presence, when), absence, fill, is_structured)
+                }
+                Action::Exit { copies_out, finalize } => {
+                    self.exit(state, step, (presence, when), absence, copies_out, finalize)
+                }
                 Action::Update { to_host, if_present } => {
                     let untimely = self.update(state, step, (presence, when), to_host);
                     absence.filter(|_| !if_present).or(untimely)
@@ -155,20 +160,31 @@ impl Machine<'_> {
                 brings_news = logic.or(brings_news, storage.uncertain);
             }
             storage.host.receive(logic, &storage.device, step.region, when, step.site);
-            if let news = logic.and(when, brings_news) && news.is_possible() {
+            if let news = logic.and(when, brings_news)
+                && news.is_possible()
+            {
                 self.enqueue(state, step.memory(), news, Work::WritesHost, step.launch());
             }
             self.enqueue(state, step.memory(), when, Work::ReadsDevice, step.launch());
         } else {
             storage.device.receive(logic, &storage.host, step.region, when, step.site);
-            for work in [Work::ReadsHost, Work::WritesDevice].into_iter().filter(|_| step.clause.implicit != Some(Implicit::Scalar)) {
+            for work in [Work::ReadsHost, Work::WritesDevice]
+                .into_iter()
+                .filter(|_| step.clause.implicit != Some(Implicit::Scalar))
+            {
                 self.enqueue(state, step.memory(), when, work, step.launch());
             }
         }
         fault
     }
 
-    fn update(&mut self, state: &mut State, step: Running, (presence, when): (Presence, Guard), to_host: bool) -> Option<Fault> {
+    fn update(
+        &mut self,
+        state: &mut State,
+        step: Running,
+        (presence, when): (Presence, Guard),
+        to_host: bool,
+    ) -> Option<Fault> {
         if presence == Presence::Absent {
             self.observe_clause(step, Movement::None);
             return None;

@@ -34,7 +34,9 @@ impl Machine<'_> {
                 Some(count)
             }
             Expr::Load(path) => self.exactly(|this| {
-                this.of_each(state, path, |this, it| this.load(state, it).or_else(|| Some(this.unknown(Trust::Computed))))
+                this.of_each(state, path, |this, it| {
+                    this.load(state, it).or_else(|| Some(this.unknown(Trust::Computed)))
+                })
             }),
             Expr::IsAssociated(pointer, target) => self.is_associated(state, pointer, target),
             Expr::Binary(operator, left, right) => {
@@ -54,7 +56,8 @@ impl Machine<'_> {
             }),
             Expr::Extends(record, ancestor) => {
                 let (record, extensions) = (self.evaluate(state, record), self.program.extensions(ancestor));
-                let cases: Vec<_> = extensions.iter().map(|key| self.logic.equal(record, Term::constant(key.0))).collect();
+                let cases: Vec<_> =
+                    extensions.iter().map(|key| self.logic.equal(record, Term::constant(key.0))).collect();
                 let extends = self.logic.any(cases);
                 Some(self.logic.indicator(extends))
             }
@@ -63,7 +66,12 @@ impl Machine<'_> {
     }
 
     /// What `value` gives for the memory that `path` names, on each path on which it names any.
-    fn of_each(&mut self, state: &State, path: PathId, value: impl Fn(&mut Self, &Window) -> Option<Term>) -> Option<Term> {
+    fn of_each(
+        &mut self,
+        state: &State,
+        path: PathId,
+        value: impl Fn(&mut Self, &Window) -> Option<Term>,
+    ) -> Option<Term> {
         let mut result = None;
         for window in self.windows(state, path)? {
             let own = value(self, &window).filter(|_| !window.is_doubtful)?;
@@ -81,7 +89,9 @@ impl Machine<'_> {
         // The cases of `min` and `max` would only multiply.
         if self.logic.is_swept(guard) || matches!(self.procedure().expr(condition), Expr::Binary(Operator::Less, ..)) {
             let condition = self.logic.indicator(guard);
-            return [then, otherwise].into_iter().fold(condition, |all, it| self.logic.apply(Operator::Opaque(0), all, it));
+            return [then, otherwise]
+                .into_iter()
+                .fold(condition, |all, it| self.logic.apply(Operator::Opaque(0), all, it));
         }
         self.logic.choose(guard, then, otherwise)
     }
@@ -106,7 +116,9 @@ impl Machine<'_> {
 
     fn is_present(&mut self, state: &State, window: &Window) -> Option<Term> {
         let mut result = Term::ZERO;
-        for (presence, when) in state.get(&self.objects, window.object).presence(&mut self.logic, &window.region, Guard::ALWAYS) {
+        for (presence, when) in
+            state.get(&self.objects, window.object).presence(&mut self.logic, &window.region, Guard::ALWAYS)
+        {
             let value = match presence {
                 Presence::Present(_) => Term::constant(1),
                 Presence::Absent => Term::ZERO,
@@ -135,7 +147,9 @@ impl Machine<'_> {
         }
         match bounds.split_first() {
             Some((first, rest)) => rest.iter().all(|bound| bound == first).then_some(*first),
-            None => self.of_each(state, path, |this, window| Some(this.property(window.object, Property::LowerBound(dimension)))),
+            None => self.of_each(state, path, |this, window| {
+                Some(this.property(window.object, Property::LowerBound(dimension)))
+            }),
         }
     }
 

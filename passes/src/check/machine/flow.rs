@@ -34,7 +34,9 @@ impl<'s> Machine<'s> {
             Event::Call(call) => return self.run_call(call, state),
             Event::If { condition, then, otherwise, spot } => {
                 let sides = self.branch(state, *condition, *spot);
-                return self.run_each(sides.into_iter().zip([then, otherwise]), |this, side, events| this.run(events, Some(side)));
+                return self.run_each(sides.into_iter().zip([then, otherwise]), |this, side, events| {
+                    this.run(events, Some(side))
+                });
             }
             Event::Loop(repeated) => return self.run_loop(repeated, state),
             Event::While { condition, exit, spot } => return self.run_while(*condition, *exit, *spot, state),
@@ -110,7 +112,8 @@ impl<'s> Machine<'s> {
 
     /// A loop whose condition is unknown is taken to run at least once.
     fn run_while(&mut self, condition: ExprId, exit: Label, spot: Spot, state: State) -> Option<State> {
-        if self.loops.last().is_some_and(|active| active.passes == 0) && self.condition(&state, condition).is_possible() {
+        if self.loops.last().is_some_and(|active| active.passes == 0) && self.condition(&state, condition).is_possible()
+        {
             return Some(state);
         }
         let [inside, outside] = self.branch(state, condition, spot);

@@ -61,7 +61,12 @@ impl Machine<'_> {
     }
 
     /// Applies `forget` to the other objects that `window`, or unknown memory, may be a name for.
-    pub(super) fn forget_aliases(&mut self, state: &mut State, window: Option<&Window>, forget: fn(&mut Storage, &mut Logic)) {
+    pub(super) fn forget_aliases(
+        &mut self,
+        state: &mut State,
+        window: Option<&Window>,
+        forget: fn(&mut Storage, &mut Logic),
+    ) {
         let aliases = match window.map(|window| &self.objects[window.object]) {
             Some(object) if !object.is_wild && object.is_target => &self.objects.wild,
             Some(object) if !object.is_wild => return,

@@ -34,14 +34,18 @@ impl Machine<'_> {
         let is_conditional = self.forks > 0 || self.frames.iter().any(|frame| !frame.waiting.is_empty());
         if is_absence {
             // A condition that we cannot evaluate may be the program's own record of what is mapped.
-            if is_conditional && (kind == Kind::ExitWithoutEnter || fault.cause.is_some()) && self.logic.is_in_obscure_branch() {
+            if is_conditional
+                && (kind == Kind::ExitWithoutEnter || fault.cause.is_some())
+                && self.logic.is_in_obscure_branch()
+            {
                 return self.leave_undecided(fault);
             }
             self.add_suppositions(&mut fault);
             fault.is_certain &= !is_conditional && fault.premises.is_empty();
         }
         if !fault.is_certain && is_conditional {
-            let surroundings: Vec<_> = self.logic.surroundings().into_iter().filter(|it| !fault.premises.contains(it)).collect();
+            let surroundings: Vec<_> =
+                self.logic.surroundings().into_iter().filter(|it| !fault.premises.contains(it)).collect();
             fault.premises.extend(surroundings);
         }
         if fault.calls.is_empty() {
@@ -60,7 +64,8 @@ impl Machine<'_> {
     /// What the machine has taken for granted, without which the data might be present.
     fn add_suppositions(&mut self, fault: &mut Fault) {
         let repeating = self.loops.iter().filter(|active| active.passes > 0);
-        let mut repeating = repeating.filter_map(|it| Some((it.site, it.sampled_trips.filter(|it| it.as_constant().is_none())?)));
+        let mut repeating =
+            repeating.filter_map(|it| Some((it.site, it.sampled_trips.filter(|it| it.as_constant().is_none())?)));
         if let Some((site, trips)) = repeating.next_back() {
             fault.premises.push(Premise { site, supposition: Supposition::Repeats });
             fault.series = Some((trips, 0));

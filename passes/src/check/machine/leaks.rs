@@ -100,11 +100,17 @@ impl<'s> Machine<'s> {
                         continue;
                     }
                     let others = holds.iter().enumerate().filter(|other| other.0 != index);
-                    let is_piled = others.into_iter().any(|(_, other)| self.logic.split(hold.when, other.when)[0].is_possible());
+                    let is_piled =
+                        others.into_iter().any(|(_, other)| self.logic.split(hold.when, other.when)[0].is_possible());
                     let name = self.leaks.entries.get(&hold.site).map_or("", |entry| last_name(&entry.0));
-                    let has_exit = [None, Some(hold.site.procedure)].iter().any(|&scope| idle_exits.contains(&(scope, name)));
+                    let has_exit =
+                        [None, Some(hold.site.procedure)].iter().any(|&scope| idle_exits.contains(&(scope, name)));
                     let is_meant_to_end = is_closed || has_exit || is_piled || hold.has_outlived_exit;
-                    self.report_leak(object, hold, if is_meant_to_end { Problem::Leak } else { Problem::NeverUnmapped });
+                    self.report_leak(
+                        object,
+                        hold,
+                        if is_meant_to_end { Problem::Leak } else { Problem::NeverUnmapped },
+                    );
                 }
             }
         }
@@ -118,7 +124,8 @@ impl<'s> Machine<'s> {
             let (Event::Directive(directive), procedure) = (event, self.program.procedure(index)) else { return };
             for clause in directive.clauses.iter().filter(|clause| matches!(clause.action, Action::Exit { .. })) {
                 let home = clause.path.and_then(|path| procedure.home(path));
-                let is_local = home == Some(&Home::Local) || matches!(home, Some(Home::Dummy(_))) && !self.trace.procedures.contains(&index);
+                let is_local = home == Some(&Home::Local)
+                    || matches!(home, Some(Home::Dummy(_))) && !self.trace.procedures.contains(&index);
                 if !self.leaks.exits.contains(&Site { procedure: index, spot: clause.spot }) {
                     names.insert((is_local.then_some(index), last_name(&clause.text)));
                 }

@@ -64,7 +64,8 @@ impl<'s> Machine<'s> {
         if !*self.eventful_loops.entry(site).or_insert_with(|| self.program.is_eventful(&repeated.body)) {
             return self.sweep_alone(state, |this, state| this.sweep_loop(state, repeated));
         }
-        let (serial, depth, start, breadth) = (self.logic.terms.serial(), self.frames.len(), self.logic.next_trail(), self.breadth);
+        let (serial, depth, start, breadth) =
+            (self.logic.terms.serial(), self.frames.len(), self.logic.next_trail(), self.breadth);
         self.loops.push(ActiveLoop { site, serial, depth, start, sampled_trips: None, passes: 0 });
         let result = match repeated.counter {
             Some(counter) => self.run_counted(repeated, counter, state),
@@ -178,7 +179,8 @@ impl<'s> Machine<'s> {
         }
         if sampled > 0 {
             let mut left = self.frame_mut().waiting.split_off(&repeated.labels.end);
-            let mut states: Vec<_> = left.values_mut().flatten().filter(|it| it.trail >= self.active_loop().start || earlier == 0).collect();
+            let mut states: Vec<_> =
+                left.values_mut().flatten().filter(|it| it.trail >= self.active_loop().start || earlier == 0).collect();
             self.forget_computed(&mut states, marks.0);
             self.forget_exchanged(&mut states, marks.1);
             before.iter().for_each(|before| self.forget_other_passes(&mut states, before, marks.0));

@@ -25,7 +25,9 @@ impl Machine<'_> {
         };
         match number {
             NO_QUEUE => None,
-            DEFAULT_QUEUE | INITIAL_QUEUE => Some(state.default_queue.unwrap_or(DEFAULT_QUEUE)).filter(|&it| it != NO_QUEUE),
+            DEFAULT_QUEUE | INITIAL_QUEUE => {
+                Some(state.default_queue.unwrap_or(DEFAULT_QUEUE)).filter(|&it| it != NO_QUEUE)
+            }
             number => Some(number),
         }
     }
@@ -39,7 +41,14 @@ impl Machine<'_> {
     }
 
     /// Records `work` if the operation that does it is asynchronous.
-    pub(super) fn enqueue(&mut self, state: &mut State, (object, region): (ObjectId, &Region), mut when: Guard, work: Work, by: Launch) {
+    pub(super) fn enqueue(
+        &mut self,
+        state: &mut State,
+        (object, region): (ObjectId, &Region),
+        mut when: Guard,
+        work: Work,
+        by: Launch,
+    ) {
         let Some(queue) = by.queue else { return };
         if self.logic.terms.depth(queue) > 0 {
             let is_synchronous = self.logic.equal(queue, NO_QUEUE);
@@ -54,13 +63,23 @@ impl Machine<'_> {
     }
 
     /// The fault of an operation that needs all queued `works` on some memory to be over.
-    pub(super) fn missing_wait(&mut self, state: &State, (object, region): (ObjectId, &Region), works: &[Work], by: Launch) -> Option<Fault> {
+    pub(super) fn missing_wait(
+        &mut self,
+        state: &State,
+        (object, region): (ObjectId, &Region),
+        works: &[Work],
+        by: Launch,
+    ) -> Option<Fault> {
         let storage = state.get(&self.objects, object);
         let (risk, queued) = storage.queued.find(&mut self.logic, works, region, by.queue)?;
         let queue = queued.queues[0];
         let problem = Problem::MissingWait(queue.as_constant().filter(|&queue| queue >= 0));
         let waits = [None, Some(queue)].iter().filter_map(|awaited| self.waits.get(awaited)).sum();
-        Some(Fault { cause: Some(queued.site), series: Some((queue, waits)), ..Fault::new(problem, by.site, object, risk) })
+        Some(Fault {
+            cause: Some(queued.site),
+            series: Some((queue, waits)),
+            ..Fault::new(problem, by.site, object, risk)
+        })
     }
 
     /// Makes the queue `waiter`, or else the host, wait for the queue `awaited`, or else for all.

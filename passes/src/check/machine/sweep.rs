@@ -210,7 +210,9 @@ impl<'s> Machine<'s> {
         writes.sort_by_key(|write| write.0);
         for Suspect { region, is_guarded, fault, unless_sound } in std::mem::take(&mut self.sweep_mut().suspects) {
             // `a(i) = a(i) + 1` reads before it writes. `a(i) = a(i - 1)` reads what the last iteration wrote.
-            let own = writes[writes.partition_point(|write| write.0 < fault.object)..].iter().take_while(|it| it.0 == fault.object);
+            let own = writes[writes.partition_point(|write| write.0 < fault.object)..]
+                .iter()
+                .take_while(|it| it.0 == fault.object);
             let is_excused = own.into_iter().any(|(_, written, is_write_guarded)| {
                 let is_same_element = *written == region && !is_guarded && !is_write_guarded;
                 !is_same_element && !written.is_disjoint(&mut self.logic.terms, &region)

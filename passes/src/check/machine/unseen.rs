@@ -29,12 +29,15 @@ impl Machine<'_> {
             true => self.logic.suppose(Premise { site, supposition: Supposition::OnHost }),
             false => Guard::ALWAYS,
         };
-        let arguments = || (0..).map(|index| call.intents.get(index).copied().flatten()).zip(call.arguments.iter().copied());
+        let arguments =
+            || (0..).map(|index| call.intents.get(index).copied().flatten()).zip(call.arguments.iter().copied());
         for (_, argument) in arguments().filter(|it| it.0.is_some_and(Intent::reads)) {
             self.lend(state, call, argument, on_host, false);
         }
         for (intent, argument) in arguments() {
-            let Some(path) = argument.path().filter(|_| intent.is_none() || callee == Resolved::Unknown) else { continue };
+            let Some(path) = argument.path().filter(|_| intent.is_none() || callee == Resolved::Unknown) else {
+                continue;
+            };
             if intent.is_none() && self.is_mapped(state, path) {
                 let name = self.procedure().spell(path);
                 let is_final = matches!(call.callee, Callee::Final { .. });

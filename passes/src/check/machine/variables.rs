@@ -8,7 +8,10 @@ use crate::analysis::summary::{Declared, Home, Initial, PathId, Variable, Variab
 use crate::check::logic::{Guard, Property, Term, Terms, Trust};
 use crate::check::memory::{Identity, Mapping, Object, ObjectId, Region, Selector, State, Storage, Window};
 
-#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one, so a box would only add allocations")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the large variant is the usual one, so a box would only add allocations"
+)]
 pub(super) enum Actual {
     Bound(Windows),
     Value(Term),
@@ -31,8 +34,15 @@ fn initialize(storage: &mut Storage, terms: &mut Terms, initial: &Initial, whole
 
 impl<'s> Machine<'s> {
     /// What `variable` stands for in the frame that was just pushed. Only a dummy argument has an `actual`.
-    pub(super) fn bind(&mut self, id: VariableId, variable: &'s Variable, actual: Option<&Actual>, state: &mut State) -> Windows {
-        let extents: SmallVec<[_; 4]> = variable.extents.iter().map(|extent| Some(self.evaluate(state, (*extent)?))).collect();
+    pub(super) fn bind(
+        &mut self,
+        id: VariableId,
+        variable: &'s Variable,
+        actual: Option<&Actual>,
+        state: &mut State,
+    ) -> Windows {
+        let extents: SmallVec<[_; 4]> =
+            variable.extents.iter().map(|extent| Some(self.evaluate(state, (*extent)?))).collect();
         let object = match (actual, &variable.home) {
             (Some(Actual::Bound(windows)), _) => {
                 return Some(windows.as_ref()?.iter().map(|window| self.reshape(window, &extents)).collect());
@@ -44,7 +54,9 @@ impl<'s> Machine<'s> {
         if let Some(&Actual::Value(value)) = actual {
             state.get_mut(&self.objects, object).values.set(&mut self.logic.terms, &Region::default(), value);
         }
-        let extent = |(dimension, known): (usize, &Option<Term>)| known.unwrap_or_else(|| self.property(object, Property::Extent(dimension)));
+        let extent = |(dimension, known): (usize, &Option<Term>)| {
+            known.unwrap_or_else(|| self.property(object, Property::Extent(dimension)))
+        };
         Some(smallvec![Window::whole(object, extents.iter().enumerate().map(extent))])
     }
 
@@ -73,7 +85,8 @@ impl<'s> Machine<'s> {
     fn local(&mut self, id: VariableId, variable: &Variable, is_foreign: bool) -> ObjectId {
         let (identity, depth) = (Identity::Variable(self.frame().index, id), self.frames.len());
         let object = self.objects.intern(identity, || {
-            let initial = if is_foreign { Storage::unknown(self.logic.terms.version(Trust::Input)) } else { Storage::default() };
+            let initial =
+                if is_foreign { Storage::unknown(self.logic.terms.version(Trust::Input)) } else { Storage::default() };
             Object {
                 is_variable: true,
                 is_private: variable.home == Home::Private,
@@ -96,7 +109,8 @@ impl<'s> Machine<'s> {
     fn global(&mut self, symbol: &'s str, variable: &Variable) -> ObjectId {
         let definition = self.program.global(symbol.split_once('+').map_or(symbol, |(block, _)| block));
         let is_shared = definition.is_none_or(|global| global.is_shared);
-        let has_changed = self.has_run_unknown && (is_shared || !self.is_whole_program()) || self.touched_unseen.contains(symbol);
+        let has_changed =
+            self.has_run_unknown && (is_shared || !self.is_whole_program()) || self.touched_unseen.contains(symbol);
         let pristine = definition.filter(|global| global.is_constant || !has_changed);
         let trust = if self.is_whole_program() { Trust::Lost } else { Trust::Input };
         self.objects.intern(Identity::Global(symbol), || {

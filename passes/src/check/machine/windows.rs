@@ -46,9 +46,13 @@ impl Machine<'_> {
                     window.region.0.push(Selector::Whole(Term::constant(extent)));
                 }
             }),
-            Path::Elements { base, subscripts } => self.refine(state, *base, |this, window| this.subscript(state, window, subscripts)),
+            Path::Elements { base, subscripts } => {
+                self.refine(state, *base, |this, window| this.subscript(state, window, subscripts))
+            }
             Path::Part(base) => self.refine(state, *base, |_, window| window.region.0.push(Selector::Somewhere)),
-            Path::As { base, record } => self.refine(state, *base, |_, window| window.record = Some(Term::constant(record.0))),
+            Path::As { base, record } => {
+                self.refine(state, *base, |_, window| window.record = Some(Term::constant(record.0)))
+            }
             Path::Named { base, .. } => self.windows(state, *base),
             Path::Overlay { base, bytes, .. } => self.refine(state, *base, |_, window| {
                 window.region.0 = smallvec![Selector::Range(Term::constant(bytes[0]), Term::constant(bytes[1]))];
@@ -87,7 +91,9 @@ impl Machine<'_> {
                 }
                 Subscript::Range(first, last) => {
                     let (first, last) = (self.evaluate(state, first), self.evaluate(state, last));
-                    match [first, last].map(|end| self.logic.terms.variation(end)).contains(&Variation::Swept) && !self.is_exact {
+                    match [first, last].map(|end| self.logic.terms.variation(end)).contains(&Variation::Swept)
+                        && !self.is_exact
+                    {
                         true => span.somewhere(),
                         false => span.narrow(&mut self.logic.terms, first, last),
                     }
@@ -112,7 +118,13 @@ impl Machine<'_> {
     }
 
     /// Adds what `descriptor` may refer to.
-    fn follow(&mut self, state: &State, step: (PathId, Link, usize), descriptor: &Window, windows: &mut SmallVec<[Window; 1]>) {
+    fn follow(
+        &mut self,
+        state: &State,
+        step: (PathId, Link, usize),
+        descriptor: &Window,
+        windows: &mut SmallVec<[Window; 1]>,
+    ) {
         let storage = state.get(&self.objects, descriptor.object);
         let listed = storage.targets.listed();
         let exact = listed.iter().find(|(cell, _)| *cell == descriptor.region);
@@ -130,7 +142,9 @@ impl Machine<'_> {
                 let when = self.logic.split(descriptor.when, *when)[0];
                 let mut window = match target {
                     Referent::Memory { window, .. } if when.is_possible() => Window::clone(window),
-                    Referent::Unknown(version) if when.is_possible() => self.unknown_target(step, (descriptor.object, cell.clone()), *version),
+                    Referent::Unknown(version) if when.is_possible() => {
+                        self.unknown_target(step, (descriptor.object, cell.clone()), *version)
+                    }
                     _ => continue,
                 };
                 window.when = when;
@@ -166,7 +180,12 @@ impl Machine<'_> {
         unattached
     }
 
-    fn unknown_target(&mut self, (path, link, rank): (PathId, Link, usize), descriptor: Cell, version: Version) -> Window {
+    fn unknown_target(
+        &mut self,
+        (path, link, rank): (PathId, Link, usize),
+        descriptor: Cell,
+        version: Version,
+    ) -> Window {
         let procedure = self.procedure();
         let object = self.objects.intern(Identity::Behind(descriptor.clone(), version), || Object {
             is_wild: link == Link::Pointer || !descriptor.1.is_constant_cell(),

@@ -35,7 +35,13 @@ pub(in crate::check) struct Defect {
 }
 
 impl Defect {
-    pub(in crate::check) fn new(logic: &mut Logic, region: Region, when: Guard, flaw: Flaw, cause: Option<Site>) -> Self {
+    pub(in crate::check) fn new(
+        logic: &mut Logic,
+        region: Region,
+        when: Guard,
+        flaw: Flaw,
+        cause: Option<Site>,
+    ) -> Self {
         Self { region, when, flaw, cause, carried_by: None, born: logic.terms.serial() }
     }
 }
@@ -61,7 +67,10 @@ impl Defects {
         for old in self.list.iter_mut().filter(|old| old.flaw == defect.flaw) {
             if old.region == defect.region && (old.born < self.mended) == (defect.born < self.mended) {
                 return old.when = logic.or(old.when, defect.when);
-            } else if old.when == Guard::ALWAYS && old.born >= self.mended && old.region.contains(&mut logic.terms, &defect.region) {
+            } else if old.when == Guard::ALWAYS
+                && old.born >= self.mended
+                && old.region.contains(&mut logic.terms, &defect.region)
+            {
                 return;
             }
         }
@@ -90,7 +99,14 @@ impl Defects {
     }
 
     /// Overwrites `region` with the bytes of the copy that has the defects `source`.
-    pub(in crate::check) fn receive(&mut self, logic: &mut Logic, source: &Self, region: &Region, when: Guard, transfer: Site) {
+    pub(in crate::check) fn receive(
+        &mut self,
+        logic: &mut Logic,
+        source: &Self,
+        region: &Region,
+        when: Guard,
+        transfer: Site,
+    ) {
         self.mend(logic, region, when);
         for defect in &source.list {
             if let Some(region) = defect.region.intersection(&mut logic.terms, region) {
@@ -105,9 +121,16 @@ impl Defects {
     pub(super) fn join(&mut self, logic: &mut Logic, is_ours: Guard, other: &Self) {
         self.mended = self.mended.max(other.mended);
         let is_opposed = |defect: &Defect| defect.born < self.mended;
-        join_facts(logic, is_ours, &mut self.list, &other.list, |it| &mut it.when, |ours, theirs| {
-            (ours.flaw, &ours.region, is_opposed(ours)) == (theirs.flaw, &theirs.region, is_opposed(theirs))
-        });
+        join_facts(
+            logic,
+            is_ours,
+            &mut self.list,
+            &other.list,
+            |it| &mut it.when,
+            |ours, theirs| {
+                (ours.flaw, &ours.region, is_opposed(ours)) == (theirs.flaw, &theirs.region, is_opposed(theirs))
+            },
+        );
         self.list.drain(..self.list.len().saturating_sub(LONGEST_LIST));
     }
 
@@ -125,7 +148,9 @@ impl Defects {
             if is_sure || !is_opposed && defect.region.may_well_overlap(&mut logic.terms, region) {
                 let when = logic.settle(defect.when);
                 add_risk(logic, &mut risk, when, is_sure, is_opposed);
-                met.extend(when.is_possible().then_some(((when != Guard::ALWAYS, !is_sure, is_opposed, defect.flaw), defect)));
+                met.extend(
+                    when.is_possible().then_some(((when != Guard::ALWAYS, !is_sure, is_opposed, defect.flaw), defect)),
+                );
             }
         }
         met.into_iter().min_by_key(|it| it.0).map(|(_, defect)| (risk, defect))
@@ -203,7 +228,9 @@ impl Backlog {
     /// Drops the work on a device copy that is gone.
     pub(in crate::check) fn unmap(&mut self, logic: &mut Logic, region: &Region, when: Guard) {
         self.list.retain_mut(|queued| {
-            if matches!(queued.work, Work::ReadsDevice | Work::WritesDevice) && !queued.region.is_disjoint(&mut logic.terms, region) {
+            if matches!(queued.work, Work::ReadsDevice | Work::WritesDevice)
+                && !queued.region.is_disjoint(&mut logic.terms, region)
+            {
                 (queued.when, self.waited) = (logic.split(queued.when, when)[1], logic.terms.serial());
             }
             queued.when.is_possible()
@@ -212,18 +239,33 @@ impl Backlog {
 
     pub(super) fn join(&mut self, logic: &mut Logic, is_ours: Guard, other: &Self) {
         self.waited = self.waited.max(other.waited);
-        join_facts(logic, is_ours, &mut self.list, &other.list, |it| &mut it.when, |a, b| Self::are_alike(self.waited, a, b));
+        join_facts(
+            logic,
+            is_ours,
+            &mut self.list,
+            &other.list,
+            |it| &mut it.when,
+            |a, b| Self::are_alike(self.waited, a, b),
+        );
         self.list.drain(..self.list.len().saturating_sub(LONGEST_LIST));
     }
 
     /// The queued `works` on `region` that an operation on `queue`, or a synchronous one, does not come after.
-    pub(in crate::check) fn find(&self, logic: &mut Logic, works: &[Work], region: &Region, queue: Option<Term>) -> Option<(Risk, &Queued)> {
+    pub(in crate::check) fn find(
+        &self,
+        logic: &mut Logic,
+        works: &[Work],
+        region: &Region,
+        queue: Option<Term>,
+    ) -> Option<(Risk, &Queued)> {
         let (mut risk, mut met) = (Risk::default(), Vec::new());
         for queued in self.list.iter().filter(|queued| works.contains(&queued.work)) {
             let (is_sure, is_opposed) = (queued.region.overlaps(&mut logic.terms, region), queued.born < self.waited);
             // Programs give each queue its own part of an array, which subscripts often do not show.
             let is_likely = queue.is_none() && !is_opposed && queued.region.may_well_overlap(&mut logic.terms, region);
-            if (is_sure || is_likely) && queue.is_none_or(|it| queued.queues.iter().all(|&own| logic.terms.differ(it, own))) {
+            if (is_sure || is_likely)
+                && queue.is_none_or(|it| queued.queues.iter().all(|&own| logic.terms.differ(it, own)))
+            {
                 let when = logic.settle(queued.when);
                 add_risk(logic, &mut risk, when, is_sure, is_opposed);
                 met.extend(when.is_possible().then_some(((when != Guard::ALWAYS, !is_sure, is_opposed), queued)));

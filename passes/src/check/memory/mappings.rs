@@ -53,14 +53,22 @@ impl Mapping {
     /// Makes this the mapping where `is_ours` holds, and `other` elsewhere.
     fn join(&mut self, logic: &mut Logic, is_ours: Guard, other: Option<&Self>) {
         let (holds, permanent) = other.map_or((&[][..], Guard::NEVER), |it| (&it.holds, it.permanent));
-        join_facts(logic, is_ours, &mut self.holds, holds, |hold| &mut hold.when, |ours, theirs| {
-            let is_same = (ours.site, ours.repeats) == (theirs.site, theirs.repeats);
-            if is_same {
-                (ours.skipped_at, ours.rival) = (theirs.skipped_at.and(ours.skipped_at), ours.rival.or(theirs.rival));
-                ours.has_outlived_exit |= theirs.has_outlived_exit;
-            }
-            is_same
-        });
+        join_facts(
+            logic,
+            is_ours,
+            &mut self.holds,
+            holds,
+            |hold| &mut hold.when,
+            |ours, theirs| {
+                let is_same = (ours.site, ours.repeats) == (theirs.site, theirs.repeats);
+                if is_same {
+                    (ours.skipped_at, ours.rival) =
+                        (theirs.skipped_at.and(ours.skipped_at), ours.rival.or(theirs.rival));
+                    ours.has_outlived_exit |= theirs.has_outlived_exit;
+                }
+                is_same
+            },
+        );
         self.permanent = logic.choose_guard(is_ours, self.permanent, permanent);
         self.is_piled |= other.is_some_and(|it| it.is_piled);
     }
@@ -84,7 +92,12 @@ pub(in crate::check) enum Presence {
 
 impl Storage {
     /// Divides the paths of `when` by how much of `region` is on the device.
-    pub(in crate::check) fn presence(&self, logic: &mut Logic, region: &Region, when: Guard) -> SmallVec<[(Presence, Guard); 2]> {
+    pub(in crate::check) fn presence(
+        &self,
+        logic: &mut Logic,
+        region: &Region,
+        when: Guard,
+    ) -> SmallVec<[(Presence, Guard); 2]> {
         let (mut cases, mut rest) = (SmallVec::new(), logic.settle(when));
         let mut take = |logic: &mut Logic, presence, guard| {
             let [taken, left] = logic.split(rest, guard);
@@ -150,7 +163,13 @@ impl Storage {
     }
 
     /// Detaches a descriptor once, or altogether.
-    pub(in crate::check) fn detach(&mut self, logic: &mut Logic, descriptor: &Region, mut when: Guard, altogether: bool) {
+    pub(in crate::check) fn detach(
+        &mut self,
+        logic: &mut Logic,
+        descriptor: &Region,
+        mut when: Guard,
+        altogether: bool,
+    ) {
         for attachment in self.attached.iter_mut().rev().filter(|it| it.descriptor == *descriptor) {
             let before = attachment.when;
             attachment.when = logic.split(before, when)[1];
@@ -172,7 +191,14 @@ impl Storage {
             mapping.join(logic, is_theirs, None);
             self.mappings.push(mapping);
         }
-        join_facts(logic, is_ours, &mut self.attached, &other.attached, |it| &mut it.when, |a, b| a.descriptor == b.descriptor);
+        join_facts(
+            logic,
+            is_ours,
+            &mut self.attached,
+            &other.attached,
+            |it| &mut it.when,
+            |a, b| a.descriptor == b.descriptor,
+        );
         self.uncertain = logic.choose_guard(is_ours, self.uncertain, other.uncertain);
         self.unmapped_at = self.unmapped_at.or(other.unmapped_at);
         self.drop_unheld();

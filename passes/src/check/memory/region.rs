@@ -72,7 +72,9 @@ impl Selector {
                 let values = (first == last).then(|| terms.consecutive_values(first, variation)).flatten();
                 values.map_or(Self::Somewhere, |(first, last)| Self::Range(first, last))
             }
-            Self::Within(first, last) if terms.variation(first).max(terms.variation(last)) >= variation => Self::Somewhere,
+            Self::Within(first, last) if terms.variation(first).max(terms.variation(last)) >= variation => {
+                Self::Somewhere
+            }
             _ => self,
         }
     }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::storage::{Cell, ObjectId, Storage};
-use crate::check::logic::{Logic, Term, Trail, Trust, Version};
 use crate::analysis::summary::{Declared, VariableId};
+use crate::check::logic::{Logic, Term, Trail, Trust, Version};
 
 /// States share their objects in chunks of this many, so that a branch copies little.
 const CHUNK: usize = 32;
@@ -169,7 +169,9 @@ impl State {
             let originals = [self.clone(), other.clone()];
             for (state, counterpart) in [&mut other, &mut *self].into_iter().zip(&originals) {
                 logic.follow(state.trail);
-                different.iter().for_each(|&id| state.get_mut(objects, id).settle(logic, &counterpart.get(objects, id)));
+                different
+                    .iter()
+                    .for_each(|&id| state.get_mut(objects, id).settle(logic, &counterpart.get(objects, id)));
             }
         }
         let (trail, is_ours) = logic.meet([self.trail, other.trail]);

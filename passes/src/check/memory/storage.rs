@@ -118,8 +118,8 @@ impl Storage {
             mapping.holds.retain_mut(|hold| settle(&mut hold.when));
         }
         if self.attached != other.attached {
- self.attached.retain_mut(|attachment| settle(&mut attachment.when));
- }
+            self.attached.retain_mut(|attachment| settle(&mut attachment.when));
+        }
         self.host.list.retain_mut(|defect| settle(&mut defect.when));
         self.device.list.retain_mut(|defect| settle(&mut defect.when));
         self.queued.list.retain_mut(|queued| settle(&mut queued.when));

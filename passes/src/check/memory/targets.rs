@@ -61,7 +61,13 @@ impl Targets {
     }
 
     /// Returns the objects of other descriptors that this may be, which are no longer listed.
-    pub(in crate::check) fn set(&mut self, logic: &mut Logic, cell: &Region, target: Referent, when: Guard) -> Vec<ObjectId> {
+    pub(in crate::check) fn set(
+        &mut self,
+        logic: &mut Logic,
+        cell: &Region,
+        target: Referent,
+        when: Guard,
+    ) -> Vec<ObjectId> {
         let mut choices = smallvec![(target, Guard::ALWAYS)];
         if when != Guard::ALWAYS {
             choices = choose(logic, when, choices, &self.of(cell));
@@ -75,7 +81,12 @@ impl Targets {
 
     /// Makes the descriptors in `region` unknown, unless `stays` holds for all their referents. Returns the objects that
     /// they referred to.
-    pub(in crate::check) fn forget(&mut self, logic: &mut Logic, region: &Region, stays: fn(&Referent) -> bool) -> Vec<ObjectId> {
+    pub(in crate::check) fn forget(
+        &mut self,
+        logic: &mut Logic,
+        region: &Region,
+        stays: fn(&Referent) -> bool,
+    ) -> Vec<ObjectId> {
         let (version, mut objects) = (logic.terms.version(Trust::Lost), Vec::new());
         self.rest = Some(version);
         if !self.listed.is_empty() {

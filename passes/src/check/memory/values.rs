@@ -86,17 +86,20 @@ impl Values {
             return;
         }
         // Both lists are in the order of their versions.
-        let is_in = |write: &Write, values: &Self| values.writes.binary_search_by_key(&write.version, |it| it.version).is_ok();
+        let is_in =
+            |write: &Write, values: &Self| values.writes.binary_search_by_key(&write.version, |it| it.version).is_ok();
         let disputed = [(&ours, other), (other, &ours)].into_iter().flat_map(|(values, others)| {
             values.writes.iter().filter(move |write| values.rest != others.rest || !is_in(write, others))
         });
-        let (cells, areas): (Vec<_>, Vec<_>) = disputed.partition(|write| write.value.is_some() && write.region.is_cell());
+        let (cells, areas): (Vec<_>, Vec<_>) =
+            disputed.partition(|write| write.value.is_some() && write.region.is_cell());
         for area in areas {
             self.spoil(&mut logic.terms, &area.region, area.version.trust);
         }
         for (index, Write { region, .. }) in cells.iter().enumerate() {
             if cells[..index].iter().all(|earlier| earlier.region != *region)
-                && let [Some(then), Some(otherwise)] = [&ours, other].map(|it| it.load(&mut logic.terms, object, region))
+                && let [Some(then), Some(otherwise)] =
+                    [&ours, other].map(|it| it.load(&mut logic.terms, object, region))
             {
                 let value = logic.choose(is_ours, then, otherwise);
                 self.set(&mut logic.terms, region, value);

@@ -57,7 +57,8 @@ pub(super) fn report(b: &mut Builder<'_>, runtime: &mut Runtime, call: OpId, loa
         let Some(descriptor) = describe(b, loan.variable) else { continue };
         let (site, name) = (runtime.site(b), runtime.text(b, &loan.name));
         let count = loan.count.map(|count| build::load(b, count)).unwrap_or_else(|| arith::int(b, -1, Type::I64));
-        let [reads, writes] = [loan.intent.reads(), loan.intent.writes()].map(|it| arith::int(b, i64::from(it), Type::I32));
+        let [reads, writes] =
+            [loan.intent.reads(), loan.intent.writes()].map(|it| arith::int(b, i64::from(it), Type::I32));
         runtime.call(b, function::LEND, &[site, name, descriptor, count, reads, writes]);
     }
     runtime.call(&mut b.at(Point::After(call)), function::END_LOANS, &[]);

@@ -20,8 +20,13 @@ use crate::{PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
     PassInfo::new("acc-sanitize-races", "Report parallel loops and their iterations to the runtime's checks", |_| {
-        let selects = |unit: &accolade_ir_core::Unit| unit.walk().any(|op| op.is::<acc::Loop>() || is_atomic(op) || Compute::of(op).is_some());
-        Ok(Box::new(TargetPass { selects, edit: |task, target| Runtime::edit(task, |task, runtime| edit(task, runtime, target)) }))
+        let selects = |unit: &accolade_ir_core::Unit| {
+            unit.walk().any(|op| op.is::<acc::Loop>() || is_atomic(op) || Compute::of(op).is_some())
+        };
+        Ok(Box::new(TargetPass {
+            selects,
+            edit: |task, target| Runtime::edit(task, |task, runtime| edit(task, runtime, target)),
+        }))
     });
 
 struct Parallel {
@@ -51,7 +56,9 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
     }
     for construct in task.find(|op| Compute::of(op).is_some() && Compute::enclosing(op).is_none()) {
         let view = Compute::of(task.unit.op(construct)).expect("it was found as one");
-        let (has_free_gangs, Some(entry)) = (has_free_gangs(view, target), task.unit.entry_block(view.body())) else { continue };
+        let (has_free_gangs, Some(entry)) = (has_free_gangs(view, target), task.unit.entry_block(view.body())) else {
+            continue;
+        };
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(construct));
         b.move_to(Point::Start(entry));
         let has_free_gangs = arith::int(b, i64::from(has_free_gangs), Type::I32);
@@ -95,7 +102,8 @@ fn report_copies(task: &mut Task<'_>, runtime: &mut Runtime, loops: &[Parallel])
 fn announce(b: &mut Builder<'_>, runtime: &mut Runtime, parallel: &Parallel) {
     let Parallel { op, concurrency: Concurrency { levels, .. }, indices, variables } = parallel;
     let Some(entry) = b.entry_block(b.op(*op).body()) else { return };
-    let (site, names, spelled) = (runtime.site(b), runtime.text(b, &indices.join(",")), runtime.text(b, &levels.to_string()));
+    let (site, names, spelled) =
+        (runtime.site(b), runtime.text(b, &indices.join(",")), runtime.text(b, &levels.to_string()));
     runtime.call(b, function::LOOP, &[site, names, spelled]);
     for &(variable, sharing) in variables {
         let data = if fir::is_box_address(b.cx(), b.ty(variable)) { fir::build::load(b, variable) } else { variable };
@@ -125,8 +133,10 @@ fn exceptions(acc_loop: acc::Loop<'_>, concurrency: Concurrency) -> Vec<(ValueId
     for (_, address) in accesses {
         let place = fir::Place::of(unit, address);
         // The last name for the whole variable that is at hand before the loop.
-        let names = place.steps.iter().take_while(|it| matches!(it.kind, fir::StepKind::Declare(_) | fir::StepKind::Clause(_)));
-        let names = names.map(|step| fir::Declaration::defining(unit, step.value).map_or(step.value, fir::Declaration::variable));
+        let names =
+            place.steps.iter().take_while(|it| matches!(it.kind, fir::StepKind::Declare(_) | fir::StepKind::Clause(_)));
+        let names = names
+            .map(|step| fir::Declaration::defining(unit, step.value).map_or(step.value, fir::Declaration::variable));
         let variable = [place.root].into_iter().chain(names).take_while(|&it| is_outside(it)).last();
         if let Some(variable) = variable.filter(|&it| seen.insert(it)) {
             variables.extend(sharing(acc_loop, concurrency, variable).map(|sharing| (variable, sharing)));
@@ -139,19 +149,34 @@ fn sharing(acc_loop: acc::Loop<'_>, concurrency: Concurrency, variable: ValueId)
     let (unit, cx) = (acc_loop.unit(), acc_loop.cx());
     let (place, ty) = (fir::Place::of(unit, variable), acc_loop.ty(variable));
     let is_scalar = fir::rank(cx, ty) == Some(0) && fir::as_record(cx, fir::scalar_type(cx, ty)).is_none();
-    let clause = place.steps.iter().rev().find_map(|it| if let fir::StepKind::Clause(entry) = it.kind { Some(entry) } else { None });
+    let clause = place
+        .steps
+        .iter()
+        .rev()
+        .find_map(|it| if let fir::StepKind::Clause(entry) = it.kind { Some(entry) } else { None });
     let loose = if is_scalar { Sharing::Scalar } else { Sharing::Shared };
     match (place.origin().and_then(Op::cast::<DataEntry>), clause) {
-        _ if place.declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL) || it.has(fir::VariableFlags::PARAMETER)) => None,
+        _ if place
+            .declarations()
+            .any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL) || it.has(fir::VariableFlags::PARAMETER)) =>
+        {
+            None
+        }
         (Some(copy), _) if copy.kind() == DataEntry::REDUCTION => None,
         // Each gang goes through its iterations in turn. Only a sum that nobody takes is wrong.
         (Some(copy), _) if copy.implicit() && !concurrency.has_lanes => {
-            let is_later = |user: Op<'_>| !user.is_inside(acc_loop.id()) && !is_private_clause(user) && Compute::of(user).is_none();
-            let is_taken = |user: Op<'_>| is_later(user) && accesses(user).iter().any(|(access, it)| *it == variable && !access.may_write());
+            let is_later = |user: Op<'_>| {
+                !user.is_inside(acc_loop.id()) && !is_private_clause(user) && Compute::of(user).is_none()
+            };
+            let is_taken = |user: Op<'_>| {
+                is_later(user) && accesses(user).iter().any(|(access, it)| *it == variable && !access.may_write())
+            };
             (!unit.users(variable).any(is_taken)).then_some(loose)
         }
         // A scalar that a clause names is shared for sure.
-        (None, Some(clause)) => (is_scalar && clause.implicit() && clause.kind() != DataEntry::PRESENT).then_some(loose),
+        (None, Some(clause)) => {
+            (is_scalar && clause.implicit() && clause.kind() != DataEntry::PRESENT).then_some(loose)
+        }
         (None, None) if place.global().is_some() || !fir::is_variable(cx, ty) => None,
         _ => concurrency.has_lanes.then_some(loose),
     }

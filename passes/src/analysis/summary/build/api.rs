@@ -67,9 +67,9 @@ impl<'a> Summarizer<'a> {
                 self.emit(Effect::SetDefaultQueue(queue));
             }
             "set_device_num" | "set_device_type" | "shutdown" | "shutdown_device" => {
- let spot = self.spot(op);
- self.emit(Effect::SwitchDevice(spot));
- }
+                let spot = self.spot(op);
+                self.emit(Effect::SwitchDevice(spot));
+            }
             // The rest take no data, or work on it through addresses: they are calls of a library.
             _ => return None,
         }

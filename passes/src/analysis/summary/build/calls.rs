@@ -61,7 +61,8 @@ impl<'a> Summarizer<'a> {
         };
         let is_scalar = |&value: &ValueId| {
             let ty = self.original_type(value);
-            let is_element = self.origin(value).and_then(Op::cast).is_some_and(|it: hlfir::Designate<'_>| !it.indices().is_empty());
+            let is_element =
+                self.origin(value).and_then(Op::cast).is_some_and(|it: hlfir::Designate<'_>| !it.indices().is_empty());
             self.rank(ty) == 0 && key_of(self.cx, ty).is_none() && !is_element
         };
         let has_only_scalars = arguments.len() + op.results().len() > 0 && arguments.iter().all(is_scalar);

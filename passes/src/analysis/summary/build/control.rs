@@ -139,7 +139,8 @@ impl<'a> Summarizer<'a> {
             CaseTag::ClassIs(other) => extends(self.cx, self.symbols, other, ty),
             _ => false,
         };
-        let nearer: Vec<_> = select.tags().iter().filter_map(|&it| self.cx.attr_as(it)).copied().filter(is_nearer).collect();
+        let nearer: Vec<_> =
+            select.tags().iter().filter_map(|&it| self.cx.attr_as(it)).copied().filter(is_nearer).collect();
         let mut condition = self.add_expr(Expr::Extends(dynamic, record));
         for other in nearer {
             let Some(other) = self.deeper(|this| this.type_condition(select, other)) else { continue };
@@ -210,7 +211,16 @@ impl<'a> Summarizer<'a> {
         assigned.dedup();
         let spot = self.spot(op);
         let (concurrency, privates, reductions) = Default::default();
-        self.events.push(Event::Loop(Loop { counter, labels, assigned, concurrency, privates, reductions, body, spot }));
+        self.events.push(Event::Loop(Loop {
+            counter,
+            labels,
+            assigned,
+            concurrency,
+            privates,
+            reductions,
+            body,
+            spot,
+        }));
     }
 
     /// Nested loops around `region`, outermost first.
@@ -301,7 +311,8 @@ impl<'a> Summarizer<'a> {
         let counters = nest.induction_vars().iter().zip(bounds).enumerate().map(counter).collect();
         self.counted_loops(*nest, nest.body(), counters);
         let is_marked = nest.mode(self.target.device_type) == acc::LoopMode::Independent;
-        let schedule = is_marked.then(|| self.schedule.get_or_init(|| Schedule::of(self.function, self.symbols, self.target)));
+        let schedule =
+            is_marked.then(|| self.schedule.get_or_init(|| Schedule::of(self.function, self.symbols, self.target)));
         let concurrency = schedule.and_then(|schedule| Concurrency::of(nest, schedule, self.target));
         let (privates, mut reductions) = self.private_copies(*nest);
         let (mut level, depth) = (self.events.last_mut(), nest.induction_vars().len());

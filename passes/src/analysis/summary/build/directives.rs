@@ -10,8 +10,8 @@ use super::Summarizer;
 use crate::analysis::clause;
 use crate::analysis::concurrency::has_free_gangs;
 use crate::analysis::summary::{
-    Action, Argument, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path, PathId, Queue,
-    Spot, Subscript, Waits, Written, for_each_event,
+    Action, Argument, DataAction, Directive, Effect, Event, Expr, ExprId, Fill, Implicit, Kernel, Operator, Path,
+    PathId, Queue, Spot, Subscript, Waits, Written, for_each_event,
 };
 use crate::util::is_any;
 use crate::util::private_clauses::private_clauses;
@@ -19,7 +19,8 @@ use crate::util::private_clauses::private_clauses;
 fn passes_device_address(events: &[Event]) -> bool {
     let mut found = false;
     for_each_event(events, &mut |event| {
-        found |= matches!(event, Event::Call(call) if call.arguments.iter().any(|it| matches!(it, Argument::Device(_))));
+        found |=
+            matches!(event, Event::Call(call) if call.arguments.iter().any(|it| matches!(it, Argument::Device(_))));
     });
     found
 }
@@ -83,7 +84,8 @@ impl<'a> Summarizer<'a> {
     fn construct(&mut self, op: Op<'a>) {
         let condition = self.construct_condition(op);
         let mut opening = self.opening(op);
-        let (statement, end) = (opening.spot, op.next().filter(|&next| acc::DataExit::of(next).is_some()).unwrap_or(op));
+        let (statement, end) =
+            (opening.spot, op.next().filter(|&next| acc::DataExit::of(next).is_some()).unwrap_or(op));
         let clauses = self.within(statement, |this| this.closing_clauses(end, &opening.clauses));
         let (queue, kernel) = (opening.queue, opening.spot.take_if(|_| acc::Compute::of(op).is_some()));
         let lent: Vec<_> = opening.clauses.iter().filter_map(|clause| clause.path).collect();
@@ -93,7 +95,15 @@ impl<'a> Summarizer<'a> {
             let discards = self.discards(op, &body);
             let has_free_gangs = acc::Compute::of(op).is_some_and(|construct| has_free_gangs(construct, self.target));
             let (privates, reductions) = self.private_copies(op);
-            self.events.push(Event::Kernel(Kernel { condition, queue, has_free_gangs, privates, reductions, body, spot }));
+            self.events.push(Event::Kernel(Kernel {
+                condition,
+                queue,
+                has_free_gangs,
+                privates,
+                reductions,
+                body,
+                spot,
+            }));
             self.events.extend(discards.into_iter().map(Event::Effect));
         } else {
             // Addresses that go to no call are kept for later, and anything may be done with them.
@@ -130,7 +140,9 @@ impl<'a> Summarizer<'a> {
         let (mut written, mut used) = (HashMap::default(), HashSet::default());
         for_each_event(body, &mut |event| match event {
             Event::Effect(Effect::Write { path, spot, .. }) => _ = written.entry(*path).or_insert(*spot),
-            Event::Effect(Effect::Read { path, .. } | Effect::Clobber(path) | Effect::Escape(path)) => _ = used.insert(*path),
+            Event::Effect(Effect::Read { path, .. } | Effect::Clobber(path) | Effect::Escape(path)) => {
+                _ = used.insert(*path)
+            }
             Event::Call(call) => used.extend(call.arguments.iter().filter_map(|argument| argument.path())),
             Event::Loop(repeated) => used.extend(repeated.counter.map(|counter| counter.index)),
             _ => {}
@@ -141,7 +153,10 @@ impl<'a> Summarizer<'a> {
             let copy = self.path(entry.acc_var()).filter(|copy| !used.contains(copy))?;
             Some(Effect::Discard { spot: *written.get(&copy)?, variable: self.path(entry.var())? })
         };
-        entries.filter(|entry| entry.implicit() && entry.clause() == DataClause::Firstprivate).filter_map(discard).collect()
+        entries
+            .filter(|entry| entry.implicit() && entry.clause() == DataClause::Firstprivate)
+            .filter_map(discard)
+            .collect()
     }
 
     /// Whether the construct acts on the device, evaluated once.

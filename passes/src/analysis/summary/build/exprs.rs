@@ -45,9 +45,11 @@ impl<'a> Summarizer<'a> {
             Expr::Select(condition, then, otherwise) => size_of(condition) + size_of(then) + size_of(otherwise),
             Expr::IsAssociated(pointer, target) => self.path_size(pointer) + self.path_size(target),
             Expr::LowerBound(path, _) => 2 * self.path_size(path),
-            Expr::Load(path) | Expr::Extent(path, _) | Expr::Exists(path) | Expr::IsMapped(path) | Expr::TypeOf(path) => {
-                self.path_size(path)
-            }
+            Expr::Load(path)
+            | Expr::Extent(path, _)
+            | Expr::Exists(path)
+            | Expr::IsMapped(path)
+            | Expr::TypeOf(path) => self.path_size(path),
         };
         let (expr, size) = if size > LARGEST_EXPR { (Expr::Unknown, 1) } else { (expr, size) };
         self.procedure.exprs.push(expr);

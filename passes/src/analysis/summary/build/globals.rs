@@ -3,8 +3,8 @@
 use accolade_dialects::acc::{self, DataClause};
 use accolade_dialects::arith;
 use accolade_dialects::fir::{self, mangle};
-use accolade_ir_core::{IdSet, Op, Symbols};
 use accolade_ir_core::schema::{AddressOf, Global as GlobalInterface};
+use accolade_ir_core::{IdSet, Op, Symbols};
 
 use super::exprs::procedure_key;
 use super::strings::literal;
@@ -60,7 +60,8 @@ fn variable(op: Op<'_>, symbols: &Symbols<'_>, symbol: &str) -> Global {
 fn initial(global: Op<'_>, symbols: &Symbols<'_>) -> Initial {
     let (unit, cx) = (global.unit(), global.cx());
     let (mut values, mut seen) = (Vec::new(), IdSet::default());
-    let mut pending = Vec::from_iter(global.walk().find_map(Op::cast).map(|it: fir::HasValue<'_>| (Vec::new(), it.value())));
+    let mut pending =
+        Vec::from_iter(global.walk().find_map(Op::cast).map(|it: fir::HasValue<'_>| (Vec::new(), it.value())));
     while let Some((components, value)) = pending.pop() {
         let value = fir::unconverted(unit, value);
         let Some(op) = unit.defining_op(value) else { continue };

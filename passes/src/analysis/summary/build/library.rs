@@ -1,13 +1,15 @@
 //! Calls of flang's runtime library: allocation, finalisation, input and output, and array intrinsics.
 
-use accolade_dialects::fir::library::{ArgumentUse, Routine};
 use accolade_dialects::fir;
+use accolade_dialects::fir::library::{ArgumentUse, Routine};
 use accolade_ir_core::{Op, ValueId};
 
 use super::Summarizer;
 use super::types::key_of;
 use crate::analysis::accesses::{Access, accesses};
-use crate::analysis::summary::{Argument, Call, Callee, Effect, Event, Expr, ExprId, Home, Key, Operator, Pointee, Written};
+use crate::analysis::summary::{
+    Argument, Call, Callee, Effect, Event, Expr, ExprId, Home, Key, Operator, Pointee, Written,
+};
 
 impl<'a> Summarizer<'a> {
     pub(super) fn call_fortran_library(&mut self, op: Op<'a>, routine: Routine<'_>, arguments: &[ValueId]) {
@@ -40,7 +42,8 @@ impl<'a> Summarizer<'a> {
             }
             ("IsAssociatedWith", &[pointer, target]) => {
                 let paths = self.data_path(pointer).zip(self.data_path(target));
-                let test = self.add_expr(paths.map_or(Expr::Unknown, |(pointer, target)| Expr::IsAssociated(pointer, target)));
+                let test =
+                    self.add_expr(paths.map_or(Expr::Unknown, |(pointer, target)| Expr::IsAssociated(pointer, target)));
                 self.exprs.extend(op.results().first().map(|&result| (result, test)));
             }
             ("ArgumentCount", _) => {
@@ -136,7 +139,14 @@ impl<'a> Summarizer<'a> {
             let callee =
                 Callee::Final { types: types.into(), rank: self.rank(ty), is_polymorphic: fir::is_polymorphic(cx, ty) };
             let (arguments, spot) = ([Argument::Memory(path)].into(), self.spot(op));
-            self.events.push(Event::Call(Call { callee, arguments, intents: Box::default(), has_only_scalars: false, result: None, spot }));
+            self.events.push(Event::Call(Call {
+                callee,
+                arguments,
+                intents: Box::default(),
+                has_only_scalars: false,
+                result: None,
+                spot,
+            }));
         }
     }
 }

@@ -27,12 +27,17 @@ fn is_opaque(step: StepKind<'_>) -> bool {
 }
 
 fn is_on_device(place: &Place<'_>) -> bool {
-    place.steps.iter().any(|step| matches!(step.kind, StepKind::Clause(it) if it.clause() == acc::DataClause::UseDevice))
+    place
+        .steps
+        .iter()
+        .any(|step| matches!(step.kind, StepKind::Clause(it) if it.clause() == acc::DataClause::UseDevice))
 }
 
 fn overlay<'a>(step: &Step<'a>) -> Option<hlfir::Declare<'a>> {
     match step.kind {
-        StepKind::Declare(it @ fir::Declaration::High(op)) if it.is_equivalenced() && it.storage().is_some() => Some(op),
+        StepKind::Declare(it @ fir::Declaration::High(op)) if it.is_equivalenced() && it.storage().is_some() => {
+            Some(op)
+        }
         _ => None,
     }
 }
@@ -185,7 +190,8 @@ impl<'a> Summarizer<'a> {
 
     fn step(&mut self, base: PathId, step: &Step<'a>) -> Option<PathId> {
         if let Some(member) = overlay(step) {
-            let size = fir::size_of(self.cx, &DataLayout::default(), fir::data_type(self.cx, member.ty(member.base())))?;
+            let size =
+                fir::size_of(self.cx, &DataLayout::default(), fir::data_type(self.cx, member.ty(member.base())))?;
             let (first, name) = (member.storage_offset() as i64, source_name(member.uniq_name()).into());
             return Some(self.add_path(Path::Overlay { base, bytes: [first, first + size as i64 - 1], name }));
         }
@@ -289,7 +295,12 @@ impl<'a> Summarizer<'a> {
             let extents = fir::extents(self.cx, ty).filter(|_| !fir::is_box(self.cx, ty)).unwrap_or_default();
             let extents = extents.iter().take(MOST_DIMENSIONS).copied().collect::<Option<_>>()?;
             if let Some(index) = component_number(self.cx, self.symbols, record, name)? {
-                path = self.add_path(Path::Field { base: path, index, name: mangle::component_name(name).into(), extents });
+                path = self.add_path(Path::Field {
+                    base: path,
+                    index,
+                    name: mangle::component_name(name).into(),
+                    extents,
+                });
             }
         }
         if !designate.indices().is_empty() {

@@ -31,7 +31,9 @@ impl<'a> Summarizer<'a> {
         let is_whole = !place.steps.iter().any(|step| matches!(step.kind, fir::StepKind::Designate(_)));
         if let Some(op) = place.origin().filter(|_| is_whole) {
             let source = op.cast().map(hlfir::CharTrim::string).or(op.cast().map(hlfir::SetLength::string));
-            if let Some(source) = source.or(op.cast().map(hlfir::AsExpr::var)).or(op.cast().map(hlfir::Associate::source)) {
+            if let Some(source) =
+                source.or(op.cast().map(hlfir::AsExpr::var)).or(op.cast().map(hlfir::Associate::source))
+            {
                 return Some(self.string(source));
             }
             if let Some(concatenation) = op.cast::<hlfir::Concat>() {

@@ -132,8 +132,18 @@ impl Machine<'_> {
         let Some(watch) = &self.watch else { return body(self, state) };
         let (site, frame, first_touch) = (self.site(repeated.spot), self.frames.len(), watch.touches.len());
         let (depth, reduced) = (watch.levels.len(), watch.reduced.len());
-        let level = repeated.concurrency.zip(counting).filter(|(_, it)| it.3.as_constant().is_none_or(|trips| trips > 1));
-        let level = level.map(|(concurrency, (index, serial, low, trips))| Level { site, concurrency, index, serial, low, trips, first_touch, frame });
+        let level =
+            repeated.concurrency.zip(counting).filter(|(_, it)| it.3.as_constant().is_none_or(|trips| trips > 1));
+        let level = level.map(|(concurrency, (index, serial, low, trips))| Level {
+            site,
+            concurrency,
+            index,
+            serial,
+            low,
+            trips,
+            first_touch,
+            frame,
+        });
         self.watch.iter_mut().for_each(|watch| watch.levels.extend(level));
         // To all that is outside the loop, a reduction reads and writes its variable.
         for &path in &repeated.reductions {
@@ -160,14 +170,17 @@ impl Machine<'_> {
         let Some(window) = self.exactly(|this| this.only_window(state, path)) else { return };
         let Some(watch) = &self.watch else { return };
         let (object, owner) = (&self.objects[window.object], watch.owners.get(&window.object).copied());
-        let is_reduced = |(reduced, region): &Cell| *reduced == window.object && !region.is_disjoint(&mut self.logic.terms, &window.region);
+        let is_reduced = |(reduced, region): &Cell| {
+            *reduced == window.object && !region.is_disjoint(&mut self.logic.terms, &window.region)
+        };
         // Most accesses are of what one iteration has for itself, and nothing inside that iteration is parallel.
         let is_own = owner.map_or(object.is_private, |owner| owner.depth >= watch.levels.len() && !owner.is_implicit);
         if object.name.is_empty() || is_own || watch.reduced.iter().any(is_reduced) {
             return;
         }
         let holds = state.get(&self.objects, window.object);
-        let is_named = holds.mappings.iter().any(|it| it.permanent.is_possible() || it.holds.iter().any(|hold| !hold.is_implicit));
+        let is_named =
+            holds.mappings.iter().any(|it| it.permanent.is_possible() || it.holds.iter().any(|hold| !hold.is_implicit));
         let is_global = self.frames.len() > watch.frames && self.procedure().is_global(path);
         let is_loose_scalar = window.region.0.is_empty() && !is_global && (owner.is_some() || !is_named);
         let gangs = watch.levels.iter().filter(|level| level.concurrency.levels.has_gangs()).copied().collect();
@@ -183,9 +196,23 @@ impl Machine<'_> {
             }
             _ => None,
         };
-        let (object, region, when, calls) = (window.object, window.region, self.logic.and(window.when, paths), self.calls());
+        let (object, region, when, calls) =
+            (window.object, window.region, self.logic.and(window.when, paths), self.calls());
         let touch = Touch {
-            object, region, stored, when, is_guarded, is_atomic, is_reduction, is_loose_scalar, owner, capacity, gangs, site, path, calls,
+            object,
+            region,
+            stored,
+            when,
+            is_guarded,
+            is_atomic,
+            is_reduction,
+            is_loose_scalar,
+            owner,
+            capacity,
+            gangs,
+            site,
+            path,
+            calls,
         };
         self.watch.as_mut().expect("it was there at the start").touches.push(touch);
     }

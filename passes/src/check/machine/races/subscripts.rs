@@ -19,7 +19,8 @@ pub(super) fn is_crowded(terms: &mut Terms, touch: &Touch, level: &Level) -> boo
         return true;
     }
     let Some(cell) = touch.region.as_cell() else { return false };
-    let moving: Vec<_> = cell.into_iter().filter(|&it| !terms.dependence(it, level.serial).is_apart_from(level.serial)).collect();
+    let moving: Vec<_> =
+        cell.into_iter().filter(|&it| !terms.dependence(it, level.serial).is_apart_from(level.serial)).collect();
     let [subscript] = moving[..] else { return false };
     let Some((operator, dividend, divisor)) = terms.as_application(subscript) else { return false };
     let (Some(divisor), Some(stride)) = (divisor.as_constant(), stride(terms, dividend, level)) else { return false };
@@ -57,7 +58,11 @@ pub(super) fn collide(terms: &mut Terms, a: (&Region, &Level), b: (&Region, Opti
             && stride == other_stride
         {
             // Both go through the dimension in step, so they meet at one distance or never.
-            let gap = terms.subtract(start, other_start).as_constant().filter(|gap| gap % stride == 0).map(|gap| gap / stride);
+            let gap = terms
+                .subtract(start, other_start)
+                .as_constant()
+                .filter(|gap| gap % stride == 0)
+                .map(|gap| gap / stride);
             let is_near = |gap: i64| gap != 0 && a.1.trips.as_constant().is_none_or(|trips| gap.abs() < trips);
             let is_adjacent = b.1.is_some_and(|it| it.serial == a.1.serial) || gap.is_some_and(|gap| gap.abs() <= 2);
             if !gap.is_some_and(is_near) || !is_adjacent || *distance.get_or_insert(gap) != gap {
@@ -65,7 +70,9 @@ pub(super) fn collide(terms: &mut Terms, a: (&Region, &Level), b: (&Region, Opti
             }
             continue;
         }
-        let [Some(ours), Some(theirs)] = [(ours, 0), (theirs, 1)].map(|(span, side)| extent(terms, span, since, &mut indices[side])) else {
+        let [Some(ours), Some(theirs)] =
+            [(ours, 0), (theirs, 1)].map(|(span, side)| extent(terms, span, since, &mut indices[side]))
+        else {
             return false;
         };
         if ours != theirs && !ours.overlaps(terms, theirs) {
