@@ -12,6 +12,7 @@ use std::ffi::OsString;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
+use std::time::SystemTime;
 use std::{env, fmt, fs, io};
 
 use cache::Cache;
@@ -107,7 +108,7 @@ impl Flang {
 
     /// Changes when flang is replaced.
     fn identity(&self) -> impl Hash {
-        fs::metadata(&self.0).ok().map(|file| (file.len(), file.modified().ok()))
+        stamp(&self.0)
     }
 
     /// The version that flang states, such as `22.1.8`.
@@ -117,6 +118,11 @@ impl Flang {
         let (_, rest) = text.lines().next().filter(|line| line.contains("flang"))?.split_once("version ")?;
         rest.split_whitespace().next().map(str::to_owned)
     }
+}
+
+/// Changes when the file is replaced.
+fn stamp(path: &Path) -> Option<(u64, Option<SystemTime>)> {
+    fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()))
 }
 
 fn find_program(name: &Path) -> Option<PathBuf> {
@@ -144,7 +150,7 @@ impl Toolchain {
 
     /// Changes when flang or this executable is replaced.
     pub(crate) fn identity(&self) -> impl Hash {
-        self.flang.identity()
+        (self.flang.identity(), env::current_exe().ok().and_then(|path| stamp(&path)))
     }
 
     /// A command of flang's driver or of a linker, however long its arguments are.

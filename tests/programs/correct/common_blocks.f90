@@ -26,6 +26,6 @@ program common_blocks
   !$acc serial
   count = 9
   !$acc end serial
-  if (count /= 2 .or. any(cells /= 2) .or. wide /= 2 .or. other /= 1) error stop
+  if (count /= 2 .or. any(cells /= 2) .or. wide /= 2 .or. other /= 1) error stop ! accolade: allow(stale-host)
   print '(a)', 'ok'
 end

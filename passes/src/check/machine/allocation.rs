@@ -60,6 +60,7 @@ impl Machine<'_> {
             return;
         }
         let object = self.new_allocation(state, &descriptor, allocation);
+        self.own_object(object, false);
         let mut storage =
             Storage { values: Values::unknown(self.logic.terms.version(Trust::Lost)), ..Storage::default() };
         let owner = &self.objects[descriptor.object];
@@ -265,6 +266,7 @@ impl Machine<'_> {
         };
         self.set_target(state, &descriptor, Referent::Nothing, Guard::ALWAYS);
         for window in windows {
+            self.note_alias(window.object);
             let (when, window) = (window.when, Rc::new(Window { when: Guard::ALWAYS, ..window }));
             self.set_target(
                 state,

@@ -50,7 +50,9 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
                 op: acc_loop.id(),
                 concurrency,
                 indices: acc_loop.induction_vars().iter().map(|&index| index_name(*acc_loop, index)).collect(),
-                variables: exceptions(acc_loop, concurrency),
+                variables: exceptions(acc_loop, concurrency, |inner| {
+                    Concurrency::of(inner, &schedule, target).is_none()
+                }),
             }));
         }
     }
@@ -124,10 +126,17 @@ fn index_name(acc_loop: Op<'_>, index: ValueId) -> String {
 }
 
 /// The variables that the loop may write, and that are not shared just if they are in device memory.
-fn exceptions(acc_loop: acc::Loop<'_>, concurrency: Concurrency) -> Vec<(ValueId, Sharing)> {
-    let reductions = private_clauses(*acc_loop).filter(|clause| clause.kind() == DataEntry::REDUCTION);
-    let mut variables: Vec<_> = reductions.map(|clause| (clause.var(), Sharing::Reduced)).collect();
+fn exceptions(
+    acc_loop: acc::Loop<'_>,
+    concurrency: Concurrency,
+    is_sequential: impl Fn(acc::Loop<'_>) -> bool,
+) -> Vec<(ValueId, Sharing)> {
     let (unit, mut seen) = (acc_loop.unit(), IdSet::default());
+    let inner = unit.walk_region(acc_loop.body()).filter_map(Op::cast::<acc::Loop>).filter(|&it| is_sequential(it));
+    let clauses = private_clauses(*acc_loop).chain(inner.flat_map(|inner| private_clauses(*inner)));
+    let reduced = clauses.filter(|clause| clause.kind() == DataEntry::REDUCTION).map(DataEntry::var);
+    let reduced = reduced.filter(|&variable| !unit.is_defined_inside(variable, acc_loop.id()));
+    let mut variables: Vec<_> = reduced.map(|variable| (variable, Sharing::Reduced)).collect();
     let is_outside = |value| !unit.is_defined_inside(value, acc_loop.id()) && !acc_loop.operands().contains(&value);
     let accesses = unit.walk_region(acc_loop.body()).flat_map(accesses).filter(|(access, _)| access.may_write());
     for (_, address) in accesses {

@@ -119,9 +119,10 @@ impl<'a> Summarizer<'a> {
     pub(super) fn private_copies(&mut self, holder: Op<'a>) -> (Vec<(PathId, bool)>, Vec<PathId>) {
         let (mut privates, mut reductions) = (Vec::new(), Vec::new());
         for clause in private_clauses(holder) {
-            match self.path(clause.acc_var()) {
-                Some(path) if clause.kind() == DataEntry::REDUCTION => reductions.push(path),
-                path => privates.extend(path.map(|path| (path, clause.implicit()))),
+            if clause.kind() == DataEntry::REDUCTION {
+                reductions.extend(self.data_path(clause.var()));
+            } else {
+                privates.extend(self.path(clause.acc_var()).map(|path| (path, clause.implicit())));
             }
         }
         (privates, reductions)

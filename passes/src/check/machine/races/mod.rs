@@ -75,6 +75,8 @@ pub(super) struct Watch {
     owners: HashMap<ObjectId, Owner>,
     /// The variables of the open `reduction` clauses.
     reduced: Vec<Cell>,
+    /// What the kernel aims pointers at. Which elements an iteration reaches through them is not known.
+    aliased: Vec<ObjectId>,
     is_atomic: bool,
     touches: Vec<Touch>,
 }
@@ -117,6 +119,10 @@ impl Machine<'_> {
         self.watch.iter_mut().for_each(|watch| watch.reduced.extend(cells.iter().cloned()));
     }
 
+    pub(super) fn note_alias(&mut self, object: ObjectId) {
+        self.watch.iter_mut().for_each(|watch| watch.aliased.push(object));
+    }
+
     pub(super) fn set_atomic(&mut self, is_atomic: bool) {
         self.watch.iter_mut().for_each(|watch| watch.is_atomic = is_atomic);
     }
@@ -145,8 +151,8 @@ impl Machine<'_> {
             frame,
         });
         self.watch.iter_mut().for_each(|watch| watch.levels.extend(level));
-        // To all that is outside the loop, a reduction reads and writes its variable.
-        for &path in &repeated.reductions {
+        // To all that is outside a parallel loop, its reduction reads and writes the variable.
+        for &path in repeated.reductions.iter().filter(|_| repeated.concurrency.is_some()) {
             [None, Some(Written::Data)].into_iter().for_each(|written| self.note(state, path, site, written, true));
         }
         self.reduce(state, &repeated.reductions);
@@ -175,7 +181,11 @@ impl Machine<'_> {
         };
         // Most accesses are of what one iteration has for itself, and nothing inside that iteration is parallel.
         let is_own = owner.map_or(object.is_private, |owner| owner.depth >= watch.levels.len() && !owner.is_implicit);
-        if object.name.is_empty() || is_own || watch.reduced.iter().any(is_reduced) {
+        if object.name.is_empty()
+            || is_own
+            || watch.aliased.contains(&window.object)
+            || watch.reduced.iter().any(is_reduced)
+        {
             return;
         }
         let holds = state.get(&self.objects, window.object);
