@@ -3,7 +3,7 @@
 //! By default only the orphaned ones: the loops, atomics and their clauses that are in no compute construct, as in the
 //! host's version of a routine. With `enable-host-fallback`, all of them.
 
-use accolade_dialects::acc::{Compute, Loop, SpecializedRoutine};
+use accolade_dialects::acc::{Compute, GlobalAction, Loop, SpecializedRoutine};
 use accolade_ir_core::{Builder, Context, Module, Op, OpId, Point, Result, Unit};
 
 use super::privates::Privatizer;
@@ -26,6 +26,13 @@ struct SpecializeForHost {
 
 impl Pass for SpecializeForHost {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        if self.takes_all {
+            let erase = |task: &mut Task<'_>| {
+                task.find_all::<GlobalAction>().into_iter().for_each(|action| task.unit.erase(action));
+                Ok(())
+            };
+            context.edit_units(module, |unit| unit.may_hold::<GlobalAction>(), erase)?;
+        }
         let edit = |task: &mut Task<'_>| {
             let functions = task.roots().filter(|&function| SpecializedRoutine::of(function).is_none());
             let ops = functions.flat_map(Op::walk).filter(|&op| is_acc(op) && (self.takes_all || is_orphan(op)));
@@ -38,7 +45,8 @@ impl Pass for SpecializeForHost {
 
 fn is_orphan(op: Op<'_>) -> bool {
     let serves_construct = || op.unit().users(op.result()).any(|user| Compute::of(user).is_some());
-    !directs_device(op) && Compute::enclosing(op).is_none() && !(is_local_clause(op) && serves_construct())
+    let is_for_device = directs_device(op) || op.is_unknown() || is_local_clause(op) && serves_construct();
+    !is_for_device && Compute::enclosing(op).is_none()
 }
 
 /// Makes host code of the `acc` ops of one unit.
@@ -74,6 +82,7 @@ impl<'a> HostCode<'a> {
             }
             let b = &mut Builder::new(self.cx, unit, Point::Before(id));
             let op = b.op(id);
+            op.ensure(!op.is_unknown(), "is not known, so nothing tells what it does on the host")?;
             if op.is::<Loop>() {
                 loops::convert(b, id)?;
             } else if directs_device(op) || is_local_clause(op) {
