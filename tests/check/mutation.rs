@@ -53,7 +53,7 @@ fn directives(lines: &[&str]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// `None` if the mutant neither fails nor leaks with separate memory. The sanitizer is what notices a leak.
+/// `None` if the mutant runs well with separate memory, and the sanitizer is silent.
 fn is_found_if_broken(mutant: &Mutant) -> Result<Option<bool>, Failed> {
     let project = Project::with(&[("mutant.f90", &mutant.text)])?;
     let build = project.run(&["fc", "--sanitize", "mutant.f90", "-o", "mutant"])?;
