@@ -26,7 +26,8 @@ pub(crate) fn trials() -> Vec<Trial> {
 }
 
 fn is_lean(source: &str) {
-    let script = "accolade fc --acc=gpu -O2 --acc-save-temps a.F90 -o a; ptxas -arch=sm_90 --warning-as-error -v a.ptx -o cubin";
+    let script =
+        "accolade fc --acc=gpu -O2 --acc-save-temps a.F90 -o a; ptxas -arch=sm_90 --warning-as-error -v a.ptx -o cubin";
     let project = Project::new(&[("a.F90", source)]);
     let report = project.exits(0, script);
     let frames: Vec<_> = report.lines().filter(|line| line.contains("spill stores")).collect();

@@ -4,7 +4,7 @@ use accolade_dialects::acc::{self, Compute};
 use accolade_ir_core::{Module, Op, OpId, Type};
 use rayon::prelude::*;
 
-use super::{Note, Topic};
+use super::{Note, Topic, kernels};
 use crate::Target;
 use crate::analysis::dependence::Obstacle;
 use crate::analysis::schedule::threads::{Role, roles};
@@ -18,14 +18,20 @@ pub(super) fn notes(module: &Module, target: &Target) -> Vec<Note> {
     let units = module.units().par_iter().filter(|unit| unit.may_hold::<acc::Loop>() || Compute::may_be_in(unit));
     let notes = units.flat_map_iter(|unit| unit.top_ops()).flat_map_iter(|function| {
         let schedule = Schedule::of(function, &symbols, target);
+        let (constructs, on_gpu) =
+            target.is_gpu().then(|| kernels::notes(function, &schedule, &symbols, target)).unwrap_or_default();
         let note = |(op, role): (OpId, Role)| {
             let (acc_loop, plan) = (function.unit().view::<acc::Loop>(op), schedule.plan(op).expect("it has a role"));
             // The loop of an array statement has no variable.
             let is_written = acc_loop.induction_vars().iter().any(|&index| acc_loop.ty(index) != Type::INDEX);
             let topic = if is_written || acc_loop.induction_vars().is_empty() { Topic::Loop } else { Topic::Array };
-            Note { place: acc_loop.place(), topic, text: describe(&role, plan, topic) }
+            Note {
+                place: acc_loop.place(),
+                topic,
+                text: on_gpu.get(op).cloned().unwrap_or_else(|| describe(&role, plan, topic)),
+            }
         };
-        let mut notes: Vec<_> = roles(function, &schedule, &symbols).into_iter().map(note).collect();
+        let mut notes: Vec<_> = roles(function, &schedule, &symbols).into_iter().map(note).chain(constructs).collect();
         let statements = function.walk().filter(|&op| arrays::is_statement(op));
         notes.extend(statements.filter_map(|op| {
             let reason = why_in_order(op, Compute::enclosing(op)?, &schedule);

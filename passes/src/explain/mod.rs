@@ -1,6 +1,7 @@
 //! Says what the compiler does with a program, by source line.
 
 mod clauses;
+mod kernels;
 mod loops;
 mod transfers;
 

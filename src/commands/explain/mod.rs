@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use accolade_ir_core::Module;
-use accolade_passes::Target;
 use accolade_passes::explain::{Digest, Explanation, Note};
+use accolade_passes::{Mode, Target};
 
 use self::filter::Filter;
 use crate::commands::check::Inputs;
@@ -38,6 +38,9 @@ pub(crate) struct Arguments {
     /// Write one self-contained page instead: the annotated source, and each variable's lifetime on the device
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Explain the build for this mode; `gpu` gives the mapping of each kernel
+    #[arg(long = "acc", value_name = "MODE", require_equals = true)]
+    mode: Option<Mode>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> ExitCode {
@@ -46,7 +49,7 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
         report::print_error(format_args!("`--html` would replace `{path}`, which is not a page; name the page first"));
         return ExitCode::from(2);
     }
-    let target = Target::default();
+    let target = arguments.mode.map_or_else(Target::default, Target::new);
     let digest = |module: &mut Module| Digest::with_arrays(module, &target);
     let Some(mut explanation) = arguments.inputs.process(&target, digest, Explanation::of) else {
         return ExitCode::FAILURE;
@@ -63,8 +66,11 @@ pub(crate) fn run(arguments: &Arguments) -> ExitCode {
 }
 
 /// Prints the notes on one module to standard error, a line each.
-pub(crate) fn print_notes(module: &Module, target: &Target) {
-    let digest = Digest::of(module, target);
+pub(crate) fn print_notes(module: &mut Module, target: &Target) {
+    // Without threads, array statements must stay as they are.
+    let has_threads = !matches!(target.mode, Mode::Serial | Mode::Sanitize);
+    let digest = has_threads.then(|| Digest::with_arrays(module, target).ok()).flatten();
+    let digest = digest.unwrap_or_else(|| Digest::of(module, target));
     let line = |note: &Note| format!("{}: remark[{}]: {}\n", shorten(&note.place), note.topic.name(), note.text);
     _ = io::stderr().write_all(Explanation::of(vec![digest]).notes.iter().map(line).collect::<String>().as_bytes());
 }

@@ -34,7 +34,7 @@ pub(super) fn lower(
         built.map_or(Ok(()), |built| write(&module, built))?;
         report::write(&pipelines::complete(&target).run(&mut module).map_err(refuse)?, &mut io::stderr());
         if options.print_notes {
-            explain::print_notes(&module, &target);
+            explain::print_notes(&mut module, &target);
         }
         report::write(&pipelines::lower(&target).run(&mut module).map_err(refuse)?, &mut io::stderr());
         if let Some((device, lowered)) = gpu::split(&mut module).zip(lowered) {

@@ -11,7 +11,10 @@ fn main() -> io::Result<()> {
     for (number, batch) in tapes(count.parse().map_err(|_| usage())?).chunks(12).enumerate() {
         let folder = Path::new(folder).join(number.to_string());
         fs::create_dir_all(&folder)?;
-        ["library.f90", "main.f90"].iter().zip(sources(batch)).try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+        ["library.f90", "main.f90"]
+            .iter()
+            .zip(sources(batch))
+            .try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub(crate) struct Kernel {
     /// The ops of the construct's body that it runs, unless it runs all.
     pub(super) ops: Option<Vec<OpId>>,
     /// The dimension that its gangs lie along, unless it has one gang.
-    pub(super) dimension: Option<u8>,
+    pub(crate) dimension: Option<u8>,
     pub(crate) lanes: i64,
     pub(crate) is_flat: bool,
     pub(crate) shares: Vec<Share>,
