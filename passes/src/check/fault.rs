@@ -276,7 +276,7 @@ impl Finding {
         let names: Vec<_> = self.others.iter().take(MOST_OTHERS).map(|other| format!("`{}`", other.name)).collect();
         let message = match self.others.len() {
             0 => problem.message(name),
-            ..=MOST_OTHERS => format!("{}; likewise {}", problem.message(name), names.join(", ")),
+            1..=MOST_OTHERS => format!("{}; likewise {}", problem.message(name), names.join(", ")),
             count => {
                 format!("{}; likewise {} and {} more", problem.message(name), names.join(", "), count - MOST_OTHERS)
             }

@@ -42,7 +42,10 @@ impl Verdicts {
         // Once data was missing from the device, it means little which copy is newer.
         let mut missing = HashSet::default();
         faults.retain(|fault| match fault.problem.kind() {
-            Kind::NotPresent | Kind::PartiallyPresent if fault.is_certain => missing.insert(fault.object) || true,
+            Kind::NotPresent | Kind::PartiallyPresent if fault.is_certain => {
+                missing.insert(fault.object);
+                true
+            }
             Kind::StaleHost | Kind::StaleDevice | Kind::UninitializedDevice => !missing.contains(&fault.object),
             _ => true,
         });

@@ -93,6 +93,7 @@ impl Workspace {
         let mut arguments = vec!["-c".into(), joined("-I", &self.shared_modules)];
         // Most of what flang would print describes the derived types of other files.
         arguments.extend(["-mllvm", "-skip-external-rtti-definition"].map(OsString::from));
+        arguments.extend(language_options(path).into_iter().flatten().map(OsString::from));
         arguments.extend_from_slice(source.options);
         arguments.push(path::absolute(path).map_err(Error::io("locate", path))?.into());
         let plan = self.tools.plan(&arguments)?;
@@ -135,6 +136,14 @@ impl Workspace {
         }
         Ok(())
     }
+}
+
+/// What flang's driver must be told about the suffixes of fixed form that it does not know.
+fn language_options(source: &Path) -> Option<[&'static str; 3]> {
+    let suffix = source.extension()?.to_str()?;
+    let is_fixed = ["for", "fpp", "ftn", "f77"].contains(&&*suffix.to_ascii_lowercase());
+    let language = if suffix.starts_with('F') { "f95-cpp-input" } else { "f95" };
+    (is_fixed && !["for", "FOR", "fpp", "FPP"].contains(&suffix)).then_some(["-x", language, "-ffixed-form"])
 }
 
 fn keep(module: &Module, modules: &Path, entry: &Path) -> io::Result<()> {

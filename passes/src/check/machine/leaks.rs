@@ -96,7 +96,7 @@ impl<'s> Machine<'s> {
                     }
                     let is_closed = self.leaks.closed.contains(&hold.site);
                     // An unknown caller may close it, unless the procedure shows that it means to do so itself.
-                    if !self.is_whole_program() && !(hold.skipped_at.is_some() && is_closed) {
+                    if !(self.is_whole_program() || hold.skipped_at.is_some() && is_closed) {
                         continue;
                     }
                     let others = holds.iter().enumerate().filter(|other| other.0 != index);

@@ -8,10 +8,6 @@ use crate::analysis::summary::{Declared, Home, Initial, PathId, Variable, Variab
 use crate::check::logic::{Guard, Property, Term, Terms, Trust};
 use crate::check::memory::{Identity, Mapping, Object, ObjectId, Region, Selector, State, Storage, Window};
 
-#[expect(
-    clippy::large_enum_variant,
-    reason = "the large variant is the usual one, so a box would only add allocations"
-)]
 pub(super) enum Actual {
     Bound(Windows),
     Value(Term),
