@@ -19,7 +19,7 @@ pub(super) fn notes(module: &Module, target: &Target) -> Vec<Note> {
     let notes = units.flat_map_iter(|unit| unit.top_ops()).flat_map_iter(|function| {
         let schedule = Schedule::of(function, &symbols, target);
         let (constructs, on_gpu) =
-            target.is_gpu().then(|| kernels::notes(function, &schedule, &symbols, target)).unwrap_or_default();
+            if target.is_gpu() { kernels::notes(function, &schedule, &symbols, target) } else { Default::default() };
         let note = |(op, role): (OpId, Role)| {
             let (acc_loop, plan) = (function.unit().view::<acc::Loop>(op), schedule.plan(op).expect("it has a role"));
             // The loop of an array statement has no variable.

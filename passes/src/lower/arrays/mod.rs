@@ -36,7 +36,10 @@ fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let has_routine = |unit: &Unit| target.is_gpu() && unit.top_ops().any(|op| acc::RoutineInfo::of(op).is_some());
     let selects = |unit: &Unit| Compute::may_be_in(unit) || has_routine(unit);
     let have_sums = context.edit_units(module, selects, |task| Ok(edit(task, &target)))?;
-    Ok(if have_sums.contains(&true) { give_recipes(module)? } else { () })
+    if have_sums.contains(&true) {
+        give_recipes(module)?;
+    }
+    Ok(())
 }
 
 /// Returns whether it added reductions.

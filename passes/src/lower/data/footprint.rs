@@ -73,8 +73,8 @@ impl Footprint {
 
     fn leaves_alone(&self, clause: &Clause<'_>) -> bool {
         let storage = Storage::of(clause.entry.unit(), clause.entry.var());
-        !(self.is_unknown || is_common_block(clause) || self.calls_out && storage.is_visible)
-            && !self.written.iter().any(|it| it.may_overlap(&storage))
+        let is_out_of_sight = self.is_unknown || is_common_block(clause) || self.calls_out && storage.is_visible;
+        !is_out_of_sight && !self.written.iter().any(|it| it.may_overlap(&storage))
     }
 }
 

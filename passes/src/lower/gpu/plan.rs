@@ -103,10 +103,10 @@ impl Planner<'_> {
         };
         let is_narrowed = !construct.num_gangs(device_type).is_empty()
             && (shares.iter().any(|share| !share.on_lanes) || inside().filter(is_outside).any(counts));
-        let is_flat = !(has_lane_work || is_narrowed || shares.is_empty())
-            && !inside()
-                .filter(is_outside)
-                .any(|op| !is_private_clause(op) && writes_shared(construct, op, self.symbols));
+        let writes_outside_loops = || {
+            inside().filter(is_outside).any(|op| !is_private_clause(op) && writes_shared(construct, op, self.symbols))
+        };
+        let is_flat = !(has_lane_work || is_narrowed || shares.is_empty() || writes_outside_loops());
         for share in &mut shares {
             let (acc_loop, plan) = (unit.view(share.op), self.schedule.plan(share.op).expect("it is a loop"));
             if !is_in_turn && share.gangs.is_some() && (is_flat || !share.on_lanes) {

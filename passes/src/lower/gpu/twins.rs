@@ -37,7 +37,10 @@ fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let selects = |unit: &Unit| Compute::may_be_in(unit) || unit.top_ops().any(|op| is_marked(op, DEVICE));
     let edited = context
         .edit_units(module, selects, |task| Runtime::edit(task, |task, runtime| edit(task, runtime, &target)))?;
-    Ok(if edited.is_empty() { () } else { give_recipes(module)? })
+    if !edited.is_empty() {
+        give_recipes(module)?;
+    }
+    Ok(())
 }
 
 fn copy_routines(module: &mut Module, target: &Target) {

@@ -20,7 +20,10 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
 fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let target = Target::of(context, None);
     let have_sums = context.edit_units(module, holds_compute, |task| Ok(edit(task, &target)))?;
-    Ok(if have_sums.contains(&true) { give_recipes(module)? } else { () })
+    if have_sums.contains(&true) {
+        give_recipes(module)?;
+    }
+    Ok(())
 }
 
 /// Returns whether it added reductions.
