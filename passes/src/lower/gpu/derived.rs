@@ -10,7 +10,7 @@ use std::fmt;
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::{self, DefaultInit, FirType, build, mangle};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{Builder, Context, Loc, Module, Op, OpState, Point, Symbols, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, Loc, Module, Op, OpState, Point, Symbols, Type, Unit, ValueId};
 
 use crate::lower::runtime::private_function;
 
