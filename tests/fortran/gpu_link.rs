@@ -77,8 +77,11 @@ write (*, 10) 1, 2, 3
 end
 "#;
 
+/// The further tools that a test needs, its name and its body.
+type Test = (&'static [&'static str], &'static str, fn());
+
 pub(crate) fn trials() -> Vec<Trial> {
-    let tests: [(&[&str], &str, fn()); 13] = [
+    let tests: [Test; 14] = [
         (&[], "routines_and_variables_cross_files", routines_and_variables_cross_files),
         (&["ar"], "only_the_chosen_members_of_an_archive_count", only_the_chosen_members_of_an_archive_count),
         (&["ld.lld-22"], "lld_and_link_time_optimisation", lld_and_link_time_optimisation),
@@ -91,11 +94,11 @@ pub(crate) fn trials() -> Vec<Trial> {
         (&[], "a_kernel_ends_the_program", a_kernel_ends_the_program),
         (&[], "the_library_agrees_with_the_host", the_library_agrees_with_the_host),
         (&["ptxas"], "images_assemble", images_assemble),
+        (&["xz"], "the_archive_for_a_gpu_runs", the_archive_for_a_gpu_runs),
         (&[], "doctor_reports_gpus", doctor_reports_gpus),
     ];
-    let with_tools = |(tools, name, test): (&[&str], &str, fn())| {
-        trial(&[&["llvm-link-22"], tools].concat(), format!("gpu_link/{name}"), test)
-    };
+    let with_tools =
+        |(tools, name, test): Test| trial(&[&["llvm-link-22"], tools].concat(), format!("gpu_link/{name}"), test);
     tests.map(with_tools).into()
 }
 
@@ -118,6 +121,7 @@ fn routines_and_variables_cross_files() {
     project.exits(1, "grep -E '\\.func|malloc|\\.local|accolade_status' program.ptx");
     project.prints(0, "grep target program.ptx", &[".target sm_70"]);
     project.prints(0, "accolade fc --acc-save-temps -gpu=cc90,cc80 *.o; grep target a.out.ptx", &[".target sm_80"]);
+    project.is_ok("rm program.ptx; accolade run --acc-save-temps *.o; test -s program.ptx");
     project.is_ok("ld -r main.o scaling.o -o both.o; accolade fc -Wl,-s,--gc-sections both.o; ./a.out");
 }
 
@@ -257,4 +261,17 @@ fn doctor_reports_gpus() {
         ["ok      math      lib", "ok      driver    CUDA", "cc90", "ok      gpu       a test program builds and runs"];
     project.prints(0, "accolade doctor", &found);
     project.prints(0, "CUDA_VISIBLE_DEVICES= accolade doctor", &["absent  driver", "there is no GPU to run it on"]);
+}
+
+/// Without a twin no target for speed can be judged, which is the status 2.
+fn the_archive_for_a_gpu_runs() {
+    let project = Project::new(&[("sizes", "triad -DSIZE=1000 -DSTEPS=2\n")]);
+    let pack = concat!(
+        "ACCOLADE=accolade PROOF_SIZES=sizes PROOF_TESTS=loop_levels '",
+        env!("CARGO_MANIFEST_DIR"),
+        "/gpu/proof/pack'"
+    );
+    project.prints(0, &format!("{pack}; tar -xf accolade-proof.tar.xz"), &["1 tests"]);
+    project.prints(2, "TMPDIR=$PWD accolade-proof/run", &["tests: 1 of 1 passed", "GB/s", "not judged: triad within"]);
+    project.prints(1, "TMPDIR=$PWD CUDA_VISIBLE_DEVICES= accolade-proof/run", &["FAILED loop_levels"]);
 }

@@ -33,7 +33,7 @@ pub(super) fn link(job: &Job, options: &Options, toolchain: &Toolchain, runner: 
     let is_known = !has_bitcode && code_of(|it| it.is_archive).is_empty();
     let expected = if is_known { code_of(|it| !it.is_shared) } else { Vec::new() };
     link_with(&expected)?;
-    let chosen = output.is_file().then(|| Contents::of(output).device_code).unwrap_or_default();
+    let chosen = if output.is_file() { Contents::of(output).device_code } else { Vec::new() };
     if chosen.is_empty() || chosen == expected {
         return Ok(());
     }
@@ -59,7 +59,10 @@ fn image(
     let linker = gpu::Linker::new(toolchain, &run)?;
     let image = linker.link(&own, &device::code_in(shared)?, capability)?;
     if options.save_temps {
-        let kept = output.with_added_extension("ptx");
+        // Not beside `/dev/null`, nor in the folder that `run` is about to remove.
+        let is_lasting = !output.starts_with(toolchain.scratch.path()) && (output.is_file() || !output.exists());
+        let name = if is_lasting { output } else { output.file_name().unwrap_or_default().as_ref() };
+        let kept = name.with_added_extension("ptx");
         fs::write(&kept, &image).map_err(Error::io("write", &kept))?;
     }
     linker.host_object(&image).map(Some)
