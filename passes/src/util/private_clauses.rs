@@ -41,6 +41,9 @@ pub(crate) fn value_type(unit: &Unit, variable: ValueId) -> Option<Type> {
     let (cx, place) = (unit.cx(), fir::Place::of(unit, variable));
     let is_named =
         place.steps.iter().all(|step| matches!(step.kind, fir::StepKind::Declare(_) | fir::StepKind::Clause(_)));
-    let exists = is_named && !place.declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
+    // A computed address may be the device's, or stand for an absent argument.
+    let is_computed = place.declarations().next().is_none()
+        && unit.defining_op(place.root).is_some_and(|op| !op.is::<fir::Alloca>() && !op.is::<fir::AddressOf>());
+    let exists = is_named && !is_computed && !place.declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
     fir::pointee(cx, unit.ty(variable)).filter(|&stored| exists && fir::is_trivial(cx, stored))
 }

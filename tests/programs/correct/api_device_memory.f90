@@ -22,7 +22,7 @@ program api_device_memory
   integer :: b(8)
   type(view) :: v
   type(c_ptr) :: block
-  character(12) :: vendor
+  character(12) :: vendor, driver
 
   a = 1
   block = acc_malloc(c_sizeof(a))
@@ -47,6 +47,7 @@ program api_device_memory
   call acc_free(block)
 
   call acc_get_property_string(0, acc_device_current, acc_property_vendor, vendor)
-  if (vendor /= 'Accolade') error stop 3
+  call acc_get_property_string(0, acc_device_current, acc_property_driver, driver)
+  if (vendor /= merge('NVIDIA  ', 'Accolade', index(driver, 'CUDA') > 0)) error stop 3
   print '(a)', 'ok'
 end program api_device_memory

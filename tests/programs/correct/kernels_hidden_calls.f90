@@ -1,4 +1,5 @@
 ! An assignment may call a final procedure or a component's defined assignment, whose effects keep a loop in order.
+! not on a GPU: a kernel cannot
 module tickets
   implicit none
   integer, parameter :: n = 4000

@@ -1,4 +1,5 @@
 ! Private copies of polymorphic variables keep their dynamic types.
+! not on a GPU: a kernel cannot
 module m
   implicit none
   type base

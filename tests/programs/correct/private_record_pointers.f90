@@ -1,4 +1,5 @@
 ! Private pointers to derived types, and a private array of assumed rank.
+! not on a GPU: a kernel cannot
 program p
   implicit none
   type node

@@ -1,4 +1,5 @@
 ! However a region comes to write its `copyin` data, the host's stays as it was.
+! not on a GPU: which is not on the GPU
 module m
   implicit none
   integer :: global(4) = 1

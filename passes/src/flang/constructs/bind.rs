@@ -106,15 +106,16 @@ fn redirect_component(b: &mut Builder<'_>, holder: OpId, part: OpId, other: Valu
     let (host, shape) =
         (named.part(), named.shape().filter(|&it| b.defining_op(it).is_some_and(Op::is::<fir::ShapeShift>)));
     b.replace_uses_if(host, other, |user| user.is_inside(holder));
-    // Only the op knows the lower bounds of an array component: flang leaves them out of its descriptor.
-    let other = match shape.filter(|_| !uses.is_empty() && fir::is_box(b.cx(), b.ty(other))) {
-        Some(shape) => {
-            let (ty, b) = (b.ty(other), &mut b.at(start_of_body(b, holder)));
-            build::rebox(b, ty, other, Some(shape), None)
-        }
-        None => other,
-    };
     for (used, is_whole) in uses {
+        // Only the op knows the lower bounds of an array component: flang leaves them out of its descriptor. That is
+        // read at each use, since the component's parent may be absent elsewhere.
+        let other = match shape.filter(|_| fir::is_box(b.cx(), b.ty(other))) {
+            Some(shape) => {
+                let (ty, b) = (b.ty(other), &mut b.at(Point::Before(used)));
+                build::rebox(b, ty, other, Some(shape), None)
+            }
+            None => other,
+        };
         if !is_whole {
             b.set_operand_group(used, hlfir::Designate::FIELDS.memref, &[other]);
             b.set_operand_group(used, hlfir::Designate::FIELDS.component_shape, &[]);

@@ -6,7 +6,7 @@
 
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, Place, StepKind, VariableFlags, build};
-use accolade_dialects::{acc, hlfir};
+use accolade_dialects::{acc, hlfir, llvm};
 use accolade_ir_core::{BlockId, Builder, IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit, ValueId};
 
 use super::memory::SharedMemory;
@@ -130,9 +130,10 @@ impl Gang<'_> {
                 })
             };
             let is_query = inner.cast().and_then(fir::Call::callee).is_some_and(|name| name.starts_with("accolade_"));
+            let is_harmless = is_query || is_any!(inner, llvm::StackSave | llvm::StackRestore);
             is_any!(inner, fir::AllocMem | fir::FreeMem | hlfir::CopyIn | hlfir::CopyOut)
                 || acc::atomic_location(inner).is_some()
-                || has_unknown_effects(inner, self.symbols) && inner.regions().is_empty() && !is_query
+                || has_unknown_effects(inner, self.symbols) && inner.regions().is_empty() && !is_harmless
                 || !written(inner).all(is_own)
         })
     }

@@ -6,7 +6,7 @@
 use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, build};
-use accolade_dialects::{arith, hlfir};
+use accolade_dialects::{arith, hlfir, llvm};
 use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, SparseMap, Symbols, Traits, Type, Unit, ValueId};
 use accolade_runtime::abi::function;
@@ -62,6 +62,8 @@ pub(super) fn is_free(op: Op<'_>) -> bool {
     is_plain && !op.operands().iter().chain(op.results()).any(is_expression)
         || is_any!(op, hlfir::Declare | acc::Bounds | fir::Embox | fir::Rebox | fir::DummyScope)
         || is_private_clause(op)
+        // Each thread of each kernel has a stack of its own to mark.
+        || op.is::<llvm::StackSave>()
 }
 
 /// Whether nothing would miss `op` if its results were not used.
