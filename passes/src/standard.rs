@@ -35,6 +35,7 @@ const PASSES: &[PassInfo] = &[
     crate::lower::gpu::twins::PASS,
     crate::lower::gpu::kernels::PASS,
     crate::lower::gpu::symbols::PASS,
+    crate::lower::sanitize::races::PASS,
     crate::lower::sanitize::PASS,
     flang::repair::loops::PASS,
     flang::repair::private_uses::PASS,
