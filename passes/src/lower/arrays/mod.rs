@@ -64,6 +64,7 @@ fn edit(task: &mut Task<'_>, target: &Target) -> bool {
     }
     if !statements.is_empty() {
         sink_temporaries(task.unit);
+        task.find(intrinsics::is_reduction).into_iter().for_each(|op| end_operands(task.unit, op));
     }
     has_sums
 }
@@ -80,6 +81,18 @@ fn convert(b: &mut Builder<'_>, op: OpId, symbols: &Symbols<'_>) -> bool {
         return intrinsics::convert(b, op, symbols).is_some();
     }
     false
+}
+
+/// Ends the array expressions that only a scalar `reduction` uses right after it. flang ends them with the statement,
+/// whose other parts may now be loops, and no expression can live across a parallel loop.
+fn end_operands(unit: &mut Unit, reduction: OpId) {
+    let view = unit.op(reduction);
+    let is_end = |user: &Op<'_>| user.is::<hlfir::Destroy>() && user.block() == view.block();
+    let has_no_other_use = |&&value: &&ValueId| unit.users(value).all(|user| user.id() == reduction || is_end(&user));
+    let operands = view.operands().iter().filter(|_| fir::is_trivial(view.cx(), view.ty(view.result())));
+    let ends: Vec<_> =
+        operands.filter(has_no_other_use).flat_map(|&it| unit.users(it)).filter(is_end).map(Op::id).collect();
+    ends.into_iter().for_each(|end| unit.move_op(end, Point::After(reduction)));
 }
 
 /// Makes a loop find its arrays as one in the source would. Only from an allocatable itself does flang know that its
