@@ -29,6 +29,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         with_flang("coverage::a_warning_names_its_conditions", a_warning_names_its_conditions),
         with_flang("coverage::one_cause_is_one_finding", one_cause_is_one_finding),
         with_flang("coverage::only_what_changed_is_translated_again", only_what_changed_is_translated_again),
+        with_flang("coverage::every_suffix_of_fixed_form_is_read", every_suffix_of_fixed_form_is_read),
     ]
 }
 
@@ -172,5 +173,14 @@ fn only_what_changed_is_translated_again() -> Outcome {
     assert_eq!(translations("-j1")?, (1, Some(1)));
     fs::write(path("src/m.f90"), module(9, ""))?;
     assert_eq!([translations("-j1")?, translations("-DOTHER")?], [(2, Some(0)); 2]);
+    Ok(())
+}
+
+fn every_suffix_of_fixed_form_is_read() -> Outcome {
+    for name in ["t.ftn", "t.F77", "t.For"] {
+        let text = "C     A comment\n      REAL A(8)\n!$ACC EXIT DATA DELETE(A)\n      END\n";
+        let run = Project::with(&[(name, text)])?.run(&["check", name])?;
+        assert!(run.stdout.contains("[exit-without-enter]"), "{name}: {}", run.stderr);
+    }
     Ok(())
 }

@@ -177,3 +177,19 @@ program p
     end do
   end do
 end
+! --- elements_as_arguments
+subroutine elements_as_arguments(a, b, n)
+  integer :: n, i
+  real :: a(n), b(n)
+  !$acc parallel loop copyout(a, b)
+  do i = 1, n
+    a(i) = i
+    call halve(a(i), b(i))
+  end do
+contains
+  subroutine halve(whole, half)
+    !$acc routine seq
+    real :: whole, half
+    half = whole / 2
+  end subroutine
+end subroutine

@@ -141,6 +141,7 @@ impl<'s> Machine<'s> {
     }
 
     fn actuals(&mut self, state: &mut State, call: &Call, callee: u32) -> Vec<Actual> {
+        call.arguments.iter().filter_map(|argument| argument.path()).for_each(|path| self.note_argument(state, path));
         let actual = |argument: &Argument| match *argument {
             Argument::Value(value) => Actual::Value(self.evaluate(state, value)),
             Argument::Absent => Actual::Bound(Some(smallvec![])),

@@ -75,7 +75,7 @@ pub(super) struct Watch {
     owners: HashMap<ObjectId, Owner>,
     /// The variables of the open `reduction` clauses.
     reduced: Vec<Cell>,
-    /// What the kernel aims pointers at. Which elements an iteration reaches through them is not known.
+    /// What has pointers or dummy arguments for names, through which an iteration reaches elements that are not known.
     aliased: Vec<ObjectId>,
     is_atomic: bool,
     touches: Vec<Touch>,
@@ -121,6 +121,19 @@ impl Machine<'_> {
 
     pub(super) fn note_alias(&mut self, object: ObjectId) {
         self.watch.iter_mut().for_each(|watch| watch.aliased.push(object));
+    }
+
+    /// A dummy argument stands for the elements of all iterations at once, if its actual argument changes with them.
+    pub(super) fn note_argument(&mut self, state: &State, path: PathId) {
+        if self.watch.is_none() {
+            return;
+        }
+        let own = self.exactly(|this| this.only_window(state, path));
+        for window in self.windows(state, path).into_iter().flatten() {
+            if own.as_ref().is_none_or(|own| own.region != window.region) {
+                self.note_alias(window.object);
+            }
+        }
     }
 
     pub(super) fn set_atomic(&mut self, is_atomic: bool) {
