@@ -7,6 +7,7 @@ pub(crate) mod declare;
 pub mod gpu;
 pub(crate) mod host;
 mod invariant;
+mod marks;
 mod outline;
 mod privatize;
 mod runtime;

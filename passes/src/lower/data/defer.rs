@@ -33,7 +33,7 @@ pub(super) fn deferrable_call(construct: Op<'_>, symbols: &Symbols<'_>, target: 
 }
 
 /// The arguments of a call of an outlined function, with what is known of their descriptors.
-pub(in crate::lower) fn arguments(
+pub(super) fn arguments(
     b: &mut Builder<'_>,
     call: OpId,
     symbols: &Symbols<'_>,

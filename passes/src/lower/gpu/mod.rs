@@ -11,7 +11,6 @@ mod derived;
 mod device;
 pub(crate) mod kernels;
 mod lanes;
-pub(super) mod launch;
 mod loops;
 mod memory;
 mod module;
@@ -21,23 +20,18 @@ mod segments;
 pub(crate) mod symbols;
 pub(crate) mod twins;
 
-use accolade_ir_core::{Attr, Name, Op};
+use accolade_ir_core::{Attr, Name};
 
 pub use self::derived::{Unsupported, avoid_type_descriptors};
 pub use self::module::split;
+use super::data::launch;
 pub use super::declare::sections::embed;
+pub use super::marks::KERNEL_PREFIX;
+use super::marks::{DEVICE, LANES, PASSTHROUGH, TWIN, is_marked, number};
 
-/// What the symbol of each kernel starts with.
-pub const KERNEL_PREFIX: &str = "accolade_kernel_";
 /// Before a variable's symbol, this names the global that holds its address on the device.
 pub const ADDRESS_PREFIX: &str = "accolade_address_";
 
-/// Marks a twin.
-pub(super) const TWIN: Name<Attr> = Name::new("accolade.twin");
-/// Marks a top-level op that belongs to the device. On the copy of a routine, it gives the symbol that it is to have.
-pub(super) const DEVICE: Name<Attr> = Name::new("accolade.device");
-/// Marks a kernel, and gives its number of lanes.
-const LANES: Name<Attr> = Name::new("accolade.lanes");
 /// Marks a kernel of several gangs, and gives the dimension that they lie along. On a loop in a routine, it gives the
 /// dimension whose gangs share it.
 const DIMENSION: Name<Attr> = Name::new("accolade.dimension");
@@ -47,11 +41,3 @@ const FLAT: Name<Attr> = Name::new("accolade.flat");
 const ON_GANGS: Name<Attr> = Name::new("accolade.on_gangs");
 /// Marks a loop that the lanes of a gang share, and the region that holds it with its private copies.
 const ON_LANES: Name<Attr> = Name::new("accolade.on_lanes");
-
-fn is_marked(op: Op<'_>, mark: Name<Attr>) -> bool {
-    op.attr(mark).is_some()
-}
-
-fn number(op: Op<'_>, mark: Name<Attr>) -> Option<i64> {
-    op.cx().as_int(op.attr(mark)?)
-}

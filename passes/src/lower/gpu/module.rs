@@ -2,15 +2,12 @@
 
 use accolade_dialects::fir::{self, mangle};
 use accolade_dialects::func;
-use accolade_ir_core::{Attr, Builder, Mapping, Module, Name, Op, Point, Unit};
+use accolade_ir_core::{Builder, Mapping, Module, Op, Point, Unit};
 use foldhash::HashSet;
 
-use super::{DEVICE, is_marked};
+use super::{DEVICE, PASSTHROUGH, is_marked};
 use crate::cleanup::symbol_dce::for_each_reference;
 use crate::lower::runtime::LINKAGE;
-
-/// The attributes that LLVM is to give a function.
-pub(super) const PASSTHROUGH: Name<Attr> = Name::new("passthrough");
 
 /// Takes the kernels and the routines out of a module that has been [lowered](crate::pipelines::lower) for a GPU, and
 /// returns them as a module of their own, if there are any.

@@ -10,9 +10,11 @@ use accolade_ir_core::{
 };
 use accolade_runtime::abi::function;
 
-use super::{DEVICE, KERNEL_PREFIX, LANES, is_marked, number};
+use super::callee;
+use super::defer::arguments;
+use super::variable::Relocated;
 use crate::lower::block::{Argument, Layout};
-use crate::lower::data::{Relocated, arguments, callee};
+use crate::lower::marks::{DEVICE, KERNEL_PREFIX, LANES, PASSTHROUGH, is_marked, number};
 use crate::lower::outline::Outlined;
 use crate::lower::runtime::{Runtime, address_type};
 use crate::util::private_clauses::is_private_clause;
@@ -27,15 +29,15 @@ const LARGEST_BLOCK: u64 = 4096;
 const BLOCK: [usize; 2] = [6, 7];
 
 /// Inserts what stands for the directive in a twin.
-pub(super) fn directive(b: &mut Builder<'_>) -> ValueId {
+pub(in crate::lower) fn directive(b: &mut Builder<'_>) -> ValueId {
     b.value(OpState::new(fir::Undefined::KIND).attr(DIRECTIVE, Attr::UNIT).result(address_type(b.cx())))
 }
 
-pub(super) fn directive_of(twin: Op<'_>) -> ValueId {
+pub(in crate::lower) fn directive_of(twin: Op<'_>) -> ValueId {
     twin.walk().find(|&op| is_marked(op, DIRECTIVE)).expect("a twin starts with it").result()
 }
 
-pub(super) fn request(
+pub(in crate::lower) fn request(
     b: &mut Builder<'_>,
     runtime: &mut Runtime,
     kernel: &Outlined,
@@ -61,7 +63,7 @@ fn entry_name(function: &str) -> String {
 }
 
 /// Completes the launches of a twin, whose variables are the device's.
-pub(in crate::lower) fn complete(
+pub(super) fn complete(
     b: &mut Builder<'_>,
     runtime: &mut Runtime,
     (twin, handle): (OpId, ValueId),
@@ -168,7 +170,7 @@ fn entry(b: &Builder<'_>, function: &str, layout: &Layout, lanes: i64) -> Unit {
 fn nvidia_attributes(bytes: u64, lanes: i64) -> [(Name<Attr>, String); 3] {
     [
         (Name::new("CConv"), "#llvm.cconv<ptx_kernelcc>".to_owned()),
-        (super::module::PASSTHROUGH, format!(r#"["convergent", ["nvvm.maxntid", "{lanes}"]]"#)),
+        (PASSTHROUGH, format!(r#"["convergent", ["nvvm.maxntid", "{lanes}"]]"#)),
         (
             func::Func::FIELDS.arg_attrs,
             format!("[{{llvm.byval = !llvm.array<{} x i64>, llvm.align = 16 : i64}}]", bytes / 8),
