@@ -178,8 +178,9 @@ program p
   end do
 end
 ! --- elements_as_arguments
-subroutine elements_as_arguments(a, b, n)
-  integer :: n, i
+program elements_as_arguments
+  integer, parameter :: n = 100
+  integer :: i
   real :: a(n), b(n)
   !$acc parallel loop copyout(a, b)
   do i = 1, n
@@ -192,4 +193,4 @@ contains
     real :: whole, half
     half = whole / 2
   end subroutine
-end subroutine
+end
