@@ -4,8 +4,8 @@
 //! and gets a **twin** before it: an `scf.execute_region` that launches its kernels. `acc-data-to-runtime` gives both
 //! the device's variables, and chooses between them. Device functions stay in the module until [`split`] takes them.
 //!
-//! 1. [`twins`] makes the twins and the copies of routines, as the [`plan`] says. A kernel is then an `acc.parallel`.
-//! 2. [`kernels`] lowers each of those, and each copy, to a function that any lane can run.
+//! 1. `twins` makes the twins and the copies of routines, as the `plan` says. A kernel is then an `acc.parallel`.
+//! 2. `kernels` lowers each of those, and each copy, to a function that any lane can run.
 
 mod derived;
 mod device;
