@@ -1,5 +1,6 @@
 //! `accolade check` and `accolade explain`, on Fortran sources.
 
+mod agreement;
 mod cases;
 mod command;
 mod coverage;
@@ -17,6 +18,7 @@ use tempfile::TempDir;
 fn main() -> ExitCode {
     run_all(
         [
+            agreement::trials(),
             cases::trials(),
             command::trials(),
             coverage::trials(),

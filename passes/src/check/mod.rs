@@ -34,7 +34,10 @@ mod program;
 mod resolve;
 mod verdicts;
 
+use std::ptr;
+
 use accolade_ir_core::Diagnostic;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 pub use self::coverage::{Coverage, Gap, Share};
@@ -66,7 +69,7 @@ pub struct Report {
 /// modules that have none.
 pub fn report(summaries: &[Summary]) -> Report {
     let programs = Program::link_all(summaries);
-    let outcomes: Vec<_> = programs.par_iter().map(|program| analyze(program, false)).collect();
+    let outcomes = analyze(&programs, false);
     let all = || programs.iter().zip(&outcomes);
     let mut findings: Vec<_> =
         all().flat_map(|(program, outcome)| outcome.findings.iter().map(|it| it.to_diagnostic(program))).collect();
@@ -86,32 +89,39 @@ pub fn findings(summaries: &[Summary]) -> Vec<Diagnostic> {
 
 /// What each clause of `program` does.
 pub(crate) fn observe(program: &Program) -> Observations {
-    analyze(program, true).observations
+    analyze(std::slice::from_ref(program), true).remove(0).observations
 }
 
-/// Runs the main program, then the procedures that nothing calls, then all that those did not reach.
-fn analyze(program: &Program, observes: bool) -> Outcome {
-    let all = || 0..program.procedures.len() as u32;
-    let shared_fuel = BASE_FUEL + FUEL_PER_EVENT * program.procedures.iter().map(|it| it.size()).sum::<usize>();
-    let waves: [&dyn Fn(u32) -> bool; 3] = [
-        &|it| program.procedure(it).is_main && all().any(|it| program.uses_device(it)),
-        &|it| program.uses_device(it) && !program.is_called(it),
-        &|it| program.uses_device(it),
+/// Runs the main programs, then the procedures that nothing calls, then all that those did not reach. What one program
+/// has reached is no root of another.
+fn analyze(programs: &[Program], observes: bool) -> Vec<Outcome> {
+    let waves: [fn(&Program, u32) -> bool; 3] = [
+        |program, it| program.procedure(it).is_main && program.indices().any(|it| program.uses_device(it)),
+        |program, it| program.uses_device(it) && !program.is_called(it),
+        |program, it| program.uses_device(it),
     ];
-    let mut whole = Outcome::default();
+    let mut outcomes: Vec<_> = programs.iter().map(|_| Outcome::default()).collect();
+    let mut reached = HashSet::default();
     for is_in_wave in waves {
-        let roots: Vec<_> = all().filter(|it| !whole.trace.procedures.contains(it) && is_in_wave(*it)).collect();
-        let fuel = |root| match program.procedure(root) {
-            main if main.is_main => usize::MAX,
-            other => FUEL_PER_EVENT * other.size() + shared_fuel / roots.len(),
-        };
-        for outcome in
-            roots.par_iter().map(|&root| machine::run(program, root, fuel(root), observes)).collect::<Vec<_>>()
-        {
+        let mut runs = Vec::new();
+        for (number, program) in programs.iter().enumerate() {
+            let is_root = |&it: &u32| is_in_wave(program, it) && reached.insert(ptr::from_ref(program.procedure(it)));
+            let roots: Vec<_> = program.indices().filter(is_root).collect();
+            let shared_fuel = BASE_FUEL + FUEL_PER_EVENT * program.procedures.iter().map(|it| it.size()).sum::<usize>();
+            let fuel = |root| match program.procedure(root) {
+                main if main.is_main => usize::MAX,
+                other => FUEL_PER_EVENT * other.size() + shared_fuel / roots.len(),
+            };
+            runs.extend(roots.iter().map(|&root| (number, root, fuel(root))));
+        }
+        let run = |(number, root, fuel)| (number, machine::run(&programs[number], root, fuel, observes));
+        for (number, outcome) in runs.into_par_iter().map(run).collect::<Vec<(usize, _)>>() {
+            reached.extend(outcome.trace.procedures.iter().map(|&it| ptr::from_ref(programs[number].procedure(it))));
+            let whole = &mut outcomes[number];
             whole.findings.extend(outcome.findings);
             whole.observations.extend(outcome.observations);
             whole.trace.extend(outcome.trace);
         }
     }
-    whole
+    outcomes
 }

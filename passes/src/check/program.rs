@@ -186,6 +186,10 @@ impl<'s> Program<'s> {
         found
     }
 
+    pub(super) fn indices(&self) -> std::ops::Range<u32> {
+        0..self.procedures.len() as u32
+    }
+
     pub(crate) fn procedure(&self, index: u32) -> &'s Procedure {
         self.procedures[index as usize]
     }

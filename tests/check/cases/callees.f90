@@ -203,3 +203,19 @@ program p
   call s(a, command_argument_count() > 0)
   !$acc end data
 end
+! --- a_constant_argument_hides_nothing
+subroutine scale(factors, x)
+  real :: factors(2), x(8)
+  !$acc kernels copyin(factors)
+  x = factors(1)
+  !$acc end kernels
+end
+program p
+  real, parameter :: factors(2) = 2
+  real, target :: x(8)
+  !$acc data create(x)
+  call scale(factors, x)
+  !$acc update self(x) ! mend
+  print *, x ! expect: stale-host
+  !$acc end data
+end

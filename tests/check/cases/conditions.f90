@@ -231,3 +231,46 @@ subroutine work()
   !$acc update device(b) ! expect: not-present
   !$acc end data
 end
+! --- a_loop_without_a_control
+program p
+  real :: a(8)
+  integer :: code
+  !$acc enter data create(a)
+  do
+    read *, code
+    if (code == 0) exit
+    if (code == 1) cycle
+    !$acc kernels
+    a = code
+    !$acc end kernels
+  end do
+  !$acc exit data delete(a) ! fault
+  !$acc update device(a) ! expect: not-present
+end
+! --- a_jump_into_a_loop
+program p
+  real :: a(8)
+  integer :: code
+  !$acc enter data create(a) ! mend
+  read *, code
+  if (code == 7) go to 20
+  stop
+10 print *, code
+20 read *, code
+  if (code > 0) go to 10
+  !$acc update device(a) ! expect: not-present
+end
+! --- a_pointer_is_freed_unless_it_is_the_argument
+subroutine solve(given, uses_given)
+  real, target :: given(8)
+  logical :: uses_given
+  real, pointer :: work(:)
+  if (uses_given) then
+    work => given
+  else
+    allocate (work(8))
+  end if
+  !$acc enter data create(work)
+  !$acc exit data delete(work) ! mend
+  if (.not. associated(work, given)) deallocate (work) ! expect: freed-while-mapped
+end

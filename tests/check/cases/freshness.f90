@@ -248,3 +248,18 @@ program p
   end do
   if (is_bad) stop ! expect: stale-host
 end
+! --- a_stretch_between_ends_that_are_looked_up
+program p
+  real :: a(100)
+  integer :: ends(2), n, i
+  read *, n
+  ends = [(i*n/2, i=1, 2)]
+  !$acc data create(a)
+  !$acc parallel loop
+  do i = 1, n
+    a(i) = i
+  end do
+  !$acc update self(a) ! mend
+  print *, a(ends(1):ends(2)) ! expect: stale-host
+  !$acc end data
+end

@@ -140,3 +140,17 @@ program p
   !$acc wait
   !$acc end data
 end
+! --- a_download_overtakes_an_upload
+program p
+  real :: a(8), b(8)
+  a = 1
+  !$acc kernels copyin(a) copyout(b) async(1)
+  b = a
+  !$acc end kernels
+  !$acc wait ! mend
+  !$acc kernels copyout(a)
+  a = 2
+  !$acc end kernels ! expect: missing-wait
+  !$acc wait
+  print *, a, b
+end

@@ -202,6 +202,8 @@ pub(crate) enum Argument {
     /// The address of the device copy, from `host_data`.
     Device(PathId),
     Value(ExprId),
+    /// A named constant or a literal, which is on every device.
+    Constant,
     Absent,
     Unknown,
 }
@@ -210,7 +212,7 @@ impl Argument {
     pub(crate) fn path(self) -> Option<PathId> {
         match self {
             Self::Memory(path) | Self::Packed(path) | Self::Device(path) => Some(path),
-            Self::Value(_) | Self::Absent | Self::Unknown => None,
+            Self::Value(_) | Self::Constant | Self::Absent | Self::Unknown => None,
         }
     }
 }

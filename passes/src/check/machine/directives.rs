@@ -151,19 +151,21 @@ impl Machine<'_> {
 
     pub(super) fn transfer(&mut self, state: &mut State, step: Running, when: Guard, to_host: bool) -> Option<Fault> {
         let conflicts = [Work::WritesDevice, Work::WritesHost, Work::ReadsDevice];
-        let fault = self.untimely(state, step, if to_host { &conflicts[..1] } else { &conflicts }, when);
+        let mut fault = self.untimely(state, step, if to_host { &conflicts[..1] } else { &conflicts }, when);
         let (storage, logic) = (state.get_mut(&self.objects, step.object), &mut self.logic);
         if to_host {
-            // Writing back the bytes that the host already has disturbs nobody.
-            let mut brings_news = storage.host.flawed(logic, step.region);
-            if matches!(step.clause.action, Action::Update { .. }) {
-                brings_news = logic.or(brings_news, storage.uncertain);
-            }
+            let flaws = [&storage.host, &storage.device].map(|copy| copy.flawed(logic, step.region));
+            let is_update = matches!(step.clause.action, Action::Update { .. });
+            let brings_news = logic.any(flaws.into_iter().chain(is_update.then_some(storage.uncertain)));
             storage.host.receive(logic, &storage.device, step.region, when, step.site);
-            if let news = logic.and(when, brings_news)
-                && news.is_possible()
-            {
-                self.enqueue(state, step.memory(), news, Work::WritesHost, step.launch());
+            let [news, repetition] = logic.split(when, brings_news);
+            fault = fault.or_else(|| self.untimely(state, step, &[Work::ReadsHost, Work::WritesHost], news));
+            // Writing back the bytes that the host already has disturbs only those who change them.
+            let is_scalar = step.clause.implicit == Some(Implicit::Scalar);
+            for (paths, work) in [(news, Work::WritesHost), (repetition, Work::ReadsHost)] {
+                if paths.is_possible() && !(is_scalar && work == Work::ReadsHost) {
+                    self.enqueue(state, step.memory(), paths, work, step.launch());
+                }
             }
             self.enqueue(state, step.memory(), when, Work::ReadsDevice, step.launch());
         } else {

@@ -104,12 +104,15 @@ impl Machine<'_> {
         let (pointers, targets, mut same) = (self.windows(state, pointer)?, self.windows(state, target)?, Guard::NEVER);
         for (ours, theirs) in pointers.iter().flat_map(|ours| targets.iter().map(move |theirs| (ours, theirs))) {
             let is_unknown = |window: &Window| window.is_doubtful || self.objects[window.object].is_wild;
-            if ours.cell() == theirs.cell() && ours.region.is_exact() {
-                let both = self.logic.and(ours.when, theirs.when);
-                same = self.logic.or(same, both);
+            let holds = if ours.cell() == theirs.cell() && ours.region.is_exact() {
+                Guard::ALWAYS
             } else if ours.object == theirs.object || is_unknown(ours) || is_unknown(theirs) {
-                return None;
-            }
+                self.logic.lost()
+            } else {
+                continue;
+            };
+            let both = [ours.when, theirs.when].into_iter().fold(holds, |all, when| self.logic.and(all, when));
+            same = self.logic.or(same, both);
         }
         Some(self.logic.indicator(same))
     }

@@ -14,6 +14,14 @@ impl<'s> Machine<'s> {
     /// Takes `state` through `events`, and returns the paths that reach the end.
     pub(super) fn run(&mut self, events: &'s [Event], mut state: Option<State>) -> Option<State> {
         for event in events {
+            if let Event::Loop(repeated) = event
+                && self.frame().waiting.range(repeated.labels.clone()).next().is_some()
+            {
+                // Paths that jump into the middle of a loop finish that iteration first.
+                with_stack(|| self.run(&repeated.body, None));
+                let again = self.frame_mut().waiting.remove(&repeated.labels.start).unwrap_or_default();
+                state = self.merge(state.into_iter().chain(again));
+            }
             if let Event::Label(label) = event {
                 let arrivals = self.frame_mut().waiting.remove(label).unwrap_or_default();
                 state = self.merge(arrivals.into_iter().chain(state));

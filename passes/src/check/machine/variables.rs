@@ -13,6 +13,8 @@ pub(super) enum Actual {
     Value(Term),
     /// A copy that lives as long as the call, and so is never present when it starts.
     Temporary,
+    /// Memory that both sides have, with the same unknown contents.
+    Constant,
     /// An argument of the root, about which nothing is known.
     Foreign,
 }
@@ -49,6 +51,11 @@ impl<'s> Machine<'s> {
         };
         if let Some(&Actual::Value(value)) = actual {
             state.get_mut(&self.objects, object).values.set(&mut self.logic.terms, &Region::default(), value);
+        }
+        if let Some(Actual::Constant) = actual {
+            let contents = Storage::unknown(self.logic.terms.version(Trust::Computed));
+            state
+                .set(object, Storage { uncertain: Guard::NEVER, mappings: vec![Mapping::permanent(None)], ..contents });
         }
         let extent = |(dimension, known): (usize, &Option<Term>)| {
             known.unwrap_or_else(|| self.property(object, Property::Extent(dimension)))

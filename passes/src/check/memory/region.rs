@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::check::logic::{Term, Terms, Variation};
+use crate::check::logic::{Term, Terms, Trust, Variation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::check) enum Selector {
@@ -190,8 +190,18 @@ impl Region {
 
     /// Whether they overlap, unless the elements that one of them does not name are others.
     pub(in crate::check) fn may_well_overlap(&self, terms: &mut Terms, other: &Self) -> bool {
-        let is_vague = |span: Selector| span.ends().is_none();
-        self.pairs(other).all(|(a, b)| a.overlaps(terms, b) || (is_vague(a) || is_vague(b)) && !a.is_disjoint(terms, b))
+        let is_vague = |terms: &Terms, span: Selector| {
+            // A stretch between two ends that are looked up, such as a rank's part of a grid.
+            span.ends().is_none_or(|(first, last)| {
+                first.split().0 != last.split().0
+                    && [first, last]
+                        .iter()
+                        .all(|&end| end.as_constant().is_none() && terms.nature(end).trust != Trust::Input)
+            })
+        };
+        self.pairs(other).all(|(a, b)| {
+            a.overlaps(terms, b) || (is_vague(terms, a) || is_vague(terms, b)) && !a.is_disjoint(terms, b)
+        })
     }
 
     /// Whether this region, which overlaps `other`, sticks out of it.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use accolade_dialects::fir::CaseTag;
 use accolade_dialects::{acc, arith, cf, fir, func, hlfir};
-use accolade_ir_core::{BlockId, Op, RegionId, ValueId};
+use accolade_ir_core::{BlockId, Op, RegionId, Unit, ValueId};
+use foldhash::HashMap;
 
 use super::Summarizer;
 use super::types::{extends, key_of};
@@ -20,11 +21,31 @@ struct Graph {
     end: Label,
 }
 
+/// The blocks of a region, where each that only later ones jump to follows the last of those. flang puts the latch of a
+/// `do` without a control right after its head, and the jumps to it would seem to make a second loop.
+fn in_running_order(unit: &Unit, region: RegionId) -> Vec<BlockId> {
+    let blocks: Vec<_> = unit.blocks(region).collect();
+    let mut sources = HashMap::default();
+    for (index, &block) in blocks.iter().enumerate() {
+        for &target in unit.successors(block) {
+            sources.entry(target).or_insert([index; 2])[1] = index;
+        }
+    }
+    let mut keys: Vec<_> = (0..blocks.len()).map(|index| (index, 0, index)).collect();
+    for index in (1..blocks.len()).rev() {
+        if let Some(&[_, last]) = sources.get(&blocks[index]).filter(|[first, _]| *first > index) {
+            keys[index] = (keys[last].0, keys[last].1 + 1, index);
+        }
+    }
+    keys.sort_unstable();
+    keys.into_iter().map(|(.., index)| blocks[index]).collect()
+}
+
 impl<'a> Summarizer<'a> {
     pub(super) fn number_labels(&mut self, region: RegionId, next: &mut Label) {
         let (unit, start) = (self.unit, *next);
         let has_jumps = unit.blocks(region).any(|block| !unit.successors(block).is_empty());
-        for block in unit.blocks(region) {
+        for block in in_running_order(unit, region) {
             if has_jumps {
                 self.labels.insert(block, *next);
                 *next += 1;
@@ -43,7 +64,7 @@ impl<'a> Summarizer<'a> {
         if !self.labels.contains_key(entry) {
             return unit.ops(entry).for_each(|op| self.op(op));
         }
-        let blocks: Vec<_> = unit.blocks(region).collect();
+        let blocks = in_running_order(unit, region);
         let mut latches = vec![None; blocks.len()];
         for (index, &block) in blocks.iter().enumerate() {
             for target in unit.successors(block).iter().map(|&target| self.labels[target]) {
