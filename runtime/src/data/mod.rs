@@ -445,6 +445,9 @@ impl Environment {
             });
         }
         let watched = if self.sanitizer.is_some() { parts.clone() } else { Vec::new() };
+        if let Some(checks) = &mut self.sanitizer {
+            watched.iter().for_each(|(brick, _)| brick.for_each_run(|run| checks.transferring(run, to)));
+        }
         self.issue(span, scope.runs_on, Step::Transfer { variable: mention, to, named: scope.queue, parts });
         if let Some(checks) = &mut self.sanitizer {
             let work = checks.begin_work(scope.site, scope.queue);

@@ -37,7 +37,7 @@ impl Sanitizer {
             self.check_order(start, variable, work, (side, access), &mapped);
             match access {
                 Access::Read => self.check_value(start, variable, side, &mapped, section.element_len),
-                Access::Write => self.shadow(start).wrote(side, &mapped),
+                Access::Write => self.shadow(start).assigned(side, &mapped),
             }
         });
     }
@@ -73,7 +73,12 @@ impl Sanitizer {
             let message = format!("`{name}` is read, but nothing has set its device copy");
             Finding::new(Kind::UninitializedDevice, site, message).note(mapped_at, "it was mapped here, with no copy")
         } else if stale.is_none() {
-            return;
+            let Some(loser) = shadow.first_lost(side, span, element_len) else { return };
+            let (kind, cause) = match loser {
+                Side::Host => (Kind::StaleDevice, "an older device copy overwrote its newest value"),
+                Side::Device => (Kind::StaleHost, "its newest value never left the device"),
+            };
+            Finding::new(kind, site, format!("`{name}` is read, but {cause}")).note(mapped_at, "it was mapped here")
         } else if side == Side::Device {
             let message = format!("the device reads `{name}`, but the host has a newer value");
             let note = format!("it was mapped here; `!$acc update device({name})` sends the new value");

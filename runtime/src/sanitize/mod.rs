@@ -2,6 +2,7 @@
 
 mod access;
 pub(crate) mod loans;
+mod losses;
 pub(crate) mod races;
 mod shadow;
 
@@ -77,9 +78,12 @@ impl Sanitizer {
     }
 
     pub(crate) fn mapped(&mut self, mapping: &Mapping, defined: bool) {
-        self.forget(&mapping.host);
+        let mut shadow = Shadow::new(mapping, defined);
+        while let Some(earlier) = self.shadow_at(&mapping.host).and_then(|start| self.shadows.remove(&start)) {
+            shadow.succeed(earlier);
+        }
         self.by_device.insert(mapping.device.address(), mapping.host.start);
-        self.shadows.insert(mapping.host.start, Shadow::new(mapping, defined));
+        self.shadows.insert(mapping.host.start, shadow);
     }
 
     pub(crate) fn entered(&mut self, mapping: &Mapping, entry: Mention) {
@@ -108,6 +112,13 @@ impl Sanitizer {
         self.report(Finding::new(Kind::ExitWithoutEnter, site, format!("no `enter data` of `{name}` is open")));
     }
 
+    /// The copy of `span` on the side `to` is about to be replaced by the other.
+    pub(crate) fn transferring(&mut self, span: Span, to: Side) {
+        if let Some(start) = self.shadow_at(&span) {
+            self.shadow(start).lose(to, &span);
+        }
+    }
+
     pub(crate) fn transferred(&mut self, variable: Mention, work: Work, span: Span, to: Side) {
         let Some(start) = self.shadow_at(&span) else { return };
         self.check_order(start, variable, work, (shadow::other(to), Access::Read), &span);
@@ -133,7 +144,7 @@ impl Sanitizer {
         }
     }
 
-    /// Drops all knowledge of host memory that is freed or mapped anew.
+    /// Drops all knowledge of host memory that is freed.
     pub(crate) fn forget(&mut self, span: &Span) {
         while let Some(start) = self.shadow_at(span) {
             self.shadows.remove(&start);

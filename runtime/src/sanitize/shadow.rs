@@ -5,6 +5,7 @@
 //! still holds those bytes while the other copy differs. So a write that nobody announced, by a library or an
 //! intrinsic, is still seen, and a read that would give the same value from either copy is never reported.
 
+use super::losses::Losses;
 use crate::data::{Mapping, Side};
 use crate::device::{MARGIN, POISON};
 use crate::memory::{self, Span};
@@ -41,6 +42,9 @@ pub(super) struct Shadow {
     pub(super) entries: Vec<(Mention, u64)>,
     pub(super) has_seen_exit: bool,
     superseded: Vec<u8>,
+    losses: Losses,
+    /// Whether the device copy began with values that the program may never have wanted.
+    was_defined: bool,
     /// For each side and access, the latest queued work on each granule. Empty until there is some.
     pending: [[Vec<WorkId>; 2]; 2],
 }
@@ -57,6 +61,8 @@ impl Shadow {
             entries: Vec::new(),
             has_seen_exit: false,
             superseded: memory::bytes(older, mapping.host.len()).to_vec(),
+            losses: Losses::default(),
+            was_defined: defined,
             pending: Default::default(),
         }
     }
@@ -76,6 +82,46 @@ impl Shadow {
         self.superseded = superseded;
     }
 
+    /// The program itself gives `span` new values on `side`.
+    pub(super) fn assigned(&mut self, side: Side, span: &Span) {
+        self.wrote(side, span);
+        self.losses.clear(self.offsets(span));
+    }
+
+    /// The bytes of `span` that `loser` has newer than the other side are about to go.
+    pub(super) fn lose(&mut self, loser: Side, span: &Span) {
+        if self.was_defined && loser == Side::Device {
+            return;
+        }
+        let mut losses = std::mem::take(&mut self.losses);
+        let (gone, kept) = (self.bytes(loser, span), self.bytes(other(loser), span));
+        let old = &self.superseded[self.offsets(span)];
+        // Elements are not known here, and a write that nobody announced leaves some bytes of one as they were.
+        if (0..span.len()).all(|index| gone[index] == old[index] || kept[index] == old[index]) {
+            losses.note(self.offsets(span).start, kept, |index| (gone[index] != old[index]).then_some(loser));
+        }
+        self.losses = losses;
+    }
+
+    /// The side whose newer value was lost for an element of `span` on `side`.
+    pub(super) fn first_lost(&self, side: Side, span: &Span, element_len: usize) -> Option<Side> {
+        self.losses.find(self.offsets(span).start, self.bytes(side, span), element_len)
+    }
+
+    /// Takes over from an earlier mapping what still holds for the host's memory: its losses, and its queued transfers.
+    pub(super) fn succeed(&mut self, mut earlier: Shadow) {
+        let common = memory::overlap(&self.host, &earlier.host);
+        earlier.lose(Side::Device, &common);
+        let (to, from) = (self.offsets(&common), earlier.offsets(&common));
+        self.losses.inherit(to.start, &earlier.losses, from.clone());
+        let [new, old] = [&mut self.pending, &mut earlier.pending].map(|it| &mut it[Side::Host as usize]);
+        for (new, old) in new.iter_mut().zip(old).filter(|(_, old)| !old.is_empty()) {
+            new.resize(self.host.len().div_ceil(GRANULE), 0);
+            let count = common.len() / GRANULE;
+            new[to.start / GRANULE..][..count].copy_from_slice(&old[from.start / GRANULE..][..count]);
+        }
+    }
+
     /// The address of the first element in `span` whose copy on `side` is stale.
     pub(super) fn first_stale(&self, side: Side, span: &Span, element_len: usize) -> Option<usize> {
         let own = self.bytes(side, span).chunks(element_len);
@@ -89,7 +135,10 @@ impl Shadow {
     pub(super) fn matters_after_deletion(&self) -> bool {
         let in_flight = self.pending[Side::Host as usize].iter().any(|lane| !lane.is_empty());
         let device = self.bytes(Side::Device, &self.host);
-        in_flight || device != self.superseded || device.windows(POISON.len()).any(|word| word == POISON)
+        in_flight
+            || !self.losses.is_empty()
+            || device != self.superseded
+            || device.windows(POISON.len()).any(|word| word == POISON)
     }
 
     /// Records an access by `work`, and returns earlier work that conflicts with it and that `is_over` denies.
