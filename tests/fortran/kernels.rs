@@ -13,6 +13,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         neighbouring_lanes_touch_neighbouring_addresses,
         a_reduction_gives_the_same_bits_in_any_order,
         the_lanes_of_a_gang_do_not_race,
+        loops_under_conditions_take_many_gangs,
         explain_gives_the_mapping,
     ];
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels")).unwrap() {
@@ -92,6 +93,21 @@ end";
 fn the_lanes_of_a_gang_do_not_race() {
     let source = include_str!("../programs/correct/gang_private_arguments.f90");
     Project::new(&[("a.f90", source)]).is_ok("STANDIN_RACES=1 accolade run --acc=gpu -w a.f90");
+}
+
+fn loops_under_conditions_take_many_gangs() {
+    let source = "
+real :: a(4096)
+n = command_argument_count()
+!$acc kernels
+if (n == 0) then
+  a = 1
+end if
+!$acc end kernels
+end";
+    let report = Project::new(&[("a.f90", source)]).exits(0, "STANDIN_COUNTS=1 accolade run --acc=gpu a.f90");
+    let blocks: Vec<usize> = report.lines().filter_map(|line| line.split(' ').find_map(|it| it.parse().ok())).collect();
+    assert!(matches!(blocks[..], [blocks] if blocks > 1), "{report}");
 }
 
 fn explain_gives_the_mapping() {

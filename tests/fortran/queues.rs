@@ -1,4 +1,4 @@
-//! When the discrete device does queued work.
+//! When a device does queued work.
 
 use accolade_test_support::Trial;
 
@@ -9,7 +9,8 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_queued_download_happens_at_its_wait,
         a_construct_runs_at_its_wait_or_before_its_data_ends,
         an_upload_reads_the_host_at_once_but_after_a_download_on_its_queue,
-        outlined_regions_wait_in_their_queues
+        outlined_regions_wait_in_their_queues,
+        a_wait_can_name_another_device
     ]
 }
 
@@ -72,4 +73,30 @@ end
 fn outlined_regions_wait_in_their_queues() {
     let files = [("abi.h", include_str!("abi/abi.h")), ("main.c", include_str!("abi/deferred.c"))];
     Project::new(&files).is_ok("cc -Wall -Werror -c main.c; accolade fc main.o; ./a.out");
+}
+
+fn a_wait_can_name_another_device() {
+    let main = "\
+!$acc set device_num(1)
+!$acc serial async(2)
+print '(a)', 'first'
+!$acc end serial
+!$acc set device_num(0)
+!$acc wait(devnum: 1: queues: 2)
+!$acc serial
+print '(a)', 'second'
+!$acc end serial
+!$acc wait(devnum: 1: 2)
+end
+";
+    let project = Project::new(&[
+        ("two.f90", main),
+        ("bad.f90", "!$acc serial wait(devnum: 1: 2) wait(3)\n!$acc end serial\nend\n"),
+    ]);
+    assert_eq!(project.exits(0, "accolade fc --acc=gpu two.f90; STANDIN_DEVICES=2 ./a.out"), "first\nsecond\n");
+    project.prints(
+        1,
+        "accolade fc bad.f90",
+        &["bad.f90:1:33: error: a `wait` clause with `devnum` must be the only one"],
+    );
 }

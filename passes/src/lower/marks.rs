@@ -1,4 +1,4 @@
-//! How the lowering for a GPU marks its ops, which the lowering of data must also know.
+//! Reading the marks that one lowering leaves for another, and those for a GPU, which the lowering of data must also know.
 
 use accolade_ir_core::{Attr, Name, Op};
 
@@ -11,8 +11,6 @@ pub(super) const TWIN: Name<Attr> = Name::new("accolade.twin");
 pub(super) const DEVICE: Name<Attr> = Name::new("accolade.device");
 /// Marks a kernel, and gives its number of lanes.
 pub(super) const LANES: Name<Attr> = Name::new("accolade.lanes");
-/// The attributes of a function that go to LLVM as they are.
-pub(super) const PASSTHROUGH: Name<Attr> = Name::new("passthrough");
 
 pub(super) fn is_marked(op: Op<'_>, mark: Name<Attr>) -> bool {
     op.attr(mark).is_some()

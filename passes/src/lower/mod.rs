@@ -12,3 +12,8 @@ mod outline;
 mod privatize;
 mod runtime;
 pub(crate) mod sanitize;
+
+/// The attribute that a text in our own code spells.
+fn own_attr(cx: &accolade_ir_core::Context, text: &str) -> accolade_ir_core::Attr {
+    cx.parse_attr(text).expect("the text is one of ours")
+}

@@ -58,6 +58,8 @@ functions! {
     BEGIN = accolade_begin(Address, I32, I64) -> Address;
     /// `(directive, queue)`: makes the directive wait for a queue.
     WAIT = accolade_wait(Address, I64);
+    /// `(directive, device number, queue)`: the same for a queue of a device that need not be the current one.
+    WAIT_DEVICE = accolade_wait_device(Address, I32, I64);
     /// `(directive)`: makes the directive wait for every queue.
     WAIT_ALL = accolade_wait_all(Address);
     /// `(directive, lower, upper)`: one dimension of the next clause's subarray, counted from zero.

@@ -4,7 +4,8 @@
 
 use super::data_routines::is_present;
 use super::device_routines::{set_device, shut_down};
-use crate::abi::{Clause, NO_DEVICE_NUMBER, Setting};
+use super::queue_routines::on_queue;
+use crate::abi::{ASYNC_SYNC, Clause, NO_DEVICE_NUMBER, Setting, device_kind};
 use crate::data::Variable;
 use crate::descriptor::Descriptor;
 use crate::directive::Directive;
@@ -27,6 +28,16 @@ pub(crate) extern "C" fn accolade_begin(site: Site, condition: i32, queue: i64) 
 pub(crate) extern "C" fn accolade_wait(directive: Option<&mut Directive>, queue: i64) {
     if let Some(directive) = directive {
         directive.wait(Some(Queue::select(queue)));
+    }
+}
+
+/// The host itself waits for another device.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_wait_device(directive: Option<&mut Directive>, number: i32, queue: i64) {
+    if selection::resolve(Some(number), device_kind::CURRENT) == selection::current_number(device_kind::CURRENT) {
+        accolade_wait(directive, queue);
+    } else if directive.is_some() {
+        on_queue(Some(number), ASYNC_SYNC, |other| other.wait(Some(Queue::select(queue))));
     }
 }
 

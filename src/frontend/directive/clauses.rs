@@ -69,7 +69,10 @@ impl Parser<'_> {
                 }
                 let is_for_loop = written.name == Name::Loop || written.is_combined && of_loop.contains(&keyword);
                 let all = if is_for_loop { &mut written.loop_clauses } else { &mut written.clauses };
-                clauses.iter().for_each(|clause| add(all, device_type, clause.clone()));
+                if !clauses.iter().all(|clause| add(all, device_type, clause.clone())) {
+                    let error = self.error(piece, "a `wait` clause with `devnum` must be the only one");
+                    return Err(error.with_help("put `!$acc wait` directives for the others before this one"));
+                }
             }
         }
         self.drop_levels_under_seq(&mut written.loop_clauses, &singles);
@@ -279,21 +282,22 @@ fn group(keyword: &'static str, directive: Name) -> &'static str {
     }
 }
 
-/// Several `wait` clauses become one.
-fn add(clauses: &mut Clauses, device_type: DeviceType, clause: Clause) {
+/// Several `wait` clauses become one. Returns false if they cannot.
+fn add(clauses: &mut Clauses, device_type: DeviceType, clause: Clause) -> bool {
     if let Clause::ByDevice(DeviceClause::Wait(has_devnum), more) = &clause {
         for (_, earlier) in clauses.iter_mut().filter(|(written_for, _)| *written_for == device_type) {
             if let Clause::ByDevice(DeviceClause::Wait(had_devnum), queues) = earlier {
                 if queues.is_empty() || more.is_empty() {
-                    (*had_devnum, *queues) = (false, Vec::new());
+                    queues.clear();
                 } else {
-                    queues.extend(&more[usize::from(*has_devnum)..]);
+                    queues.extend(more);
                 }
-                return;
+                return !*had_devnum && !has_devnum;
             }
         }
     }
     clauses.push((device_type, clause));
+    true
 }
 
 fn add_to_routine(text: &mut Vec<u8>, device_type: DeviceType, clause: Piece<'_>) {

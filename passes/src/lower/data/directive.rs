@@ -184,12 +184,15 @@ fn wait(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId, handle: ValueId, t
     let Some(clause) = has_queues(b.op(op)).then(|| acc::wait_clause(b.op(op), target.device_type)).flatten() else {
         return;
     };
-    let queues = clause.queues.to_vec();
+    let (device, queues) = (clause.devnum, clause.queues.to_vec());
     if queues.is_empty() {
         runtime.call(b, function::WAIT_ALL, &[handle]);
     }
     for queue in queues {
-        runtime.call(b, function::WAIT, &[handle, queue]);
+        match device {
+            Some(device) => runtime.call(b, function::WAIT_DEVICE, &[handle, device, queue]),
+            None => runtime.call(b, function::WAIT, &[handle, queue]),
+        };
     }
 }
 

@@ -4,9 +4,9 @@
 use accolade_dialects::acc::DataEntry;
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, build, mangle};
-use accolade_dialects::{arith, func};
+use accolade_dialects::{arith, func, llvm};
 use accolade_ir_core::{
-    Attr, Builder, Context, Name, Op, OpId, OpState, Point, Result, SparseMap, Symbols, Type, Unit, ValueId,
+    Attr, Builder, Name, Op, OpId, OpState, Point, Result, SparseMap, Symbols, Type, Unit, ValueId,
 };
 use accolade_runtime::abi::function;
 
@@ -14,8 +14,9 @@ use super::callee;
 use super::defer::arguments;
 use super::variable::Relocated;
 use crate::lower::block::{Argument, Layout};
-use crate::lower::marks::{DEVICE, KERNEL_PREFIX, LANES, PASSTHROUGH, is_marked, number};
+use crate::lower::marks::{DEVICE, KERNEL_PREFIX, LANES, is_marked, number};
 use crate::lower::outline::Outlined;
+use crate::lower::own_attr;
 use crate::lower::runtime::{Runtime, address_type};
 use crate::util::private_clauses::is_private_clause;
 
@@ -161,7 +162,7 @@ fn entry(b: &Builder<'_>, function: &str, layout: &Layout, lanes: i64) -> Unit {
     let state = state.attr(f.function_type, cx.type_attr(cx.function_type(&[address_type(cx)], &[])));
     let op = top.insert(state.body(body));
     for (name, text) in nvidia_attributes(if is_large { 16 } else { layout.bytes() }, lanes) {
-        unit.set_attr(op, name, parse(cx, &text));
+        unit.set_attr(op, name, own_attr(cx, &text));
     }
     unit
 }
@@ -170,14 +171,10 @@ fn entry(b: &Builder<'_>, function: &str, layout: &Layout, lanes: i64) -> Unit {
 fn nvidia_attributes(bytes: u64, lanes: i64) -> [(Name<Attr>, String); 3] {
     [
         (Name::new("CConv"), "#llvm.cconv<ptx_kernelcc>".to_owned()),
-        (PASSTHROUGH, format!(r#"["convergent", ["nvvm.maxntid", "{lanes}"]]"#)),
+        (llvm::Func::FIELDS.passthrough, format!(r#"["convergent", ["nvvm.maxntid", "{lanes}"]]"#)),
         (
             func::Func::FIELDS.arg_attrs,
             format!("[{{llvm.byval = !llvm.array<{} x i64>, llvm.align = 16 : i64}}]", bytes / 8),
         ),
     ]
-}
-
-fn parse(cx: &Context, text: &str) -> Attr {
-    cx.parse_attr(text).expect("the text is one of ours")
 }

@@ -27,7 +27,7 @@ pub use self::module::split;
 use super::data::launch;
 pub use super::declare::sections::embed;
 pub use super::marks::KERNEL_PREFIX;
-use super::marks::{DEVICE, LANES, PASSTHROUGH, TWIN, is_marked, number};
+use super::marks::{DEVICE, LANES, TWIN, is_marked, number};
 
 /// Before a variable's symbol, this names the global that holds its address on the device.
 pub const ADDRESS_PREFIX: &str = "accolade_address_";

@@ -1,11 +1,11 @@
 //! Taking the device's code out of a lowered module.
 
 use accolade_dialects::fir::{self, mangle};
-use accolade_dialects::func;
+use accolade_dialects::{func, llvm};
 use accolade_ir_core::{Builder, Mapping, Module, Op, Point, Unit};
 use foldhash::HashSet;
 
-use super::{DEVICE, PASSTHROUGH, is_marked};
+use super::{DEVICE, is_marked};
 use crate::cleanup::symbol_dce::for_each_reference;
 use crate::lower::runtime::LINKAGE;
 
@@ -35,8 +35,11 @@ pub fn split(host: &mut Module) -> Option<Module> {
     }
     let convergent = cx.array_attr([cx.string_attr("convergent")]);
     for unit in &mut units {
-        let function = unit.top_ops().find(|op| op.is::<func::Func>() && op.attr(PASSTHROUGH).is_none()).map(Op::id);
-        function.into_iter().for_each(|op| unit.set_attr(op, PASSTHROUGH, convergent));
+        let function = unit
+            .top_ops()
+            .find(|op| op.is::<func::Func>() && op.attr(llvm::Func::FIELDS.passthrough).is_none())
+            .map(Op::id);
+        function.into_iter().for_each(|op| unit.set_attr(op, llvm::Func::FIELDS.passthrough, convergent));
     }
     let mut device = Module::new(&cx);
     host.op().attrs().for_each(|(name, value)| device.set_attr(name, value));

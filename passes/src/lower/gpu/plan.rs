@@ -4,7 +4,8 @@ use accolade_dialects::acc::{self, Compute, DataEntry};
 use accolade_dialects::{arith, fir};
 use accolade_ir_core::{Op, OpId, Symbols};
 
-use super::{reductions, segments};
+use super::reductions;
+use super::segments::{self, Run};
 use crate::Target;
 use crate::analysis::accesses::{Access, accesses};
 use crate::analysis::dependence::{Body, Privacy, Reference, variable_of};
@@ -30,8 +31,8 @@ pub(crate) struct Share {
 }
 
 pub(crate) struct Kernel {
-    /// The ops of the construct's body that it runs, unless it runs all.
-    pub(super) ops: Option<Vec<OpId>>,
+    /// The part of the construct's body that it runs, unless it runs all.
+    pub(super) run: Option<Run>,
     /// The dimension that its gangs lie along, unless it has one gang.
     pub(crate) dimension: Option<u8>,
     pub(crate) lanes: i64,
@@ -52,7 +53,7 @@ impl Planner<'_> {
         let all: Vec<_> = unit.blocks(construct.body()).flat_map(|block| unit.ops(block)).collect();
         let level = match self.schedule.gangs(construct) {
             Gangs::Serial => {
-                return vec![Kernel { ops: None, dimension: None, lanes: 1, is_flat: false, shares: Vec::new() }];
+                return vec![Kernel { run: None, dimension: None, lanes: 1, is_flat: false, shares: Vec::new() }];
             }
             Gangs::Many(level) => level,
             Gangs::One => return self.in_turn(construct, &all),
@@ -64,12 +65,13 @@ impl Planner<'_> {
     /// Gangs cannot wait for each other, so each loop that the whole device takes ends a kernel.
     fn in_turn(&self, construct: Compute<'_>, all: &[Op<'_>]) -> Vec<Kernel> {
         let is_spread = |op: Op<'_>| op.cast().is_some_and(|it| check_for_one_gang(it, self.schedule).is_ok());
-        let runs = segments::cut(construct, all, is_spread);
+        let runs = segments::cut(construct, &is_spread);
         let Some(runs) = runs else { return vec![self.kernel(construct, all, None, &|_| false)] };
-        let kernel = |run: Vec<Op<'_>>| {
-            let spread = run.first().copied().filter(|&op| is_spread(op));
-            let kernel = self.kernel(construct, &run, spread.map(|_| 1), &|op| Some(op) == spread);
-            Kernel { ops: Some(run.into_iter().map(Op::id).collect()), ..kernel }
+        let kernel = |run: Run| {
+            let ops: Vec<_> = run.ops.iter().map(|&op| construct.unit().op(op)).collect();
+            let spread = ops.first().copied().filter(|&op| is_spread(op));
+            let kernel = self.kernel(construct, &ops, spread.map(|_| 1), &|op| Some(op) == spread);
+            Kernel { run: Some(run), ..kernel }
         };
         runs.into_iter().map(kernel).collect()
     }
@@ -119,7 +121,7 @@ impl Planner<'_> {
             asked if asked <= 1 || !(has_lane_work || shares.iter().any(|share| share.on_lanes)) => 1,
             asked => (asked.min(MOST_LANES) + WARP - 1) / WARP * WARP,
         };
-        Kernel { ops: None, dimension, lanes, is_flat, shares }
+        Kernel { run: None, dimension, lanes, is_flat, shares }
     }
 
     /// The shared loops of a routine.

@@ -45,8 +45,16 @@ pub(super) fn gather(b: &mut Builder<'_>, kernel: OpId) -> bool {
     };
     let clauses: Vec<_> = b.op(kernel).walk().filter(is_outer).map(Op::id).collect();
     let own = private_clauses(b.op(kernel)).filter(|clause| clause.kind() == DataEntry::REDUCTION);
-    let can_move =
-        |&op: &OpId| size_of(b.view(op)).is_some() && b.op(op).operands().iter().all(|&it| invariants.has(b, it));
+    // The last kernel updates the variable whether or not the loop ran, and a condition may ask whether it exists.
+    let may_not_exist = |clause: DataEntry<'_>| {
+        fir::Place::of(b, clause.var()).steps.iter().any(|step| matches!(step.kind, fir::StepKind::Follow(_)))
+            && clause.ancestors().take_while(|op| op.id() != kernel).any(Op::is::<fir::If>)
+    };
+    let can_move = |&op: &OpId| {
+        size_of(b.view(op)).is_some()
+            && !may_not_exist(b.view(op))
+            && b.op(op).operands().iter().all(|&it| invariants.has(b, it))
+    };
     if !(own.map(size_of).all(|size| size.is_some()) && clauses.iter().all(can_move)) {
         return false;
     }

@@ -10,7 +10,7 @@ use accolade_runtime::abi::function;
 use foldhash::HashSet;
 
 use super::plan::{Kernel, Planner, Share};
-use super::segments::{Separator, is_idle};
+use super::segments::{Separator, flatten, is_idle};
 use super::{DEVICE, DIMENSION, FLAT, LANES, ON_GANGS, ON_LANES, TWIN, is_marked, launch};
 use crate::analysis::accesses::accesses;
 use crate::analysis::dependence::variable_of;
@@ -160,14 +160,14 @@ struct Twin<'a> {
 impl Twin<'_> {
     fn fill(&mut self, b: &mut Builder<'_>, kernels: &[Kernel], symbols: &Symbols<'_>) {
         let body = b.op(self.construct).body();
-        let copies = self.take_clauses(b, kernels[0].ops.is_some());
-        if let [kernel @ Kernel { ops: None, .. }] = kernels {
+        let copies = self.take_clauses(b, kernels[0].run.is_some());
+        if let [kernel @ Kernel { run: None, .. }] = kernels {
             let moved = b.new_region();
             replace_exits(b, body, |_| OpState::new(acc::Yield::KIND));
             b.move_blocks(body, moved, None);
             self.add_kernel(b, kernel, moved, &copies);
         } else {
-            let runs = self.runs(b, kernels);
+            let runs = flatten(b, self.construct, kernels.iter().filter_map(|it| it.run.clone()).collect());
             let separator = Separator { runs, symbols, runtime: self.runtime, handle: self.handle, host: b.point() };
             for (kernel, ops) in kernels.iter().zip(separator.separate(b)) {
                 if !ops.iter().all(|&op| is_idle(b.op(op))) {
@@ -179,21 +179,6 @@ impl Twin<'_> {
         }
         b.erase(self.construct);
         copies.into_iter().for_each(|copy| b.erase(copy));
-    }
-
-    /// The ops of each kernel. Those that were inserted since the plan was made go with the op after them.
-    fn runs(&self, b: &mut Builder<'_>, kernels: &[Kernel]) -> Vec<Vec<OpId>> {
-        let block = b.entry_block(b.op(self.construct).body()).expect("it has been cut");
-        let (mut runs, mut pending) = (vec![Vec::new(); kernels.len()], Vec::new());
-        for op in b.ops(block).filter(|op| op.next().is_some()).map(Op::id) {
-            pending.push(op);
-            if let Some(run) =
-                kernels.iter().position(|kernel| kernel.ops.as_ref().is_some_and(|ops| ops.contains(&op)))
-            {
-                runs[run].append(&mut pending);
-            }
-        }
-        runs
     }
 
     /// Makes the construct's private clauses stand for the host's variables, as they do once their recipes are inlined.
@@ -264,7 +249,7 @@ impl Twin<'_> {
         let (cx, construct) = (b.cx(), Compute::of(b.op(self.construct)).expect("it is one"));
         let extents = construct.num_gangs(self.target.device_type);
         let gangs = kernel.dimension.and_then(|dimension| extents.get(usize::from(dimension) - 1)).copied();
-        let first_loop = kernel.shares.first().filter(|_| kernel.ops.is_some()).map(|share| b.op(share.op).loc());
+        let first_loop = kernel.shares.first().filter(|_| kernel.run.is_some()).map(|share| b.op(share.op).loc());
         let state = OpState::new(Compute::PARALLEL)
             .attr(LANES, cx.int_attr(kernel.lanes, Type::I32))
             .flag(FLAT, kernel.is_flat);

@@ -9,7 +9,7 @@ use accolade_runtime::abi::function;
 
 use super::team::{self, PART, PARTS, USES_RESERVES};
 use super::work::Work;
-use super::{FORKS, RESERVE, SHARED, TEAM, WAITS, dimension, holds_compute, is_marked};
+use super::{FORKS, RESERVE, SHARED, TEAM, WAITS, holds_compute, is_marked, number};
 use crate::analysis::schedule::Levels;
 use crate::lower::invariant::Invariants;
 use crate::lower::runtime::Runtime;
@@ -45,7 +45,7 @@ fn edit(task: &mut Task<'_>, target: &Target) -> Result<()> {
             b.move_to(Point::Before(team));
             let uses_reserves = give_size(b, runtime, team, construct, target);
             let [part, parts] = start(b, team, uses_reserves);
-            if let Some(dimension) = dimension(b.op(op), TEAM).filter(|_| calls_gangs) {
+            if let Some(dimension) = number(b.op(op), TEAM).filter(|_| calls_gangs) {
                 join(b, runtime, team, dimension, [part, parts]);
             }
             add_barriers(b, team, parts, uses_reserves);
@@ -89,7 +89,7 @@ fn give_size(
     let available = runtime.value(b, function::TEAM_SIZE, &[work]);
 
     let gangs = Compute::of(b.op(construct)).map_or(&[][..], |construct| construct.num_gangs(target.device_type));
-    let gangs = match dimension(b.op(construct), TEAM) {
+    let gangs = match number(b.op(construct), TEAM) {
         Some(dimension) => gangs.get(dimension as usize - 1).into_iter().copied().collect(),
         None => gangs.to_vec(),
     };

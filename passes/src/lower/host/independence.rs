@@ -13,6 +13,7 @@ use super::INDEPENDENT;
 use crate::Target;
 use crate::analysis::dependence::Reference;
 use crate::analysis::schedule::{Levels, Schedule};
+use crate::lower::own_attr;
 
 /// One group serves all loops, since no marked loop holds another.
 const GROUP: &str = "<id = distinct[0]<>>";
@@ -49,7 +50,7 @@ pub(super) fn accesses_to_mark(acc_loop: acc::Loop<'_>, schedule: &Schedule, tar
 }
 
 pub(super) fn mark(unit: &mut Unit, acc_loop: OpId, accesses: &[OpId]) {
-    let groups = parse(unit.cx(), &format!("[#llvm.access_group{GROUP}]"));
+    let groups = own_attr(unit.cx(), &format!("[#llvm.access_group{GROUP}]"));
     unit.set_attr(acc_loop, INDEPENDENT, Attr::UNIT);
     for &op in accesses {
         let name = if unit.op(op).is::<fir::Load>() { fir::Load::FIELDS.access_groups } else { OF_ASSIGNMENT };
@@ -59,9 +60,5 @@ pub(super) fn mark(unit: &mut Unit, acc_loop: OpId, accesses: &[OpId]) {
 
 /// The annotation of the `fir.do_loop` that a marked loop becomes.
 pub(super) fn annotation(cx: &Context) -> Attr {
-    parse(cx, &format!("#llvm.loop_annotation<parallelAccesses = {GROUP}>"))
-}
-
-fn parse(cx: &Context, text: &str) -> Attr {
-    cx.parse_attr(text).expect("the text is one of ours")
+    own_attr(cx, &format!("#llvm.loop_annotation<parallelAccesses = {GROUP}>"))
 }

@@ -11,7 +11,7 @@ use accolade_ir_core::{Builder, Op, OpId, OpState, Point, Result, Type, ValueId}
 use accolade_runtime::abi::function;
 
 use super::team::{self, PART, PARTS, USES_RESERVES};
-use super::{INDEPENDENT, RESERVE, SHARED, dimension, independence, is_marked, math};
+use super::{INDEPENDENT, RESERVE, SHARED, independence, is_marked, math, number};
 use crate::lower::runtime::Runtime;
 use crate::util::private_clauses::private_clauses;
 use crate::util::regions::splice;
@@ -56,7 +56,7 @@ pub(in crate::lower) fn check(acc_loop: acc::Loop<'_>) -> Result<()> {
 /// Which of how many parts of a loop the thread takes, unless it takes all.
 fn share_of(b: &mut Builder<'_>, runtime: &mut Runtime, op: OpId) -> Option<[ValueId; 2]> {
     let (view, is_reserve) = (b.op(op), is_marked(b.op(op), RESERVE));
-    let share = if let Some(dimension) = dimension(view, SHARED) {
+    let share = if let Some(dimension) = number(view, SHARED) {
         let dimension = arith::int(b, dimension, Type::I32);
         [function::PART, function::PARTS].map(|query| runtime.value(b, query, &[dimension]))
     } else {

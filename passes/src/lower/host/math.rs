@@ -8,6 +8,7 @@ use accolade_dialects::fir::build;
 use accolade_dialects::{func, llvm};
 use accolade_ir_core::{Attr, Builder, Context, Loc, Name, Op, OpId, OpState, Point, Traits, Type, Unit, ValueId};
 
+use crate::lower::own_attr;
 use crate::lower::runtime::{LINKAGE, Runtime, private_function};
 
 const FUNCTIONS: [&str; 4] = ["sin", "cos", "exp", "log"];
@@ -44,7 +45,7 @@ pub(super) fn use_library(b: &mut Builder<'_>, runtime: &mut Runtime, acc_loop: 
             let variant =
                 format!(r#", "noinline", ["vector-function-abi-variant", "_ZGV_LLVM_N{lanes}v_{scalar}({vector})"]"#);
             let state = private_function(cx, &scalar, cx.function_type(&[ty], &[ty]))
-                .attr(LINKAGE, parse(cx, "#llvm.linkage<linkonce_odr>"));
+                .attr(LINKAGE, own_attr(cx, "#llvm.linkage<linkonce_odr>"));
             pure_function(cx, state, &variant, Some((ty, &|b, x| one_lane(b, x, bits, (&vector, wide)))))
         });
         let call = build::call(b, &scalar, &[argument], &[ty]);
@@ -68,9 +69,9 @@ fn pure_function(cx: &Context, mut state: OpState, more: &str, body: Option<Body
     }
     let state = state.attr(
         llvm::Func::FIELDS.passthrough,
-        parse(cx, &format!(r#"["nounwind", "willreturn", "speculatable"{more}]"#)),
+        own_attr(cx, &format!(r#"["nounwind", "willreturn", "speculatable"{more}]"#)),
     );
-    b.insert(state.attr(llvm::Func::FIELDS.memory_effects, parse(cx, NO_EFFECTS)));
+    b.insert(state.attr(llvm::Func::FIELDS.memory_effects, own_attr(cx, NO_EFFECTS)));
     unit
 }
 
@@ -89,8 +90,4 @@ fn one_lane(b: &mut Builder<'_>, x: ValueId, bits: u32, (function, wide): (&str,
     let all = cast(b, b.op(call).result(), whole);
     let first = arith::int_cast(b, all, narrow);
     cast(b, first, ty)
-}
-
-fn parse(cx: &Context, text: &str) -> Attr {
-    cx.parse_attr(text).expect("the text is one of ours")
 }

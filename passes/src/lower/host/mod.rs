@@ -21,7 +21,9 @@ mod team;
 mod work;
 
 use accolade_dialects::acc::{self, Compute};
-use accolade_ir_core::{Attr, Name, Op, Unit};
+use accolade_ir_core::{Attr, Name, Unit};
+
+use super::marks::{is_marked, number};
 
 /// Marks a construct that runs whole on a team of threads, with the dimension that its gangs lie along; and the
 /// `omp.parallel` of any team of ours.
@@ -36,15 +38,6 @@ const WAITS: Name<Attr> = Name::new("accolade.waits");
 const RESERVE: Name<Attr> = Name::new("accolade.reserve");
 /// Marks an innermost independent loop, which LLVM is told about.
 const INDEPENDENT: Name<Attr> = Name::new("accolade.independent");
-
-fn is_marked(op: Op<'_>, mark: Name<Attr>) -> bool {
-    op.attr(mark).is_some()
-}
-
-/// The dimension that a mark gives.
-fn dimension(op: Op<'_>, mark: Name<Attr>) -> Option<i64> {
-    op.cx().as_int(op.attr(mark)?)
-}
 
 pub(super) fn holds_compute(unit: &Unit) -> bool {
     unit.may_hold::<acc::Loop>() || Compute::may_be_in(unit)

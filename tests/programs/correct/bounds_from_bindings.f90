@@ -1,0 +1,66 @@
+! The bounds of loops may call type-bound functions, whose bindings only the host can follow.
+module shapes
+  implicit none
+  type :: line
+    integer :: n = 5
+  contains
+    procedure :: extent => extent_of_line
+    procedure :: counted
+  end type
+  type, extends(line) :: sheet
+    integer, allocatable :: extents(:)
+  contains
+    procedure :: extent => extent_of_sheet
+  end type
+contains
+  pure integer function extent_of_line(this, dim)
+    class(line), intent(in) :: this
+    integer, intent(in) :: dim
+    extent_of_line = merge(this%n, 1, dim == 1)
+  end function
+
+  pure integer function extent_of_sheet(this, dim)
+    class(sheet), intent(in) :: this
+    integer, intent(in) :: dim
+    extent_of_sheet = this%extents(dim)
+  end function
+
+  integer function counted(this)
+    class(line), intent(in) :: this
+    counted = this%n
+  end function
+
+  subroutine fill(this, a, total)
+    class(line), intent(in) :: this
+    integer, intent(inout) :: a(:, :)
+    integer, intent(out) :: total
+    integer :: i, j
+    !$acc parallel loop collapse(2) copy(a)
+    do j = 1, this%extent(2)
+      do i = 1, this%extent(1) - 1
+        a(i, j) = i + 10*j
+      end do
+    end do
+    total = 0
+    !$acc parallel loop reduction(+:total)
+    do i = 1, this%counted()
+      total = total + i
+    end do
+  end subroutine
+end module
+
+program bounds_from_bindings
+  use shapes
+  implicit none
+  type(line) :: one
+  type(sheet) :: two
+  integer :: a(8, 8), total
+  a = 0
+  call fill(one, a, total)
+  if (sum(a) /= 50 .or. total /= 15) error stop 1
+  a = 0
+  two%extents = [4, 3]
+  call fill(two, a, total)
+  if (sum(a) /= 198 .or. total /= 15) error stop 2
+  print '(a)', 'ok'
+end program
