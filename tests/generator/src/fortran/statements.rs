@@ -252,7 +252,20 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     fn array_statements(&mut self) -> String {
         let statements: Vec<_> = (0..=self.choices.below(3)).map(|_| self.choices.pick(&ARRAY_STATEMENTS)).collect();
-        self.construct("kernels", "", &statements.join("\n"))
+        let body = self.perhaps_branching(statements[0], &statements[1..].join("\n"));
+        self.construct("kernels", "", &body)
+    }
+
+    /// Two pieces of code in turn, or under conditions that they may change.
+    fn perhaps_branching(&mut self, first: &str, second: &str) -> String {
+        let [outer, inner] =
+            [(); 2].map(|()| self.choices.pick(&["n > 1", "$X(1, 1) > 4", "$Y(n, m) < 5", "total > 9"]));
+        match self.choices.below(5) {
+            1 => format!("if ({outer}) then\n{first}\n{second}\nend if"),
+            2 => format!("if ({outer}) then\n{first}\nelse if ({inner}) then\n{second}\nend if"),
+            3 => format!("if ({outer}) then\n{first}\nif ({inner}) then\n{second}\nend if\nend if"),
+            _ => format!("{first}\n{second}"),
+        }
     }
 
     /// In `kernels`, a loop may use all that the one before it made.
@@ -266,7 +279,8 @@ impl<'a, 'c> Writer<'a, 'c> {
             "do j = 2, m\ndo i = 1, n\n$X(i, j) = mod(int($X(i, j) + $X(i, j - 1)), 43)\nend do\nend do",
             "do i = 1, n\nt = $X(i, m)\n$Y(i, 1) = mod(int(t), 7)\nend do\ntotal = total + t",
         ]);
-        self.construct("kernels", "", &format!("{first}\n{second}"))
+        let body = self.perhaps_branching(&first, second);
+        self.construct("kernels", "", &body)
     }
 
     /// Gangs that take different ways, that lie along another dimension, or that keep their columns across loops.
