@@ -107,8 +107,8 @@ impl Problem {
             (Flaw::NeverFilled, false) => Self::FetchedUninitialized,
             (Flaw::WrittenOnHost, true) => Self::StaleDevice,
             (Flaw::WrittenOnHost, false) => Self::Overwritten,
-            (Flaw::WrittenOnDevice, true) => Self::SentStale,
-            (Flaw::WrittenOnDevice, false) => Self::StaleHost,
+            (Flaw::WrittenOnDevice | Flaw::ZeroedOnDevice, true) => Self::SentStale,
+            (Flaw::WrittenOnDevice | Flaw::ZeroedOnDevice, false) => Self::StaleHost,
             (Flaw::WrittenPrivately, _) => Self::LostScalar,
         }
     }

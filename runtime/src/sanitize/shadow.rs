@@ -90,7 +90,8 @@ impl Shadow {
 
     /// The bytes of `span` that `loser` has newer than the other side are about to go.
     pub(super) fn lose(&mut self, loser: Side, span: &Span) {
-        if self.was_defined && loser == Side::Device {
+        // Programs clear new device memory, and then fill it from the host.
+        if loser == Side::Device && (self.was_defined || self.bytes(loser, span).iter().all(|&byte| byte == 0)) {
             return;
         }
         let mut losses = std::mem::take(&mut self.losses);

@@ -263,3 +263,16 @@ program p
   print *, a(ends(1):ends(2)) ! expect: stale-host
   !$acc end data
 end
+! --- an_upload_may_replace_zeros
+program p
+  real :: a(8)
+  a = 1
+  !$acc data create(a)
+  !$acc kernels
+  a = 0
+  a = a + 2 ! fault
+  !$acc end kernels
+  !$acc update device(a)
+  !$acc end data
+  print *, a ! expect: stale-host
+end

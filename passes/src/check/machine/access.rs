@@ -139,6 +139,10 @@ impl Machine<'_> {
             Written::Uniform(constant) if self.sweep.is_none() => Some(Term::constant(constant)),
             _ => None,
         };
+        let is_zero = match written {
+            Written::Scalar(value) => matches!(self.procedure().expr(value), Expr::Constant(0)),
+            _ => matches!(written, Written::Uniform(0)),
+        };
         for window in windows {
             if self.objects[window.object].is_wild {
                 self.forget_aliases(state, Some(window), |storage, _| storage.forget_contents());
@@ -148,7 +152,7 @@ impl Machine<'_> {
             } else if let Some(access) = self.reach_of(state, window, site, true) {
                 let fault = self.touch(state, access).map(|fault| self.complete(fault, access, path, supposed));
                 self.judge(site, fault);
-                self.outdate_other_copy(state, access, supposed);
+                self.outdate_other_copy(state, access, supposed, is_zero);
             }
             let is_one = window.region.is_cell() || matches!(written, Written::Uniform(_)) && !window.is_reshaped;
             let value = value.filter(|_| is_one && !window.is_doubtful).and_then(|value| {
@@ -185,14 +189,22 @@ impl Machine<'_> {
         }
     }
 
-    fn outdate_other_copy(&mut self, state: &mut State, Reach { window, when, site, .. }: Reach, supposed: Guard) {
+    fn outdate_other_copy(
+        &mut self,
+        state: &mut State,
+        Reach { window, when, site, .. }: Reach,
+        supposed: Guard,
+        is_zero: bool,
+    ) {
         let (is_private, logic) = (self.objects[window.object].is_private, &mut self.logic);
         let storage = state.get_mut(&self.objects, window.object);
         let (mapped, _) = storage.mapped(logic, &window.region);
         let (written, other, flaw) = match self.launch {
-            Some(_) if mapped.is_possible() && !is_private => {
-                (&mut storage.device, &mut storage.host, Flaw::WrittenOnDevice)
-            }
+            Some(_) if mapped.is_possible() && !is_private => (
+                &mut storage.device,
+                &mut storage.host,
+                if is_zero { Flaw::ZeroedOnDevice } else { Flaw::WrittenOnDevice },
+            ),
             Some(_) => return storage.forget_contents(),
             None => (&mut storage.host, &mut storage.device, Flaw::WrittenOnHost),
         };

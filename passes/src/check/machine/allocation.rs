@@ -123,6 +123,7 @@ impl Machine<'_> {
             is_target,
             declared,
             born_in,
+            owner: (allocation.link == Link::Allocatable).then(|| descriptor.cell()),
             trust: Trust::Lost,
             ..Object::new(procedure.spell(allocation.descriptor), Storage::default(), depth)
         };
@@ -290,6 +291,7 @@ impl Machine<'_> {
                 // Compilers differ on what becomes of the device copy.
                 state.get_mut(&self.objects, object).forget_mappings(&mut self.logic);
             }
+            target.object().into_iter().for_each(|object| self.objects[object].owner = None);
             self.set_target(state, &destination, target, when);
         }
         self.set_target(state, &source, Referent::Nothing, Guard::ALWAYS);

@@ -169,6 +169,7 @@ impl Machine<'_> {
             }
             self.enqueue(state, step.memory(), when, Work::ReadsDevice, step.launch());
         } else {
+            storage.host.drop_zeros(logic, step.region, when);
             storage.device.receive(logic, &storage.host, step.region, when, step.site);
             for work in [Work::ReadsHost, Work::WritesDevice]
                 .into_iter()

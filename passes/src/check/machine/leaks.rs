@@ -88,7 +88,10 @@ impl<'s> Machine<'s> {
         for (object, storage) in state.touched() {
             for mapping in &storage.mappings {
                 self.observe_lifetime(object, mapping, None);
-                let holds: Vec<_> = mapping.dynamic_holds().collect();
+                let exists = state.existence(&self.objects, &mut self.logic, object);
+                let holds =
+                    mapping.dynamic_holds().map(|hold| Hold { when: self.logic.and(hold.when, exists), ..*hold });
+                let holds: Vec<_> = holds.filter(|hold| hold.when.is_possible()).collect();
                 for (index, hold) in holds.iter().enumerate() {
                     if let Some(&object) = self.leaks.abandoned.get(&object) {
                         self.report_leak(object, hold, Problem::Leak);

@@ -7,7 +7,7 @@ use super::{ActiveLoop, Machine};
 use crate::analysis::summary::{Counter, Loop, Operator};
 use crate::check::coverage::Reason;
 use crate::check::logic::{Atom, Guard, Term, Trust};
-use crate::check::memory::State;
+use crate::check::memory::{Mapping, State};
 
 /// How often a body runs at most, for all the loops around it together. Those nested more deeply get one pass.
 pub(super) const BREADTH: usize = 512;
@@ -17,6 +17,9 @@ const LONGEST_UNROLLED: usize = 16;
 const SAMPLES: usize = 3;
 /// How many iterations of a loop without a counter are followed once its end is unknown.
 const SAMPLED_PASSES: usize = 2;
+
+/// An iteration that takes more steps than this is dear to repeat.
+const DEAR_PASS: usize = 200_000;
 
 /// The values of a counter.
 #[derive(Clone, Copy)]
@@ -107,14 +110,30 @@ impl<'s> Machine<'s> {
                 self.forget_computed(&mut [state_now], marks.0);
             }
             self.set_index(state_now, counter.index, index);
+            let (start, fuel) = (state_now.clone(), self.fuel);
             state = self.run(&repeated.body, state);
             self.active_loop().passes += 1;
+            // What one iteration leaves to the next shows in the second, or in that of a loop further out.
+            let is_enough = unrolled.is_none() && fuel - self.fuel > DEAR_PASS && (pass > 0 || self.loops.len() > 1);
+            if let Some(end) = state.as_mut().filter(|end| is_enough && self.has_same_entries(&start, end)) {
+                self.forget_computed(&mut [end], marks.0);
+                break;
+            }
         }
         if let Some(state) = state.as_mut().filter(|_| unrolled.is_none()) {
             self.forget_exchanged(&mut [state], marks.1);
             before.iter().for_each(|before| self.forget_other_passes(&mut [state], before, marks.0));
         }
         state
+    }
+
+    fn has_same_entries(&self, first: &State, second: &State) -> bool {
+        first.differences(second).all(|object| {
+            let count = |state: &State| {
+                state.get(&self.objects, object).mappings.iter().flat_map(Mapping::dynamic_holds).count()
+            };
+            count(first) == count(second)
+        })
     }
 
     /// Accounts for all but the one iteration that was followed: what it has mapped or unmapped becomes unknown.

@@ -19,6 +19,8 @@ pub(in crate::check) enum Flaw {
     NeverFilled,
     WrittenOnHost,
     WrittenOnDevice,
+    /// The same with zeros, as programs put in new memory. An upload may replace those.
+    ZeroedOnDevice,
     /// A compute construct assigned a copy of its own.
     WrittenPrivately,
 }
@@ -96,6 +98,15 @@ impl Defects {
             }
             self.add(logic, Defect { when: outside, ..defect });
         }
+    }
+
+    /// Records that the zeros on the device are not wanted in `region`.
+    pub(in crate::check) fn drop_zeros(&mut self, logic: &mut Logic, region: &Region, when: Guard) {
+        let list = self.list.extract_if(.., |defect| defect.flaw == Flaw::ZeroedOnDevice).collect();
+        let mut zeros = Self { list, mended: self.mended };
+        zeros.mend(logic, region, when);
+        self.list.append(&mut zeros.list);
+        self.mended = zeros.mended;
     }
 
     /// Overwrites `region` with the bytes of the copy that has the defects `source`.

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::storage::{Cell, ObjectId, Storage};
+use super::targets::Referent;
 use crate::analysis::summary::{Declared, VariableId};
-use crate::check::logic::{Logic, Term, Trail, Trust, Version};
+use crate::check::logic::{Guard, Logic, Term, Trail, Trust, Version};
 
 /// States share their objects in chunks of this many, so that a branch copies little.
 const CHUNK: usize = 32;
@@ -53,6 +54,8 @@ pub(in crate::check) struct Object {
     pub depth: usize,
     /// The serial number of the innermost loop that ran when it was first allocated.
     pub born_in: Option<u32>,
+    /// The allocatable that it is the memory of, unless it has ever been moved to another.
+    pub owner: Option<Cell>,
 }
 
 impl Object {
@@ -86,6 +89,12 @@ impl<'s> Objects<'s> {
             self.rows.push(object);
             id
         })
+    }
+}
+
+impl std::ops::IndexMut<ObjectId> for Objects<'_> {
+    fn index_mut(&mut self, id: ObjectId) -> &mut Object {
+        &mut self.rows[id.0 as usize]
     }
 }
 
@@ -162,9 +171,35 @@ impl State {
             .filter(|&id| self.entry(id).map(Rc::as_ptr) != other.entry(id).map(Rc::as_ptr))
     }
 
+    /// The paths on which an object may exist. What is known about it on the others means nothing.
+    pub(in crate::check) fn existence(&self, objects: &Objects, logic: &mut Logic, id: ObjectId) -> Guard {
+        let Some((parent, cell)) = &objects[id].owner else { return Guard::ALWAYS };
+        let choices = self.get(objects, *parent).targets.of(cell);
+        let may_be_it = |target: &Referent| matches!(target, Referent::Unknown(_)) || target.object() == Some(id);
+        let guard = logic.any(choices.iter().filter(|choice| may_be_it(&choice.0)).map(|choice| choice.1));
+        logic.settle(guard)
+    }
+
     /// Adds the paths of `other`. Returns the number of objects in which the two differed.
     pub(in crate::check) fn join(&mut self, objects: &Objects, logic: &mut Logic, mut other: Self) -> usize {
-        let different: Vec<_> = self.differences(&other).collect();
+        let mut different: Vec<_> = self.differences(&other).collect();
+        let count = different.len();
+        // Facts about an allocation that only one side has need no guard, and so outlast conditions that grow too large.
+        let owned: Vec<_> = different.iter().copied().filter(|&id| objects[id].owner.is_some()).collect();
+        if !owned.is_empty() {
+            let [ours, theirs] = [&*self, &other].map(|state| {
+                logic.follow(state.trail);
+                owned.iter().map(|&id| state.existence(objects, logic, id).is_possible()).collect::<Vec<_>>()
+            });
+            for (id, sides) in owned.into_iter().zip(ours.into_iter().zip(theirs)) {
+                match sides {
+                    (true, false) => *other.slot(id) = self.entry(id).cloned(),
+                    (false, true) => *self.slot(id) = other.entry(id).cloned(),
+                    _ => {}
+                }
+            }
+            different.retain(|&id| self.entry(id).map(Rc::as_ptr) != other.entry(id).map(Rc::as_ptr));
+        }
         if logic.is_more_than_a_branch([self.trail, other.trail]) {
             let originals = [self.clone(), other.clone()];
             for (state, counterpart) in [&mut other, &mut *self].into_iter().zip(&originals) {
@@ -185,6 +220,6 @@ impl State {
             self.busy = Rc::new(self.busy.union(&other.busy).copied().collect());
         }
         self.trail = trail;
-        different.len()
+        count
     }
 }

@@ -147,8 +147,9 @@ impl<'a> Summarizer<'a> {
         } else if self.is_memory(ty) {
             self.store_descriptor(op, value, address);
         } else if self.rank(op.ty(address)) > 0
-            && let Some((constant, path)) =
-                self.constant(value).filter(|_| self.is_integral(ty)).zip(self.data_path(address))
+            && let Some(expr) = fir::is_trivial(self.cx, ty).then(|| self.expr(value))
+            && let Expr::Constant(constant) = self.procedure.expr(expr)
+            && let Some(path) = self.data_path(address)
         {
             self.write_path(op, path, Written::Uniform(constant));
         } else if !(fir::is_trivial(self.cx, ty) || is_procedure(self.cx, ty)) || self.rank(op.ty(address)) > 0 {
