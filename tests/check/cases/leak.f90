@@ -113,3 +113,39 @@ program p
   end do
   !$acc exit data delete(table)
 end
+! --- a_pair_in_a_callee_closes_nothing_of_its_caller
+subroutine work(a)
+  real :: a(8)
+  !$acc enter data copyin(a)
+  !$acc exit data delete(a)
+end
+program p
+  real :: a(8)
+  a = 1
+  !$acc enter data copyin(a)
+  call work(a)
+end
+! --- the_end_of_a_case_is_no_return
+program p
+  real :: a(8), b(8), x
+  integer :: way
+  read *, x
+  way = int(sin(x)*9)
+  call map()
+  select case (int(sin(x)*9))
+  case (1)
+    !$acc exit data delete(a) if(cos(x) < 2)
+  case (2)
+    !$acc exit data delete(b) if(cos(x) < 2)
+  end select
+contains
+  subroutine map()
+    select case (way)
+    case (1)
+      !$acc enter data create(a)
+    case (2)
+      !$acc enter data create(b)
+    end select
+    print *, way
+  end
+end

@@ -124,3 +124,15 @@ contains
     allocate(x(8))
   end subroutine
 end
+! --- an_exit_of_a_local_under_a_computed_condition
+subroutine work(x)
+  real :: a(8), x(4)
+  if (sum(x) > 0) return
+  !$acc enter data create(a) ! mend
+  !$acc exit data delete(a) ! expect: exit-without-enter
+end
+program p
+  real :: x(4)
+  read *, x
+  call work(x)
+end

@@ -316,7 +316,8 @@ fn drop_one_dynamic(logic: &mut Logic, mapping: &mut Mapping, site: Site, mut wh
             (when, hold.when) = (logic.split(when, taken)[1], kept);
             dropped.push(hold.site);
         } else if logic.split(kept, lowered)[0].is_possible() {
-            hold.has_outlived_exit = true;
+            // Another procedure's own pair of entry and exit says nothing about this one.
+            hold.has_outlived_exit |= is_beside(hold.site) || !dropped.first().is_some_and(|&entry| is_beside(entry));
             let rival = dropped.first().filter(|&&rival| rival != hold.site && hold.skipped_at.is_none());
             hold.rival = rival.copied().filter(|&rival| rival.procedure == hold.site.procedure || !is_beside(rival));
         }

@@ -33,8 +33,11 @@ impl Machine<'_> {
         let is_absence = matches!(kind, Kind::ExitWithoutEnter | Kind::NotPresent | Kind::PartiallyPresent);
         let is_conditional = self.forks > 0 || self.frames.iter().any(|frame| !frame.waiting.is_empty());
         if is_absence {
-            // A condition that we cannot evaluate may be the program's own record of what is mapped.
+            // A condition that we cannot evaluate may be the program's own record of what is mapped, but not for a
+            // procedure's own variable that nothing has mapped yet.
+            let is_own = self.objects[fault.object].depth == self.frames.len();
             if is_conditional
+                && (!is_own || self.leaks.entered.contains(&fault.object))
                 && (kind == Kind::ExitWithoutEnter || fault.cause.is_some())
                 && self.logic.is_in_obscure_branch()
             {

@@ -24,6 +24,8 @@ pub(super) struct Evidence {
     pub closed: HashSet<Site>,
     /// The `exit data` clauses that ran.
     pub exits: HashSet<Site>,
+    /// The objects that any `enter data` has mapped.
+    pub entered: HashSet<ObjectId>,
     pub excused: HashSet<ObjectId>,
     /// The object that each [`Identity::Abandoned`] stands for.
     abandoned: HashMap<ObjectId, ObjectId>,
@@ -40,6 +42,7 @@ impl<'s> Machine<'s> {
         if !self.leaks.entries.contains_key(&step.site) {
             self.leaks.entries.insert(step.site, (step.clause.text.clone(), self.calls()));
         }
+        self.leaks.entered.insert(step.object);
         self.frame_mut().entered.push(step.object);
     }
 

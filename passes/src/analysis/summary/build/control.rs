@@ -117,7 +117,13 @@ impl<'a> Summarizer<'a> {
             self.emit_if(op, Some(condition), Event::Jump(self.labels[target]));
         }
         let returns = self.unit.terminator(last).is_some_and(|op| op.is::<func::Return>());
-        if returns && others.is_empty() && op.block().and_then(|block| self.unit.next_block(block)) != Some(last) {
+        // The jump from the end of a case stands where the statement before it does.
+        let is_statement = || op.previous().is_none_or(|previous| previous.place().line != op.place().line);
+        if returns
+            && others.is_empty()
+            && is_statement()
+            && op.block().and_then(|block| self.unit.next_block(block)) != Some(last)
+        {
             let spot = self.spot(op);
             self.emit(Effect::EarlyReturn(spot));
         }
