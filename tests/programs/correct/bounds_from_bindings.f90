@@ -2,7 +2,7 @@
 module shapes
   implicit none
   type :: line
-    integer :: n = 5
+    integer :: n = 5, cells(3, 5) = 0
   contains
     procedure :: extent => extent_of_line
     procedure :: counted
@@ -31,7 +31,7 @@ contains
   end function
 
   subroutine fill(this, a, total)
-    class(line), intent(in) :: this
+    class(line), intent(inout) :: this
     integer, intent(inout) :: a(:, :)
     integer, intent(out) :: total
     integer :: i, j
@@ -41,7 +41,13 @@ contains
         a(i, j) = i + 10*j
       end do
     end do
-    total = 0
+    !$acc parallel loop collapse(2)
+    do j = 1, this%counted()
+      do i = 1, this%counted() - 2
+        this%cells(i, j) = 1
+      end do
+    end do
+    total = sum(this%cells) - 15
     !$acc parallel loop reduction(+:total)
     do i = 1, this%counted()
       total = total + i

@@ -70,7 +70,7 @@ impl BuildConstructs {
         }
         // The sanitizer and the checker judge the program that a GPU would run.
         if self.target.is_gpu() || self.target.mode == Mode::Sanitize {
-            host_bounds::hoist(function.unit);
+            host_bounds::hoist(&mut function, &sites)?;
         }
         collapse::join_nests(&mut function, &mut sites)?;
         sites.iter().rev().try_for_each(|site| function.complete(site))?;
