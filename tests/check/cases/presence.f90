@@ -227,3 +227,21 @@ program p
   !$acc exit data delete(a) if(mapped(1))
   !$acc exit data delete(b) if(mapped(2)) ! expect: exit-without-enter
 end
+! --- an_exit_of_what_is_allocated_under_a_computed_option
+program p
+  type :: inner
+    real, allocatable :: x(:)
+  end type
+  type :: settings
+    type(inner) :: copied
+    real, allocatable :: table(:), unused(:)
+  end type
+  type(settings) :: s
+  type(inner) :: other
+  real :: x(4)
+  read *, x
+  s%copied = other
+  if (sum(x) > 0) allocate (s%table(8))
+  !$acc enter data create(s%table) if(allocated(s%table)) ! mend
+  !$acc exit data delete(s%table) if(allocated(s%table)) ! expect: exit-without-enter
+end

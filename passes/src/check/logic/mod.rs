@@ -65,13 +65,15 @@ pub(super) struct Logic {
     tests: HashMap<Subject, Vec<(Guard, Premise)>>,
     /// The branches that stop the program.
     fatal: HashSet<Premise>,
+    /// The conditions that ask whether some memory exists.
+    existences: HashSet<Guard>,
 }
 
 impl Logic {
     pub(super) fn new() -> Self {
-        let (subjects, subject_terms, signs, tests, fatal) = Default::default();
+        let (subjects, subject_terms, signs, tests, fatal, existences) = Default::default();
         let (terms, guards, trails) = (Terms::new(), Guards::new(), Trails::new());
-        Self { terms, guards, trails, subjects, subject_terms, signs, tests, fatal }
+        Self { terms, guards, trails, subjects, subject_terms, signs, tests, fatal, existences }
     }
 
     /// The work on guards since this was last asked.

@@ -132,10 +132,17 @@ impl Logic {
         self.fatal.extend(last.and_then(|step| step.premise));
     }
 
-    /// Whether one of the latest branches depends on more than the program's input.
+    pub(in crate::check) fn note_existence(&mut self, guard: Guard) {
+        let settled = self.settle(guard);
+        self.existences.insert(settled);
+    }
+
+    /// Whether one of the latest branches depends on more than the program's input, and on what is allocated.
     pub(in crate::check) fn is_in_obscure_branch(&self) -> bool {
         let is_check = |premise: Option<Premise>| premise.is_some_and(|it| self.fatal.contains(&it.denied()));
         let mut nearby = self.trails.latest().take(NEARBY).filter(|step| !is_check(step.premise));
-        nearby.any(|step| self.guards.nature(step.condition).trust != Trust::Input)
+        nearby.any(|step| {
+            self.guards.nature(step.condition).trust != Trust::Input && !self.existences.contains(&step.condition)
+        })
     }
 }

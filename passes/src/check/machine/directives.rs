@@ -107,7 +107,8 @@ impl Machine<'_> {
 
     fn act(&mut self, state: &mut State, step: Running, window: &Window) {
         let cases = state.get(&self.objects, window.object).presence(&mut self.logic, &window.region, window.when);
-        if self.is_whole_program() && cases.iter().all(|case| case.0 == Presence::Unknown) && !cases.is_empty() {
+        let is_unknown = cases.iter().all(|case| case.0 == Presence::Unknown) && !cases.is_empty();
+        if is_unknown && self.is_whole_program() {
             self.lose_track(step.site, Reason::UnknownPresence(step.clause.text.clone()));
         }
         let mut faults = Vec::new();
@@ -129,6 +130,10 @@ impl Machine<'_> {
             });
         }
         self.count_attachment(state, step, window);
+        if is_unknown && faults.is_empty() {
+            // That shows no iteration to be sound.
+            return state.get_mut(&self.objects, step.object).drop_unheld();
+        }
         self.conclude(state, step, faults);
     }
 

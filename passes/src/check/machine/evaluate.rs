@@ -167,6 +167,7 @@ impl Machine<'_> {
             }
             exists = self.logic.or(exists, when);
         }
+        self.logic.note_existence(exists);
         Some(exists)
     }
 }

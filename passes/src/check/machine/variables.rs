@@ -26,7 +26,7 @@ fn initialize(storage: &mut Storage, terms: &mut Terms, initial: &Initial, whole
         storage.values.set(terms, &cell, Term::constant(*value));
     }
     if initial.is_linked {
-        storage.targets.rest = Some(terms.version(Trust::Lost));
+        storage.targets.lose_unlisted(whole, terms.version(Trust::Lost));
     }
 }
 

@@ -132,7 +132,7 @@ impl Machine<'_> {
             Some(entry) => smallvec![entry],
             None => listed.iter().filter(|it| !it.0.is_disjoint(&mut self.logic.terms, &descriptor.region)).collect(),
         };
-        if let Some(version) = storage.targets.rest.filter(|_| candidates.is_empty()) {
+        if let Some(version) = candidates.is_empty().then(|| storage.targets.unlisted(&descriptor.region)).flatten() {
             let window = self.unknown_target(step, descriptor.cell(), version);
             windows.push(Window { when: descriptor.when, ..window });
         }

@@ -188,6 +188,15 @@ impl Region {
         self.pairs(other).all(|(a, b)| a.overlaps(terms, b))
     }
 
+    /// The constant components and subscripts that it starts with.
+    pub(super) fn leading_points(&self) -> Vec<i64> {
+        let point = |span: &Selector| match *span {
+            Selector::Range(first, last) if first == last => first.as_constant(),
+            _ => None,
+        };
+        self.0.iter().map_while(point).collect()
+    }
+
     /// Whether they overlap, unless the elements that one of them does not name are others.
     pub(in crate::check) fn may_well_overlap(&self, terms: &mut Terms, other: &Self) -> bool {
         let is_vague = |terms: &Terms, span: Selector| {

@@ -83,7 +83,7 @@ pub(in crate::check) struct Storage {
 impl Storage {
     pub(in crate::check) fn unknown(version: Version) -> Self {
         let mut storage = Self { values: Values::unknown(version), uncertain: Guard::ALWAYS, ..Self::default() };
-        storage.targets.rest = Some(version);
+        storage.targets.lose_unlisted(&Region::default(), version);
         storage
     }
 

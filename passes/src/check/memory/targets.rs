@@ -1,5 +1,6 @@
 //! What the descriptors in an object refer to.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
@@ -42,7 +43,9 @@ pub(in crate::check) type Choices = SmallVec<[(Referent, Guard); 1]>;
 #[derive(Clone, Debug, Default)]
 pub(in crate::check) struct Targets {
     /// Names the targets of the descriptors that are not listed. Without it they refer to nothing.
-    pub rest: Option<Version>,
+    rest: Option<Version>,
+    /// The components that those descriptors lie in, each by the numbers that lead to it.
+    unknown: Rc<BTreeSet<Vec<i64>>>,
     listed: Rc<Vec<(Region, Choices)>>,
 }
 
@@ -55,9 +58,27 @@ impl Targets {
         self.listed.iter().flat_map(|(_, choices)| choices)
     }
 
+    /// Names what a descriptor refers to if it is not listed, unless that is nothing.
+    pub(in crate::check) fn unlisted(&self, descriptor: &Region) -> Option<Version> {
+        let own = descriptor.leading_points();
+        self.rest.filter(|_| self.unknown.iter().any(|other| other.iter().zip(&own).all(|(a, b)| a == b)))
+    }
+
+    /// Makes the descriptors in `region` that are not listed unknown.
+    pub(in crate::check) fn lose_unlisted(&mut self, region: &Region, version: Version) {
+        self.rest = Some(version);
+        if let points = region.leading_points()
+            && !self.unknown.contains(&points)
+        {
+            Rc::make_mut(&mut self.unknown).insert(points);
+        }
+    }
+
     pub(in crate::check) fn of(&self, descriptor: &Region) -> Choices {
         let listed = self.listed.iter().find(|(cell, _)| cell == descriptor).map(|(_, choices)| choices.clone());
-        listed.unwrap_or_else(|| smallvec![(self.rest.map_or(Referent::Nothing, Referent::Unknown), Guard::ALWAYS)])
+        listed.unwrap_or_else(|| {
+            smallvec![(self.unlisted(descriptor).map_or(Referent::Nothing, Referent::Unknown), Guard::ALWAYS)]
+        })
     }
 
     /// Returns the objects of other descriptors that this may be, which are no longer listed.
@@ -88,7 +109,7 @@ impl Targets {
         stays: fn(&Referent) -> bool,
     ) -> Vec<ObjectId> {
         let (version, mut objects) = (logic.terms.version(Trust::Lost), Vec::new());
-        self.rest = Some(version);
+        self.lose_unlisted(region, version);
         if !self.listed.is_empty() {
             Rc::make_mut(&mut self.listed).retain(|(cell, choices)| {
                 cell.is_disjoint(&mut logic.terms, region) || {
@@ -131,6 +152,7 @@ impl Targets {
         }
         if self.rest != other.rest {
             self.rest = Some(logic.terms.version(Trust::Lost));
+            self.unknown = Rc::new(&*self.unknown | &*other.unknown);
         }
     }
 }
