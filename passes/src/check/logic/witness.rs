@@ -139,8 +139,8 @@ impl Logic {
 
     /// Whether one of the latest branches depends on more than the program's input, and on what is allocated.
     pub(in crate::check) fn is_in_obscure_branch(&self) -> bool {
-        let is_check = |premise: Option<Premise>| premise.is_some_and(|it| self.fatal.contains(&it.denied()));
-        let mut nearby = self.trails.latest().take(NEARBY).filter(|step| !is_check(step.premise));
+        let is_choice = |premise: Premise| !self.fatal.contains(&premise.denied());
+        let mut nearby = self.trails.latest().take(NEARBY).filter(|step| step.premise.is_some_and(is_choice));
         nearby.any(|step| {
             self.guards.nature(step.condition).trust != Trust::Input && !self.existences.contains(&step.condition)
         })

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Machine;
-use crate::analysis::summary::{Expr, ExprId, Operator, Path, PathId};
+use crate::analysis::summary::{Expr, ExprId, Link, Operator, Path, PathId};
 use crate::check::logic::{Atom, Guard, Nature, Property, Term, Trust, Variation};
 use crate::check::memory::{ObjectId, Presence, Referent, State, Window};
 
@@ -167,7 +167,9 @@ impl Machine<'_> {
             }
             exists = self.logic.or(exists, when);
         }
-        self.logic.note_existence(exists);
+        if matches!(self.procedure().path(path), Path::Follow { link: Link::Allocatable, .. }) {
+            self.logic.note_existence(exists);
+        }
         Some(exists)
     }
 }

@@ -6,7 +6,7 @@ use super::Machine;
 use crate::analysis::summary::PathId;
 use crate::check::coverage::Reason;
 use crate::check::logic::{Logic, Trust};
-use crate::check::memory::{ObjectId, Referent, Region, State, Storage, Window};
+use crate::check::memory::{Cell, ObjectId, Referent, Region, State, Storage, Window};
 use crate::check::program::Site;
 
 impl Machine<'_> {
@@ -47,16 +47,16 @@ impl Machine<'_> {
         self.wait(state, None, None);
     }
 
-    /// Forgets the values of `objects` and of all that they refer to, and which copies are newer.
-    pub(super) fn forget_contents(&mut self, state: &mut State, mut objects: Vec<ObjectId>) {
+    /// Forgets the values of `parts` and of all that they refer to, and which copies are newer.
+    pub(super) fn forget_contents(&mut self, state: &mut State, mut parts: Vec<Cell>) {
         let mut seen = HashSet::default();
-        while let Some(object) = objects.pop() {
-            if seen.insert(object) {
-                let storage = state.get_mut(&self.objects, object);
-                storage.forget_contents();
-                storage.values.spoil(&mut self.logic.terms, &Region::default(), Trust::Lost);
-                objects.extend(storage.targets.referents().filter_map(|(target, _)| target.object()));
-            }
+        while let Some((object, region)) = parts.pop() {
+            let (storage, terms) = (state.get_mut(&self.objects, object), &mut self.logic.terms);
+            storage.forget_contents();
+            storage.values.spoil(terms, &region, Trust::Lost);
+            let inside = storage.targets.listed().iter().filter(|(cell, _)| !cell.is_disjoint(terms, &region));
+            let targets = inside.flat_map(|(_, choices)| choices).filter_map(|(target, _)| target.object());
+            parts.extend(targets.filter(|&it| seen.insert(it)).map(|it| (it, Region::default())));
         }
     }
 

@@ -11,11 +11,13 @@ use crate::check::verdicts::Visit;
 impl Machine<'_> {
     /// Records whether the event at `site` has a fault, and returns whether it does.
     pub(super) fn judge(&mut self, site: Site, fault: Option<Fault>) -> bool {
+        let fault = fault.filter(|fault| self.logic.assess(fault.risk, fault.within) != Certainty::Impossible);
+        let is_sound = fault.is_none();
         let verdict = fault.and_then(|fault| self.weigh(fault));
         let has_fault = verdict.is_some();
         match verdict {
             Some((fault, unless_sound)) => self.verdicts.record(fault, unless_sound),
-            None if !self.loops.is_empty() => self.verdicts.acquit((self.frame().context, site)),
+            None if is_sound && !self.loops.is_empty() => self.verdicts.acquit((self.frame().context, site)),
             None => {}
         }
         has_fault

@@ -6,7 +6,7 @@ use super::{Launch, Machine};
 use crate::analysis::summary::{Argument, Call, Callee, Intent, PathId, Written};
 use crate::check::coverage::Reason;
 use crate::check::logic::{Guard, Premise, Supposition, Trust};
-use crate::check::memory::{Identity, State, Window};
+use crate::check::memory::{Identity, Region, State, Window};
 use crate::check::resolve::Resolved;
 
 impl Machine<'_> {
@@ -87,15 +87,19 @@ impl Machine<'_> {
             self.touched_unseen.extend(&symbols);
             symbols.into()
         });
-        let mut reachable: Vec<_> = symbols.iter().filter_map(|it| self.objects.find(&Identity::Global(it))).collect();
-        for path in call.arguments.iter().filter_map(|argument| argument.path()) {
-            reachable.extend(self.windows(state, path).iter().flatten().map(|window| window.object));
-        }
-        self.frame_mut().steps += reachable.len();
+        let mut reachable: Vec<_> = symbols
+            .iter()
+            .filter_map(|it| Some((self.objects.find(&Identity::Global(it))?, Region::default())))
+            .collect();
+        let arguments = call.arguments.iter().filter_map(|argument| argument.path());
+        self.frame_mut().steps += reachable.len() + call.arguments.len();
         if self.program.is_balanced(callee) {
+            let windows = arguments.flat_map(|path| self.windows(state, path).unwrap_or_default());
+            reachable.extend(windows.map(|window| window.cell()));
             self.forget_contents(state, reachable);
         } else {
-            reachable.into_iter().for_each(|object| self.forget(state, object));
+            arguments.for_each(|path| self.forget_path(state, path, Trust::Lost));
+            reachable.into_iter().for_each(|(object, _)| self.forget(state, object));
         }
         if self.program.is_open_ended(callee) {
             self.forget_shared(state);
