@@ -17,7 +17,7 @@ const BATCH: usize = 100;
 pub(crate) fn trials() -> Vec<Trial> {
     let count = env::var("ACCOLADE_PROGRAMS").map_or(BATCH, |count| count.parse().expect("it is a number"));
     let batch = |(number, tapes): (usize, &[Tape])| {
-        let bodies: Vec<_> = tapes.iter().map(|tape| Writer::body(tape)).collect();
+        let bodies: Vec<_> = tapes.iter().map(Writer::body).collect();
         with_flang(format!("agreement::{number}"), move || agree(&bodies))
     };
     tapes(count).chunks(BATCH).enumerate().map(batch).collect()

@@ -243,6 +243,10 @@ impl Environment {
     fn apply_to_pointer(&mut self, scope: &mut Scope, clause: Clause, variable: &Variable) -> Result<(), Finding> {
         match (clause.action(), &variable.pointer) {
             (_, None) => {}
+            // An implicit clause leaves alone the parents that the program has mapped.
+            (Clause::ATTACH, Some(pointer))
+                if clause.has(Clause::ANY_PART)
+                    && !self.table.containing(pointer).is_some_and(|(key, _)| scope.created.contains(&key)) => {}
             (Clause::ATTACH, _) => {
                 if let Some(base) = self.device_base(&variable.section) {
                     self.attach_for(scope, clause, variable, base);
