@@ -14,12 +14,14 @@ program pointer_fields
   integer :: i, step
   allocate(land%height(n, n), land%slope(n, n))
   land%height = spread([(real(mod(i, 7)), i = 1, n)], 2, n)
-  !$acc data copyin(land, land%height) create(land%slope)
+  !$acc data copyin(land)
+  !$acc data copyin(land%height) create(land%slope)
   call system_clock(start)
   do step = 1, steps
     call survey(land, steepest)
   end do
   call system_clock(finish, rate)
+  !$acc end data
   !$acc end data
   if (steepest /= -6) error stop 'wrong result'
   print '(a, f10.5)', 'seconds ', real(finish - start, 8) / rate
