@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{Project, sources_in, stem, with_flang};
 
 const DIRECTIVES: [&str; 4] = ["update", "wait", "enter data", "exit data"];
-const LEAST_PERCENT_FOUND: usize = 70;
+const LEAST_PERCENT_FOUND: usize = 95;
 
 pub(crate) fn trial() -> Trial {
     with_flang("mutation::most_broken_mutants_are_found", most_broken_mutants_are_found)
