@@ -1,4 +1,5 @@
-! The bounds of loops may call type-bound functions, whose bindings only the host can follow.
+! The bounds of loops may call type-bound functions.
+! not on a GPU: a kernel cannot call a procedure that depends
 module shapes
   implicit none
   type :: line
@@ -8,7 +9,7 @@ module shapes
     procedure :: counted
   end type
   type, extends(line) :: sheet
-    integer, allocatable :: extents(:)
+    integer :: extents(2)
   contains
     procedure :: extent => extent_of_sheet
   end type

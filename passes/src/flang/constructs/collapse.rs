@@ -29,7 +29,7 @@ pub(super) fn join_nests(function: &mut Function<'_>, sites: &mut [Site<'_>]) ->
 }
 
 /// How many loops the clauses for the target's device name.
-pub(super) fn depth(function: &Function<'_>, site: &Site<'_>) -> Result<usize> {
+fn depth(function: &Function<'_>, site: &Site<'_>) -> Result<usize> {
     let (clauses, wanted) = (&site.directive.clauses, function.pass.target.device_type);
     let own = if clauses.iter().any(|&(device_type, _)| device_type == wanted) { wanted } else { DeviceType::Star };
     let find = |test: fn(&Clause) -> bool| {

@@ -16,7 +16,6 @@ mod clauses;
 mod collapse;
 mod declare;
 mod default_none;
-mod host_bounds;
 mod loops;
 mod markers;
 mod regions;
@@ -36,7 +35,7 @@ use self::markers::{Markers, Resolved};
 use self::regions::{Body, End};
 pub use self::table::{Atomic, Clause, Directive, Kind, Marker, Operand, Table, Variable};
 use super::repair::recipes::give_recipes;
-use crate::{Failed, Mode, Pass, PassContext, Target, Task};
+use crate::{Failed, Pass, PassContext, Target, Task};
 
 /// The [code](Diagnostic::code) of the warnings about what other compilers take, though OpenACC does not allow it.
 pub const EXTENSION: &str = "openacc-extensions";
@@ -67,10 +66,6 @@ impl BuildConstructs {
         for position in (0..sites.len()).rev() {
             let (site, later) = sites[position..].split_first_mut().expect("it is in the list");
             function.make_op(site, later.first())?;
-        }
-        // The sanitizer and the checker judge the program that a GPU would run.
-        if self.target.is_gpu() || self.target.mode == Mode::Sanitize {
-            host_bounds::hoist(&mut function, &sites)?;
         }
         collapse::join_nests(&mut function, &mut sites)?;
         sites.iter().rev().try_for_each(|site| function.complete(site))?;
