@@ -48,9 +48,6 @@ pub fn lower(target: &Target) -> Pipeline {
     if target.mode == Mode::Sanitize {
         pipeline.add(&[lower::sanitize::races::PASS]);
     }
-    if !target.mode.shares_memory() {
-        pipeline.add(&[lower::data::components::PASS]);
-    }
     let declare = [acc::offload::implicit_routine::PASS, host::bind::PASS, lower::declare::PASS];
     let loops = [host::recipes::PASS, host::loops::PASS];
     if target.has_threads() {

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::derived::DerivedType;
 use crate::memory::{self, Span};
 use crate::section::{Dimension, Section};
 
@@ -30,6 +31,12 @@ impl Descriptor {
     pub(crate) fn span(self) -> Span {
         let addendum = if self.byte(EXTRA) & HAS_ADDENDUM == 0 { 0 } else { size_of::<usize>() };
         self.0..self.0 + DIMENSIONS + usize::from(self.byte(RANK)) * DIMENSION_LEN + addendum
+    }
+
+    /// The dynamic type of the data, if that is a derived one.
+    pub(crate) fn derived_type(self) -> Option<DerivedType> {
+        let has_addendum = self.0 != 0 && self.byte(EXTRA) & HAS_ADDENDUM != 0;
+        has_addendum.then(|| memory::read_address(self.span().end - size_of::<usize>())).and_then(DerivedType::at)
     }
 
     /// The bytes that every descriptor has, whatever its rank.

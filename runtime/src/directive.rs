@@ -16,7 +16,7 @@ use crate::queue::Queue;
 use crate::region::{self, Body, Outlined, Region};
 use crate::section::Brick;
 use crate::site::{Mention, Site, Text};
-use crate::{globals, sanitize, selection};
+use crate::{globals, mirror, sanitize, selection};
 
 thread_local! {
     /// The last directive that ended. The next one takes over its lists, and so allocates nothing.
@@ -104,10 +104,24 @@ impl Directive {
             self.scope.expect(&variable.section);
             return base;
         }
+        if clause.action() == Clause::MIRROR {
+            return mirror::address(&variable.section).unwrap_or(base);
+        }
         let is_watched = || is_sanitizing() || settings().trace || settings().profile;
         let needs_copy = clause.has(Clause::IN_PLACE)
             && (self.scope.runs_on != Queue::Sync || context.gpu().is_some() || is_watched());
         context.apply(&mut self.scope, if needs_copy { clause.without(Clause::IN_PLACE) } else { clause }, variable)
+    }
+
+    pub(crate) fn creations(&self) -> usize {
+        self.scope.creations()
+    }
+
+    /// Notes that an implicit clause has made a copy, whose components are attached when all clauses have acted.
+    pub(crate) fn copied_implicitly(&mut self, variable: Descriptor) {
+        if let Some(ty) = variable.derived_type() {
+            self.scope.add_parent(variable.section(&self.bounds), ty);
+        }
     }
 
     /// The address of the descriptor that a compute region is to use for `pointer`, whose target has the device address
@@ -174,7 +188,7 @@ impl Directive {
         match self.context().processor {
             Processor::Host => {}
             Processor::Discrete(_) => {
-                self.follow_allocations();
+                self.complete_data();
                 sanitize::with(|sanitizer| sanitizer.launch(site, queue));
             }
             Processor::Gpu(_) => {
@@ -189,7 +203,7 @@ impl Directive {
         let Some(gpu) = context.gpu() else {
             self.refuse("a kernel was launched, but the current device is not a GPU")
         };
-        self.follow_allocations();
+        self.complete_data();
         context.publish_globals(kernel.site, gpu);
         let stopwatch = Stopwatch::launch(kernel.site, self.scope.queue);
         context.check(kernel.site, gpu.launch(kernel, self.scope.runs_on));
@@ -219,6 +233,35 @@ impl Directive {
         block
     }
 
+    /// How many blocks of such memory there are.
+    pub(crate) fn temporaries(&self) -> usize {
+        self.temporaries.len()
+    }
+
+    /// Frees all but the first of them, as soon as the work that is queued now is over.
+    pub(crate) fn release(&mut self, kept: usize) {
+        while self.temporaries.len() > kept
+            && let Some(block) = self.temporaries.pop()
+        {
+            self.on_device(|device, queue| device.free(block, Some(queue)));
+        }
+    }
+
+    /// Waits for the directive's work so far, and reads what that has left at an address.
+    pub(crate) fn retrieve(&mut self, to: Span, from: DevicePtr) {
+        self.on_device(|device, queue| {
+            if !to.is_empty() {
+                device.download(Brick::of(to), from, queue)?;
+            }
+            device.finish(Some(queue))
+        });
+    }
+
+    pub(crate) fn open_mirror(&mut self) {
+        self.complete_data();
+        mirror::open(self.context(), self.scope.site, self.scope.runs_on);
+    }
+
     /// The `acc_memcpy` routines: copies between the host and memory that need not be mapped.
     pub(crate) fn transfer(&mut self, name: Text, host: Span, copy: DevicePtr, to: Side) {
         let (site, len) = (self.scope.site, host.len());
@@ -240,13 +283,12 @@ impl Directive {
             stopwatch.landed(site);
             region::enter(outer);
         }
-        if let Some(context) = self.context.take() {
+        if let Some(context) = self.context {
             if std::mem::take(&mut self.has_kernels) && runs_on == Queue::Sync {
                 context.check(site, context.device.finish(Some(Queue::Sync)));
             }
-            while let Some(block) = self.temporaries.pop() {
-                context.check(site, context.device.free(block, Some(runs_on)));
-            }
+            self.release(0);
+            self.context = None;
             // The programmer does not know of that copy, so its variable may be a local one that is gone by the wait.
             let is_implied =
                 self.scope.holds_data() && context.edit(site, |environment| environment.close(&self.scope));
@@ -257,9 +299,14 @@ impl Directive {
         _ = SPARE.try_with(|spare| spare.set(Some(self)));
     }
 
-    fn follow_allocations(&mut self) {
+    /// Does what is left to do between the clauses and a region.
+    fn complete_data(&mut self) {
+        let (context, site) = (self.context(), self.scope.site);
         if self.scope.start() {
-            self.context().follow_allocations(self.scope.site);
+            context.follow_allocations(site);
+        }
+        if self.scope.has_parents() {
+            context.edit(site, |environment| environment.attach_components(&mut self.scope));
         }
     }
 

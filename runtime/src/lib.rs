@@ -13,6 +13,8 @@ mod context;
 #[cfg(feature = "library")]
 mod data;
 #[cfg(feature = "library")]
+mod derived;
+#[cfg(feature = "library")]
 mod descriptor;
 #[cfg(feature = "library")]
 mod device;
@@ -32,6 +34,8 @@ mod gpus;
 mod image;
 #[cfg(feature = "library")]
 mod memory;
+#[cfg(feature = "library")]
+mod mirror;
 #[cfg(feature = "library")]
 mod observe;
 #[cfg(feature = "library")]

@@ -26,6 +26,8 @@ impl Clause {
     pub const DECLARE: Clause = Clause(7);
     /// Announces a variable that a later implicit clause of the directive names. Those that overlap get one block.
     pub const EXPECT: Clause = Clause(8);
+    /// Gives the address of the host's copy of the device's data, in the mirror that is open.
+    pub const MIRROR: Clause = Clause(9);
 
     /// Copies to the device, in an update or if the directive creates the mapping.
     pub const TO_DEVICE: u32 = 1 << 8;

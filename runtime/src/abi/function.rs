@@ -95,6 +95,16 @@ functions! {
     STAGE = accolade_stage(Address, Address, I64) -> Address;
     /// `(directive, size)`: device memory for the directive's later work, at a multiple of 16 as that of `STAGE` is.
     SCRATCH = accolade_scratch(Address, I64) -> Address;
+    /// `(directive)`: how many blocks `STAGE` and `SCRATCH` have given it.
+    TEMPORARIES = accolade_temporaries(Address) -> I64;
+    /// `(directive, number)`: work that is queued from now on needs only that many of them, the oldest.
+    RELEASE = accolade_release(Address, I64);
+    /// `(directive, to, device address, size)`: waits for the directive's kernels so far, and copies to the host.
+    RETRIEVE = accolade_retrieve(Address, Address, Address, I64);
+    /// `(directive)`: until `END_MIRROR`, the clause `MIRROR` and `GLOBAL` give this thread copies of the device's data.
+    MIRROR = accolade_mirror(Address);
+    /// Sends back what has changed in those copies, and frees them.
+    END_MIRROR = accolade_end_mirror();
     /// `(directive)`: ends the region, and performs the exit actions of every clause.
     END = accolade_end(Address);
     /// A token for the compute region that the calling thread is running, or zero if it is running none.

@@ -12,7 +12,7 @@ pub use mode::{Mode, STAMP_SECTION, StampError};
 pub use status::Status;
 
 /// The version of the interface, which each object's stamp names.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The argument of a bare `async`, which selects the default queue.
 pub const ASYNC_NOVAL: i64 = -1;

@@ -44,6 +44,38 @@ impl Environment {
         true
     }
 
+    /// Attaches what is present to the parents that implicit clauses have copied, since a program cannot order clauses
+    /// that it does not write. These attachments end with the copies.
+    pub(crate) fn attach_components(&mut self, scope: &mut Scope) {
+        for (objects, ty) in std::mem::take(&mut scope.parents) {
+            let (offsets, mut found) = (ty.descriptors(), Vec::new());
+            let Some((key, _)) = self.table.containing(&objects.span()).filter(|_| !offsets.is_empty()) else {
+                continue;
+            };
+            objects.for_each_run(|run| {
+                let starts = run.step_by(ty.size()).flat_map(|object| offsets.iter().map(move |it| object + it));
+                let descriptors = starts.map(Descriptor).filter(|descriptor| descriptor.has_version());
+                found.extend(descriptors.filter_map(|it| Some((it.span(), self.device_base(&it.whole())?))));
+            });
+            let Some(span) = found.iter().map(|it| it.0.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+            else {
+                continue;
+            };
+            let parent = self.mapping(key);
+            for (pointer, base) in found {
+                let attachment = Attachment { value: aimed_at(&pointer, base), count: 1 };
+                parent.attachments.entry(pointer.start).or_insert(attachment);
+            }
+            // One write serves for all, since the copy is new.
+            let mut value = memory::bytes(span.start, span.len()).to_vec();
+            for (start, attachment) in parent.attachments.range(span.clone()) {
+                value[start - span.start..][..attachment.value.len()].copy_from_slice(&attachment.value);
+            }
+            let copy = parent.translate(span.start);
+            self.issue(span, scope.runs_on, Step::Aim { copy, value });
+        }
+    }
+
     /// The device copy of an attached pointer turned out to point elsewhere, so its earlier attachments do not count.
     pub(crate) fn restart_attachment(&mut self, pointer: usize) {
         if let Some((key, _)) = self.table.find(&(pointer..pointer))

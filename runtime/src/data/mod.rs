@@ -19,6 +19,7 @@ pub(crate) use variable::Variable;
 
 use crate::abi::Clause;
 use crate::constants;
+use crate::derived::DerivedType;
 use crate::descriptor::Descriptor;
 use crate::device::{Device, DevicePtr};
 use crate::finding::{Finding, Kind};
@@ -53,6 +54,8 @@ pub(crate) struct Scope {
     /// The data that the region uses where it is. It stays out of the table, so that no other thread comes to share it.
     in_place: Vec<(Section, Mention)>,
     created: Vec<Key>,
+    /// The objects that implicit clauses have copied, until their components are attached.
+    parents: Vec<(Section, DerivedType)>,
     held: Vec<Hold>,
     attached: Vec<Span>,
     declared: Vec<Descriptor>,
@@ -75,8 +78,8 @@ struct Hold {
 
 impl Scope {
     pub(crate) fn new(site: Site, queue: Queue, runs_on: Queue) -> Scope {
-        let (expected, in_place, created, held, attached, declared) = Default::default();
-        Scope { site, queue, runs_on, started: false, expected, in_place, created, held, attached, declared }
+        let (expected, in_place, created, parents, held, attached, declared) = Default::default();
+        Scope { site, queue, runs_on, started: false, expected, in_place, created, parents, held, attached, declared }
     }
 
     /// Becomes a new scope, and keeps the room in its lists.
@@ -85,6 +88,7 @@ impl Scope {
         self.expected.clear();
         self.in_place.clear();
         self.created.clear();
+        self.parents.clear();
         self.held.clear();
         self.attached.clear();
         self.declared.clear();
@@ -98,6 +102,19 @@ impl Scope {
     /// Announces a variable that an implicit clause is going to name.
     pub(crate) fn expect(&mut self, section: &Section) {
         self.expected.push(section.span());
+    }
+
+    /// How many mappings the directive has begun.
+    pub(crate) fn creations(&self) -> usize {
+        self.created.len()
+    }
+
+    pub(crate) fn add_parent(&mut self, objects: Section, ty: DerivedType) {
+        self.parents.push((objects, ty));
+    }
+
+    pub(crate) fn has_parents(&self) -> bool {
+        !self.parents.is_empty()
     }
 
     pub(crate) fn holds_data(&self) -> bool {
@@ -243,10 +260,6 @@ impl Environment {
     fn apply_to_pointer(&mut self, scope: &mut Scope, clause: Clause, variable: &Variable) -> Result<(), Finding> {
         match (clause.action(), &variable.pointer) {
             (_, None) => {}
-            // An implicit clause leaves alone the parents that the program has mapped.
-            (Clause::ATTACH, Some(pointer))
-                if clause.has(Clause::ANY_PART)
-                    && !self.table.containing(pointer).is_some_and(|(key, _)| scope.created.contains(&key)) => {}
             (Clause::ATTACH, _) => {
                 if let Some(base) = self.device_base(&variable.section) {
                     self.attach_for(scope, clause, variable, base);

@@ -1,11 +1,12 @@
 //! What lowered code calls to run compute regions. [`crate::abi::function`] describes each.
 
-use crate::device::Kernel;
+use crate::device::{DevicePtr, Kernel};
 use crate::directive::Directive;
 use crate::memory::Span;
 use crate::region::{self, Body, Outlined};
+use crate::section::Section;
 use crate::site::{Site, Text};
-use crate::{image, process, selection};
+use crate::{image, mirror, process, selection};
 
 fn block(start: usize, len: i64) -> Span {
     start..start + usize::try_from(len).unwrap_or(0)
@@ -45,7 +46,10 @@ pub(crate) extern "C" fn accolade_move_thread(token: i32) -> i32 {
 /// The copy of a global that the calling thread works on.
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_global(address: usize) -> usize {
-    region::kernel().and(region::current()).map_or(address, |region| selection::DISCRETE.global(address, region))
+    match region::kernel().and(region::current()) {
+        Some(region) => selection::DISCRETE.global(address, region),
+        None => mirror::address(&Section::bytes(address, 0)).unwrap_or(address),
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -92,4 +96,29 @@ pub(crate) extern "C" fn accolade_stage(directive: &mut Directive, data: usize, 
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn accolade_scratch(directive: &mut Directive, len: i64) -> usize {
     directive.scratch(block(0, len).len()).address()
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_temporaries(directive: &mut Directive) -> i64 {
+    directive.temporaries() as i64
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_release(directive: &mut Directive, kept: i64) {
+    directive.release(kept as usize);
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_retrieve(directive: &mut Directive, to: usize, from: usize, len: i64) {
+    directive.retrieve(block(to, len), DevicePtr::new(from));
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_mirror(directive: &mut Directive) {
+    directive.open_mirror();
+}
+
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn accolade_end_mirror() {
+    mirror::close();
 }

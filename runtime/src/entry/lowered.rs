@@ -66,13 +66,15 @@ pub(crate) extern "C" fn accolade_clause(
     pointer: Descriptor,
 ) -> usize {
     let Some(directive) = directive else { return 0 };
-    let variable = match pointer {
-        Descriptor(0) => Variable::direct(name, data.section(&directive.bounds)),
-        _ => Variable::behind(name, pointer, pointer.section(&directive.bounds)),
-    };
+    let descriptor = if pointer == Descriptor(0) { data } else { pointer };
+    let variable = Variable::behind(name, pointer, descriptor.section(&directive.bounds));
+    let (host, creations) = (variable.section.base, directive.creations());
+    let address = directive.apply(clause, variable);
+    if clause.has(Clause::ANY_PART) && directive.creations() != creations {
+        directive.copied_implicitly(descriptor);
+    }
     directive.bounds.clear();
-    let host = variable.section.base;
-    Some(directive.apply(clause, variable)).filter(|&address| address != host).unwrap_or(0)
+    if address == host { 0 } else { address }
 }
 
 #[unsafe(no_mangle)]

@@ -16,7 +16,7 @@ __attribute__((constructor)) static void start(void) {
   accolade_image(image);
   accolade_device_global("address_of_global", &global);
   accolade_device_global("in_no_image", data);
-  accolade_start("accolade-object:2:gpu");
+  accolade_start("accolade-object:3:gpu");
   void *directive = begin(SYNC);
   clause(directive, MAP | TO_DEVICE | PERMANENT, &global, sizeof global);
   accolade_end(directive);

@@ -34,7 +34,7 @@ static void *work(void *amount) {
 }
 
 int main(void) {
-  accolade_start("accolade-object:2:discrete");
+  accolade_start("accolade-object:3:discrete");
   int x = 0;
   queue_add(1, MAP | TO_DEVICE | TO_HOST | IN_PLACE, &x, 7);
   CHECK(x == 0 && !acc_is_present(&x, sizeof x));

@@ -167,12 +167,15 @@ impl Machine<'_> {
         let attached = parent.attached.iter().filter(|it| it.descriptor == *cell).map(|it| it.when);
         let excused = self.logic.any(attached.chain([parent.uncertain]));
         let (rest, mut unattached) = (self.logic.without(data.when, excused), Guard::NEVER);
+        if !rest.is_possible() {
+            return Guard::NEVER;
+        }
+        let absent = state.get(&self.objects, data.object).absent(&mut self.logic, &data.region);
         for (presence, when) in parent.presence(&mut self.logic, cell, rest) {
             let Presence::Present(index) = presence else { continue };
             // Compilers attach what is present when they map the parent themselves.
             let mapping = &parent.mappings[index];
             let explicit = mapping.holds.iter().filter(|hold| !hold.is_implicit).map(|hold| hold.when);
-            let absent = state.get(&self.objects, data.object).absent(&mut self.logic, &data.region);
             let is_left = self.logic.any(explicit.chain([mapping.permanent, absent]));
             let when = self.logic.and(when, is_left);
             unattached = self.logic.or(unattached, when);

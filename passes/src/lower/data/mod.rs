@@ -6,7 +6,6 @@
 
 mod api;
 mod clause;
-pub(crate) mod components;
 mod configure;
 mod constants;
 mod defer;
