@@ -82,7 +82,8 @@ pub(crate) fn close() {
         let (changed, mut offset) = (now.iter().zip(original).map(|(new, old)| new != old).collect::<Vec<_>>(), 0);
         for run in changed.chunk_by(|a, b| a == b) {
             if run[0] {
-                context.check(site, context.device.write(device.shifted(0, offset), &now[offset..][..run.len()], queue));
+                context
+                    .check(site, context.device.write(device.shifted(0, offset), &now[offset..][..run.len()], queue));
             }
             offset += run.len();
         }

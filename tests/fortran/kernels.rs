@@ -14,6 +14,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_reduction_gives_the_same_bits_in_any_order,
         the_lanes_of_a_gang_do_not_race,
         loops_under_conditions_take_many_gangs,
+        loops_that_repeat_take_many_gangs,
         explain_gives_the_mapping,
     ];
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels")).unwrap() {
@@ -108,6 +109,33 @@ end";
     let report = Project::new(&[("a.f90", source)]).exits(0, "STANDIN_COUNTS=1 accolade run --acc=gpu a.f90");
     let blocks: Vec<usize> = report.lines().filter_map(|line| line.split(' ').find_map(|it| it.parse().ok())).collect();
     assert!(matches!(blocks[..], [blocks] if blocks > 1), "{report}");
+}
+
+fn loops_that_repeat_take_many_gangs() {
+    let source = "
+real :: a(4096)
+a = 0
+!$acc kernels
+do k = 1, 3
+  do i = 1, 4096
+    a(i) = a(i) + k
+  end do
+  a = a(1) + a(2)
+end do
+do while (a(1) < 100)
+  select case (int(a(1)))
+  case (:50)
+    a = 2 * a
+  case default
+    a = a + 60
+  end select
+end do
+!$acc end kernels
+if (any(a /= 104)) error stop
+end";
+    let report = Project::new(&[("a.f90", source)]).exits(0, "STANDIN_COUNTS=1 accolade run --acc=gpu a.f90");
+    let blocks = report.lines().filter_map(|line| line.split(' ').find_map(|it| it.parse::<usize>().ok()));
+    assert_eq!(blocks.filter(|&blocks| blocks > 1).count(), 9, "{report}");
 }
 
 fn explain_gives_the_mapping() {

@@ -1,5 +1,4 @@
 ! The bounds of loops may call type-bound functions.
-! not on a GPU: a kernel cannot call a procedure that depends
 module shapes
   implicit none
   type :: line
@@ -13,7 +12,74 @@ module shapes
   contains
     procedure :: extent => extent_of_sheet
   end type
+  type :: bag
+    integer, allocatable :: sizes(:)
+    class(line), pointer :: edge => null()
+    integer :: asked = 0
+  contains
+    procedure :: largest, scaled, ask
+  end type
+  integer :: factor = 1
+  !$acc declare copyin(factor)
 contains
+  pure integer function largest(this)
+    class(bag), intent(in) :: this
+    largest = maxval(this%sizes) + this%edge%extent(1)
+  end function
+
+  pure integer function scaled(this, by)
+    !$acc routine seq
+    class(bag), intent(in) :: this
+    integer, intent(in) :: by
+    scaled = factor*by + this%asked
+  end function
+
+  integer function ask(this)
+    class(bag), intent(inout) :: this
+    this%asked = this%asked + 1
+    ask = 4
+  end function
+
+  ! The functions see the device's data, which is newer than the host's, and may change it.
+  subroutine newer(this)
+    class(bag), intent(inout) :: this
+    integer :: i, by, counts(4)
+    by = 2
+    counts = 0
+    !$acc data copy(this, counts)
+    !$acc data copyin(this%sizes, this%edge)
+    !$acc serial async
+    this%sizes(2) = 30
+    this%edge%n = 7
+    factor = 3
+    !$acc end serial
+    !$acc parallel loop async
+    do i = 1, this%largest()
+      !$acc atomic
+      counts(1) = counts(1) + 1
+    end do
+    !$acc parallel loop wait
+    do i = this%edge%counted(), 2*this%scaled(by)
+      !$acc atomic
+      counts(2) = counts(2) + 1
+    end do
+    !$acc kernels
+    !$acc loop independent
+    do i = 1, this%ask()
+      !$acc atomic
+      counts(3) = counts(3) + 1
+    end do
+    !$acc loop independent
+    do i = 1, this%scaled(5)
+      !$acc atomic
+      counts(4) = counts(4) + 1
+    end do
+    !$acc end kernels
+    !$acc end data
+    !$acc end data
+    if (any(counts /= [37, 6, 4, 16]) .or. this%asked /= 1) error stop 3
+  end subroutine
+
   pure integer function extent_of_line(this, dim)
     class(line), intent(in) :: this
     integer, intent(in) :: dim
@@ -61,6 +127,7 @@ program bounds_from_bindings
   implicit none
   type(line) :: one
   type(sheet) :: two
+  type(bag) :: three
   integer :: a(8, 8), total
   a = 0
   call fill(one, a, total)
@@ -69,5 +136,8 @@ program bounds_from_bindings
   two%extents = [4, 3]
   call fill(two, a, total)
   if (sum(a) /= 198 .or. total /= 15) error stop 2
+  three%sizes = [1, 2, 3]
+  allocate (three%edge)
+  call newer(three)
   print '(a)', 'ok'
 end program

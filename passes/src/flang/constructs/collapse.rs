@@ -11,6 +11,7 @@ use accolade_ir_core::{Op, OpId, Point, Result, Unit, ValueId};
 use super::bind::is_changed_in;
 use super::{Clause, Function, Site};
 use crate::flang::do_variables::include_upper_bounds;
+use crate::util::is_any;
 
 pub(super) fn join_nests(function: &mut Function<'_>, sites: &mut [Site<'_>]) -> Result<()> {
     for position in 0..sites.len() {
@@ -63,7 +64,19 @@ fn invariant_bounds(function: &Function<'_>, outer: &Site<'_>, op: OpId, nested:
         let is_index = step.is::<fir::Alloca>() || step.is::<hlfir::Declare>();
         let only_reads = step.effects().is_some_and(|mut all| all.all(|(effect, _)| effect == Effect::Read));
         let may_change = |&value: &ValueId| is_private(value) || is_changed_in(unit.op(op), value);
-        is_index || only_reads && step.regions().is_empty() && !step.operands().iter().any(may_change)
+        // What a function says of an object is the same in each iteration, or the nest could not be collapsed.
+        let is_object =
+            |&value: &ValueId| fir::as_record(step.cx(), fir::scalar_type(step.cx(), step.ty(value))).is_some();
+        let is_enquiry = is_any!(step, fir::Call | fir::Dispatch)
+            && step.operands().iter().any(is_object)
+            && step.results().iter().any(|&result| unit.is_used(result));
+        let is_argument = is_any!(step, hlfir::Associate | hlfir::EndAssociate);
+        let is_lent = |value: &ValueId| is_object(value) || unit.defining::<hlfir::Associate>(*value).is_some();
+        let is_unsure = |value: &ValueId| may_change(value) && (is_private(*value) || only_reads || !is_lent(value));
+        is_index
+            || (only_reads || is_enquiry || is_argument)
+                && step.regions().is_empty()
+                && !step.operands().iter().any(is_unsure)
     };
     let is_tight = inner.block() == Some(block) && inner.next().is_some_and(Op::is::<acc::Yield>);
     (is_tight && between.clone().all(is_invariant)).then(|| between.map(Op::id).collect())

@@ -166,6 +166,17 @@ impl ClauseCall {
     }
 }
 
+/// A variable of the host as the mirror that is open has it.
+pub(in crate::lower) fn mirrored(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    directive: ValueId,
+    variable: ValueId,
+) -> Result<ValueId> {
+    let address = ClauseCall { code: Clause::MIRROR, ..ClauseCall::look_up(variable) }.emit(b, runtime, directive)?;
+    Ok(variable::relocate(b, runtime, variable, address))
+}
+
 /// The smallest subarray that holds the elements of two others, either of which may have none.
 fn join(b: &mut Builder<'_>, first: &[Range], second: &[Range]) -> Vec<Range> {
     let [first_is_empty, second_is_empty] = [first, second].map(|ranges| {

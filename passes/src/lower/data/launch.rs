@@ -92,7 +92,7 @@ pub(super) fn complete(
         }
         for argument in arguments.iter_mut().filter(|argument| changed.contains(&argument.value)) {
             let known = staged.entry(argument.value).expect("it is live");
-            *argument = *known.or_insert_with(|| stage_descriptor(b, runtime, handle, *argument));
+            *argument = *known.or_insert_with(|| stage_descriptor(b, runtime, (twin, handle), *argument));
         }
         let layout =
             Layout::of(b, &arguments).ok_or_else(|| b.op(call).error("uses a value that cannot be passed to a GPU"))?;
@@ -124,8 +124,20 @@ pub(super) fn complete(
     Ok(())
 }
 
-/// A descriptor that a kernel changes must be one for all its threads, and for the kernels after it.
-fn stage_descriptor(b: &mut Builder<'_>, runtime: &mut Runtime, handle: ValueId, argument: Argument) -> Argument {
+/// A descriptor that a kernel changes must be one for all its threads, and for the kernels after it. So it is staged
+/// as early as can be, before any loop or branch that leads to the kernel.
+fn stage_descriptor(
+    b: &mut Builder<'_>,
+    runtime: &mut Runtime,
+    (twin, handle): (OpId, ValueId),
+    argument: Argument,
+) -> Argument {
+    let in_twin = |value: ValueId| b.defining_op(value).filter(|op| op.is_inside(twin));
+    let first = || b.ops(b.entry_block(b.op(twin).body())?).next();
+    let start = in_twin(argument.value).map_or_else(first, Op::next).expect("a terminator follows").id();
+    let tests = [argument.exists, argument.is_resident].map(|test| test.and_then(in_twin).map(Op::id));
+    tests.into_iter().flatten().for_each(|test| b.move_op(test, Point::Before(start)));
+    let b = &mut b.at(Point::Before(start));
     let (cx, ty, yes) = (b.cx(), b.ty(argument.value), arith::boolean(b, true));
     let size = fir::size_of(cx, &DataLayout::default(), fir::unwrap_ref(cx, ty)).unwrap_or(0);
     let is_on_host = argument.is_resident.map_or(yes, |is_resident| arith::xor(b, is_resident, yes));

@@ -20,6 +20,7 @@ mod variable;
 use accolade_dialects::acc::{Compute, RoutineInfo};
 use accolade_dialects::{fir, hlfir};
 use accolade_ir_core::{Builder, Module, Op, OpId, Point, Result, Unit, ValueId};
+pub(super) use clause::mirrored;
 pub(super) use directive::erase_directives;
 pub(super) use variable::{Extent, describe, relocate};
 

@@ -9,6 +9,8 @@
 
 mod derived;
 mod device;
+mod handover;
+mod host_calls;
 pub(crate) mod kernels;
 mod lanes;
 mod loops;
@@ -17,6 +19,7 @@ mod module;
 pub(crate) mod plan;
 mod reductions;
 mod segments;
+mod steering;
 pub(crate) mod symbols;
 pub(crate) mod twins;
 

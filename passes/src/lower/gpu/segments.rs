@@ -1,29 +1,22 @@
 //! Cutting the body of a construct into runs of ops that become kernels of their own.
 //!
-//! A value that a later run needs is computed again there if that gives the same, and else handed over in the device's
-//! memory. A run inside an `if` is launched whatever the condition is, and tests that itself, so the host never waits.
+//! A run inside an `if` is launched whatever the condition is, and tests that itself, so the host need not wait. Other
+//! branches and loops around runs are left to [`steering`].
 
-use accolade_dialects::acc::{self, Compute, DataEntry};
+use accolade_dialects::acc::{self, Compute};
 use accolade_dialects::dlti::DataLayout;
-use accolade_dialects::fir::{self, build};
-use accolade_dialects::{arith, hlfir, llvm};
+use accolade_dialects::{fir, hlfir, llvm};
 use accolade_ir_core::schema::Effect;
-use accolade_ir_core::{
-    BlockId, Builder, IdSet, Mapping, Op, OpId, Point, SparseMap, Symbols, Traits, Type, Unit, ValueId,
-};
-use accolade_runtime::abi::function;
+use accolade_ir_core::{BlockId, Builder, IdSet, Op, OpId, Point, SparseMap, Traits, Type, Unit, ValueId};
 
-use crate::analysis::accesses::accesses;
-use crate::analysis::dependence::{Reference, has_unknown_effects};
-use crate::lower::block::at_offset;
-use crate::lower::runtime::Runtime;
+use super::steering;
 use crate::util::is_any;
 use crate::util::private_clauses::is_private_clause;
 
 /// A condition, and the value that it must have.
-type Guard = (ValueId, bool);
+pub(super) type Guard = (ValueId, bool);
 
-/// Ops that follow each other in one block, with the branches that lead there from the construct, outermost first.
+/// Ops that follow each other in one block, with the `if`s that it tests itself, outermost first.
 #[derive(Clone)]
 pub(super) struct Run {
     pub(super) ops: Vec<OpId>,
@@ -34,48 +27,97 @@ pub(super) struct Run {
 /// something that cannot be handed over would have to be.
 pub(super) fn cut(construct: Compute<'_>, is_spread: &dyn Fn(Op<'_>) -> bool) -> Option<Vec<Run>> {
     let unit = construct.unit();
-    let block = unit.only_block(construct.body())?;
-    [true, false].into_iter().find_map(|opens_branches| {
+    [Role::Steered, Role::Guard, Role::Whole].into_iter().find_map(|deepest| {
+        let cutter = Cutter { construct: construct.id(), is_spread, deepest };
+        (unit.only_block(construct.body()).is_some() || cutter.role(*construct).0 == Role::Steered).then_some(())?;
         let mut runs = Vec::new();
-        add_runs(unit, block, &[], (is_spread, opens_branches), &mut runs);
+        unit.blocks(construct.body()).for_each(|block| cutter.add_runs(unit, block, &[], &mut runs));
         (runs.iter().any(|run| is_spread(unit.op(run.ops[0]))) && can_separate(unit, &runs)).then_some(runs)
     })
 }
 
 /// The blocks of an `if` without results, each with its guard.
-fn branches(op: Op<'_>) -> impl Iterator<Item = (BlockId, Guard)> {
+pub(super) fn branches(op: Op<'_>) -> impl Iterator<Item = (BlockId, Guard)> {
     let choice = op.cast::<fir::If>().filter(|it| it.results().is_empty());
     let sides = choice.into_iter().flat_map(|it| [(it.then_region(), true), (it.else_region(), false)]);
     sides.filter_map(move |(region, holds)| Some((op.unit().only_block(region)?, (choice?.condition(), holds))))
 }
 
-fn add_runs(unit: &Unit, block: BlockId, guards: &[Guard], how: (&dyn Fn(Op<'_>) -> bool, bool), runs: &mut Vec<Run>) {
-    fn leads_to(op: Op<'_>, is_spread: &dyn Fn(Op<'_>) -> bool) -> bool {
-        branches(op).flat_map(|(block, _)| op.unit().ops(block)).any(|op| is_spread(op) || leads_to(op, is_spread))
+/// What becomes of an op.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// It is in a run.
+    Whole,
+    /// It is an `if` that each run inside tests.
+    Guard,
+    /// The host follows its regions.
+    Steered,
+}
+
+/// The loops that an op leads to, or is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Work {
+    None,
+    Spread,
+    Wide,
+}
+
+struct Cutter<'a> {
+    construct: OpId,
+    is_spread: &'a dyn Fn(Op<'_>) -> bool,
+    deepest: Role,
+}
+
+impl Cutter<'_> {
+    fn role(&self, op: Op<'_>) -> (Role, Work) {
+        let unit = op.unit();
+        if (self.is_spread)(op) {
+            return (Role::Whole, if op.cast().is_some_and(steering::is_wide) { Work::Wide } else { Work::Spread });
+        }
+        let (mut inner, mut work, mut wide) = (Role::Whole, Work::None, IdSet::default());
+        for block in op.regions().iter().flat_map(|&region| unit.blocks(region)) {
+            for (role, own) in unit.ops(block).map(|op| self.role(op)) {
+                (inner, work) = (inner.max(role), work.max(own));
+                wide.extend((own == Work::Wide).then_some(block));
+            }
+        }
+        let role = match work {
+            Work::None => Role::Whole,
+            _ if inner != Role::Steered && branches(op).next().is_some() => Role::Guard,
+            Work::Wide if steering::can_follow(op, self.construct, &|block| wide.contains(block)) => Role::Steered,
+            _ => Role::Whole,
+        };
+        if role == Role::Whole || role > self.deepest { (Role::Whole, Work::None) } else { (role, work) }
     }
-    let ((is_spread, opens_branches), mut goes_on) = (how, false);
-    for op in unit.ops(block).filter(|op| !op.has(Traits::TERMINATOR)) {
-        if opens_branches && leads_to(op, is_spread) {
-            branches(op).for_each(|(block, guard)| add_runs(unit, block, &[guards, &[guard]].concat(), how, runs));
-            goes_on = false;
-            continue;
+
+    fn add_runs(&self, unit: &Unit, block: BlockId, guards: &[Guard], runs: &mut Vec<Run>) {
+        let mut goes_on = false;
+        for op in unit.ops(block).filter(|op| !op.has(Traits::TERMINATOR)) {
+            let (role, work) = self.role(op);
+            match (role, runs.last_mut()) {
+                (Role::Guard, _) => {
+                    branches(op)
+                        .for_each(|(block, guard)| self.add_runs(unit, block, &[guards, &[guard]].concat(), runs));
+                }
+                (Role::Steered, _) => {
+                    let blocks = op.regions().iter().flat_map(|&region| unit.blocks(region));
+                    blocks.for_each(|block| self.add_runs(unit, block, &[], runs));
+                }
+                (_, Some(run)) if goes_on && work == Work::None => run.ops.push(op.id()),
+                _ => runs.push(Run { ops: vec![op.id()], guards: guards.to_vec() }),
+            }
+            goes_on = work == Work::None;
         }
-        match runs.last_mut().filter(|_| goes_on && !is_spread(op)) {
-            Some(run) => run.ops.push(op.id()),
-            None => runs.push(Run { ops: vec![op.id()], guards: guards.to_vec() }),
-        }
-        goes_on = !is_spread(op);
     }
 }
 
 fn can_separate(unit: &Unit, runs: &[Run]) -> bool {
     let homes: SparseMap<_, _> =
         runs.iter().enumerate().flat_map(|(number, run)| run.ops.iter().map(move |&op| (op, number))).collect();
-    let stays = |op: Op<'_>| {
-        let mut users = op.results().iter().flat_map(|&result| unit.users(result));
-        users.all(|user| {
-            [user].into_iter().chain(user.ancestors()).find_map(|it| homes.get(it.id())) == homes.get(op.id())
-        })
+    // The runs that use an op's results. The host is none.
+    let users = |op: OpId| {
+        let users = unit.op(op).results().iter().flat_map(|&result| unit.users(result));
+        users.map(|user| [user].into_iter().chain(user.ancestors()).find_map(|it| homes.get(it.id())))
     };
     let is_on_stack = |op: Op<'_>| {
         is_any!(op, hlfir::Associate | hlfir::CopyIn) || op.is::<fir::Alloca>() && bytes_of_memory(op).is_none()
@@ -83,31 +125,44 @@ fn can_separate(unit: &Unit, runs: &[Run]) -> bool {
     let can_go = |op: Op<'_>| {
         !is_on_stack(op) && (is_free(op) || op.results().iter().all(|&it| bytes(unit, unit.ty(it)).is_some()))
     };
-    runs.iter().flat_map(|run| &run.ops).map(|&op| unit.op(op)).all(|op| can_go(op) || stays(op))
+    runs.iter().flat_map(|run| &run.ops).all(|&op| {
+        let (home, can_go) = (homes.get(op), can_go(unit.op(op)));
+        users(op).all(|user| user == home || can_go && (user.is_none() || user > home))
+    })
 }
 
-/// Puts the ops of all `runs` in the construct's own block, so that only their guards tell when they happen. Those that
-/// were inserted since the cut go with the op after them.
-pub(super) fn flatten(b: &mut Builder<'_>, construct: OpId, mut runs: Vec<Run>) -> Vec<Run> {
-    let planned: IdSet<_> = runs.iter().flat_map(|run| run.ops.iter().copied()).collect();
-    let holders = runs.iter().flat_map(|run| b.op(run.ops[0]).ancestors().take_while(|op| op.id() != construct));
-    let opened: IdSet<_> = holders.map(Op::id).collect();
-    let block = b.entry_block(b.op(construct).body()).expect("it has been cut");
-    let end = b.terminator(block).expect("a block has one").id();
-    let outermost: Vec<_> = b.ops(block).map(Op::id).filter(|&op| opened.contains(op)).collect();
+/// Takes the ops of all `runs` out of their `if`s, so that only their guards tell when they happen. Those that were
+/// inserted since the cut go with the op after them.
+pub(super) fn flatten(b: &mut Builder<'_>, mut runs: Vec<Run>) -> Vec<Run> {
+    let holders = runs.iter().flat_map(|run| b.op(run.ops[0]).ancestors()).map(Op::id);
+    let planned: IdSet<_> = runs.iter().flat_map(|run| run.ops.iter().copied()).chain(holders).collect();
+    let mut moves = Vec::new();
     for run in &mut runs {
-        let backwards = std::iter::successors(run.ops.last().map(|&op| b.op(op)), |op| op.previous()).map(Op::id);
-        let is_own = |&op: &OpId| run.ops.contains(&op) || !planned.contains(op) && !opened.contains(op);
-        let mut ops: Vec<_> = backwards.take_while(is_own).collect();
-        ops.reverse();
-        run.ops = ops;
+        let backwards = std::iter::successors(b.op(run.ops[0]).previous(), |op| op.previous()).map(Op::id);
+        let (first, last) = (backwards.take_while(|&op| !planned.contains(op)).last(), run.ops[run.ops.len() - 1]);
+        let forwards = std::iter::successors(Some(first.unwrap_or(run.ops[0])), |&op| b.op(op).next().map(Op::id));
+        run.ops = forwards.take_while(|&op| op != last).chain([last]).collect();
+        moves.push(b.op(last).ancestors().take(run.guards.len()).last().map(Op::id));
     }
-    runs.iter().flat_map(|run| &run.ops).for_each(|&op| b.move_op(op, Point::Before(end)));
-    outermost.into_iter().for_each(|op| b.erase(op));
+    for (run, outermost) in runs.iter().zip(&moves).filter_map(|(run, outermost)| Some((run, (*outermost)?))) {
+        run.ops.iter().for_each(|&op| b.move_op(op, Point::Before(outermost)));
+    }
+    moves.dedup();
+    moves.into_iter().flatten().for_each(|op| b.erase(op));
     runs
 }
 
-fn bytes(unit: &Unit, ty: Type) -> Option<u64> {
+/// What is in no run of a flattened construct, and so is left to the host, outermost first.
+pub(super) fn left_to_host(construct: Op<'_>, runs: &[Run]) -> Vec<OpId> {
+    let in_runs: IdSet<_> = runs.iter().flat_map(|run| run.ops.iter().copied()).collect();
+    let (mut ops, mut walk) = (Vec::new(), construct.unit().walk_region(construct.body()));
+    while let Some(op) = walk.next() {
+        if in_runs.contains(op.id()) { walk.skip_regions() } else { ops.push(op.id()) }
+    }
+    ops
+}
+
+pub(super) fn bytes(unit: &Unit, ty: Type) -> Option<u64> {
     fir::size_of(unit.cx(), &DataLayout::default(), ty)
 }
 
@@ -131,138 +186,4 @@ pub(super) fn is_free(op: Op<'_>) -> bool {
 pub(super) fn is_idle(op: Op<'_>) -> bool {
     let only_reads = |op: Op<'_>| op.effects().is_some_and(|mut all| all.all(|(effect, _)| effect == Effect::Read));
     op.walk().all(|op| is_free(op) || op.is::<fir::Alloca>() || only_reads(op))
-}
-
-/// Puts `ops`, which follow each other, under a guard. Returns the `if`.
-fn enclose(b: &mut Builder<'_>, ops: &[OpId], guard: Guard) -> OpId {
-    build::if_else(&mut b.at(Point::Before(ops[0])), guard.0, &[], |_| Vec::new(), |_| Vec::new());
-    let choice = b.op(ops[0]).previous().expect("it was just inserted");
-    let (block, _) = branches(choice).find(|it| it.1 == guard).expect("it has both");
-    let (choice, end) = (choice.id(), b.terminator(block).expect("a block has one").id());
-    ops.iter().for_each(|&op| b.move_op(op, Point::Before(end)));
-    choice
-}
-
-/// Makes runs of ops in one block independent of each other's values.
-pub(super) struct Separator<'a> {
-    pub(super) runs: Vec<Run>,
-    pub(super) symbols: &'a Symbols<'a>,
-    pub(super) runtime: &'a mut Runtime,
-    /// The directive, and where the host's code goes.
-    pub(super) handle: ValueId,
-    pub(super) host: Point,
-}
-
-impl Separator<'_> {
-    /// Returns the ops of each run, which then tests its own guards.
-    pub(super) fn separate(mut self, b: &mut Builder<'_>) -> Vec<Vec<OpId>> {
-        for run in (0..self.runs.len()).rev() {
-            let (Run { ops: own, guards }, mut fetched) = (self.runs[run].clone(), (Mapping::default(), Vec::new()));
-            let b = &mut b.at(Point::Before(own[0]));
-            let mut tests = Vec::new();
-            let is_needed = !own.iter().all(|&op| is_idle(b.op(op)));
-            for (condition, holds) in guards.into_iter().filter(|_| is_needed) {
-                tests.push((self.fetch(b, condition, run, &mut fetched), holds, fetched.1.len()));
-            }
-            for user in own.iter().flat_map(|&op| b.op(op).walk()).map(Op::id).collect::<Vec<_>>() {
-                for index in 0..b.op(user).operands().len() {
-                    let value = self.fetch(b, b.op(user).operands()[index], run, &mut fetched);
-                    b.set_operand(user, index, value);
-                }
-            }
-            let ops = &mut self.runs[run].ops;
-            ops.splice(..0, fetched.1);
-            for (condition, holds, start) in tests.into_iter().rev() {
-                let inside = ops.split_off(start);
-                ops.push(enclose(b, &inside, (condition, holds)));
-            }
-            self.drop_unused_before(b, run);
-        }
-        self.runs.into_iter().map(|run| run.ops).collect()
-    }
-
-    /// What only this run needed must not make an earlier one fetch it too.
-    fn drop_unused_before(&mut self, b: &mut Builder<'_>, run: usize) {
-        let (start, earlier) = (self.runs[run].ops[0], &mut self.runs[..run]);
-        let conditions: IdSet<_> = earlier.iter().flat_map(|run| &run.guards).map(|guard| guard.0).collect();
-        for Run { ops, .. } in earlier.iter_mut().rev() {
-            for position in (0..ops.len()).rev() {
-                let op = b.op(ops[position]);
-                if is_idle(op) && !op.results().iter().any(|&it| b.is_used(it) || conditions.contains(it)) {
-                    b.erase(ops.remove(position));
-                }
-            }
-        }
-        if let Some(previous) = earlier.last_mut().filter(|previous| previous.ops.is_empty()) {
-            // An empty run has no place to fetch to, and nothing to fetch.
-            let place = arith::index(&mut b.at(Point::Before(start)), 0);
-            previous.ops.extend(b.defining_op(place).map(Op::id));
-        }
-    }
-
-    /// What stands for `value` in a run. Adds the ops that it inserts at its start to those `fetched`.
-    fn fetch(
-        &mut self,
-        b: &mut Builder<'_>,
-        value: ValueId,
-        run: usize,
-        fetched: &mut (Mapping, Vec<OpId>),
-    ) -> ValueId {
-        let Some(op) = b.defining_op(value).map(Op::id) else { return value };
-        let Some(home) = self.runs[..run].iter().position(|run| run.ops.contains(&op)) else { return value };
-        if let Some(known) = fetched.0.get(value) {
-            return known;
-        }
-        if b.op(op).is::<fir::Alloca>() {
-            let (size, ty) = (bytes_of_memory(b.op(op)).expect("the cut has checked it"), b.ty(value));
-            let memory = self.scratch(b, size, fir::unwrap_ref(b.cx(), ty));
-            let memory = build::convert(&mut b.at(self.host), memory, ty);
-            b.replace_all_uses(value, memory);
-            return memory;
-        }
-        if is_free(b.op(op)) || self.stays_true(b, op, home, run) {
-            for index in 0..b.op(op).operands().len() {
-                let new = self.fetch(b, b.op(op).operands()[index], run, fetched);
-                fetched.0.insert(b.op(op).operands()[index], new);
-            }
-            let copy = b.copy(op, &mut fetched.0);
-            fetched.1.push(copy);
-            return fetched.0.value(value);
-        }
-        let slot = self.scratch(b, bytes(b, b.ty(value)).expect("the cut has checked it"), b.ty(value));
-        let position = self.runs[home].ops.iter().position(|&it| it == op).expect("it is there") + 1;
-        self.runs[home].ops.insert(position, build::store(&mut b.at(Point::After(op)), value, slot));
-        let loaded = build::load(b, slot);
-        fetched.0.insert(value, loaded);
-        fetched.1.extend(b.defining_op(loaded).map(Op::id));
-        loaded
-    }
-
-    fn scratch(&mut self, b: &mut Builder<'_>, size: u64, ty: Type) -> ValueId {
-        let b = &mut b.at(self.host);
-        let (size, start) = (arith::int(b, size, Type::I64), arith::index(b, 0));
-        let memory = self.runtime.value(b, function::SCRATCH, &[self.handle, size]);
-        at_offset(b, memory, start, ty)
-    }
-
-    /// Whether `op` is a load of what nothing writes from there to the end of a later run, whose gangs start at any
-    /// time.
-    fn stays_true(&self, unit: &Unit, op: OpId, home: usize, run: usize) -> bool {
-        let Some(load) = unit.op(op).cast::<fir::Load>() else { return false };
-        let (cx, read) = (unit.cx(), Reference::of(unit, load.address()));
-        let is_descriptor = fir::is_box_address(cx, unit.ty(load.address()));
-        let later = self.runs[home..=run].iter().flat_map(|run| &run.ops).skip_while(|&&other| other != op);
-        let changes = |other: Op<'_>| {
-            let overwrites = |address: ValueId| {
-                let is_number = fir::is_trivial(cx, fir::scalar_type(cx, unit.ty(address)))
-                    && !fir::is_box_address(cx, unit.ty(address));
-                !(is_descriptor && is_number) && Reference::of(unit, address).may_overlap(&read)
-            };
-            let is_copy = other.cast::<DataEntry>().is_some_and(|it| it.kind() != DataEntry::REDUCTION);
-            !is_copy
-                && (!read.is_local && has_unknown_effects(other, self.symbols) && other.regions().is_empty()
-                    || accesses(other).into_iter().any(|(access, address)| access.may_write() && overwrites(address)))
-        };
-        !later.flat_map(|&other| unit.op(other).walk()).any(changes)
-    }
 }

@@ -9,9 +9,10 @@ use accolade_ir_core::{
 use accolade_runtime::abi::function;
 use foldhash::HashSet;
 
+use super::handover::Separator;
 use super::plan::{Kernel, Planner, Share};
-use super::segments::{Separator, flatten, is_idle};
-use super::{DEVICE, DIMENSION, FLAT, LANES, ON_GANGS, ON_LANES, TWIN, is_marked, launch};
+use super::segments::{flatten, is_idle, left_to_host};
+use super::{DEVICE, DIMENSION, FLAT, LANES, ON_GANGS, ON_LANES, TWIN, host_calls, is_marked, launch, steering};
 use crate::analysis::accesses::accesses;
 use crate::analysis::dependence::variable_of;
 use crate::analysis::schedule::Schedule;
@@ -23,7 +24,7 @@ use crate::lower::invariant::Invariants;
 use crate::lower::privatize::privatize;
 use crate::lower::runtime::{Runtime, address_type};
 use crate::util::private_clauses::{PRIVATE_GROUPS, private_clauses, value_type};
-use crate::util::regions::replace_exits;
+use crate::util::regions::{replace_exits, splice};
 use crate::{Failed, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
@@ -87,9 +88,12 @@ fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<(
         kernels.iter().flat_map(|kernel| &kernel.shares).rev().for_each(|share| apply(b, share));
         let (body, (handle, end)) =
             b.region(&[], |b, _| (launch::directive(b), b.insert(OpState::new(scf::Yield::KIND))));
-        b.insert(OpState::new(scf::ExecuteRegion::KIND).attr(TWIN, Attr::UNIT).body(body));
+        let op = b.insert(OpState::new(scf::ExecuteRegion::KIND).attr(TWIN, Attr::UNIT).body(body));
+        let host_calls = host_calls::find(b.op(construct), task.symbols);
         let mut twin = Twin { construct, handle, runtime, target };
-        twin.fill(&mut b.at(Point::Before(end)), &kernels, task.symbols);
+        for kernel in twin.fill(&mut b.at(Point::Before(end)), &kernels, task.symbols) {
+            host_calls::hoist(b, runtime, &host_calls, [op, kernel], handle)?;
+        }
     }
     Ok(())
 }
@@ -158,27 +162,57 @@ struct Twin<'a> {
 }
 
 impl Twin<'_> {
-    fn fill(&mut self, b: &mut Builder<'_>, kernels: &[Kernel], symbols: &Symbols<'_>) {
-        let body = b.op(self.construct).body();
-        let copies = self.take_clauses(b, kernels[0].run.is_some());
-        if let [kernel @ Kernel { run: None, .. }] = kernels {
-            let moved = b.new_region();
+    /// Returns the kernels' ops.
+    fn fill(&mut self, b: &mut Builder<'_>, kernels: &[Kernel], symbols: &Symbols<'_>) -> Vec<OpId> {
+        let (made, copies) = if let [kernel @ Kernel { run: None, .. }] = kernels {
+            let (body, moved, copies) = (b.op(self.construct).body(), b.new_region(), self.take_clauses(b, false));
             replace_exits(b, body, |_| OpState::new(acc::Yield::KIND));
             b.move_blocks(body, moved, None);
-            self.add_kernel(b, kernel, moved, &copies);
+            (vec![self.add_kernel(b, kernel, moved, &copies)], copies)
         } else {
-            let runs = flatten(b, self.construct, kernels.iter().filter_map(|it| it.run.clone()).collect());
-            let separator = Separator { runs, symbols, runtime: self.runtime, handle: self.handle, host: b.point() };
-            for (kernel, ops) in kernels.iter().zip(separator.separate(b)) {
-                if !ops.iter().all(|&op| is_idle(b.op(op))) {
-                    let (moved, end) = b.region(&[], |b, _| b.insert(OpState::new(acc::Yield::KIND)));
-                    ops.into_iter().for_each(|op| b.move_op(op, Point::Before(end)));
-                    self.add_kernel(b, kernel, moved, &copies);
-                }
-            }
-        }
+            self.fill_in_turn(b, kernels, symbols)
+        };
         b.erase(self.construct);
         copies.into_iter().for_each(|copy| b.erase(copy));
+        made
+    }
+
+    /// Makes a kernel of each run, in its place. Returns those, and the clauses that they have copies of.
+    fn fill_in_turn(
+        &mut self,
+        b: &mut Builder<'_>,
+        kernels: &[Kernel],
+        symbols: &Symbols<'_>,
+    ) -> (Vec<OpId>, Vec<OpId>) {
+        let mut runs = flatten(b, kernels.iter().filter_map(|it| it.run.clone()).collect());
+        let steering = left_to_host(b.op(self.construct), &runs);
+        let loops: Vec<_> = steering.iter().copied().filter(|&op| b.op(op).is::<acc::Loop>()).collect();
+        loops.iter().for_each(|&op| steering::open_loop(b, self.construct, op));
+        runs.iter_mut().for_each(|run| run.ops.retain(|&op| b.contains(op) && b.op(op).is_inside(self.construct)));
+        // The twin stands before the construct, and is about to use its clauses.
+        let twin = b.defining_op(self.handle).and_then(Op::parent).expect("the directive is in the twin").id();
+        b.move_op(twin, Point::Before(self.construct));
+
+        let copies = self.take_clauses(b, true);
+        let separator = Separator { runs, symbols, runtime: self.runtime, handle: self.handle, host: b.point() };
+        let runs = separator.separate(b, &steering);
+        // Launches that repeat must not keep the memory of the earlier ones.
+        let lasting = (steering.len() > 1).then(|| self.runtime.value(b, function::TEMPORARIES, &[self.handle]));
+        let mut made = Vec::new();
+        for (kernel, ops) in kernels.iter().zip(runs) {
+            if ops.iter().all(|&op| is_idle(b.op(op))) {
+                ops.into_iter().rev().for_each(|op| b.erase(op));
+                continue;
+            }
+            let b = &mut b.at(Point::Before(b.op(ops[ops.len() - 1]).next().expect("a terminator follows").id()));
+            let (moved, end) = b.region(&[], |b, _| b.insert(OpState::new(acc::Yield::KIND)));
+            ops.into_iter().for_each(|op| b.move_op(op, Point::Before(end)));
+            lasting.into_iter().for_each(|kept| _ = self.runtime.call(b, function::RELEASE, &[self.handle, kept]));
+            made.push(self.add_kernel(b, kernel, moved, &copies));
+        }
+        loops.into_iter().rev().for_each(|op| steering::lower_loop(b, op));
+        splice(b, b.op(self.construct).body());
+        (made, copies)
     }
 
     /// Makes the construct's private clauses stand for the host's variables, as they do once their recipes are inlined.
@@ -245,7 +279,7 @@ impl Twin<'_> {
         if may_be_absent { build::if_else(b, is_present, &[ty], stage, |_| vec![original])[0] } else { stage(b)[0] }
     }
 
-    fn add_kernel(&self, b: &mut Builder<'_>, kernel: &Kernel, body: RegionId, copies: &[OpId]) {
+    fn add_kernel(&self, b: &mut Builder<'_>, kernel: &Kernel, body: RegionId, copies: &[OpId]) -> OpId {
         let (cx, construct) = (b.cx(), Compute::of(b.op(self.construct)).expect("it is one"));
         let extents = construct.num_gangs(self.target.device_type);
         let gangs = kernel.dimension.and_then(|dimension| extents.get(usize::from(dimension) - 1)).copied();
@@ -267,6 +301,7 @@ impl Twin<'_> {
                 b.edit_operand_group(op, group, |all| all.push(own));
             }
         }
+        op
     }
 }
 

@@ -112,7 +112,7 @@ fn program(number: usize, choices: &mut Choices<'_>) -> (String, String) {
          subroutine run{number}\n{ty} :: a(rows, columns), b(2 * rows, columns)\n\
          call work(rows, columns, a, b(::2, :))\nend subroutine\n\
          subroutine work(n, m, a_in, b_in)\ninteger, intent(in) :: n, m\n{}\
-         {ty} :: v(m), h(4), w(n), own(4), s, t, total\ninteger :: i, j, k, shift, found\n\
+         {ty} :: v(m), h(4), w(n), own(4), s, t, total\ninteger :: i, j, k, shift, found, round\n\
          {}shift = n + m; total = 1; s = 0; t = 0; found = 0; v = 1; h = 0\n\
          do j = 1, m\ndo i = 1, n\n{a}(i, j) = mod(7 * i + 3 * j, 11)\n{b}(i, j) = mod(5 * i + j * j, 13)\nend do\nend do\n\
          {enter}{steps}{exit}\

@@ -256,14 +256,21 @@ impl<'a, 'c> Writer<'a, 'c> {
         self.construct("kernels", "", &body)
     }
 
-    /// Two pieces of code in turn, or under conditions that they may change.
+    /// Two pieces of code in turn, in a loop, or under conditions that they may change.
     fn perhaps_branching(&mut self, first: &str, second: &str) -> String {
         let [outer, inner] =
             [(); 2].map(|()| self.choices.pick(&["n > 1", "$X(1, 1) > 4", "$Y(n, m) < 5", "total > 9"]));
-        match self.choices.below(5) {
+        match self.choices.below(10) {
             1 => format!("if ({outer}) then\n{first}\n{second}\nend if"),
             2 => format!("if ({outer}) then\n{first}\nelse if ({inner}) then\n{second}\nend if"),
             3 => format!("if ({outer}) then\n{first}\nif ({inner}) then\n{second}\nend if\nend if"),
+            4 => format!("do round = 1, m\n{first}\nv(round) = v(round) + $X(1, 1)\n{second}\nend do"),
+            5 => format!("do round = 1, 2\n{first}\nif ({outer}) exit\n{second}\nend do"),
+            6 => format!("round = 0\ndo while (round < 2 .and. {outer})\nround = round + 1\n{first}\n{second}\nend do"),
+            7 => format!("select case (mod(int($X(1, 1)), 3))\ncase (0)\n{first}\ncase (2:)\n{second}\nend select"),
+            8 => format!(
+                "if ({outer}) then\ndo round = 2, 1, -1\nif ({inner}) then\n{first}\nend if\nend do\nend if\n{second}"
+            ),
             _ => format!("{first}\n{second}"),
         }
     }
