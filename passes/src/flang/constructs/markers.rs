@@ -86,8 +86,10 @@ pub(super) fn located(op: Op<'_>, place: &Place) -> Loc {
     Loc::from_attr(cx.intern_attr(AttrData::Location(Location::File { name, line, column, end: None })))
 }
 
-/// The store that gives a marker the value of an expression.
+/// The store that gives a marker the value of an expression, in memory of its own. A variable's last store may stand
+/// just before its marker too.
 fn store_of(marker: hlfir::Declare<'_>) -> Option<fir::Store<'_>> {
+    marker.unit().defining::<fir::Alloca>(marker.memref())?;
     marker.previous()?.cast::<fir::Store>().filter(|store| store.address() == marker.memref())
 }
 
