@@ -3,12 +3,10 @@
 use accolade_dialects::acc::{AtomicCapture, AtomicRead, AtomicUpdate, AtomicWrite, Yield, atomic_location};
 use accolade_dialects::fir::{self, build};
 use accolade_dialects::{arith, omp};
-use accolade_ir_core::{
-    Builder, Context, Module, Op, OpId, OpState, Point, RegionId, Result, Type, TypeData, Unit, ValueId,
-};
+use accolade_ir_core::{Builder, Context, Module, Op, OpId, OpState, Point, Result, Type, TypeData, Unit, ValueId};
 
 use super::team;
-use crate::util::regions::{exits, replace_exits, splice};
+use crate::util::regions::{replace_exits, splice};
 use crate::{Failed, Pass, PassContext, PassInfo, Target, Task};
 
 pub(crate) const PASS: PassInfo =
@@ -77,8 +75,12 @@ pub(in crate::lower) fn lower(b: &mut Builder<'_>, op: OpId, exclusion: Exclusio
     match (exclusion, &steps[..]) {
         (Exclusion::None, _) => plain(b),
         (Exclusion::Lock(lock), _) if !has_instructions(cx, x) => lock(b, &mut plain),
-        (_, &[step]) if step == op => atomic_step(b, step),
+        (_, &[step]) if step == op => {
+            hide_terms(b, op);
+            atomic_step(b, step);
+        }
         _ => {
+            hide_terms(b, op);
             let (body, ()) = team::region(b, |b| steps.iter().for_each(|&step| atomic_step(b, step)));
             b.insert(OpState::new(omp::AtomicCapture::KIND).body(body));
         }
@@ -155,10 +157,7 @@ fn atomic_step(b: &mut Builder<'_>, step: OpId) {
     } else if let Some(write) = op.cast::<AtomicWrite>() {
         OpState::new(omp::AtomicWrite::KIND).operand(omp::AtomicWrite::FIELDS.expr, write.value())
     } else {
-        let (old, is_captured) = (op.body(), op.parent().is_some_and(Op::is::<AtomicCapture>));
-        if is_captured {
-            keep_as_update(b, old);
-        }
+        let old = op.body();
         let body = b.new_region();
         replace_exits(b, old, |values| {
             OpState::new(omp::Yield::KIND).operands(omp::Yield::FIELDS.values, values.to_vec())
@@ -169,14 +168,18 @@ fn atomic_step(b: &mut Builder<'_>, step: OpId) {
     b.insert(state.operands(omp::AtomicRead::FIELDS.x, atomic_location(b.op(step))));
 }
 
-/// flang folds an update such as `x + 0` or `x * 0` into nothing or a write, and then refuses the capture around it.
-fn keep_as_update(b: &mut Builder<'_>, body: RegionId) {
-    for exit in exits(b, body) {
-        let value = b.view::<Yield>(exit).values()[0];
-        let opaque =
-            OpState::new(fir::NoReassoc::KIND).operand(fir::NoReassoc::FIELDS.value, value).result(b.ty(value));
-        let opaque = b.at(Point::Before(exit)).value(opaque);
-        b.set_operand_group(exit, Yield::FIELDS.values, &[opaque]);
+/// flang folds an update such as `x + 0` or `x .and. .false.` into nothing or a write, and then refuses it or the
+/// capture around it. So the other operands of the updates in `construct` are kept from it.
+fn hide_terms(b: &mut Builder<'_>, construct: OpId) {
+    let inner = b.op(construct).walk().filter(|op| op.parent().is_some_and(Op::is::<AtomicUpdate>));
+    for op in inner.map(Op::id).collect::<Vec<_>>() {
+        for (index, term) in b.op(op).operands().to_vec().into_iter().enumerate() {
+            if fir::is_trivial(b.cx(), b.ty(term)) && !b.is_defined_inside(term, construct) {
+                let opaque = OpState::new(fir::NoReassoc::KIND).operand(fir::NoReassoc::FIELDS.value, term);
+                let opaque = b.value(opaque.result(b.ty(term)));
+                b.set_operand(op, index, opaque);
+            }
+        }
     }
 }
 
