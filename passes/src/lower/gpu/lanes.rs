@@ -39,6 +39,7 @@ struct Layout {
 
 impl Gang<'_> {
     pub(super) fn guard(mut self, b: &mut Builder<'_>) -> Result<()> {
+        self.expose_copies(b);
         let shared = self.choose_shared(b);
         for allocation in shared {
             self.memory.share(b, self.runtime, allocation)?;
@@ -78,6 +79,18 @@ impl Gang<'_> {
             }
         }
         layout
+    }
+
+    /// The copy of an optional argument is made in a branch, and leaves it as a result. It must be among the gang's
+    /// variables all the same.
+    fn expose_copies(&self, b: &mut Builder<'_>) {
+        for op in self.layout(b).runs.into_iter().flatten() {
+            let results = b.op(op).results().iter().filter(|&&result| fir::is_variable(b.cx(), b.ty(result)));
+            let roots = results.filter_map(|&result| b.defining::<fir::Alloca>(stack_root(b, result)?));
+            let inner: Vec<_> =
+                roots.filter(|it| it.is_inside(op) && it.operands().is_empty()).map(|it| it.id()).collect();
+            inner.into_iter().for_each(|alloca| b.move_op(alloca, Point::Before(op)));
+        }
     }
 
     fn stack_variables(&self, unit: &Unit, layout: &Layout) -> IdSet<ValueId> {
