@@ -41,6 +41,7 @@ const FAULTS: &[(&str, &str, &[&str])] = &[
 pub(crate) fn trials() -> Vec<Trial> {
     let mut trials = crate::trials![
         extensions_warn_unless_told_not_to,
+        a_routine_directive_may_name_several,
         flang_names_the_users_line_and_column,
         objects_name_only_the_users_files,
         a_pipe_is_read_once,
@@ -65,6 +66,14 @@ fn extensions_warn_unless_told_not_to() {
     let warnings = ["t.f90:4:41: warning[openacc-extensions]: `a` is named twice", "`s` is in no data clause"];
     project.prints(0, "accolade fc -c t.f90", &warnings);
     assert_eq!(project.exits(0, "accolade fc -Wno-openacc-extensions -c t.f90"), "");
+}
+
+fn a_routine_directive_may_name_several() {
+    let source = "!$acc routine(f, g) seq\n!$acc serial copyout(x)\nx = f() + g()\n!$acc end serial\nend\n";
+    let project = Project::new(&[("t.f90", source), ("u.f90", "!$acc routine(f, 1)\nend\n")]);
+    project.prints(0, "accolade fc -c t.f90", &["t.f90:1:18: warning[openacc-extensions]"]);
+    assert_eq!(project.exits(0, "accolade opt t.f90 2>/dev/null | grep -c 'acc.routine @'"), "2\n");
+    project.prints(1, "accolade fc -c u.f90", &["u.f90:1:18: error: expected the name of a procedure"]);
 }
 
 fn flang_names_the_users_line_and_column() {

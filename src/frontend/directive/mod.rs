@@ -16,6 +16,7 @@ use self::grammar::{ALIASES, DIRECTIVES, VENDORS, advice, look_up};
 pub(super) use self::piece::Piece;
 pub(super) use self::variables::drop_repeats;
 use super::positions::Positions;
+use super::statement;
 
 pub(super) type Clauses = Vec<(DeviceType, Clause)>;
 
@@ -29,8 +30,8 @@ pub(super) struct Written {
     pub(super) clauses: Clauses,
     pub(super) loop_clauses: Clauses,
     pub(super) atomic: Option<Atomic>,
-    /// The procedure that a `routine` directive names.
-    pub(super) procedure: Option<String>,
+    /// The procedures that a `routine` directive names.
+    pub(super) procedures: Vec<String>,
     /// The clauses of a `routine` directive, as standard text.
     pub(super) routine: Vec<u8>,
 }
@@ -72,7 +73,7 @@ impl Parser<'_> {
             clauses: Vec::new(),
             loop_clauses: Vec::new(),
             atomic: None,
-            procedure: None,
+            procedures: Vec::new(),
             routine: Vec::new(),
         };
         if is_end && !rest.text.is_empty() {
@@ -94,7 +95,16 @@ impl Parser<'_> {
                 let arguments = self.optional_arguments(rest)?;
                 written.clauses.push((DeviceType::None, self.wait(arguments)?));
             }
-            Name::Routine => written.procedure = self.optional_arguments(rest)?.map(|name| name.text.to_owned()),
+            Name::Routine => {
+                let names = self.optional_arguments(rest)?.map_or_else(Vec::new, |list| list.split(','));
+                if let Some(&odd) = names.iter().find(|name| statement::name(name.text) != Some(name.text)) {
+                    return Err(self.error(odd, "expected the name of a procedure"));
+                }
+                if let Some(&second) = names.get(1) {
+                    self.extension(second, "this `routine` directive names several procedures");
+                }
+                written.procedures = names.into_iter().map(|name| name.text.to_owned()).collect();
+            }
             // It is only a hint, so its variables need no markers.
             Name::Cache => {
                 let (mut list, count) = (self.arguments(rest, "cache")?, self.operands.len());

@@ -62,8 +62,17 @@ pub(super) struct Scope<'a> {
 pub(super) struct Routines<'a> {
     /// For each scope, the name of its procedure, and where its declarations end.
     homes: Vec<(Option<&'a str>, Option<Gap>)>,
-    /// Each with its item, and its scope unless its name is to tell that.
-    directives: Vec<(usize, Option<usize>, Written)>,
+    directives: Vec<Routine>,
+}
+
+/// A `routine` directive for one procedure.
+struct Routine {
+    /// Its item.
+    at: usize,
+    /// Its scope, unless its name is to tell that.
+    home: Option<usize>,
+    name: Option<String>,
+    clauses: Vec<u8>,
 }
 
 impl<'a> Marking<'a> {
@@ -291,15 +300,16 @@ impl<'a> Marking<'a> {
         let is_between = innermost.is_none_or(|(sort, part)| sort == Sort::Interface || part == Part::Procedures);
         let mut around =
             self.scopes.iter().rev().filter(|it| !matches!(it.sort, Sort::Interface | Sort::Block | Sort::Type));
-        let home = match written.procedure {
-            None if is_between => Some(self.routines.homes.len()),
+        let home = match written.procedures[..] {
+            [] if is_between => Some(self.routines.homes.len()),
             _ => around.next().map(|scope| scope.home),
         };
         if is_between {
             let warning = Diagnostic::error(self.place(at), "this `routine` directive stands outside its procedure");
             self.diagnostics.push(warning.with_severity(Severity::Warning).with_code(EXTENSION));
         }
-        self.routines.directives.push((at, home, written));
+        let names = written.procedures.iter().cloned().map(Some).chain(written.procedures.is_empty().then_some(None));
+        self.routines.directives.extend(names.map(|name| Routine { at, home, name, clauses: written.routine.clone() }));
     }
 
     /// Whether the current procedure has a `routine` directive of its own.
@@ -307,20 +317,16 @@ impl<'a> Marking<'a> {
         let own = self.scopes.iter().rev().find(|scope| scope.sort == Sort::Procedure).map(|scope| scope.home);
         let name = own.and_then(|own| self.routines.homes[own].0);
         let is_own = |named: Option<&str>, home| if named.is_some() { named == name } else { home == own };
-        self.routines.directives.iter().any(|(_, home, written)| is_own(written.procedure.as_deref(), *home))
+        self.routines.directives.iter().any(|routine| is_own(routine.name.as_deref(), routine.home))
     }
 
     pub(super) fn place_routines(&mut self) {
-        for (at, home, written) in std::mem::take(&mut self.routines.directives) {
-            let (homes, name) = (&self.routines.homes, written.procedure.as_deref());
+        for Routine { at, home, name, clauses } in std::mem::take(&mut self.routines.directives) {
+            let (homes, name) = (&self.routines.homes, name.as_deref());
             let home = home.map_or_else(|| homes.iter().find(|(own, _)| *own == name), |home| homes.get(home));
             let Some(&(own, Some(gap))) = home else { continue };
             let head = name.filter(|_| name != own).map_or("routine".to_owned(), |name| format!("routine({name})"));
-            self.edits.insert(
-                gap,
-                Insertion::Routine([head.as_bytes(), &written.routine].concat()),
-                self.items[at].offset(),
-            );
+            self.edits.insert(gap, Insertion::Routine([head.as_bytes(), &clauses].concat()), self.items[at].offset());
         }
     }
 }
