@@ -52,7 +52,7 @@ pub fn lower(target: &Target) -> Pipeline {
     let loops = [host::recipes::PASS, host::loops::PASS];
     if target.has_threads() {
         // The analyses and the outlining need the variables that the data pass hides behind calls.
-        pipeline.add(&[lower::arrays::PASS]);
+        pipeline.append(scalarize(target));
         if target.is_gpu() {
             pipeline.add(&[lower::data::footprint::PASS, acc::offload::implicit_routine::PASS, gpu::twins::PASS]);
             pipeline.add(&[host::reductions::PASS, gpu::kernels::PASS, gpu::symbols::PASS]);
@@ -80,9 +80,12 @@ pub fn lower(target: &Target) -> Pipeline {
     pipeline
 }
 
-/// The first step of [`lower`] for threads: array statements become loops.
+/// The first steps of [`lower`] for threads: a GPU gets its components, and array statements become loops.
 pub(crate) fn scalarize(target: &Target) -> Pipeline {
     let mut pipeline = starting_with(target);
+    if target.is_gpu() {
+        pipeline.add(&[lower::data::components::PASS]);
+    }
     pipeline.add(&[lower::arrays::PASS]);
     pipeline
 }

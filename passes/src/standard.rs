@@ -30,6 +30,7 @@ const PASSES: &[PassInfo] = &[
     crate::lower::declare::PASS,
     crate::lower::arrays::PASS,
     crate::lower::data::PASS,
+    crate::lower::data::components::PASS,
     crate::lower::data::footprint::PASS,
     crate::lower::data::threads::PASS,
     crate::lower::gpu::twins::PASS,

@@ -6,6 +6,7 @@ use accolade_ir_core::{Module, Op};
 use rayon::prelude::*;
 
 use super::{Note, Topic};
+use crate::lower::data::components::IF_ABSENT;
 
 pub(super) fn implicit_notes(module: &Module) -> Vec<Note> {
     let entries = module.units().par_iter().flat_map_iter(|unit| unit.walk().filter_map(Op::cast::<DataEntry>));
@@ -28,7 +29,9 @@ fn note(entry: DataEntry<'_>) -> Option<Note> {
         DataClause::Present => ("present", "an enclosing `data` construct or `declare` covers it"),
         DataClause::NoCreate => ("no_create", "an enclosing `data` construct has it in `no_create`"),
         clause => {
-            let reason = if fir::is_array(entry.cx(), data) {
+            let reason = if entry.attr(IF_ABSENT).is_some() {
+                "a GPU needs the allocatable components that it uses"
+            } else if fir::is_array(entry.cx(), data) {
                 "it is an array that no clause names"
             } else if fir::as_record(entry.cx(), data).is_some() {
                 "it has a derived type, and no clause names it"

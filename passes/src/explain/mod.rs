@@ -118,9 +118,9 @@ impl Digest {
 
     /// The same with its array statements, for which this turns them into loops as the lowering does.
     pub fn with_arrays(module: &mut Module, target: &Target) -> Result<Self, Vec<Diagnostic>> {
-        let (summary, implicit) = (Summary::of(module, target), clauses::implicit_notes(module));
+        let summary = Summary::of(module, target);
         pipelines::scalarize(target).run(module)?;
-        Ok(Self { summary, notes: [loops::notes(module, target), implicit].concat() })
+        Ok(Self { summary, notes: [loops::notes(module, target), clauses::implicit_notes(module)].concat() })
     }
 }
 

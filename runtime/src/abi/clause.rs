@@ -54,6 +54,8 @@ impl Clause {
     /// With `MAP`, on a compute construct: the region cannot tell a new copy from the original, so it may use that.
     /// A GPU and an `async` queue ignore it.
     pub const IN_PLACE: u32 = 1 << 19;
+    /// With `MAP`: does nothing if any of the variable was present before the directive.
+    pub const IF_ABSENT: u32 = 1 << 20;
 
     /// The clause with more flags. This is `|`, for constants.
     pub const fn with(self, flags: u32) -> Clause {

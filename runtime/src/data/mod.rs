@@ -185,6 +185,13 @@ impl Environment {
                 self.table.find(&variable.section.span()).map(|(key, _)| key)
             }
             _ if variable.section.len() == 0 => self.table.find(&variable.section.span()).map(|(key, _)| key),
+            Clause::MAP
+                if clause.has(Clause::IF_ABSENT)
+                    && let Some((key, _)) = self.table.find(&variable.section.span())
+                    && !scope.created.contains(&key) =>
+            {
+                Some(key)
+            }
             Clause::MAP | Clause::PRESENT => self.enter(scope, clause, variable)?,
             Clause::UNMAP => self.exit(scope, clause, variable)?,
             Clause::UPDATE | Clause::ADDRESS => self.update(scope, clause, variable)?,

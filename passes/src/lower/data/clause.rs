@@ -6,6 +6,7 @@ use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Diagnostic, Op, Result, Type, ValueId};
 use accolade_runtime::abi::{Clause, function};
 
+use super::components::IF_ABSENT;
 use super::footprint::{IN_PLACE, UNCHANGED};
 use super::variable;
 use crate::analysis::clause::{self, Action, Fill, has_modifier};
@@ -44,6 +45,7 @@ impl ClauseCall {
             )
             | flag(has_modifier(entry, Modifiers::ALWAYS_OUT) && action.has(Clause::TO_HOST), Clause::ALWAYS_TO_HOST)
             | flag(clause.accepts_part(), Clause::ANY_PART)
+            | flag(entry.attr(IF_ABSENT).is_some(), Clause::IF_ABSENT)
             | flag(entry.attr(IN_PLACE).is_some(), Clause::IN_PLACE)
             | flag(directive.is::<acc::EnterData>(), Clause::DYNAMIC)
             | flag(is_permanent(directive), Clause::PERMANENT);

@@ -217,18 +217,23 @@ fn map(
         }
         clauses.push((clause.entry.acc_var(), call, guards.get(clause.entry.id()).copied()));
     }
-    let expectations: Vec<_> = clauses.iter().filter_map(|(_, call, _)| call.expectation()).collect();
-    for expectation in expectations.iter().filter(|_| expectations.len() > 1) {
-        expectation.emit(b, runtime, handle)?;
+    let directive_if = |b: &mut Builder<'_>, guard: Option<ValueId>| {
+        guard.map_or(handle, |guard| {
+            let idle = build::zero_bits(b, b.ty(handle));
+            arith::select(b, guard, handle, idle)
+        })
+    };
+    let expectations: Vec<_> =
+        clauses.iter().filter_map(|(_, call, guard)| Some((call.expectation()?, *guard))).collect();
+    for (expectation, guard) in expectations.iter().filter(|_| expectations.len() > 1) {
+        let directive = directive_if(b, *guard);
+        expectation.emit(b, runtime, directive)?;
     }
     let mut arrays = HashMap::<_, Vec<_>>::default();
     clauses.iter().filter(|_| is_compute).for_each(|(_, part, _)| arrays.entry(part.array()).or_default().push(part));
     let (mut hulls, mut relocations) = (HashMap::default(), SparseMap::default());
     for (result, clause, guard) in &clauses {
-        let directive = guard.map_or(handle, |guard| {
-            let idle = build::zero_bits(b, b.ty(handle));
-            arith::select(b, guard, handle, idle)
-        });
+        let directive = directive_if(b, *guard);
         if let Some(parts) = arrays.remove(&clause.array()) {
             hulls
                 .extend(ClauseCall::emit_hull(b, runtime, directive, &parts)?.map(|address| (clause.array(), address)));

@@ -6,6 +6,7 @@
 
 mod api;
 mod clause;
+pub(crate) mod components;
 mod configure;
 mod constants;
 mod defer;
