@@ -11,9 +11,9 @@ use crate::check::verdicts::Visit;
 impl Machine<'_> {
     /// Records whether the event at `site` has a fault, and returns whether it does.
     pub(super) fn judge(&mut self, site: Site, fault: Option<Fault>) -> bool {
-        let fault = fault.filter(|fault| self.logic.assess(fault.risk, fault.within) != Certainty::Impossible);
-        let is_sound = fault.is_none();
-        let verdict = fault.and_then(|fault| self.weigh(fault));
+        let assessed = fault.map(|fault| (self.logic.assess(fault.risk, fault.within), fault));
+        let is_sound = matches!(assessed, None | Some((Certainty::Impossible, _)));
+        let verdict = assessed.and_then(|(certainty, fault)| self.weigh_assessed(fault, certainty));
         let has_fault = verdict.is_some();
         match verdict {
             Some((fault, unless_sound)) => self.verdicts.record(fault, unless_sound),
@@ -24,8 +24,13 @@ impl Machine<'_> {
     }
 
     /// Completes a fault that a run can have. It comes with its visit if that must never be sound.
-    pub(super) fn weigh(&mut self, mut fault: Fault) -> Option<(Fault, Option<Visit>)> {
-        match self.logic.assess(fault.risk, fault.within) {
+    pub(super) fn weigh(&mut self, fault: Fault) -> Option<(Fault, Option<Visit>)> {
+        let certainty = self.logic.assess(fault.risk, fault.within);
+        self.weigh_assessed(fault, certainty)
+    }
+
+    fn weigh_assessed(&mut self, mut fault: Fault, certainty: Certainty) -> Option<(Fault, Option<Visit>)> {
+        match certainty {
             Certainty::Impossible => return None,
             Certainty::Undecided => return self.leave_undecided(fault),
             Certainty::Possible(premises) => fault.premises = premises,

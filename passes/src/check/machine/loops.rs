@@ -110,12 +110,15 @@ impl<'s> Machine<'s> {
                 self.forget_computed(&mut [state_now], marks.0);
             }
             self.set_index(state_now, counter.index, index);
-            let (start, fuel) = (state_now.clone(), self.fuel);
+            // What one iteration leaves to the next shows in the second, or in that of a loop further out.
+            let may_be_last = unrolled.is_none() && (pass > 0 || self.loops.len() > 1);
+            let (start, fuel) = (may_be_last.then(|| state_now.clone()), self.fuel);
             state = self.run(&repeated.body, state);
             self.active_loop().passes += 1;
-            // What one iteration leaves to the next shows in the second, or in that of a loop further out.
-            let is_enough = unrolled.is_none() && fuel - self.fuel > DEAR_PASS && (pass > 0 || self.loops.len() > 1);
-            if let Some(end) = state.as_mut().filter(|end| is_enough && self.has_same_entries(&start, end)) {
+            if let (Some(start), Some(end)) = (start, &mut state)
+                && fuel - self.fuel > DEAR_PASS
+                && self.has_same_entries(&start, end)
+            {
                 self.forget_computed(&mut [end], marks.0);
                 break;
             }

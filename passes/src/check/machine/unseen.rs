@@ -87,19 +87,17 @@ impl Machine<'_> {
             self.touched_unseen.extend(&symbols);
             symbols.into()
         });
-        let mut reachable: Vec<_> = symbols
-            .iter()
-            .filter_map(|it| Some((self.objects.find(&Identity::Global(it))?, Region::default())))
-            .collect();
+        let globals: Vec<_> = symbols.iter().filter_map(|it| self.objects.find(&Identity::Global(it))).collect();
         let arguments = call.arguments.iter().filter_map(|argument| argument.path());
-        self.frame_mut().steps += reachable.len() + call.arguments.len();
+        self.frame_mut().steps += globals.len() + call.arguments.len();
         if self.program.is_balanced(callee) {
             let windows = arguments.flat_map(|path| self.windows(state, path).unwrap_or_default());
-            reachable.extend(windows.map(|window| window.cell()));
+            let wholes = globals.into_iter().map(|object| (object, Region::default()));
+            let reachable: Vec<_> = wholes.chain(windows.map(|window| window.cell())).collect();
             self.forget_contents(state, reachable);
         } else {
             arguments.for_each(|path| self.forget_path(state, path, Trust::Lost));
-            reachable.into_iter().for_each(|(object, _)| self.forget(state, object));
+            globals.into_iter().for_each(|object| self.forget(state, object));
         }
         if self.program.is_open_ended(callee) {
             self.forget_shared(state);

@@ -45,7 +45,7 @@ impl<'a> Summarizer<'a> {
     pub(super) fn number_labels(&mut self, region: RegionId, next: &mut Label) {
         let (unit, start) = (self.unit, *next);
         let has_jumps = unit.blocks(region).any(|block| !unit.successors(block).is_empty());
-        for block in in_running_order(unit, region) {
+        for block in if has_jumps { in_running_order(unit, region) } else { unit.blocks(region).collect() } {
             if has_jumps {
                 self.labels.insert(block, *next);
                 *next += 1;
@@ -64,7 +64,8 @@ impl<'a> Summarizer<'a> {
         if !self.labels.contains_key(entry) {
             return unit.ops(entry).for_each(|op| self.op(op));
         }
-        let blocks = in_running_order(unit, region);
+        let mut blocks: Vec<_> = unit.blocks(region).collect();
+        blocks.sort_unstable_by_key(|&block| self.labels[block]);
         let mut latches = vec![None; blocks.len()];
         for (index, &block) in blocks.iter().enumerate() {
             for target in unit.successors(block).iter().map(|&target| self.labels[target]) {
