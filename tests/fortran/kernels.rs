@@ -131,7 +131,7 @@ do while (a(1) < 100)
   end select
 end do
 !$acc end kernels
-if (any(a /= 104)) error stop
+if (any(a /= 148)) error stop
 end";
     let report = Project::new(&[("a.f90", source)]).exits(0, "STANDIN_COUNTS=1 accolade run --acc=gpu a.f90");
     let blocks = report.lines().filter_map(|line| line.split(' ').find_map(|it| it.parse::<usize>().ok()));

@@ -46,6 +46,7 @@ program unmapped_components
   if (any(x%output /= x%input + 4) .or. any(x%nested%v /= 2*x%input)) error stop 1
 
   global%v = x%input
+  !$acc update device(global)
   !$acc data copyin(x)
   !$acc kernels async
   x%output = x%output - global%v
