@@ -7,6 +7,7 @@
 pub(crate) mod declared;
 mod directive;
 mod expand;
+mod externals;
 mod intents;
 mod layout;
 mod lexer;
@@ -65,6 +66,7 @@ pub(crate) struct FrontEnd<'a> {
 pub(crate) struct Emitted {
     pub(crate) text: Vec<u8>,
     table: Table,
+    routines: Vec<String>,
     /// The modules that the source uses.
     used: Vec<String>,
     /// The files that the preprocessor read.
@@ -91,7 +93,14 @@ impl FrontEnd<'_> {
         let emitted = fs::read(&mlir).map_err(Error::io("read", &mlir))?;
         _ = fs::remove_file(mlir);
         let (used, included) = (Outline::of(&text, syntax).used, files_in(&text).collect());
-        Ok(Emitted { text: emitted, table: marked.table, used, included, source: (text, syntax) })
+        Ok(Emitted {
+            text: emitted,
+            table: marked.table,
+            routines: marked.routines,
+            used,
+            included,
+            source: (text, syntax),
+        })
     }
 
     /// Reads the MLIR and builds its constructs, on the current thread pool.
@@ -102,8 +111,10 @@ impl FrontEnd<'_> {
         if target.mode == Mode::Sanitize {
             Interfaces::of(&emitted.source.0, emitted.source.1).mark(&mut module, emitted.used.clone(), &folders);
         }
+        let records = emitted.routines.into_iter().chain(externals::imported(emitted.used.clone(), &folders));
+        let externals = records.map(|record| externals::read(&record, target.device_type)).collect();
         declared::mark_globals(&mut module, emitted.used, &folders, !self.job.has("-fno-underscoring"));
-        let constructs = BuildConstructs { table: emitted.table, target: *target };
+        let constructs = BuildConstructs { table: Table { externals, ..emitted.table }, target: *target };
         let warnings = pipelines::build(constructs).run(&mut module).map_err(|errors| self.refuse(errors))?;
         self.report(warnings).map(|()| module)
     }

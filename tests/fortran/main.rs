@@ -4,6 +4,7 @@ mod cuda;
 mod directives;
 mod driver;
 mod drop_in;
+mod externals;
 mod generated;
 mod gpu_link;
 mod kernels;
@@ -40,6 +41,7 @@ fn main() -> ExitCode {
             kernels::trials(),
             programs::trials(),
             directives::trials(),
+            externals::trials(),
             driver::trials(),
             drop_in::trials(),
             gpu_link::trials(),

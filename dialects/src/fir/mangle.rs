@@ -52,6 +52,11 @@ pub fn external_procedure(symbol: &str) -> Option<&str> {
     symbol.strip_prefix(PREFIX)?.strip_prefix('P')
 }
 
+/// The symbol of such a procedure.
+pub fn external_symbol(name: &str) -> String {
+    format!("{PREFIX}P{name}")
+}
+
 /// Whether `symbol` belongs to a procedure or to the main program, so that no other file can name it.
 pub fn is_in_procedure(symbol: &str) -> bool {
     is_mangled(symbol) && symbol.contains('F')

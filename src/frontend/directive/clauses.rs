@@ -65,7 +65,7 @@ impl Parser<'_> {
                     continue;
                 }
                 if written.name == Name::Routine {
-                    add_to_routine(&mut written.routine, device_type, piece);
+                    written.routine.push((device_type, piece.spelled()));
                 }
                 let is_for_loop = written.name == Name::Loop || written.is_combined && of_loop.contains(&keyword);
                 let all = if is_for_loop { &mut written.loop_clauses } else { &mut written.clauses };
@@ -300,10 +300,15 @@ fn add(clauses: &mut Clauses, device_type: DeviceType, clause: Clause) -> bool {
     true
 }
 
-fn add_to_routine(text: &mut Vec<u8>, device_type: DeviceType, clause: Piece<'_>) {
-    if let Some((name, _)) = DEVICE_TYPES.iter().find(|&&(_, known)| known == device_type) {
-        text.extend(format!(" device_type({name})").bytes());
+/// The clauses of a `routine` directive as flang takes them.
+pub(in crate::frontend) fn standard_text(clauses: &[(DeviceType, Vec<u8>)]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for (device_type, clause) in clauses {
+        if let Some((name, _)) = DEVICE_TYPES.iter().find(|(_, known)| known == device_type) {
+            text.extend(format!(" device_type({name})").bytes());
+        }
+        text.push(b' ');
+        text.extend(clause);
     }
-    text.push(b' ');
-    text.extend(clause.spelled());
+    text
 }

@@ -11,6 +11,7 @@ use accolade_dialects::acc::DeviceType;
 use accolade_ir_core::{Diagnostic, Result, Severity};
 use accolade_passes::constructs::{Atomic, Clause, EXTENSION, Operand};
 
+pub(super) use self::clauses::standard_text;
 pub(super) use self::grammar::Name;
 use self::grammar::{ALIASES, DIRECTIVES, VENDORS, advice, look_up};
 pub(super) use self::piece::Piece;
@@ -32,8 +33,8 @@ pub(super) struct Written {
     pub(super) atomic: Option<Atomic>,
     /// The procedures that a `routine` directive names.
     pub(super) procedures: Vec<String>,
-    /// The clauses of a `routine` directive, as standard text.
-    pub(super) routine: Vec<u8>,
+    /// The clauses of a `routine` directive, as they are spelled.
+    pub(super) routine: Vec<(DeviceType, Vec<u8>)>,
 }
 
 pub(super) struct Parser<'a> {

@@ -27,6 +27,8 @@ use super::statement::Statement;
 pub(super) struct Marked {
     pub(super) text: Vec<u8>,
     pub(super) table: Table,
+    /// The [records](super::externals) of its `routine` directives.
+    pub(super) routines: Vec<String>,
     /// If one of them is an error, the rest is of no use.
     pub(super) diagnostics: Vec<Diagnostic>,
 }
@@ -57,9 +59,9 @@ pub(super) fn mark(text: &[u8], file: &[u8], syntax: Syntax, offloads_concurrent
             break;
         }
     }
-    marking.place_routines();
+    let routines = marking.place_routines();
     let Marking { table, edits, diagnostics, .. } = marking;
-    Marked { text: edits.apply(text, lexer::start_of(text), &positions, syntax), table, diagnostics }
+    Marked { text: edits.apply(text, lexer::start_of(text), &positions, syntax), table, routines, diagnostics }
 }
 
 /// A statement or a directive.

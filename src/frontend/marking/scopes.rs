@@ -1,17 +1,18 @@
 //! Following program units, procedures and blocks, to find the places for `declare` and `routine` directives.
 //!
 //! flang keeps `routine`, which is about procedures and not about their code: it resolves the names, and records the
-//! directive in `.mod` files.
+//! directive in `.mod` files. For procedures with no interface there are [our own records](externals).
 
 use std::collections::HashMap;
 
-use accolade_dialects::acc::DataClause;
+use accolade_dialects::acc::{DataClause, DeviceType};
 use accolade_ir_core::{Diagnostic, Result, Severity};
 use accolade_passes::constructs::{Clause, EXTENSION, Kind, Marker};
 
 use super::Marking;
 use super::edits::{Gap, Insertion};
-use crate::frontend::directive::Written;
+use crate::frontend::directive::{Written, standard_text};
+use crate::frontend::externals::{self, RECORDED};
 use crate::frontend::lexer;
 use crate::frontend::statement::{Class, Header};
 
@@ -60,9 +61,20 @@ pub(super) struct Scope<'a> {
 /// The `routine` directives, which go to the end of a scope's declarations: there flang takes any of them.
 #[derive(Default)]
 pub(super) struct Routines<'a> {
-    /// For each scope, the name of its procedure, and where its declarations end.
-    homes: Vec<(Option<&'a str>, Option<Gap>)>,
+    homes: Vec<Home<'a>>,
     directives: Vec<Routine>,
+}
+
+/// A scope, as a place for those.
+#[derive(Clone, Copy)]
+struct Home<'a> {
+    sort: Sort,
+    /// That of its procedure.
+    name: Option<&'a str>,
+    /// Whether it is a procedure inside another program unit, and no interface body.
+    is_contained: bool,
+    /// Where its declarations end.
+    gap: Option<Gap>,
 }
 
 /// A `routine` directive for one procedure.
@@ -72,7 +84,7 @@ struct Routine {
     /// Its scope, unless its name is to tell that.
     home: Option<usize>,
     name: Option<String>,
-    clauses: Vec<u8>,
+    clauses: Vec<(DeviceType, Vec<u8>)>,
 }
 
 impl<'a> Marking<'a> {
@@ -86,7 +98,8 @@ impl<'a> Marking<'a> {
     fn push_scope(&mut self, sort: Sort, name: Option<&'a str>) {
         let (home, arrays, entities, declares) =
             (self.routines.homes.len(), HashMap::new(), HashMap::new(), Vec::new());
-        self.routines.homes.push((name, None));
+        let is_contained = sort == Sort::Procedure && !self.scopes.is_empty();
+        self.routines.homes.push(Home { sort, name, is_contained, gap: None });
         self.scopes.push(Scope { sort, part: Part::Specification, home, arrays, entities, declares, declared: None });
     }
 
@@ -181,7 +194,7 @@ impl<'a> Marking<'a> {
 
     fn end_declarations(&mut self, at: usize) {
         let (home, gap) = (self.scope().home, self.gap_before_hints(at));
-        self.routines.homes[home].1.get_or_insert(gap);
+        self.routines.homes[home].gap.get_or_insert(gap);
     }
 
     /// The item is executable. Fails if it stands where nothing is.
@@ -290,7 +303,7 @@ impl<'a> Marking<'a> {
             let name = name.replace(' ', "");
             specifications.push(format!("character(*),parameter{access}::{DECLARED}{index}='{keyword} {name}'"));
         }
-        let gap = self.routines.homes[home].1.unwrap_or(gap);
+        let gap = self.routines.homes[home].gap.unwrap_or(gap);
         specifications.into_iter().for_each(|text| self.edits.insert(gap, Insertion::Specification(text), origin));
         Ok(())
     }
@@ -315,18 +328,36 @@ impl<'a> Marking<'a> {
     /// Whether the current procedure has a `routine` directive of its own.
     pub(super) fn is_in_routine(&self) -> bool {
         let own = self.scopes.iter().rev().find(|scope| scope.sort == Sort::Procedure).map(|scope| scope.home);
-        let name = own.and_then(|own| self.routines.homes[own].0);
+        let name = own.and_then(|own| self.routines.homes[own].name);
         let is_own = |named: Option<&str>, home| if named.is_some() { named == name } else { home == own };
         self.routines.directives.iter().any(|routine| is_own(routine.name.as_deref(), routine.home))
     }
 
-    pub(super) fn place_routines(&mut self) {
-        for Routine { at, home, name, clauses } in std::mem::take(&mut self.routines.directives) {
-            let (homes, name) = (&self.routines.homes, name.as_deref());
-            let home = home.map_or_else(|| homes.iter().find(|(own, _)| *own == name), |home| homes.get(home));
-            let Some(&(own, Some(gap))) = home else { continue };
-            let head = name.filter(|_| name != own).map_or("routine".to_owned(), |name| format!("routine({name})"));
-            self.edits.insert(gap, Insertion::Routine([head.as_bytes(), &clauses].concat()), self.items[at].offset());
+    /// Returns the records of those that may name an external procedure, other than their own.
+    pub(super) fn place_routines(&mut self) -> Vec<String> {
+        let (Routines { homes, directives }, mut records) = (std::mem::take(&mut self.routines), Vec::new());
+        let named = |name: Option<&str>| homes.iter().find(|home| home.name == name);
+        for Routine { at, home, name, clauses } in directives {
+            let home = home.map_or_else(|| named(name.as_deref()), |home| homes.get(home));
+            let other = name.as_deref().filter(|&name| home.is_none_or(|home| home.name != Some(name)));
+            let is_contained = |name: &&str| named(Some(name)).is_some_and(|home| home.is_contained);
+            let record = other.filter(|name| !is_contained(name)).map(|name| externals::record(name, &clauses));
+            if let Some(&Home { sort, gap: Some(gap), .. }) = home {
+                let origin = self.items[at].offset();
+                let head = other.map_or("routine".to_owned(), |name| format!("routine({name})"));
+                self.edits.insert(
+                    gap,
+                    Insertion::Routine([head.into_bytes(), standard_text(&clauses)].concat()),
+                    origin,
+                );
+                if let Some(record) = record.as_ref().filter(|_| matches!(sort, Sort::Module | Sort::Submodule)) {
+                    let (access, number) = (if sort == Sort::Module { ",private" } else { "" }, records.len());
+                    let constant = format!("character(*),parameter{access}::{RECORDED}{number}='{record}'");
+                    self.edits.insert(gap, Insertion::Specification(constant), origin);
+                }
+            }
+            records.extend(record);
         }
+        records
     }
 }

@@ -3,14 +3,15 @@
 
 use std::collections::VecDeque;
 
-use accolade_dialects::acc::{Compute, DeviceType, Routine, RoutineInfo};
+use accolade_dialects::acc::{Compute, DeviceType, Routine};
 use accolade_ir_core::schema::Call;
-use accolade_ir_core::{Builder, Module, Op, OpId, OpState, Result, Traits, Unit};
+use accolade_ir_core::{Module, Op, Result, Traits};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{addressed_symbol, is_on_device, outermost_constructs};
 use crate::util::edit::{TopOp, top_ops, top_symbols};
+use crate::util::routines::{NewRoutine, add_routines};
 use crate::{Failed, Options, Pass, PassContext, PassInfo, PipelineError};
 
 pub(crate) const PASS: PassInfo =
@@ -43,15 +44,8 @@ impl Pass for ImplicitRoutine {
     }
 }
 
-/// A routine to make, and the function that it is for.
-struct Addition {
-    name: String,
-    position: usize,
-    function: OpId,
-}
-
 impl ImplicitRoutine {
-    fn plan(&self, module: &Module) -> Result<Vec<Addition>> {
+    fn plan(&self, module: &Module) -> Result<Vec<NewRoutine>> {
         let with_constructs = module.units().par_iter().filter(|unit| Compute::may_be_in(unit));
         let constructs =
             with_constructs.flat_map_iter(|unit| unit.top_ops().filter(|op| !op.has(Traits::SYMBOL_TABLE)));
@@ -90,7 +84,7 @@ struct Planner<'a> {
     covered: HashSet<&'a str>,
     /// The number in the name of the next routine.
     number: usize,
-    additions: Vec<Addition>,
+    additions: Vec<NewRoutine>,
 }
 
 impl<'a> Planner<'a> {
@@ -109,7 +103,12 @@ impl<'a> Planner<'a> {
         let function = self.function(name).filter(|top| !top.op.is_unknown() && !is_on_device(top.op))?;
         self.covered.insert(name).then(|| {
             let name = self.unused_name();
-            self.additions.push(Addition { name, position: function.position, function: function.op.id() });
+            self.additions.push(NewRoutine {
+                name,
+                position: function.position,
+                function: function.op.id(),
+                written: None,
+            });
             function
         })
     }
@@ -129,24 +128,5 @@ impl<'a> Planner<'a> {
                 return name;
             }
         }
-    }
-}
-
-/// Puts each routine just before its function.
-fn add_routines(module: &mut Module, mut additions: Vec<Addition>) {
-    let f = Routine::FIELDS;
-    let cx = module.cx().clone();
-    additions.sort_by_key(|addition| addition.position);
-    let mut additions = additions.into_iter().peekable();
-    for (position, mut unit) in std::mem::take(module.units_mut()).into_iter().enumerate() {
-        while let Some(Addition { name, function, .. }) = additions.next_if(|addition| addition.position == position) {
-            let (target, mut routine) = (unit.op(function), Unit::new(&cx));
-            let state = OpState::new(Routine::KIND).attr(f.sym_name, cx.string_attr(&name)).flag(f.implicit, true);
-            let state = state.attr(f.func_name, target.symbol_name().map(|name| cx.symbol_attr(name)));
-            Builder::top_level(&cx, &mut routine, target.loc()).insert(state);
-            module.units_mut().push(routine);
-            unit.set_attr(function, RoutineInfo::NAME, cx.dialect_attr(RoutineInfo(vec![cx.symbol_attr(&name)])));
-        }
-        module.units_mut().push(unit);
     }
 }

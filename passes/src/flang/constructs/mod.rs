@@ -16,6 +16,7 @@ mod clauses;
 mod collapse;
 mod declare;
 mod default_none;
+mod externals;
 mod loops;
 mod markers;
 mod regions;
@@ -33,7 +34,7 @@ pub(crate) use self::bind::{in_form, is_same, sink_temporaries};
 use self::declare::GlobalClause;
 use self::markers::{Markers, Resolved};
 use self::regions::{Body, End};
-pub use self::table::{Atomic, Clause, Directive, Kind, Marker, Operand, Table, Variable};
+pub use self::table::{Atomic, Binding, Clause, Directive, ExternalRoutine, Kind, Marker, Operand, Table, Variable};
 use super::repair::recipes::give_recipes;
 use crate::{Failed, Pass, PassContext, Target, Task};
 
@@ -50,6 +51,7 @@ pub struct BuildConstructs {
 
 impl Pass for BuildConstructs {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
+        externals::apply(module, &self.table.externals)?;
         let has_markers = |unit: &Unit| unit.scan::<hlfir::Declare>().any(|declare| markers::of(declare).is_some());
         let globals = context.edit_units(module, has_markers, |task| self.build(task))?;
         declare::map_globals(module, globals.into_iter().flatten())?;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use accolade_dialects::acc::{DataClause, DeviceClause, DeviceType, LoopMode, Modifiers, Purpose};
+use accolade_dialects::acc::{DataClause, DeviceClause, DeviceType, LoopMode, Modifiers, ParLevel, Purpose};
 use accolade_ir_core::{OpKind, Place};
 
 /// The directives of one source. Markers go by positions in these lists.
@@ -13,6 +13,28 @@ pub struct Table {
     pub directives: Vec<Directive>,
     /// The variables and expressions in their clauses.
     pub operands: Vec<Operand>,
+    /// The `routine` directives that may name a procedure with no interface. The first for each name counts.
+    pub externals: Vec<ExternalRoutine>,
+}
+
+/// What a `routine` directive says for the device that is compiled for.
+#[derive(Debug)]
+pub struct ExternalRoutine {
+    /// That of the procedure, in lower case.
+    pub name: String,
+    /// There is none if the dimension of `gang` is not a plain number.
+    pub level: Option<ParLevel>,
+    /// What device code calls in its place.
+    pub bind: Option<Binding>,
+}
+
+/// The argument of a `bind` clause.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// A name in the source.
+    Procedure(String),
+    /// A string, which is the symbol.
+    Label(String),
 }
 
 /// The name of an empty `associate` construct, which flang turns into an `hlfir.declare` at that point of the code.

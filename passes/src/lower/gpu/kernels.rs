@@ -43,17 +43,19 @@ const LAST_LANES: i64 = 128;
 
 fn edit(task: &mut Task<'_>, runtime: &mut Runtime, target: &Target) -> Result<()> {
     for function in task.list(task.roots().filter(|&op| is_marked(op, DEVICE) && op.is::<func::Func>()).map(Op::id)) {
-        let is_parallel = !Levels::of_routine(task.unit.op(function), task.symbols, target).is_empty();
+        let levels = Levels::of_routine(task.unit.op(function), task.symbols, target);
         let name = task.unit.op(function).symbol_name().unwrap_or_default().replace('.', "_");
-        let mut code = Code { scope: function, symbols: task.symbols, target, runtime, has_lanes: is_parallel };
+        let mut code = Code { scope: function, symbols: task.symbols, target, runtime, has_lanes: !levels.is_empty() };
         let b = &mut Builder::new(task.cx, task.unit, Point::Before(function));
         code.prepare(b)?;
         erase_mentions(b, function);
         code.inline_recipes_of_loops(b)?;
         code.share_among_lanes(b, name)?;
         code.finish(b)?;
-        if is_parallel {
+        if !levels.is_empty() {
             expose_arguments(b, function);
+            let own = b.op(function).attr(DEVICE).and_then(|name| task.cx.as_str(name)).unwrap_or_default();
+            b.set_attr(function, DEVICE, task.cx.string_attr(&format!("{own}{}", symbols::suffix(levels))));
         }
         b.remove_attr(function, RoutineInfo::NAME);
     }

@@ -35,6 +35,12 @@ use super::marks::{DEVICE, LANES, TWIN, is_marked, number};
 /// Before a variable's symbol, this names the global that holds its address on the device.
 pub const ADDRESS_PREFIX: &str = "accolade_address_";
 
+/// This ends the device's symbol of a `worker` or `vector` routine. All lanes must call such a routine together, and
+/// only one a `seq` routine, so the link must not join a call and a definition that disagree.
+pub const VECTOR_SUFFIX: &str = "$vector";
+/// The same for a `gang` routine.
+pub const GANG_SUFFIX: &str = "$gang";
+
 /// Marks a kernel of several gangs, and gives the dimension that they lie along. On a loop in a routine, it gives the
 /// dimension whose gangs share it.
 const DIMENSION: Name<Attr> = Name::new("accolade.dimension");

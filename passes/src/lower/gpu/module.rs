@@ -2,7 +2,7 @@
 
 use accolade_dialects::fir::{self, mangle};
 use accolade_dialects::{func, llvm};
-use accolade_ir_core::{Builder, Mapping, Module, Op, Point, Unit};
+use accolade_ir_core::{Builder, Mapping, Module, Op, OpId, Point, Unit};
 use foldhash::HashSet;
 
 use super::{DEVICE, is_marked};
@@ -49,18 +49,24 @@ pub fn split(host: &mut Module) -> Option<Module> {
 
 /// A copy of a global whose value the device may have for itself, or else a declaration.
 fn for_device(op: Op<'_>) -> Unit {
-    let (cx, mut unit) = (op.cx(), Unit::new(op.cx()));
     let is_own = |global: fir::Global<'_>| {
         let is_saved = mangle::is_in_procedure(global.sym_name()) || mangle::is_generated(global.sym_name());
         global.is_initialized() && (global.is_constant() || is_saved)
     };
-    if op.cast().is_some_and(is_own) {
-        let copy = Builder::top_level(cx, &mut unit, op.loc()).import(op, &mut Mapping::default());
-        if op.attr(fir::Global::FIELDS.linkage).is_none() {
-            unit.set_attr(copy, fir::Global::FIELDS.linkage, cx.string_attr("internal"));
-        }
-        return unit;
+    if !op.cast().is_some_and(is_own) {
+        return declaration(op).0;
     }
+    let (cx, mut unit) = (op.cx(), Unit::new(op.cx()));
+    let copy = Builder::top_level(cx, &mut unit, op.loc()).import(op, &mut Mapping::default());
+    if op.attr(fir::Global::FIELDS.linkage).is_none() {
+        unit.set_attr(copy, fir::Global::FIELDS.linkage, cx.string_attr("internal"));
+    }
+    unit
+}
+
+/// A unit that only declares a function or a global, and its op.
+pub(super) fn declaration(op: Op<'_>) -> (Unit, OpId) {
+    let (cx, mut unit) = (op.cx(), Unit::new(op.cx()));
     let copy = unit.import_header(op, Point::End(unit.top_block()), &mut Mapping::default());
     if op.is::<func::Func>() {
         unit.remove_attr(copy, LINKAGE);
@@ -70,5 +76,5 @@ fn for_device(op: Op<'_>) -> Unit {
             .into_iter()
             .for_each(|name| _ = unit.remove_attr(copy, name));
     }
-    unit
+    (unit, copy)
 }

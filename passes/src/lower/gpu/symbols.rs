@@ -3,13 +3,15 @@
 //! The present table owns the device's copy of a variable in `declare`, so the device has only a slot with its address.
 //! The same serves for a named constant whose value is in another file.
 
-use accolade_dialects::acc::DeclareAttr;
+use accolade_dialects::acc::{DeclareAttr, RoutineInfo};
 use accolade_dialects::fir::{self, build, mangle};
 use accolade_dialects::{arith, func};
-use accolade_ir_core::{Attr, Builder, Diagnostic, Loc, Module, Op, OpId, OpState, Point, Result, Symbols, Type, Unit};
+use accolade_ir_core::{Attr, Builder, Diagnostic, Module, Op, OpId, OpState, Point, Result, Symbols, Type, Unit};
 use accolade_runtime::abi::{ASYNC_SYNC, Clause, function};
 
-use super::{ADDRESS_PREFIX, DEVICE, is_marked};
+use super::module::declaration;
+use super::{ADDRESS_PREFIX, DEVICE, GANG_SUFFIX, VECTOR_SUFFIX, is_marked};
+use crate::analysis::schedule::{Levels, callee};
 use crate::lower::data::describe;
 use crate::lower::declare::CONSTRUCTOR;
 use crate::lower::host::bind::binding;
@@ -22,7 +24,16 @@ pub(crate) const PASS: PassInfo = PassInfo::new(
     |_| Ok(Box::new(run)),
 );
 
-/// Makes the calls in `scope` use the names in `bind` clauses.
+/// What ends the symbol of a routine with these levels on the device.
+pub(super) fn suffix(levels: Levels) -> &'static str {
+    match levels {
+        _ if levels.is_empty() => "",
+        _ if levels.has_gangs() => GANG_SUFFIX,
+        _ => VECTOR_SUFFIX,
+    }
+}
+
+/// Makes the calls in `scope` use the names in `bind` clauses, with the suffixes of their levels.
 pub(super) fn bind_calls(
     b: &mut Builder<'_>,
     runtime: &mut Runtime,
@@ -32,14 +43,19 @@ pub(super) fn bind_calls(
 ) {
     let (cx, own) = (b.cx(), b.op(scope).attr(DEVICE).and_then(|name| b.cx().as_str(name)));
     let calls = b.op(scope).walk().filter(|op| op.is::<fir::Call>());
-    // The function that stands in for a routine may call the original.
-    let bound =
-        calls.filter_map(|call| Some((call.id(), binding(call, symbols, target).filter(|it| Some(it.0) != own)?)));
-    for (call, (name, ty)) in bound.collect::<Vec<_>>() {
-        b.set_attr(call, fir::Call::FIELDS.callee, cx.symbol_attr(name));
-        runtime.define_once(name, || {
-            let mut unit = Unit::new(cx);
-            func::declare(&mut Builder::top_level(cx, &mut unit, Loc::UNKNOWN), name, ty);
+    let renamed = calls.filter_map(|call| {
+        // The function that stands in for a routine may call the original.
+        let bound = binding(call, symbols, target).map(|it| it.0).filter(|&name| Some(name) != own);
+        let (function, suffix) = (callee(call, symbols)?, suffix(Levels::of_call(call, symbols, target)));
+        let name = bound.or(function.symbol_name().filter(|_| !suffix.is_empty()))?;
+        Some((call.id(), symbols.get(name).unwrap_or(function), format!("{name}{suffix}")))
+    });
+    for (call, function, name) in renamed.collect::<Vec<_>>() {
+        b.set_attr(call, fir::Call::FIELDS.callee, cx.symbol_attr(&name));
+        runtime.define_once(&name, || {
+            let (mut unit, declaration) = declaration(function);
+            unit.set_attr(declaration, func::Func::FIELDS.sym_name, cx.string_attr(&name));
+            unit.remove_attr(declaration, RoutineInfo::NAME);
             unit
         });
     }

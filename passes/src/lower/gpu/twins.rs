@@ -7,7 +7,7 @@ use accolade_ir_core::{
     Attr, Builder, Mapping, Module, Op, OpId, OpState, Point, RegionId, Result, Symbols, Type, Unit, ValueId,
 };
 use accolade_runtime::abi::function;
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::handover::Separator;
 use super::plan::{Kernel, Planner, Share};
@@ -15,7 +15,7 @@ use super::segments::{flatten, is_idle, left_to_host};
 use super::{DEVICE, DIMENSION, FLAT, LANES, ON_GANGS, ON_LANES, TWIN, host_calls, is_marked, launch, steering};
 use crate::analysis::accesses::accesses;
 use crate::analysis::dependence::variable_of;
-use crate::analysis::schedule::Schedule;
+use crate::analysis::schedule::{Schedule, callee};
 use crate::flang::do_variables::include_upper_bounds;
 use crate::flang::repair::recipes::give_recipes;
 use crate::lower::data::{Extent, relocate};
@@ -48,14 +48,20 @@ fn copy_routines(module: &mut Module, target: &Target) {
     let (cx, symbols) = (module.cx().clone(), module.symbols());
     let functions = || module.ops().filter(|op| op.is::<func::Func>() && op.unit().entry_block(op.body()).is_some());
     let calls = functions().flat_map(Op::walk).filter(|op| op.is::<fir::Call>());
-    let bound: HashSet<_> = calls.filter_map(|call| Some(binding(call, &symbols, target)?.0)).collect();
+    let bound: HashMap<_, _> = calls
+        .filter_map(|call| Some((binding(call, &symbols, target)?.0, callee(call, &symbols)?.attr(RoutineInfo::NAME)?)))
+        .collect();
     let is_wanted =
-        |op: &Op<'_>| RoutineInfo::of(*op).is_some() || op.symbol_name().is_some_and(|it| bound.contains(it));
+        |op: &Op<'_>| RoutineInfo::of(*op).is_some() || op.symbol_name().is_some_and(|it| bound.contains_key(it));
     let copy = |function: Op<'_>| {
         let (name, mut unit) = (function.symbol_name().unwrap_or_default(), Unit::new(&cx));
         let copy = Builder::top_level(&cx, &mut unit, function.loc()).import(function, &mut Mapping::default());
         unit.set_attr(copy, func::Func::FIELDS.sym_name, cx.string_attr(&format!("{name}.device")));
         unit.set_attr(copy, DEVICE, cx.string_attr(name));
+        // With no directive of its own, it has the levels of the routine that it stands in for.
+        if let Some(&info) = bound.get(name).filter(|_| RoutineInfo::of(function).is_none()) {
+            unit.set_attr(copy, RoutineInfo::NAME, info);
+        }
         unit
     };
     let copies: Vec<_> = functions().filter(is_wanted).map(copy).collect();

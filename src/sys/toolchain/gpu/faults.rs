@@ -1,5 +1,6 @@
 //! Finding what a GPU cannot run in the optimised text of an image, where only what kernels reach is left.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::env;
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::path::Path;
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::mangle;
 use accolade_ir_core::{Diagnostic, Place};
-use accolade_passes::gpu::Unsupported;
+use accolade_passes::gpu::{GANG_SUFFIX, Unsupported, VECTOR_SUFFIX};
 
 use super::text::{first_symbol, symbol_at};
 use super::{math, nvidia};
@@ -33,8 +34,8 @@ impl<'a> Image<'a> {
         Self { text, nodes: text.lines().filter_map(|line| line.strip_prefix('!')?.split_once(" = ")).collect() }
     }
 
-    /// One error for each fault on each line of the source.
-    pub(super) fn faults(&self) -> Vec<Diagnostic> {
+    /// One error for each fault on each line of the source. `program` is the text that the image was made from.
+    pub(super) fn faults(&self, program: &str) -> Vec<Diagnostic> {
         let is_provided = |name: &str| {
             nvidia::DRIVER_FUNCTIONS.contains(&name)
                 || name.starts_with("llvm.") && !uses_environment(name) && !is_trampoline(name)
@@ -43,6 +44,8 @@ impl<'a> Image<'a> {
             |line: &&str| line.starts_with("declare ") || line.starts_with('@') && line.contains(" = external ");
         let undefined = self.text.lines().filter(is_undefined).filter_map(first_symbol);
         let undefined: HashSet<&str> = undefined.filter(|name| !is_provided(name)).collect();
+        let headers = program.lines().filter(|line| line.starts_with("define "));
+        let defined = LazyCell::new(|| headers.filter_map(first_symbol).map(split_level).collect());
         let has_wide_reals = WIDE_REALS.iter().any(|(name, _)| self.text.contains(name));
 
         let (mut faults, mut function) = (BTreeSet::new(), "");
@@ -57,7 +60,8 @@ impl<'a> Image<'a> {
                     continue;
                 }
                 for symbol in line.split('@').skip(1).map(symbol_at).filter(|symbol| undefined.contains(symbol)) {
-                    let (message, help) = describe(symbol, line.contains(&format!("@{symbol}(")));
+                    let (message, help) = other_level(symbol, &defined)
+                        .unwrap_or_else(|| describe(&split_level(symbol).0, line.contains(&format!("@{symbol}("))));
                     faults.insert(help.into_iter().fold(error(message), Diagnostic::with_help));
                 }
                 // A dummy procedure is one that device code has passed. Any other pointer was made on the host.
@@ -149,9 +153,28 @@ fn is_trampoline(symbol: &str) -> bool {
     symbol.starts_with("llvm.") && symbol.ends_with(".trampoline")
 }
 
+/// The symbol that a routine has on the host, and its level.
+fn split_level(symbol: &str) -> (String, &'static str) {
+    let suffix = [VECTOR_SUFFIX, GANG_SUFFIX].into_iter().find(|&suffix| symbol.contains(suffix));
+    let symbol = symbol.trim_matches('"');
+    suffix.map_or((symbol.to_owned(), "seq"), |suffix| (symbol.replace(suffix, ""), &suffix[1..]))
+}
+
+fn source_name(symbol: &str) -> &str {
+    if mangle::is_mangled(symbol) { mangle::source_name(symbol) } else { symbol.trim_end_matches('_') }
+}
+
+/// What to say if a routine that has no definition is `defined` with another level.
+fn other_level(symbol: &str, defined: &HashMap<String, &str>) -> Option<(String, Option<String>)> {
+    let (symbol, called) = split_level(symbol);
+    let (name, level) = (source_name(&symbol), defined.get(&symbol)?);
+    let message = format!("a kernel calls `{name}` as a `{called}` routine, but it is defined as a `{level}` routine");
+    Some((message, Some(format!("put `!$acc routine({name}) {level}` among the declarations of the caller"))))
+}
+
 /// What it means that a kernel needs this symbol, which has no definition, and what to do.
 fn describe(symbol: &str, is_called: bool) -> (String, Option<String>) {
-    let name = if mangle::is_mangled(symbol) { mangle::source_name(symbol) } else { symbol.trim_end_matches('_') };
+    let name = source_name(symbol);
     let (message, help) = match (Unsupported::of_symbol(symbol), Routine::of(symbol)) {
         (Some(unsupported), _) => (unsupported.to_string(), None),
         _ if uses_environment(symbol) => ("a GPU has no floating-point flags or modes to read or set".to_owned(), None),

@@ -121,7 +121,7 @@ impl<'a> Linker<'a> {
             report::write(&faults, &mut io::stderr());
             if faults.is_empty() { Ok(()) } else { Err(Error::Reported) }
         };
-        refuse(image.faults())?;
+        refuse(image.faults(&joined))?;
         let mut llc = self.tool_for("llc", capability, &optimised, &ptx)?;
         // There is no library for conversions between reals and 16-byte integers.
         self.run(llc.args(["-O2", "-expand-fp-convert-bits=64"]))?;

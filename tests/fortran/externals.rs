@@ -1,0 +1,99 @@
+//! `routine` directives for procedures of other files that have no interface.
+
+use accolade_test_support::Trial;
+
+use crate::project::Project;
+use crate::trial;
+
+const ROUTINES: &str = "\
+subroutine lanes(a)
+  !$acc routine vector
+  integer :: a(1000)
+  !$acc loop vector
+  do i = 1, 1000
+    a(i) = a(i) + 1
+  end do
+end
+subroutine gangs(a)
+  !$acc routine gang
+  integer :: a(4000)
+  !$acc loop gang
+  do i = 1, 4000
+    a(i) = a(i) + 10
+  end do
+end
+subroutine slow(a)
+  integer :: a(1000)
+  error stop 'the device must not call this'
+end
+subroutine fast(a)
+  !$acc routine worker
+  integer :: a(1000)
+  !$acc loop worker
+  do i = 1, 1000
+    a(i) = a(i) + 100
+  end do
+end
+integer function plain(i)
+  !$acc routine seq
+  plain = 1000 * i
+end
+";
+
+const MODULE: &str = "module old\nexternal gangs\n!$acc routine(gangs) gang\nend\nmodule older\nuse old\nend\n";
+
+const MAIN: &str = "\
+use older
+integer :: a(1000, 4)
+integer, external :: plain
+!$acc routine(lanes) vector
+!$acc routine(slow) worker bind(fast)
+!$acc routine(plain)
+a = 0
+!$acc parallel num_gangs(3)
+call gangs(a)
+!$acc end parallel
+!$acc parallel loop gang
+do j = 1, 4
+  call lanes(a(1, j))
+  call slow(a(1, j))
+  a(1, j) = a(1, j) + plain(j)
+end do
+if (all(a(2:, :) == 111) .and. all(a(1, :) == [1111, 2111, 3111, 4111])) print '(a)', 'ok'
+end
+";
+
+pub(crate) fn trials() -> Vec<Trial> {
+    let tools = |mode| if mode == "gpu" { &["llvm-link-22"][..] } else { &[] };
+    let levels = |mode| trial(tools(mode), format!("externals/levels --acc={mode}"), move || levels_apply(mode));
+    let mut trials = Vec::from(["discrete", "multicore", "gpu"].map(levels));
+    trials.push(trial(tools("gpu"), "externals/levels_must_agree", levels_must_agree));
+    trials
+}
+
+fn levels_apply(mode: &str) {
+    let project = Project::new(&[("routines.f90", ROUTINES), ("old.f90", MODULE), ("main.f90", MAIN)]);
+    project
+        .is_ok(&format!("for f in routines old main; do accolade fc --acc={mode} -c $f.f90; done; accolade run *.o"));
+    project.is_ok(&format!("cat old.f90 main.f90 routines.f90 >all.f90; accolade run --acc={mode} -w all.f90"));
+}
+
+fn levels_must_agree() {
+    let cases = [
+        (
+            "",
+            "call lanes(a)",
+            "t.f90:4:1: error: a kernel calls `lanes` as a `seq` routine, but it is defined as a `vector`",
+        ),
+        ("routine(gangs) worker", "call gangs(a)", "`gangs` as a `vector` routine, but it is defined as a `gang`"),
+        ("routine(plain) vector", "a(1) = plain(1)", "`plain` as a `vector` routine, but it is defined as a `seq`"),
+        ("routine(nowhere) vector", "call nowhere", "a kernel calls `nowhere`, which has no code for the GPU"),
+        ("routine(gangs) gang(dim:1+1)", "call gangs(a)", "`gangs` has no interface, so the `dim`"),
+    ];
+    for (directive, call, message) in cases {
+        let source =
+            format!("integer a(4000), plain\n!$acc {directive}\n!$acc parallel\n{call}\n!$acc end parallel\nend");
+        let project = Project::new(&[("routines.f90", ROUTINES), ("t.f90", &source)]);
+        project.prints(1, "accolade fc --acc=gpu routines.f90 t.f90", &[message]);
+    }
+}
