@@ -2,7 +2,9 @@
 
 use std::hash::Hash;
 
+use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::guard::Guard;
@@ -10,7 +12,7 @@ use crate::analysis::summary::Operator;
 
 /// Longer sums become unknowns, which keeps arithmetic constant-time.
 const LONGEST_SUM: usize = 8;
-/// How many loop indices [`Terms::extreme`] replaces, which is more than loops nest in practice.
+/// How many loop indices [`Terms::least_difference`] replaces, which is more than loops nest in practice.
 const MOST_SUBSTITUTIONS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -155,22 +157,30 @@ impl Dependence {
 
 type Sum = SmallVec<[(u32, i64); 2]>;
 
-struct Interner<T> {
-    /// With how deep [`Atom::Choice`]s nest in each.
-    rows: Vec<(T, Nature, u32)>,
-    ids: HashMap<T, u32>,
+/// A sum and its constant that are not in the table. Comparisons make many, and need none again.
+struct Draft {
+    sum: SmallVec<[(u32, i64); LONGEST_SUM]>,
+    offset: i64,
 }
 
-impl<T: Clone + Eq + Hash> Interner<T> {
+/// Values by their numbers, each with its nature and how deep [`Atom::Choice`]s nest in it.
+struct Interner<T>(IndexMap<T, (Nature, u32), RandomState>);
+
+impl<T: Eq + Hash> Interner<T> {
     fn new() -> Self {
-        Self { rows: Vec::new(), ids: HashMap::default() }
+        Self(IndexMap::default())
     }
 
     fn intern(&mut self, value: T, nature: Nature, depth: u32) -> u32 {
-        *self.ids.entry(value).or_insert_with_key(|value| {
-            self.rows.push((value.clone(), nature, depth));
-            self.rows.len() as u32 - 1
-        })
+        let entry = self.0.entry(value);
+        let number = entry.index() as u32;
+        entry.or_insert((nature, depth));
+        number
+    }
+
+    fn row(&self, number: u32) -> (&T, Nature, u32) {
+        let (value, &(nature, depth)) = self.0.get_index(number as usize).expect("it was interned");
+        (value, nature, depth)
     }
 }
 
@@ -179,7 +189,7 @@ pub(in crate::check) struct Terms {
     atoms: Interner<Atom>,
     sums: Interner<Sum>,
     /// The least value of some sums, from the assumption that loops of unknown length do repeat.
-    least: HashMap<u32, i64>,
+    least: HashMap<Sum, i64>,
     serial: u32,
 }
 
@@ -231,12 +241,12 @@ impl Terms {
     }
 
     fn alone(&mut self, atom: u32) -> Term {
-        let (_, nature, depth) = self.atoms.rows[atom as usize];
+        let (_, nature, depth) = self.atoms.row(atom);
         Term { sum: self.sums.intern(smallvec![(atom, 1)], nature, depth), offset: 0 }
     }
 
     pub(in crate::check) fn nature(&self, term: Term) -> Nature {
-        self.sums.rows[term.sum as usize].1
+        self.sums.row(term.sum).1
     }
 
     pub(in crate::check) fn variation(&self, term: Term) -> Variation {
@@ -245,7 +255,7 @@ impl Terms {
 
     /// How deep choices nest in `term`, which is zero if it is the same on every path.
     pub(in crate::check) fn depth(&self, term: Term) -> u32 {
-        self.sums.rows[term.sum as usize].2
+        self.sums.row(term.sum).2
     }
 
     /// A condition on which `term` depends, with what it is where that holds and where it does not.
@@ -254,7 +264,7 @@ impl Terms {
             return None;
         }
         let (atom, weight, condition, cases) =
-            self.parts(term).iter().find_map(|&(atom, weight)| match self.atoms.rows[atom as usize].0 {
+            self.parts(term).iter().find_map(|&(atom, weight)| match *self.atoms.row(atom).0 {
                 Atom::Choice(condition, cases) => Some((atom, weight, condition, cases)),
                 _ => None,
             })?;
@@ -268,7 +278,7 @@ impl Terms {
         let (mut roots, mut pending) = (HashSet::default(), vec![term]);
         while let Some(term) = pending.pop() {
             for &(atom, _) in self.parts(term).iter().filter(|part| roots.insert(part.0)) {
-                if let Atom::Apply(_, left, right) | Atom::Choice(_, [left, right]) = self.atoms.rows[atom as usize].0 {
+                if let Atom::Apply(_, left, right) | Atom::Choice(_, [left, right]) = *self.atoms.row(atom).0 {
                     pending.extend([left, right]);
                 }
             }
@@ -277,7 +287,7 @@ impl Terms {
     }
 
     fn parts(&self, term: Term) -> &Sum {
-        &self.sums.rows[term.sum as usize].0
+        self.sums.row(term.sum).0
     }
 
     /// `left + factor * right`.
@@ -288,8 +298,24 @@ impl Terms {
             (left, -1, right) if left == right => return Term::constant(offset),
             _ => {}
         }
-        let mut sum = self.parts(left).clone();
-        for &(atom, weight) in self.parts(right) {
+        let Draft { sum, offset } = self.draft(left, factor, right);
+        let rows = sum.iter().map(|part| self.atoms.row(part.0));
+        let (nature, depth) = rows.fold((Nature::default(), 0), |all, row| (all.0.with(row.1), all.1.max(row.2)));
+        if sum.len() > LONGEST_SUM {
+            return self.fresh(nature.with(Trust::Computed.into()));
+        }
+        Term { sum: self.sums.intern(Sum::from_slice(&sum), nature, depth), offset }
+    }
+
+    fn draft(&self, left: Term, factor: i64, right: Term) -> Draft {
+        let mut draft = Draft { sum: SmallVec::from_slice(self.parts(left)), offset: left.offset };
+        self.add_to_draft(&mut draft, factor, right);
+        draft
+    }
+
+    fn add_to_draft(&self, Draft { sum, offset }: &mut Draft, factor: i64, term: Term) {
+        *offset = offset.wrapping_add(factor.wrapping_mul(term.offset));
+        for &(atom, weight) in self.parts(term) {
             let weight = weight.wrapping_mul(factor);
             match sum.binary_search_by_key(&atom, |part| part.0) {
                 Ok(at) => sum[at].1 = sum[at].1.wrapping_add(weight),
@@ -297,12 +323,6 @@ impl Terms {
             }
         }
         sum.retain(|part| part.1 != 0);
-        let rows = sum.iter().map(|part| &self.atoms.rows[part.0 as usize]);
-        let (nature, depth) = rows.fold((Nature::default(), 0), |all, row| (all.0.with(row.1), all.1.max(row.2)));
-        if sum.len() > LONGEST_SUM {
-            return self.fresh(nature.with(Trust::Computed.into()));
-        }
-        Term { sum: self.sums.intern(sum, nature, depth), offset }
     }
 
     pub(in crate::check) fn add(&mut self, left: Term, right: Term) -> Term {
@@ -343,24 +363,31 @@ impl Terms {
         if self.variation(term) < least {
             return None;
         }
-        let (atom, weight, low, high) =
-            self.parts(term).iter().rev().find_map(|&(atom, weight)| match self.atoms.rows[atom as usize] {
-                (Atom::Index { low, high, .. }, nature, _) if nature.variation >= least => {
-                    Some((atom, weight, low, high))
-                }
-                _ => None,
-            })?;
+        let (position, low, high) = self.find_index(self.parts(term), least)?;
+        let (atom, weight) = self.parts(term)[position];
         Some((self.alone(atom), weight, low, high))
     }
 
-    /// The greatest or least value that `term` takes as its loop indices run.
-    fn extreme(&mut self, mut term: Term, greatest: bool) -> Term {
-        for _ in 0..MOST_SUBSTITUTIONS {
-            let Some((index, weight, low, high)) = self.newest_index(term, Variation::Sampled) else { break };
-            let change = self.subtract(if (weight > 0) == greatest { high } else { low }, index);
-            term = self.add_multiple(term, weight, change);
+    /// The position of that index in a sum, and its range.
+    fn find_index(&self, sum: &[(u32, i64)], least: Variation) -> Option<(usize, Term, Term)> {
+        sum.iter().enumerate().rev().find_map(|(position, part)| match self.atoms.row(part.0) {
+            (&Atom::Index { low, high, .. }, nature, _) if nature.variation >= least => Some((position, low, high)),
+            _ => None,
+        })
+    }
+
+    /// The least value that `right - left` takes as its loop indices run.
+    fn least_difference(&self, left: Term, right: Term) -> Draft {
+        let mut draft = self.draft(right, -1, left);
+        if self.variation(left).max(self.variation(right)) == Variation::None {
+            return draft;
         }
-        term
+        for _ in 0..MOST_SUBSTITUTIONS {
+            let Some((position, low, high)) = self.find_index(&draft.sum, Variation::Sampled) else { break };
+            let (_, weight) = draft.sum.remove(position);
+            self.add_to_draft(&mut draft, weight, if weight > 0 { low } else { high });
+        }
+        draft
     }
 
     /// The first and last value of a term that runs through consecutive values with one index of at least `variation`.
@@ -377,7 +404,7 @@ impl Terms {
         let (mut dependence, mut pending, mut seen) = (Dependence::default(), vec![term], HashSet::default());
         while let Some(term) = pending.pop() {
             for &(atom, _) in self.parts(term).iter().filter(|part| seen.insert(part.0)) {
-                match &self.atoms.rows[atom as usize] {
+                match self.atoms.row(atom) {
                     (Atom::Index { low, high, is_swept: true, serial }, ..) if *serial >= since => {
                         dependence.indices.push(*serial);
                         pending.extend([low, high]);
@@ -409,7 +436,7 @@ impl Terms {
     /// The operation that `term` is the result of, but for a constant.
     pub(in crate::check) fn as_application(&self, term: Term) -> Option<(Operator, Term, Term)> {
         let [(atom, _)] = self.parts(term)[..] else { return None };
-        if let Atom::Apply(operator, left, right) = self.atoms.rows[atom as usize].0 {
+        if let Atom::Apply(operator, left, right) = *self.atoms.row(atom).0 {
             Some((operator, left, right))
         } else {
             None
@@ -428,37 +455,33 @@ impl Terms {
     /// Takes for granted from now on that `term >= 0`.
     pub(in crate::check) fn assume_not_negative(&mut self, term: Term) {
         if term.sum != 0 {
-            let least = self.least.entry(term.sum).or_insert(i64::MIN);
+            let least = self.least.entry(self.parts(term).clone()).or_insert(i64::MIN);
             *least = term.offset.saturating_neg().max(*least);
         }
     }
 
     /// Whether `left <= right` is certain.
-    pub(in crate::check) fn at_most(&mut self, left: Term, right: Term) -> bool {
+    pub(in crate::check) fn at_most(&self, left: Term, right: Term) -> bool {
         if left.sum == right.sum {
             return left.offset <= right.offset;
         }
-        let difference = self.subtract(right, left);
-        let least = self.extreme(difference, false);
-        match least.sum {
-            0 => least.offset >= 0,
-            sum => self.least.get(&sum).is_some_and(|&bound| bound.saturating_add(least.offset) >= 0),
-        }
+        let Draft { sum, offset } = self.least_difference(left, right);
+        let least = if sum.is_empty() { Some(&0) } else { self.least.get(&sum[..]) };
+        least.is_some_and(|least| least.saturating_add(offset) >= 0)
     }
 
     /// Whether `left < right` is certain.
-    pub(in crate::check) fn less(&mut self, left: Term, right: Term) -> bool {
+    pub(in crate::check) fn less(&self, left: Term, right: Term) -> bool {
         self.at_most(left.plus(1), right)
     }
 
     /// Whether `left <= right` holds once the unknowns, which are mostly sizes, are large.
-    pub(in crate::check) fn at_most_when_large(&mut self, left: Term, right: Term) -> bool {
-        let difference = self.subtract(right, left);
-        let least = self.extreme(difference, false);
-        self.at_most(left, right) || least.sum != 0 && self.parts(least).iter().all(|part| part.1 > 0)
+    pub(in crate::check) fn at_most_when_large(&self, left: Term, right: Term) -> bool {
+        let grows = |sum: &[(u32, i64)]| !sum.is_empty() && sum.iter().all(|part| part.1 > 0);
+        self.at_most(left, right) || grows(&self.least_difference(left, right).sum)
     }
 
-    pub(in crate::check) fn differ(&mut self, left: Term, right: Term) -> bool {
+    pub(in crate::check) fn differ(&self, left: Term, right: Term) -> bool {
         left != right && (self.less(left, right) || self.less(right, left))
     }
 }
@@ -475,6 +498,17 @@ mod tests {
         assert_eq!(terms.subtract(sum, m), n.plus(3));
         assert!(terms.less(n, n.plus(1)));
         assert!(!terms.less(n, m) && !terms.less(m, n));
+    }
+
+    #[test]
+    fn comparisons_leave_nothing_in_the_table() {
+        let mut terms = Terms::new();
+        let (n, m) = (terms.fresh(Nature::default()), terms.fresh(Nature::default()));
+        let room = terms.subtract(m, n);
+        terms.assume_not_negative(room.plus(-2));
+        let before = terms.sums.0.len();
+        assert!(terms.less(n.plus(1), m) && !terms.less(n.plus(2), m) && !terms.at_most(m, n));
+        assert_eq!(terms.sums.0.len(), before);
     }
 
     #[test]

@@ -277,7 +277,7 @@ impl Machine<'_> {
         storage.device.mend(logic, &mapping.region, when);
         storage.queued.unmap(logic, &mapping.region, when);
         for attachment in &mut storage.attached {
-            if !attachment.descriptor.is_disjoint(&mut logic.terms, &mapping.region) {
+            if !attachment.descriptor.is_disjoint(&logic.terms, &mapping.region) {
                 attachment.when = logic.without(attachment.when, when);
             }
         }

@@ -95,7 +95,7 @@ impl Machine<'_> {
             return false;
         };
         for window in windows {
-            if !window.region.is_empty(&mut self.logic.terms) {
+            if !window.region.is_empty(&self.logic.terms) {
                 self.forget_aliases(state, Some(window), Storage::forget_mappings);
                 let step =
                     Running { clause, site, queue, object: window.object, region: &window.region, within: window.when };

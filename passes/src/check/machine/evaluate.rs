@@ -140,7 +140,7 @@ impl Machine<'_> {
             for (cell, choices) in storage.targets.listed() {
                 for (target, when) in choices {
                     if let Referent::Memory { lower_bounds, .. } = target
-                        && !cell.is_disjoint(&mut self.logic.terms, &descriptor.region)
+                        && !cell.is_disjoint(&self.logic.terms, &descriptor.region)
                         && self.logic.settle(*when).is_possible()
                     {
                         bounds.push(*lower_bounds.get(dimension)?);

@@ -215,7 +215,7 @@ impl<'s> Machine<'s> {
                 .take_while(|it| it.0 == fault.object);
             let is_excused = own.into_iter().any(|(_, written, is_write_guarded)| {
                 let is_same_element = *written == region && !is_guarded && !is_write_guarded;
-                !is_same_element && !written.is_disjoint(&mut self.logic.terms, &region)
+                !is_same_element && !written.is_disjoint(&self.logic.terms, &region)
             });
             if !is_excused {
                 self.verdicts.record(fault, unless_sound);

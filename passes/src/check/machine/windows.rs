@@ -130,14 +130,14 @@ impl Machine<'_> {
         let exact = listed.iter().find(|(cell, _)| *cell == descriptor.region);
         let candidates: SmallVec<[_; 1]> = match exact {
             Some(entry) => smallvec![entry],
-            None => listed.iter().filter(|it| !it.0.is_disjoint(&mut self.logic.terms, &descriptor.region)).collect(),
+            None => listed.iter().filter(|it| !it.0.is_disjoint(&self.logic.terms, &descriptor.region)).collect(),
         };
         if let Some(version) = candidates.is_empty().then(|| storage.targets.unlisted(&descriptor.region)).flatten() {
             let window = self.unknown_target(step, descriptor.cell(), version);
             windows.push(Window { when: descriptor.when, ..window });
         }
         for (cell, choices) in candidates {
-            let is_certain = exact.is_some() || descriptor.region.contains(&mut self.logic.terms, cell);
+            let is_certain = exact.is_some() || descriptor.region.contains(&self.logic.terms, cell);
             for (target, when) in choices {
                 let when = self.logic.split(descriptor.when, *when)[0];
                 let mut window = match target {

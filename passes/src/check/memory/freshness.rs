@@ -71,7 +71,7 @@ impl Defects {
                 return old.when = logic.or(old.when, defect.when);
             } else if old.when == Guard::ALWAYS
                 && old.born >= self.mended
-                && old.region.contains(&mut logic.terms, &defect.region)
+                && old.region.contains(&logic.terms, &defect.region)
             {
                 return;
             }
@@ -87,13 +87,13 @@ impl Defects {
             return;
         }
         let cut = region.widen(&mut logic.terms, Variation::Sampled);
-        let hit: Vec<_> = self.list.extract_if(.., |it| !it.region.is_disjoint(&mut logic.terms, &cut)).collect();
+        let hit: Vec<_> = self.list.extract_if(.., |it| !it.region.is_disjoint(&logic.terms, &cut)).collect();
         if !hit.is_empty() {
             self.mended = logic.terms.serial();
         }
         for defect in hit {
             let [inside, outside] = logic.split(defect.when, when);
-            for region in defect.region.without(&mut logic.terms, &cut) {
+            for region in defect.region.without(&logic.terms, &cut) {
                 self.add(logic, Defect { region, when: inside, ..defect });
             }
             self.add(logic, Defect { when: outside, ..defect });
@@ -120,7 +120,7 @@ impl Defects {
     ) {
         self.mend(logic, region, when);
         for defect in &source.list {
-            if let Some(region) = defect.region.intersection(&mut logic.terms, region) {
+            if let Some(region) = defect.region.intersection(&logic.terms, region) {
                 let born = if defect.born < source.mended { 0 } else { logic.terms.serial() };
                 let when = logic.split(defect.when, when)[0];
                 self.mended = self.mended.max(1);
@@ -147,7 +147,7 @@ impl Defects {
 
     /// The paths on which some of `region` may be flawed.
     pub(in crate::check) fn flawed(&self, logic: &mut Logic, region: &Region) -> Guard {
-        let near: Vec<_> = self.list.iter().filter(|it| !it.region.is_disjoint(&mut logic.terms, region)).collect();
+        let near: Vec<_> = self.list.iter().filter(|it| !it.region.is_disjoint(&logic.terms, region)).collect();
         logic.any(near.into_iter().map(|defect| defect.when))
     }
 
@@ -155,8 +155,8 @@ impl Defects {
     pub(in crate::check) fn find(&self, logic: &mut Logic, region: &Region) -> Option<(Risk, &Defect)> {
         let (mut risk, mut met) = (Risk::default(), Vec::new());
         for defect in &self.list {
-            let (is_sure, is_opposed) = (defect.region.overlaps(&mut logic.terms, region), defect.born < self.mended);
-            if is_sure || !is_opposed && defect.region.may_well_overlap(&mut logic.terms, region) {
+            let (is_sure, is_opposed) = (defect.region.overlaps(&logic.terms, region), defect.born < self.mended);
+            if is_sure || !is_opposed && defect.region.may_well_overlap(&logic.terms, region) {
                 let when = logic.settle(defect.when);
                 add_risk(logic, &mut risk, when, is_sure, is_opposed);
                 met.extend(
@@ -240,7 +240,7 @@ impl Backlog {
     pub(in crate::check) fn unmap(&mut self, logic: &mut Logic, region: &Region, when: Guard) {
         self.list.retain_mut(|queued| {
             if matches!(queued.work, Work::ReadsDevice | Work::WritesDevice)
-                && !queued.region.is_disjoint(&mut logic.terms, region)
+                && !queued.region.is_disjoint(&logic.terms, region)
             {
                 (queued.when, self.waited) = (logic.split(queued.when, when)[1], logic.terms.serial());
             }
@@ -271,9 +271,9 @@ impl Backlog {
     ) -> Option<(Risk, &Queued)> {
         let (mut risk, mut met) = (Risk::default(), Vec::new());
         for queued in self.list.iter().filter(|queued| works.contains(&queued.work)) {
-            let (is_sure, is_opposed) = (queued.region.overlaps(&mut logic.terms, region), queued.born < self.waited);
+            let (is_sure, is_opposed) = (queued.region.overlaps(&logic.terms, region), queued.born < self.waited);
             // Programs give each queue its own part of an array, which subscripts often do not show.
-            let is_likely = queue.is_none() && !is_opposed && queued.region.may_well_overlap(&mut logic.terms, region);
+            let is_likely = queue.is_none() && !is_opposed && queued.region.may_well_overlap(&logic.terms, region);
             if (is_sure || is_likely)
                 && queue.is_none_or(|it| queued.queues.iter().all(|&own| logic.terms.differ(it, own)))
             {

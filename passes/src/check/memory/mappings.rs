@@ -107,15 +107,15 @@ impl Storage {
         let mut others = SmallVec::<[_; 2]>::new();
         for (index, mapping) in self.mappings.iter().enumerate() {
             let held = mapping.held(logic);
-            if mapping.region.contains(&mut logic.terms, region) {
+            if mapping.region.contains(&logic.terms, region) {
                 take(logic, Presence::Present(index), held);
-            } else if !mapping.region.is_disjoint(&mut logic.terms, region) {
+            } else if !mapping.region.is_disjoint(&logic.terms, region) {
                 others.push((index, &mapping.region, held));
             }
         }
         take(logic, Presence::Unknown, self.uncertain);
         for (index, mapped, held) in others {
-            let is_partial = region.overlaps(&mut logic.terms, mapped) && region.exceeds(&mut logic.terms, mapped);
+            let is_partial = region.overlaps(&logic.terms, mapped) && region.exceeds(&logic.terms, mapped);
             take(logic, if is_partial { Presence::Partial(index) } else { Presence::Unknown }, held);
         }
         take(logic, Presence::Absent, Guard::ALWAYS);
@@ -132,7 +132,7 @@ impl Storage {
     pub(in crate::check) fn mapped(&self, logic: &mut Logic, region: &Region) -> (Guard, Option<Site>) {
         let (mut mapped, mut since) = (Guard::NEVER, None);
         for mapping in &self.mappings {
-            if mapping.region.may_well_overlap(&mut logic.terms, region) {
+            if mapping.region.may_well_overlap(&logic.terms, region) {
                 let held = mapping.held(logic);
                 (mapped, since) = (logic.or(mapped, held), since.or(mapping.since));
             }

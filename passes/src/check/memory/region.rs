@@ -41,6 +41,11 @@ impl Selector {
         }
     }
 
+    /// Whether it is a range of constants.
+    pub(super) fn is_fixed(self) -> bool {
+        matches!(self, Self::Range(first, last) if first.as_constant().and(last.as_constant()).is_some())
+    }
+
     /// Some elements of this span.
     pub(in crate::check) fn somewhere(self) -> Self {
         match self.limits() {
@@ -79,11 +84,11 @@ impl Selector {
         }
     }
 
-    fn is_empty(self, terms: &mut Terms) -> bool {
+    fn is_empty(self, terms: &Terms) -> bool {
         self.ends().is_some_and(|(first, last)| terms.less(last, first))
     }
 
-    fn contains(self, terms: &mut Terms, inner: Self) -> bool {
+    fn contains(self, terms: &Terms, inner: Self) -> bool {
         match (self, inner.limits().or(inner.ends())) {
             (Self::Whole(_), _) => true,
             (Self::Range(start, end), Some((first, last))) => terms.at_most(start, first) && terms.at_most(last, end),
@@ -91,14 +96,14 @@ impl Selector {
         }
     }
 
-    fn is_disjoint(self, terms: &mut Terms, other: Self) -> bool {
+    fn is_disjoint(self, terms: &Terms, other: Self) -> bool {
         match (self.limits(), other.limits()) {
             (Some((start, end)), Some((first, last))) => terms.less(end, first) || terms.less(last, start),
             _ => false,
         }
     }
 
-    pub(in crate::check) fn overlaps(self, terms: &mut Terms, other: Self) -> bool {
+    pub(in crate::check) fn overlaps(self, terms: &Terms, other: Self) -> bool {
         match (self, other) {
             _ if self.is_empty(terms) || other.is_empty(terms) => false,
             (Self::Whole(_), _) | (_, Self::Whole(_)) => true,
@@ -112,7 +117,7 @@ impl Selector {
     }
 
     /// The parts of this span that surely lie before and after `cut`.
-    fn outside(self, terms: &mut Terms, cut: Self) -> [Option<Self>; 2] {
+    fn outside(self, terms: &Terms, cut: Self) -> [Option<Self>; 2] {
         let (Some((start, end)), Some((first, last))) = (self.ends(), cut.limits()) else { return [None; 2] };
         [
             (terms.less(start, first) && terms.at_most(first.plus(-1), end))
@@ -121,7 +126,7 @@ impl Selector {
         ]
     }
 
-    fn intersection(self, terms: &mut Terms, other: Self) -> Option<Self> {
+    fn intersection(self, terms: &Terms, other: Self) -> Option<Self> {
         if self.contains(terms, other) {
             return Some(other);
         }
@@ -129,8 +134,7 @@ impl Selector {
             return Some(self);
         }
         let ((start, end), (first, last)) = (self.ends()?, other.ends()?);
-        let mut ordered =
-            |a, b| terms.at_most(a, b).then_some((a, b)).or_else(|| terms.at_most(b, a).then_some((b, a)));
+        let ordered = |a, b| terms.at_most(a, b).then_some((a, b)).or_else(|| terms.at_most(b, a).then_some((b, a)));
         Some(Self::Range(ordered(start, first)?.1, ordered(end, last)?.0))
     }
 }
@@ -156,12 +160,17 @@ impl Region {
         self.as_cell().is_some_and(|cell| cell.iter().all(|term| term.as_constant().is_some()))
     }
 
+    /// Whether its place depends on an unknown.
+    pub(super) fn floats(&self) -> bool {
+        self.0.iter().any(|span| matches!(span, Selector::Range(..)) && !span.is_fixed())
+    }
+
     /// Whether it says which elements it has.
     pub(in crate::check) fn is_exact(&self) -> bool {
         self.0.iter().all(|span| span.ends().is_some())
     }
 
-    pub(in crate::check) fn is_empty(&self, terms: &mut Terms) -> bool {
+    pub(in crate::check) fn is_empty(&self, terms: &Terms) -> bool {
         self.0.iter().any(|span| span.is_empty(terms))
     }
 
@@ -174,17 +183,17 @@ impl Region {
         Self(self.0.iter().map(|span| span.widen(terms, variation)).collect())
     }
 
-    pub(in crate::check) fn contains(&self, terms: &mut Terms, inner: &Self) -> bool {
+    pub(in crate::check) fn contains(&self, terms: &Terms, inner: &Self) -> bool {
         self.pairs(inner).all(|(outer, inner)| outer.contains(terms, inner))
             && self.0.iter().skip(inner.0.len()).all(|span| matches!(span, Selector::Whole(_)))
     }
 
-    pub(in crate::check) fn is_disjoint(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(in crate::check) fn is_disjoint(&self, terms: &Terms, other: &Self) -> bool {
         // Components come last, and differ most often.
         (0..self.0.len().min(other.0.len())).rev().any(|index| self.0[index].is_disjoint(terms, other.0[index]))
     }
 
-    pub(in crate::check) fn overlaps(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(in crate::check) fn overlaps(&self, terms: &Terms, other: &Self) -> bool {
         self.pairs(other).all(|(a, b)| a.overlaps(terms, b))
     }
 
@@ -198,7 +207,7 @@ impl Region {
     }
 
     /// Whether they overlap, unless the elements that one of them does not name are others.
-    pub(in crate::check) fn may_well_overlap(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(in crate::check) fn may_well_overlap(&self, terms: &Terms, other: &Self) -> bool {
         let is_vague = |terms: &Terms, span: Selector| {
             // A stretch between two ends that are looked up, such as a rank's part of a grid.
             span.ends().is_none_or(|(first, last)| {
@@ -214,7 +223,7 @@ impl Region {
     }
 
     /// Whether this region, which overlaps `other`, sticks out of it.
-    pub(in crate::check) fn exceeds(&self, terms: &mut Terms, other: &Self) -> bool {
+    pub(in crate::check) fn exceeds(&self, terms: &Terms, other: &Self) -> bool {
         self.pairs(other).any(|(span, bound)| match (span.ends(), bound) {
             (Some((start, end)), Selector::Range(first, last)) => terms.less(start, first) || terms.less(last, end),
             _ => false,
@@ -222,7 +231,7 @@ impl Region {
     }
 
     /// The part that is surely in both.
-    pub(in crate::check) fn intersection(&self, terms: &mut Terms, other: &Self) -> Option<Self> {
+    pub(in crate::check) fn intersection(&self, terms: &Terms, other: &Self) -> Option<Self> {
         if !self.overlaps(terms, other) {
             return None;
         }
@@ -235,7 +244,7 @@ impl Region {
     }
 
     /// The parts of this region that surely lie outside `cut`. They may overlap each other.
-    pub(in crate::check) fn without(&self, terms: &mut Terms, cut: &Self) -> SmallVec<[Self; 2]> {
+    pub(in crate::check) fn without(&self, terms: &Terms, cut: &Self) -> SmallVec<[Self; 2]> {
         if self.is_disjoint(terms, cut) {
             return SmallVec::from_elem(self.clone(), 1);
         }

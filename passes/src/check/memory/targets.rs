@@ -94,7 +94,7 @@ impl Targets {
             choices = choose(logic, when, choices, &self.of(cell));
         }
         Rc::make_mut(&mut self.listed).retain(|(old, _)| old != cell);
-        let overlaps = self.listed.iter().any(|(old, _)| !old.is_disjoint(&mut logic.terms, cell));
+        let overlaps = self.listed.iter().any(|(old, _)| !old.is_disjoint(&logic.terms, cell));
         let doubted = if overlaps { self.forget(logic, cell, |_| false) } else { Vec::new() };
         Rc::make_mut(&mut self.listed).push((cell.clone(), choices));
         doubted
@@ -112,7 +112,7 @@ impl Targets {
         self.lose_unlisted(region, version);
         if !self.listed.is_empty() {
             Rc::make_mut(&mut self.listed).retain(|(cell, choices)| {
-                cell.is_disjoint(&mut logic.terms, region) || {
+                cell.is_disjoint(&logic.terms, region) || {
                     objects.extend(choices.iter().filter_map(|(referent, _)| referent.object()));
                     choices.iter().all(|(referent, _)| stays(referent))
                 }

@@ -8,6 +8,8 @@ use crate::check::logic::{Atom, Guard, Logic, Term, Terms, Trust, Version};
 
 /// An object remembers this many writes. What it held before them is then lost.
 const MOST_WRITES: usize = 160;
+/// With this many of them at subscripts that are not constant, which mostly hide each other, another replaces those.
+const MOST_FLOATING: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Write {
@@ -44,6 +46,10 @@ impl Values {
 
     /// Records that every element of `region` has `value`.
     pub(in crate::check) fn set(&mut self, terms: &mut Terms, region: &Region, value: Term) {
+        let floating = self.writes.iter().filter(|write| write.region.floats());
+        if region.floats() && floating.count() >= MOST_FLOATING {
+            self.spoil(terms, region, Trust::Lost);
+        }
         match region.is_exact() {
             true => self.write(terms, region.clone(), Some(value), Trust::Lost),
             false => self.spoil(terms, region, terms.nature(value).trust.max(Trust::Computed)),
@@ -59,11 +65,7 @@ impl Values {
 
     /// Records that `region` has new, unknown contents.
     pub(in crate::check) fn spoil(&mut self, terms: &mut Terms, region: &Region, trust: Trust) {
-        let is_fixed = |span: &Selector| match *span {
-            Selector::Range(first, last) => first.as_constant().and(last.as_constant()).is_some(),
-            _ => false,
-        };
-        let coarse = region.0.iter().map(|span| if is_fixed(span) { *span } else { Selector::Whole(Term::ZERO) });
+        let coarse = region.0.iter().map(|span| if span.is_fixed() { *span } else { Selector::Whole(Term::ZERO) });
         self.write(terms, Region(coarse.collect()), None, trust);
     }
 
@@ -79,17 +81,21 @@ impl Values {
 
     /// Makes these the values where `is_ours` holds, and those of `other` elsewhere.
     pub(super) fn join(&mut self, logic: &mut Logic, object: ObjectId, is_ours: Guard, other: &Self) {
-        let ours = self.clone();
-        if self.rest != other.rest {
-            *self = Self::unknown(logic.terms.version(Trust::Lost));
-        } else if Rc::ptr_eq(&self.writes, &other.writes) {
+        if self.rest == other.rest && Rc::ptr_eq(&self.writes, &other.writes) {
             return;
         }
         // Both lists are in the order of their versions.
         let is_in =
             |write: &Write, values: &Self| values.writes.binary_search_by_key(&write.version, |it| it.version).is_ok();
+        let (ours, mut oldest) = (self.clone(), Version::default());
+        if self.rest != other.rest {
+            // What one side has forgotten is lost. Taking it from the other would only push out later writes.
+            let kept = ours.writes.iter().skip_while(|write| !is_in(write, other));
+            *self = Self { rest: logic.terms.version(Trust::Lost), writes: Rc::new(kept.cloned().collect()) };
+            oldest = self.writes.first().map_or(oldest, |write| write.version);
+        }
         let disputed = [(&ours, other), (other, &ours)].into_iter().flat_map(|(values, others)| {
-            values.writes.iter().filter(move |write| values.rest != others.rest || !is_in(write, others))
+            values.writes.iter().filter(move |write| write.version >= oldest && !is_in(write, others))
         });
         let (cells, areas): (Vec<_>, Vec<_>) =
             disputed.partition(|write| write.value.is_some() && write.region.is_cell());
@@ -104,6 +110,38 @@ impl Values {
                 let value = logic.choose(is_ours, then, otherwise);
                 self.set(&mut logic.terms, region, value);
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn element(at: Term) -> Region {
+        Region([Selector::point(at)].into_iter().collect())
+    }
+
+    #[test]
+    fn a_join_of_full_lists_keeps_what_both_have() {
+        let (mut logic, mut ours) = (Logic::new(), Values::default());
+        let numbers = || (0..MOST_WRITES as i64).map(Term::constant);
+        numbers().for_each(|number| ours.set(&mut logic.terms, &element(number), number));
+        let (theirs, is_ours) = (ours.clone(), logic.lost());
+        ours.set(&mut logic.terms, &element(Term::constant(-1)), Term::ZERO);
+        ours.join(&mut logic, ObjectId(0), is_ours, &theirs);
+        assert_eq!(ours.writes[..MOST_WRITES - 1], theirs.writes[1..]);
+        assert_eq!(ours.load(&mut logic.terms, ObjectId(0), &element(Term::ZERO)).and_then(Term::as_constant), None);
+    }
+
+    #[test]
+    fn writes_at_unknown_subscripts_do_not_pile_up() {
+        let (mut terms, mut values) = (Terms::new(), Values::default());
+        for number in (0..100).map(Term::constant) {
+            let cell = element(terms.fresh(Trust::Input.into()));
+            values.set(&mut terms, &cell, number);
+            assert_eq!(values.load(&mut terms, ObjectId(0), &cell), Some(number));
+            assert!(values.writes.len() <= MOST_FLOATING + 1);
         }
     }
 }

@@ -190,7 +190,7 @@ impl Machine<'_> {
         let Some(watch) = &self.watch else { return };
         let (object, owner) = (&self.objects[window.object], watch.owners.get(&window.object).copied());
         let is_reduced = |(reduced, region): &Cell| {
-            *reduced == window.object && !region.is_disjoint(&mut self.logic.terms, &window.region)
+            *reduced == window.object && !region.is_disjoint(&self.logic.terms, &window.region)
         };
         // Most accesses are of what one iteration has for itself, and nothing inside that iteration is parallel.
         let is_own = owner.map_or(object.is_private, |owner| owner.depth >= watch.levels.len() && !owner.is_implicit);
