@@ -171,6 +171,11 @@ fn what_cannot_run_is_named_at_its_line() {
         let errors: Vec<_> = output.lines().filter(|line| line.contains("error")).collect();
         assert!(matches!(errors[..], [only] if only.starts_with("t.f90:3:") && only.contains(message)), "{output}");
     }
+    let passed = "real :: b(400); call outside(f)";
+    let procedures = "contains\nfunction f(i)\nf = b(i)\nend\nend\n";
+    let project =
+        Project::new(&[("t.f90", &format!("{passed}\n!$acc serial\nx = f(1)\n!$acc end serial\n{procedures}"))]);
+    project.prints(1, "accolade fc --acc=gpu -c t.f90", &["t.f90:3:1: error: on a GPU, `f` cannot reach all"]);
     let routines = [
         (
             "use iso_c_binding; type(c_funptr) :: p; procedure(), pointer :: f\ncall c_f_procpointer(p, f); call f",

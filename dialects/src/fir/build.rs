@@ -207,7 +207,7 @@ pub fn embox(
 
 /// The descriptor, of type `ty`, of an unallocated allocatable or a disassociated pointer, with zero extents and
 /// length.
-pub(crate) fn null_box(b: &mut Builder<'_>, ty: Type) -> ValueId {
+pub fn null_box(b: &mut Builder<'_>, ty: Type) -> ValueId {
     let cx = b.cx();
     let null = zero_bits(b, fir::box_base(cx, ty).expect("the type is a descriptor"));
     let rank = fir::rank(cx, ty).unwrap_or(0);

@@ -95,6 +95,14 @@ impl<'a> Place<'a> {
         })
     }
 
+    /// Whether it may be an absent argument, or a part of one.
+    pub fn may_be_absent(&self) -> bool {
+        self.steps.iter().any(|step| match step.kind {
+            StepKind::Declare(declaration) => declaration.has(fir::VariableFlags::OPTIONAL),
+            kind => matches!(kind, StepKind::IfPresent),
+        })
+    }
+
     /// The components on the way, by name.
     pub fn components(&self) -> impl Iterator<Item = &'a str> {
         self.steps.iter().filter_map(|step| step.component())

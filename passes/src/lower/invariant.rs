@@ -118,10 +118,9 @@ fn is_sure_to_exist(unit: &Unit, variable: ValueId, is_on_host: bool) -> bool {
                 && is_sure_to_exist(unit, copy.var(), is_on_host)
         }
         None => {
-            let is_unsure =
-                |it: fir::Declaration<'_>| it.has(VariableFlags::OPTIONAL) || it.has(VariableFlags::VOLATILE);
+            let is_unsure = place.may_be_absent() || place.declarations().any(|it| it.0.has(VariableFlags::VOLATILE));
             // The clause of a component whose parent is missing has no descriptor.
-            !(place.declarations().any(|(it, _)| is_unsure(it)) || is_on_host && place.components().next().is_some())
+            !(is_unsure || is_on_host && place.components().next().is_some())
         }
     }
 }

@@ -45,8 +45,12 @@ fn copy_for_iteration(b: &mut Builder<'_>, op: OpId, original: ValueId, temporar
     let (cx, ty) = (b.cx(), b.ty(original));
     let copy = build::alloca(b, fir::unwrap_ref(cx, ty), &[], &[]);
     let copy = build::convert(b, copy, ty);
-    if temporary.copies_in {
-        transfer(b, original, copy);
+    let may_be_absent = fir::Place::of(b, original).may_be_absent();
+    let is_present = may_be_absent.then(|| build::is_present(b, original));
+    match is_present.filter(|_| temporary.copies_in) {
+        Some(is_present) => _ = build::if_then(b, is_present, |b| transfer(b, original, copy)),
+        None if temporary.copies_in => transfer(b, original, copy),
+        None => {}
     }
     let before = (temporary.copy_out == CopyOut::IfChanged).then(|| load_bits(b, copy));
     for exit in exits(b, b.op(op).body()).into_iter().filter(|_| temporary.copy_out != CopyOut::Never) {
@@ -58,9 +62,13 @@ fn copy_for_iteration(b: &mut Builder<'_>, op: OpId, original: ValueId, temporar
             }
             None => build_is_last_iteration(b, op),
         };
+        let is_kept = is_present.map_or(is_kept, |is_present| arith::and(b, is_present, is_kept));
         build::if_then(b, is_kept, |b| transfer(b, copy, original));
     }
-    copy
+    is_present.map_or(copy, |is_present| {
+        let absent = build::absent(b, ty);
+        arith::select(b, is_present, copy, absent)
+    })
 }
 
 fn load_bits(b: &mut Builder<'_>, address: ValueId) -> ValueId {

@@ -44,6 +44,6 @@ pub(crate) fn value_type(unit: &Unit, variable: ValueId) -> Option<Type> {
     // A computed address may be the device's, or stand for an absent argument.
     let is_computed = place.declarations().next().is_none()
         && unit.defining_op(place.root).is_some_and(|op| !op.is::<fir::Alloca>() && !op.is::<fir::AddressOf>());
-    let exists = is_named && !is_computed && !place.declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
+    let exists = is_named && !is_computed && !place.may_be_absent();
     fir::pointee(cx, unit.ty(variable)).filter(|&stored| exists && fir::is_trivial(cx, stored))
 }

@@ -3,7 +3,7 @@
 use accolade_dialects::acc::OpenAccSupport;
 use accolade_dialects::fir::{self, FortranSupport, Place, StepKind, build};
 use accolade_dialects::{acc, hlfir};
-use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Type, Unit, ValueId};
+use accolade_ir_core::{Builder, IdSet, Mapping, Op, OpId, Point, Type, Unit, ValueId};
 
 use crate::flang::private_copies::{disown_dummy, leave_storage};
 use crate::util::edit::remap_inside;
@@ -34,6 +34,18 @@ pub(super) fn use_first_results(b: &mut Builder<'_>, holder: OpId) {
         }
     }
     remap_inside(b, holder, &mapping);
+}
+
+/// Makes a construct use a descriptor for each string that comes with its length, which gets no implicit clause.
+pub(super) fn describe_strings(b: &mut Builder<'_>, construct: OpId) {
+    let operands = b.op(construct).walk().flat_map(Op::operands).copied();
+    let is_outer = |&value: &ValueId| b.defining::<hlfir::Declare>(value).is_some_and(|it| !it.is_inside(construct));
+    let mut seen = IdSet::default();
+    let strings = operands.filter(|it| fir::is_boxchar(b.cx(), b.ty(*it)) && is_outer(it) && seen.insert(*it));
+    for string in strings.collect::<Vec<_>>() {
+        let descriptor = super::subarrays::described(&mut b.at(Point::Before(construct)), string);
+        declare_anew(b, construct, string, descriptor);
+    }
 }
 
 /// The memory of a variable as a `ty`, which is an address or a descriptor.

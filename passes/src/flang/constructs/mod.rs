@@ -17,6 +17,7 @@ mod collapse;
 mod declare;
 mod default_none;
 mod externals;
+mod host_variables;
 mod loops;
 mod markers;
 mod regions;
@@ -32,6 +33,7 @@ use foldhash::HashMap;
 
 pub(crate) use self::bind::{in_form, is_same, sink_temporaries};
 use self::declare::GlobalClause;
+use self::host_variables::Internals;
 use self::markers::{Markers, Resolved};
 use self::regions::{Body, End};
 pub use self::table::{Atomic, Binding, Clause, Directive, ExternalRoutine, Kind, Marker, Operand, Table, Variable};
@@ -52,17 +54,27 @@ pub struct BuildConstructs {
 impl Pass for BuildConstructs {
     fn run(&self, module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
         externals::apply(module, &self.table.externals)?;
+        let internals = Internals::pass_variables(module, &self.table);
         let has_markers = |unit: &Unit| unit.scan::<hlfir::Declare>().any(|declare| markers::of(declare).is_some());
-        let globals = context.edit_units(module, has_markers, |task| self.build(task))?;
+        let globals = context.edit_units(module, has_markers, |task| self.build(task, &internals))?;
         declare::map_globals(module, globals.into_iter().flatten())?;
         declare::mark_allocations(module, context)?;
+        if self.target.is_gpu() {
+            internals.check_for_gpu(module)?;
+        }
         default_none::check(module, context)?;
+        context.edit_units(module, Compute::may_be_in, |task| {
+            for op in task.find(|op| Compute::of(op).is_some()) {
+                bind::describe_strings(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op);
+            }
+            Ok(())
+        })?;
         Ok(give_recipes(module)?)
     }
 }
 
 impl BuildConstructs {
-    fn build(&self, task: &mut Task<'_>) -> Result<Vec<GlobalClause>> {
+    fn build(&self, task: &mut Task<'_>, internals: &Internals) -> Result<Vec<GlobalClause>> {
         let Markers { mut sites, operands } = markers::take(task.cx, task.unit, &self.table)?;
         let mut function = Function { cx: task.cx, unit: task.unit, pass: self, operands, globals: Vec::new() };
         for position in (0..sites.len()).rev() {
@@ -77,6 +89,9 @@ impl BuildConstructs {
         for op in task.find_all::<acc::Loop>() {
             super::private_copies::share_unassigned(task.unit, op);
             super::do_variables::keep_final_value(task.cx, task.unit, op, &self.target);
+        }
+        for op in task.find(|op| Compute::of(op).is_some()) {
+            internals.share_scalars(&mut Builder::new(task.cx, task.unit, Point::Before(op)), op);
         }
         crate::acc::declare::close_scopes(task.cx, task.unit)?;
         Ok(globals)

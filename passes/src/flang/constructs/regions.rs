@@ -258,12 +258,14 @@ fn edges_to(unit: &Unit, blocks: &[BlockId], target: BlockId) -> impl Iterator<I
 
 /// A block that only branches may be on either side.
 fn is_on_lines(unit: &Unit, block: BlockId, directive: &Directive) -> bool {
-    let vote = |op: Op<'_>| {
-        let place = op.place();
-        let is_named = |name: &String| Path::new(&place.file).file_name().is_some_and(|file| file == name.as_str());
-        if directive.lines.iter().any(|(name, lines)| lines.contains(&place.line) && is_named(name)) { 1 } else { -1 }
-    };
+    let vote = |op: Op<'_>| if is_on_line_of(op, directive) { 1 } else { -1 };
     unit.ops(block).filter(|op| !op.is::<cf::Br>()).take(WITNESSES).map(vote).sum::<i32>() >= 0
+}
+
+pub(super) fn is_on_line_of(op: Op<'_>, directive: &Directive) -> bool {
+    let place = op.place();
+    let is_named = |name: &String| Path::new(&place.file).file_name().is_some_and(|file| file == name.as_str());
+    directive.lines.iter().any(|(name, lines)| lines.contains(&place.line) && is_named(name))
 }
 
 /// Fails if later code uses what the body defines, as it does the name of an `associate` that begins there.

@@ -51,7 +51,7 @@ impl Function<'_> {
 }
 
 /// A string that comes with its length gets a descriptor.
-fn described(b: &mut Builder<'_>, variable: ValueId) -> ValueId {
+pub(super) fn described(b: &mut Builder<'_>, variable: ValueId) -> ValueId {
     let cx = b.cx();
     if !fir::is_boxchar(cx, b.ty(variable)) {
         return variable;

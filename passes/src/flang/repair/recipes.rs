@@ -33,15 +33,24 @@ pub(crate) const OPERATOR: Name<Attr> = acc::ReductionRecipe::FIELDS.operator;
 /// Gives each private clause a recipe that is made from its variable's type, and erases flang's. A recipe that was
 /// written by hand or by another front end stays, with its clauses.
 pub(crate) fn give_recipes(module: &mut Module) -> Result<()> {
+    replace_recipes(module, is_flangs)
+}
+
+/// Gives one only to the clauses that have none. The variables of the others may no longer show that they are optional.
+pub(crate) fn give_missing_recipes(module: &mut Module) -> Result<()> {
+    replace_recipes(module, |_| false)
+}
+
+fn replace_recipes(module: &mut Module, is_old: fn(Op<'_>) -> bool) -> Result<()> {
     let cx = module.cx().clone();
     let mut recipes = Recipes::new(&cx, &FortranSupport);
-    for (unit, clause, recipe) in provide(module, &mut recipes)? {
+    for (unit, clause, recipe) in provide(module, &mut recipes, is_old)? {
         let unit = &mut module.units_mut()[unit];
         unit.set_attr(clause, DataEntry::FIELDS.recipe, cx.symbol_attr(&recipe));
         unit.remove_attr(clause, OPERATOR);
         give_whole_type(unit, clause);
     }
-    module.units_mut().retain(|unit| !unit.top_ops().all(is_flangs));
+    module.units_mut().retain(|unit| !unit.top_ops().all(is_old));
     recipes.add_to(module);
     Ok(())
 }
@@ -56,9 +65,13 @@ fn give_whole_type(unit: &mut Unit, clause: OpId) {
 }
 
 /// The position of the unit, the op and the new recipe of each clause.
-fn provide(module: &Module, recipes: &mut Recipes<'_>) -> Result<Vec<(usize, OpId, String)>> {
-    let old = Symbols::new(module.ops().filter(|&op| is_flangs(op)));
-    let others = Symbols::new(module.ops().filter(|&op| !is_flangs(op)));
+fn provide(
+    module: &Module,
+    recipes: &mut Recipes<'_>,
+    is_old: fn(Op<'_>) -> bool,
+) -> Result<Vec<(usize, OpId, String)>> {
+    let old = Symbols::new(module.ops().filter(|&op| is_old(op)));
+    let others = Symbols::new(module.ops().filter(|&op| !is_old(op)));
     let mut provided = Vec::new();
     for (position, unit) in module.units().iter().enumerate().filter(|(_, unit)| unit.may_hold::<DataEntry>()) {
         let clauses = unit.top_ops().filter(|op| !op.has(Traits::SYMBOL_TABLE)).flat_map(Op::walk);

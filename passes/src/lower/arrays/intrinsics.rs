@@ -78,8 +78,7 @@ impl Totals {
             element_type(b, value).is_some_and(|it| matches!(cx.type_data(it), TypeData::Complex(_)))
         };
         let may_be_absent = |mask| {
-            let declarations =
-                || fir::Place::of(b, mask).declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
+            let declarations = || fir::Place::of(b, mask).may_be_absent();
             fir::is_variable(cx, b.ty(mask))
                 && (declarations()
                     || fir::is_pointer(cx, b.ty(mask))

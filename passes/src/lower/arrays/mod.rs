@@ -18,7 +18,7 @@ use accolade_ir_core::{Builder, IdSet, Mapping, Module, Op, OpId, OpState, Point
 use crate::analysis::schedule::{Gangs, Levels, Schedule};
 use crate::flang::constructs::sink_temporaries;
 use crate::flang::do_variables::include_upper_bounds;
-use crate::flang::repair::recipes::give_recipes;
+use crate::flang::repair::recipes::give_missing_recipes;
 use crate::util::is_any;
 use crate::{Failed, PassContext, PassInfo, Target, Task};
 
@@ -37,7 +37,7 @@ fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let selects = |unit: &Unit| Compute::may_be_in(unit) || has_routine(unit);
     let have_sums = context.edit_units(module, selects, |task| Ok(edit(task, &target)))?;
     if have_sums.contains(&true) {
-        give_recipes(module)?;
+        give_missing_recipes(module)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Whether a loop may assign the elements of an array while it still reads others.
 
 use accolade_dialects::arith::{self, IntPredicate, Overflowing};
-use accolade_dialects::fir::{self, Place, VariableFlags};
+use accolade_dialects::fir::{self, Place};
 use accolade_dialects::hlfir;
 use accolade_ir_core::{Builder, Op, Symbols, Unit, ValueId};
 
@@ -46,9 +46,7 @@ pub(super) fn suspects(unit: &Unit, nest: &Nest, array: ValueId, symbols: &Symbo
                 unit.defining::<hlfir::Designate>(address).filter(|it| is_inside(address) && it.component().is_none());
             let variable = part.map_or(address, hlfir::Designate::memref);
             let is_aligned = part.is_some_and(|part| is_aligned(part, &nest.indices));
-            (!is_inside(variable) && !place.declarations().any(|(it, _)| it.has(VariableFlags::OPTIONAL))
-                || is_aligned && variable == array)
-                .then_some(())?;
+            (!is_inside(variable) && !place.may_be_absent() || is_aligned && variable == array).then_some(())?;
             let suspect = Suspect { variable, is_aligned };
             if !(is_aligned && is_same(unit, variable, array, |_| true) || suspects.contains(&suspect)) {
                 suspects.push(suspect);

@@ -7,7 +7,7 @@
 use accolade_dialects::acc::{Compute, DataEntry};
 use accolade_dialects::arith::{self, IntPredicate};
 use accolade_dialects::dlti::DataLayout;
-use accolade_dialects::fir::{self, VariableFlags, build};
+use accolade_dialects::fir::{self, build};
 use accolade_ir_core::{Builder, Mapping, Op, OpId, Point, Result, Type, ValueId};
 
 use super::device::{self, Query};
@@ -25,8 +25,7 @@ const LARGEST: u64 = 2048;
 /// The bytes of a reduction's variable, if threads can pass it to each other.
 pub(super) fn size_of(clause: DataEntry<'_>) -> Option<u64> {
     let (cx, ty) = (clause.cx(), clause.ty(clause.var()));
-    let may_be_absent =
-        fir::Place::of(clause.unit(), clause.var()).declarations().any(|(it, _)| it.has(VariableFlags::OPTIONAL));
+    let may_be_absent = fir::Place::of(clause.unit(), clause.var()).may_be_absent();
     let stored = fir::pointee(cx, ty).filter(|&stored| !fir::is_box(cx, stored) && !may_be_absent)?;
     fir::size_of(cx, &DataLayout::default(), stored).filter(|&size| size <= LARGEST)
 }

@@ -17,7 +17,7 @@ use crate::analysis::accesses::accesses;
 use crate::analysis::dependence::variable_of;
 use crate::analysis::schedule::{Schedule, callee};
 use crate::flang::do_variables::include_upper_bounds;
-use crate::flang::repair::recipes::give_recipes;
+use crate::flang::repair::recipes::give_missing_recipes;
 use crate::lower::data::{Extent, relocate};
 use crate::lower::host::bind::binding;
 use crate::lower::invariant::Invariants;
@@ -39,7 +39,7 @@ fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let edited = context
         .edit_units(module, selects, |task| Runtime::edit(task, |task, runtime| edit(task, runtime, &target)))?;
     if !edited.is_empty() {
-        give_recipes(module)?;
+        give_missing_recipes(module)?;
     }
     Ok(())
 }
@@ -266,8 +266,7 @@ impl Twin<'_> {
     /// A variable on the device with the value that `original`, which stands for `variable`, has on the host.
     fn stage(&mut self, b: &mut Builder<'_>, original: ValueId, variable: ValueId) -> ValueId {
         let (cx, ty, is_present) = (b.cx(), b.ty(original), build::is_present(b, original));
-        let may_be_absent =
-            fir::Place::of(b, variable).declarations().any(|(it, _)| it.has(fir::VariableFlags::OPTIONAL));
+        let may_be_absent = fir::Place::of(b, variable).may_be_absent();
         let mut stage = |b: &mut Builder<'_>| {
             let data = if fir::is_box_address(cx, ty) { build::load(b, original) } else { original };
             let Some(extent) = Extent::of(b, data) else { return vec![original] };
@@ -282,7 +281,8 @@ impl Twin<'_> {
             let first = build::convert(b, first, address_type(cx));
             vec![relocate(b, self.runtime, original, first)]
         };
-        if may_be_absent { build::if_else(b, is_present, &[ty], stage, |_| vec![original])[0] } else { stage(b)[0] }
+        let absent = |b: &mut Builder<'_>| vec![build::absent(b, ty)];
+        if may_be_absent { build::if_else(b, is_present, &[ty], stage, absent)[0] } else { stage(b)[0] }
     }
 
     fn add_kernel(&self, b: &mut Builder<'_>, kernel: &Kernel, body: RegionId, copies: &[OpId]) -> OpId {

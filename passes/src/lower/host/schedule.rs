@@ -7,7 +7,7 @@ use super::{FORKS, RESERVE, SHARED, TEAM, WAITS, holds_compute, independence};
 use crate::analysis::dependence::{Body, Privacy, Reference};
 use crate::analysis::schedule::threads::{Role, roles};
 use crate::analysis::schedule::{Gangs, Plan, Schedule};
-use crate::flang::repair::recipes::give_recipes;
+use crate::flang::repair::recipes::give_missing_recipes;
 use crate::lower::privatize::privatize;
 use crate::{Failed, PassContext, PassInfo, Target, Task};
 
@@ -21,7 +21,7 @@ fn run(module: &mut Module, context: &mut PassContext) -> Result<(), Failed> {
     let target = Target::of(context, None);
     let have_sums = context.edit_units(module, holds_compute, |task| Ok(edit(task, &target)))?;
     if have_sums.contains(&true) {
-        give_recipes(module)?;
+        give_missing_recipes(module)?;
     }
     Ok(())
 }

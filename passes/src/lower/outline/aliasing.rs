@@ -3,7 +3,7 @@
 //! It tells LLVM that nothing else reaches that of a plain dummy argument while the function runs.
 
 use accolade_dialects::fir::library::Routine;
-use accolade_dialects::fir::{self, Place, VariableFlags};
+use accolade_dialects::fir::{self, Place};
 use accolade_dialects::{acc, omp};
 use accolade_ir_core::{Attr, Context, Op, ValueId};
 
@@ -41,7 +41,7 @@ impl Aliasing {
             Self {
                 may_overlap: has_stranger || own.has_aliases || !has_one_name,
                 is_exposed: has_barrier || is_locked || calls_out && own.is_visible,
-                may_be_absent: Place::of(unit, original).declarations().any(|(it, _)| it.has(VariableFlags::OPTIONAL)),
+                may_be_absent: Place::of(unit, original).may_be_absent(),
             }
         };
         parameters.iter().zip(&storages).map(aliasing).collect()
