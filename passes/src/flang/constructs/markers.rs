@@ -107,7 +107,8 @@ fn selector(unit: &Unit, marker: OpId) -> (ValueId, bool) {
         }
         let address = op.cast().map(fir::Load::address).or(op.cast().map(fir::Embox::address));
         let descriptor = op.cast().map(fir::BoxAddr::descriptor).or(op.cast().map(fir::Rebox::source));
-        match address.or(descriptor).or(op.cast().map(fir::Convert::value)).or(op.cast().map(fir::UnboxChar::pair)) {
+        let cast = op.cast().map(fir::Convert::value).or(op.cast().map(fir::VolatileCast::value));
+        match address.or(descriptor).or(cast).or(op.cast().map(fir::UnboxChar::pair)) {
             Some(viewed) => value = viewed,
             None => return (value, op.is::<hlfir::Designate>() || op.is::<hlfir::ParentComponent>()),
         }

@@ -14,6 +14,7 @@ mod atomics;
 mod bind;
 mod clauses;
 mod collapse;
+mod cray;
 mod declare;
 mod default_none;
 mod externals;
@@ -80,6 +81,10 @@ impl BuildConstructs {
         for position in (0..sites.len()).rev() {
             let (site, later) = sites[position..].split_first_mut().expect("it is in the list");
             function.make_op(site, later.first())?;
+        }
+        for op in sites.iter().filter(|site| matches!(site.directive.kind, Kind::Compute(_))).filter_map(|site| site.op)
+        {
+            cray::settle_pointees(&mut Builder::new(function.cx, function.unit, Point::Before(op)), op);
         }
         collapse::join_nests(&mut function, &mut sites)?;
         sites.iter().rev().try_for_each(|site| function.complete(site))?;
