@@ -76,6 +76,30 @@ contains
       everything = everything + work(n)
     end subroutine
   end subroutine
+
+  subroutine in_a_routine(column, n)
+    !$acc routine vector
+    integer :: n, column(n), work(n), own, i
+    !$acc loop vector private(own)
+    do i = 1, n
+      own = 2*i
+      call put
+    end do
+    call mirror
+  contains
+    subroutine put
+      !$acc routine seq
+      work(i) = own
+    end subroutine
+    subroutine mirror
+      !$acc routine vector
+      integer :: k
+      !$acc loop vector
+      do k = 1, n
+        column(k) = work(n + 1 - k)
+      end do
+    end subroutine
+  end subroutine
 end module
 
 program host_variables_in_calls
@@ -88,6 +112,12 @@ program host_variables_in_calls
   call every_form(a, 4, 'hello', a(1:9:2, 1), p, pair(1, 9), (1., 2.))
   call every_form(a, 4, 'hello', a(:, 2), p, pair(1, 9), (1., 2.), 1, a(2:8:2, 3), a(:, 4))
   deallocate (p)
+
+  !$acc parallel loop gang
+  do j = 1, 4
+    call in_a_routine(a(:, j), 300)
+  end do
+  if (any(a /= spread([(2*(301 - i), i=1, 300)], 2, 4))) error stop 5
 
   factor = 2
   flag = 0

@@ -1,17 +1,17 @@
-//! Passing its host's variables to an internal procedure that a compute construct calls.
+//! Passing its host's variables to an internal procedure that device code calls.
 //!
 //! flang gives it a tuple of the host's addresses, or lets it name them as globals. Neither leads to the device's
 //! copies, or to private ones. As arguments they count as variables of the construct, like those of its own code.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use accolade_dialects::acc::{self, Compute, DataClause, DataEntry, DeclareAttr, EntrySpec};
+use accolade_dialects::acc::{self, Compute, DataClause, DataEntry, DeclareAttr, EntrySpec, RoutineInfo};
 use accolade_dialects::fir::{self, VariableFlags, build, mangle};
 use accolade_dialects::{func, hlfir};
 use accolade_ir_core::schema::Effect;
 use accolade_ir_core::{
-    Attr, Builder, Context, Diagnostic, IdSet, Module, Name, Op, OpId, OpState, Point, Result, Traits, Type, TypeData,
-    Unit, ValueId,
+    Attr, Builder, Context, Diagnostic, IdSet, Module, Name, Op, OpId, OpState, Place, Point, Result, Traits, Type,
+    TypeData, Unit, ValueId,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -51,11 +51,11 @@ struct Internal {
     has_tuple: bool,
     /// The internal procedures that it names.
     callees: Vec<String>,
-    /// A use on the lines of a construct that leads to it.
-    reached_from: Diagnostic,
+    /// Where a construct leads to it, unless only routines do.
+    reached_from: Option<Place>,
 }
 
-/// The internal procedures that constructs lead to, by their symbols.
+/// The internal procedures that device code leads to, by their symbols.
 #[derive(Default)]
 pub(super) struct Internals(BTreeMap<String, Internal>);
 
@@ -82,34 +82,41 @@ impl Internals {
     }
 
     fn find(module: &Module, table: &Table) -> Self {
-        let functions: BTreeMap<_, _> = top_ops(module).filter_map(|top| Some((top.op.symbol_name()?, top))).collect();
-        let internal = |op: Op<'_>| functions.get(named_symbol(op)?).filter(|it| it.op.attr(HOST).is_some()).copied();
-        let is_device_code = |it: &&Directive| it.is_combined || matches!(it.kind, Kind::Compute(_));
-        let constructs: Vec<_> = table.directives.iter().filter(is_device_code).collect();
-        let hosts: HashSet<_> = functions.values().filter_map(|it| module.cx().as_symbol(it.op.attr(HOST)?)).collect();
-        let related = functions.iter().filter(|(name, it)| hosts.contains(*name) || it.op.attr(HOST).is_some());
-        let uses = related.flat_map(|(_, it)| it.op.walk()).filter_map(|op| Some((op, internal(op)?)));
-        let mut pending: Vec<_> = uses.collect();
-        let fixed = pending.iter().filter(|(op, _)| op.is::<fir::AddressOf>());
+        let tops: BTreeMap<_, _> = top_ops(module).filter_map(|top| Some((top.op.symbol_name()?, top))).collect();
+        let host_of = |op: Op<'_>| tops.get(module.cx().as_symbol(op.attr(HOST)?)?).map(|host| host.op);
+        let internal = |op: Op<'_>| tops.get(named_symbol(op)?).filter(|it| host_of(it.op).is_some()).copied();
+        let hosts: HashSet<_> = tops.values().filter_map(|it| host_of(it.op)?.symbol_name()).collect();
+        let related = tops.iter().filter(|(name, it)| hosts.contains(*name) || host_of(it.op).is_some());
+        let uses: Vec<_> =
+            related.flat_map(|(_, it)| it.op.walk()).filter_map(|op| Some((op, internal(op)?))).collect();
+        let fixed = uses.iter().filter(|(op, _)| op.is::<fir::AddressOf>());
         let fixed: HashSet<_> = fixed.filter_map(|(_, top)| top.op.symbol_name()).collect();
-        pending.retain(|(op, _)| constructs.iter().any(|it| is_on_line_of(*op, it)));
-        let mut all = Self::default();
-        while let Some((user, top)) = pending.pop() {
+
+        let is_under = |op: Op<'_>, is_wanted: fn(&Directive) -> bool| {
+            table.directives.iter().any(|it| is_wanted(it) && is_on_line_of(op, it))
+        };
+        let in_device_code = uses.into_iter().filter_map(|(op, top)| {
+            let is_in_construct = is_under(op, |it| it.is_combined || matches!(it.kind, Kind::Compute(_)));
+            let is_in_routine = op.ancestors().any(|it| RoutineInfo::of(it).is_some());
+            (is_in_construct || is_in_routine || is_under(op, |it| matches!(it.kind, Kind::Loop(_))))
+                .then(|| (is_in_construct.then(|| op.place()), top))
+        });
+        let (mut all, mut pending) = (Self::default(), in_device_code.collect::<Vec<_>>());
+        pending.sort_by_key(|(place, _)| place.is_some());
+        while let Some((reached_from, top)) = pending.pop() {
             let symbol = top.op.symbol_name().unwrap_or_default();
-            if !all.0.contains_key(symbol) {
-                let host = top.op.attr(HOST).and_then(|it| functions.get(module.cx().as_symbol(it)?));
-                let is_variable = |name: &&str| {
-                    let global = functions.get(name).and_then(|it| it.op.cast::<fir::Global>());
-                    mangle::is_in_procedure(name) && global.is_some_and(|it| !it.is_constant())
-                };
-                let saved = host.into_iter().flat_map(|it| it.op.walk()).filter_map(named_symbol).filter(is_variable);
-                let callees: Vec<_> = top.op.walk().filter_map(internal).collect();
-                all.0.insert(
-                    symbol.to_owned(),
-                    Internal::of(top, &saved.collect(), &callees, user, fixed.contains(symbol)),
-                );
-                pending.extend(callees.into_iter().map(|callee| (user, callee)));
+            if all.0.contains_key(symbol) {
+                continue;
             }
+            let is_variable = |name: &&str| {
+                let global = tops.get(name).and_then(|it| it.op.cast::<fir::Global>());
+                mangle::is_in_procedure(name) && global.is_some_and(|it| !it.is_constant())
+            };
+            let saved = host_of(top.op).into_iter().flat_map(Op::walk).filter_map(named_symbol).filter(is_variable);
+            let callees: Vec<_> = top.op.walk().filter_map(internal).collect();
+            pending.extend(callees.iter().map(|&callee| (reached_from.clone(), callee)));
+            let found = Internal::of(top, &saved.collect(), &callees, fixed.contains(symbol));
+            all.0.insert(symbol.to_owned(), Internal { reached_from, ..found });
         }
         all
     }
@@ -157,16 +164,20 @@ impl Internals {
     pub(super) fn check_for_gpu(&self, module: &Module) -> Result<()> {
         let is_declared =
             |name: &String| module.ops().any(|op| op.symbol_name() == Some(name) && DeclareAttr::of(op).is_some());
-        let is_stranded = |it: &&Internal| !it.others.iter().all(is_declared);
-        self.0.values().find(is_stranded).map_or(Ok(()), |it| Err(it.reached_from.clone()))
+        let mut stranded = self.0.iter().filter(|(_, it)| !it.others.iter().all(is_declared));
+        let Some((symbol, place)) = stranded.find_map(|(symbol, it)| Some((symbol, it.reached_from.clone()?))) else {
+            return Ok(());
+        };
+        let message = format!("on a GPU, `{}` cannot reach all that it uses of its host", mangle::source_name(symbol));
+        Err(Diagnostic::error(place, message)
+            .with_help("it must be no actual argument, and use no dummy procedure or equivalence of its host"))
     }
 }
 
 impl Internal {
     /// `saved` are the symbols of the host's variables that are globals.
-    fn of(top: TopOp<'_>, saved: &HashSet<&str>, callees: &[TopOp<'_>], user: Op<'_>, is_fixed: bool) -> Self {
-        let (unit, name) = (top.op.unit(), mangle::source_name(top.op.symbol_name().unwrap_or_default()));
-        let message = format!("on a GPU, `{name}` cannot reach all that it uses of its host");
+    fn of(top: TopOp<'_>, saved: &HashSet<&str>, callees: &[TopOp<'_>], is_fixed: bool) -> Self {
+        let unit = top.op.unit();
         let mut internal = Self {
             position: top.position,
             function: top.op.id(),
@@ -175,8 +186,7 @@ impl Internal {
             is_fixed,
             has_tuple: unit.region_arguments(top.op.body()).last().is_some_and(|&it| is_tuple(unit, it)),
             callees: callees.iter().filter_map(|it| it.op.symbol_name()).map(str::to_owned).collect(),
-            reached_from: Diagnostic::error(user.place(), message)
-                .with_help("it must be no actual argument, and use no dummy procedure or equivalence of its host"),
+            reached_from: None,
         };
         let is_source = |op: &Op<'_>| is_from_tuple(*op) || named_symbol(*op).is_some_and(|it| saved.contains(it));
         let variables: Vec<_> = unit.scan::<hlfir::Declare>().filter_map(|it| Some((source_of(it)?, it))).collect();
