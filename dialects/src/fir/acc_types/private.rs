@@ -98,8 +98,13 @@ fn make(
         Form::Allocatable | Form::Pointer => {
             let whole = views::descriptor(b, original, section)?;
             let private = make_data(b, whole, section, scope)?;
-            let memory =
-                build::alloca(b, if form == Form::Pointer { pair_type(cx, ty) } else { b.ty(private) }, &[], &[]);
+            let memory = if form == Form::Pointer {
+                // flang takes what is only converted from a tuple's address for contiguous, and with it any target.
+                let (pair, first) = (build::alloca(b, pair_type(cx, ty), &[], &[]), arith::int(b, 0, Type::I32));
+                build::coordinate_of(b, pair, &[first], fir::unwrap_ref(cx, ty))
+            } else {
+                build::alloca(b, b.ty(private), &[], &[])
+            };
             let address = build::convert(b, memory, fir::ref_type(cx, b.ty(private)));
             build::store(b, private, address);
             if form == Form::Pointer {
