@@ -83,7 +83,11 @@ impl Internals {
 
     fn find(module: &Module, table: &Table) -> Self {
         let tops: BTreeMap<_, _> = top_ops(module).filter_map(|top| Some((top.op.symbol_name()?, top))).collect();
-        let host_of = |op: Op<'_>| tops.get(module.cx().as_symbol(op.attr(HOST)?)?).map(|host| host.op);
+        let host_of = |op: Op<'_>| {
+            // flang also gives one to some declarations of external functions.
+            let host = op.attr(HOST).filter(|_| op.unit().entry_block(op.body()).is_some())?;
+            tops.get(module.cx().as_symbol(host)?).map(|host| host.op)
+        };
         let internal = |op: Op<'_>| tops.get(named_symbol(op)?).filter(|it| host_of(it.op).is_some()).copied();
         let hosts: HashSet<_> = tops.values().filter_map(|it| host_of(it.op)?.symbol_name()).collect();
         let related = tops.iter().filter(|(name, it)| hosts.contains(*name) || host_of(it.op).is_some());
