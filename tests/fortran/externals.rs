@@ -68,6 +68,7 @@ pub(crate) fn trials() -> Vec<Trial> {
     let levels = |mode| trial(tools(mode), format!("externals/levels --acc={mode}"), move || levels_apply(mode));
     let mut trials = Vec::from(["discrete", "multicore", "gpu"].map(levels));
     trials.push(trial(tools("gpu"), "externals/levels_must_agree", levels_must_agree));
+    trials.push(trial(tools("gpu"), "externals/what_lanes_cannot_call", what_lanes_cannot_call));
     trials
 }
 
@@ -96,4 +97,21 @@ fn levels_must_agree() {
         let project = Project::new(&[("routines.f90", ROUTINES), ("t.f90", &source)]);
         project.prints(1, "accolade fc --acc=gpu routines.f90 t.f90", &[message]);
     }
+}
+
+fn what_lanes_cannot_call() {
+    let routine = |own: &str, other: &str| {
+        format!(
+            "recursive subroutine {own}(n)\n!$acc routine vector\n!$acc routine({other}) vector\nm = n - 1\n\
+             if (n > 0) call {other}(m)\nend\n"
+        )
+    };
+    let main = "!$acc routine(ping) vector\n!$acc parallel\ncall ping(3)\n!$acc end parallel\nend\n";
+    let masked = "real a(9)\n!$acc routine(f) vector\n!$acc parallel\nwhere (a > 0) a = f()\n!$acc end parallel\nend\n";
+    let (ping, pong) = (routine("ping", "pong"), routine("pong", "ping"));
+    let project = Project::new(&[("a.f90", &ping), ("b.f90", &pong), ("main.f90", main), ("masked.f90", masked)]);
+    let message = "a.f90:1:1: error: on a GPU, `ping` cannot call itself through another file";
+    project.prints(1, "accolade fc --acc=gpu a.f90 b.f90 main.f90", &[message]);
+    project.exits(0, "cat a.f90 b.f90 >both.f90; accolade run --acc=gpu both.f90 main.f90");
+    project.prints(1, "accolade fc --acc=gpu -c masked.f90", &["masked.f90:4:", "cannot be called in `where`"]);
 }

@@ -9,7 +9,7 @@ use accolade_runtime::abi::function;
 
 use super::device::{self, Query};
 use super::lanes::{Gang, stack_root};
-use super::memory::{SharedMemory, Slice};
+use super::memory::{SharedMemory, Slice, may_recur};
 use super::reductions::{self, Total};
 use super::{DEVICE, DIMENSION, FLAT, LANES, ON_GANGS, ON_LANES, TWIN, is_marked, launch, loops, number, symbols};
 use crate::analysis::schedule::Levels;
@@ -333,8 +333,8 @@ impl Code<'_> {
 
     fn share_among_lanes(&mut self, b: &mut Builder<'_>, name: String) -> Result<()> {
         let Self { scope, symbols, target, .. } = *self;
-        let gang =
-            Gang { scope, symbols, target, runtime: self.runtime, memory: SharedMemory { name, count: 0, bytes: 0 } };
+        let memory = SharedMemory { name, count: 0, bytes: 0, is_recursive: may_recur(b.op(scope), symbols) };
+        let gang = Gang { scope, symbols, target, runtime: self.runtime, memory };
         if self.has_lanes { gang.guard(b) } else { Ok(()) }
     }
 

@@ -7,11 +7,13 @@
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, Place, StepKind, VariableFlags, build};
 use accolade_dialects::{acc, hlfir, llvm};
-use accolade_ir_core::{BlockId, Builder, IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit, ValueId};
+use accolade_ir_core::{
+    BlockId, Builder, Diagnostic, IdSet, Mapping, Op, OpId, Point, Result, Symbols, Traits, Unit, ValueId,
+};
 
 use super::memory::SharedMemory;
 use super::segments::is_free;
-use super::{ON_LANES, device, is_marked};
+use super::{ON_LANES, device, is_marked, temporaries};
 use crate::Target;
 use crate::analysis::accesses::accesses;
 use crate::analysis::dependence::has_unknown_effects;
@@ -39,10 +41,12 @@ struct Layout {
 
 impl Gang<'_> {
     pub(super) fn guard(mut self, b: &mut Builder<'_>) -> Result<()> {
+        self.check_calls(b)?;
+        self.expose_temporaries(b);
         self.expose_copies(b);
-        let shared = self.choose_shared(b);
-        for allocation in shared {
-            self.memory.share(b, self.runtime, allocation)?;
+        // Memory from the heap makes more guarded code, which may write more variables.
+        while let shared @ [_, ..] = &self.choose_shared(b)[..] {
+            shared.iter().try_for_each(|&allocation| self.memory.share(b, self.runtime, allocation))?;
         }
         let (layout, own) = (self.layout(b), self.stack_variables(b, &self.layout(b)));
         for run in &layout.runs {
@@ -58,7 +62,38 @@ impl Gang<'_> {
     }
 
     fn is_joint(&self, op: Op<'_>) -> bool {
-        is_marked(op, ON_LANES) || !Levels::of_call(op, self.symbols, self.target).is_empty()
+        // The routine itself writes there.
+        let call = op.cast().and_then(|save: fir::SaveResult<'_>| op.unit().defining_op(save.value())).unwrap_or(op);
+        is_marked(op, ON_LANES) || !Levels::of_call(call, self.symbols, self.target).is_empty()
+    }
+
+    /// flang decides later when and how often the parts of these are computed.
+    fn check_calls(&self, unit: &Unit) -> Result<()> {
+        let is_opaque =
+            |op: Op<'_>| is_any!(op, hlfir::RegionAssign | hlfir::Masked | hlfir::Forall | hlfir::Elemental);
+        let mut joint = self.layout(unit).joint.into_iter().map(|op| unit.op(op));
+        joint.find(|op| op.ancestors().any(is_opaque)).map_or(Ok(()), |call| {
+            let message = "on a GPU, a parallel routine cannot be called in `where`, `forall`, an implied `do` or a \
+                           vector-subscripted assignment";
+            Err(Diagnostic::error(call.place(), message).with_help("assign its result to a variable first"))
+        })
+    }
+
+    /// Makes variables of the temporaries that the lanes work in together, so that they can be shared.
+    fn expose_temporaries(&self, b: &mut Builder<'_>) {
+        let joint = self.layout(b).joint.into_iter().filter_map(|op| b.op(op).parent());
+        let mut results: Vec<_> = joint.filter(|op| op.is::<hlfir::EvaluateInMemory>()).map(Op::id).collect();
+        results.dedup();
+        results.into_iter().for_each(|op| temporaries::expose_result(b, op));
+        let ends_in = |op: Op<'_>, run: &[OpId]| {
+            let mut users = op.results().iter().flat_map(|&it| op.unit().users(it));
+            users.any(|user| user.is::<hlfir::EndAssociate>() && run.contains(&user.id()))
+        };
+        let runs = self.layout(b).runs;
+        let ops = runs.iter().flat_map(|run| run.iter().map(move |&op| (op, run)));
+        let lasting = ops.filter(|&(op, run)| b.op(op).is::<hlfir::Associate>() && !ends_in(b.op(op), run));
+        lasting.map(|it| it.0).collect::<Vec<_>>().into_iter().for_each(|op| temporaries::expose_associated(b, op));
+        self.layout(b).runs.iter().for_each(|run| temporaries::settle_values(b, run));
     }
 
     fn layout(&self, unit: &Unit) -> Layout {
@@ -212,7 +247,8 @@ impl Gang<'_> {
         if let Some(known) = known.get(value) {
             return Ok(known);
         }
-        if is_free(b.op(op)) {
+        // The shape that an extent comes from may be that of an array value.
+        if is_free(b.op(op)) && !b.op(op).is::<hlfir::GetExtent>() {
             for operand in b.op(op).operands().to_vec() {
                 let new = self.hand_over(b, operand, (guard, end), known)?;
                 known.insert(operand, new);
@@ -223,7 +259,8 @@ impl Gang<'_> {
         let size = fir::size_of(b.cx(), &DataLayout::default(), b.ty(value))
             .filter(|_| !is_any!(b.op(op), fir::Alloca | hlfir::Associate));
         let size = size.ok_or_else(|| {
-            b.op(op).error("makes a temporary that the lanes of a gang cannot share; assign it to a variable first")
+            Diagnostic::error(b.op(op).place(), "this makes a temporary that the lanes of a gang cannot share")
+                .with_help("assign it to a variable first")
         })?;
         let (ty, before) = (b.ty(value), &mut b.at(Point::Before(guard)));
         let slot = self.memory.slot(before, self.runtime, size, ty);

@@ -3,11 +3,13 @@
 use accolade_dialects::arith;
 use accolade_dialects::dlti::DataLayout;
 use accolade_dialects::fir::{self, Place, build};
-use accolade_ir_core::{Builder, Op, OpId, Point, Result, Traits, Type, ValueId};
+use accolade_ir_core::{Builder, Op, OpId, Point, Result, Symbols, Traits, Type, ValueId};
+use foldhash::HashSet;
 
 use super::device::{self, Query};
 use super::segments::bytes_of_memory;
-use super::{FLAT, ON_LANES, is_marked};
+use super::{DEVICE, FLAT, ON_LANES, SHARED_VARIABLE, is_marked};
+use crate::analysis::schedule::callee;
 use crate::lower::block::at_offset;
 use crate::lower::invariant::Invariants;
 use crate::lower::runtime::Runtime;
@@ -23,12 +25,19 @@ pub(super) struct SharedMemory {
     pub(super) name: String,
     pub(super) count: usize,
     pub(super) bytes: u64,
+    /// Whether the function may be running twice, and so cannot keep a variable at one address.
+    pub(super) is_recursive: bool,
 }
 
 impl SharedMemory {
+    /// Room for a value on its way from one lane to the others.
     pub(super) fn slot(&mut self, b: &mut Builder<'_>, runtime: &mut Runtime, bytes: u64, ty: Type) -> ValueId {
+        self.take(b, runtime, "_shared", bytes, ty)
+    }
+
+    fn take(&mut self, b: &mut Builder<'_>, runtime: &mut Runtime, role: &str, bytes: u64, ty: Type) -> ValueId {
         (self.count, self.bytes) = (self.count + 1, self.bytes + bytes);
-        device::shared(b, runtime, &format!("{}_shared{}", self.name, self.count), bytes, ty)
+        device::shared(b, runtime, &format!("{}{role}{}", self.name, self.count), bytes, ty)
     }
 
     /// Moves a variable from the stack to shared memory if it is small, and else to the heap.
@@ -36,8 +45,8 @@ impl SharedMemory {
         let (cx, ty) = (b.cx(), b.ty(b.op(alloca).result()));
         let (b, stored) = (&mut b.at(Point::Before(alloca)), fir::unwrap_ref(cx, ty));
         let is_small = |&bytes: &u64| self.bytes + bytes <= SHARED_BYTES || fir::rank(cx, ty) == Some(0) && bytes <= 64;
-        let memory = match bytes_of_memory(b.op(alloca)).filter(is_small) {
-            Some(bytes) => self.slot(b, runtime, bytes, stored),
+        let memory = match bytes_of_memory(b.op(alloca)).filter(is_small).filter(|_| !self.is_recursive) {
+            Some(bytes) => self.take(b, runtime, SHARED_VARIABLE, bytes, stored),
             None => {
                 let view = b.view::<fir::Alloca>(alloca);
                 let (extents, lengths, ends) =
@@ -51,6 +60,17 @@ impl SharedMemory {
         b.replace_op(alloca, &[memory]);
         Ok(())
     }
+}
+
+/// Whether the device's copy of a routine calls itself, as far as its file shows.
+pub(super) fn may_recur(function: Op<'_>, symbols: &Symbols<'_>) -> bool {
+    let Some(own) = function.attr(DEVICE).and_then(|name| function.cx().as_str(name)) else { return false };
+    let (mut pending, mut seen) = (vec![function], HashSet::default());
+    while let Some(caller) = pending.pop() {
+        let callees = caller.walk().filter_map(|op| callee(op, symbols));
+        pending.extend(callees.filter(|it| it.symbol_name().is_some_and(|name| seen.insert(name))));
+    }
+    seen.contains(own)
 }
 
 /// The ops that leave the region of `op`, and that it comes before on every path.

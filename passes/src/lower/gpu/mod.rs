@@ -21,6 +21,7 @@ mod reductions;
 mod segments;
 mod steering;
 pub(crate) mod symbols;
+mod temporaries;
 pub(crate) mod twins;
 
 use accolade_ir_core::{Attr, Name};
@@ -40,6 +41,8 @@ pub const ADDRESS_PREFIX: &str = "accolade_address_";
 pub const VECTOR_SUFFIX: &str = "$vector";
 /// The same for a `gang` routine.
 pub const GANG_SUFFIX: &str = "$gang";
+/// This is in the symbol of a variable that the lanes of a gang share, of which there is one for all calls.
+pub const SHARED_VARIABLE: &str = "$shared";
 
 /// Marks a kernel of several gangs, and gives the dimension that they lie along. On a loop in a routine, it gives the
 /// dimension whose gangs share it.

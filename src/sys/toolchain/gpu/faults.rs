@@ -1,14 +1,14 @@
 //! Finding what a GPU cannot run in the optimised text of an image, where only what kernels reach is left.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::env;
 use std::path::Path;
 
 use accolade_dialects::fir::library::Routine;
 use accolade_dialects::fir::mangle;
 use accolade_ir_core::{Diagnostic, Place};
-use accolade_passes::gpu::{GANG_SUFFIX, Unsupported, VECTOR_SUFFIX};
+use accolade_passes::gpu::{GANG_SUFFIX, SHARED_VARIABLE, Unsupported, VECTOR_SUFFIX};
 
 use super::text::{first_symbol, symbol_at};
 use super::{math, nvidia};
@@ -75,6 +75,30 @@ impl<'a> Image<'a> {
             (&a.place().file, a.place().line, a.message()) == (&b.place().file, b.place().line, b.message())
         });
         faults
+    }
+
+    /// An error for each parallel routine that calls itself through another file, which its own did not show. This is
+    /// for the text before inlining.
+    pub(super) fn hidden_recursion(&self) -> Vec<Diagnostic> {
+        let is_parallel = |symbol: &&str| symbol.contains(VECTOR_SUFFIX) || symbol.contains(GANG_SUFFIX);
+        let definitions = self.text.split("\ndefine ").skip(1).filter_map(|text| text.split("\n}").next());
+        let routines: BTreeMap<_, _> =
+            definitions.filter_map(|text| Some((first_symbol(text).filter(is_parallel)?, text))).collect();
+        let recurs = |routine: &str| {
+            let (mut pending, mut seen) = (vec![routine], HashSet::new());
+            while let Some(caller) = pending.pop() {
+                let named = routines.get(caller).into_iter().flat_map(|text| text.split('@').skip(2).map(symbol_at));
+                pending.extend(named.filter(|&symbol| is_parallel(&symbol) && seen.insert(symbol)));
+            }
+            seen.contains(routine)
+        };
+        let error = |(symbol, text): (&&str, &&str)| {
+            let name = source_name(&split_level(symbol).0).to_owned();
+            let place = self.place("", text.lines().next().unwrap_or_default());
+            Diagnostic::error(place, format_args!("on a GPU, `{name}` cannot call itself through another file"))
+                .with_help("put the parallel routines that call each other in one file")
+        };
+        routines.iter().filter(|(symbol, text)| text.contains(SHARED_VARIABLE) && recurs(symbol)).map(error).collect()
     }
 
     /// An error for each function whose variables do not fit in a thread's memory.

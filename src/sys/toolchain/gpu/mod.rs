@@ -122,6 +122,7 @@ impl<'a> Linker<'a> {
             if faults.is_empty() { Ok(()) } else { Err(Error::Reported) }
         };
         refuse(image.faults(&joined))?;
+        refuse(faults::Image::new(&joined).hidden_recursion())?;
         let mut llc = self.tool_for("llc", capability, &optimised, &ptx)?;
         // There is no library for conversions between reals and 16-byte integers.
         self.run(llc.args(["-O2", "-expand-fp-convert-bits=64"]))?;
