@@ -202,8 +202,8 @@ pub(crate) enum Argument {
     /// The address of the device copy, from `host_data`.
     Device(PathId),
     Value(ExprId),
-    /// A named constant or a literal, which is on every device.
-    Constant,
+    /// A named constant or a literal, which is on every device. A string comes with its value.
+    Constant(Option<ExprId>),
     Absent,
     Unknown,
 }
@@ -212,7 +212,7 @@ impl Argument {
     pub(crate) fn path(self) -> Option<PathId> {
         match self {
             Self::Memory(path) | Self::Packed(path) | Self::Device(path) => Some(path),
-            Self::Value(_) | Self::Constant | Self::Absent | Self::Unknown => None,
+            Self::Value(_) | Self::Constant(_) | Self::Absent | Self::Unknown => None,
         }
     }
 }

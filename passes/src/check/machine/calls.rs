@@ -145,7 +145,7 @@ impl<'s> Machine<'s> {
         let actual = |argument: &Argument| match *argument {
             Argument::Value(value) => Actual::Value(self.evaluate(state, value)),
             Argument::Absent => Actual::Bound(Some(smallvec![])),
-            Argument::Constant => Actual::Constant,
+            Argument::Constant(value) => Actual::Constant(value.map(|value| self.evaluate(state, value))),
             Argument::Unknown => Actual::Bound(None),
             Argument::Device(path) => {
                 self.apply(state, &Effect::Clobber(path));

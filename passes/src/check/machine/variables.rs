@@ -13,8 +13,8 @@ pub(super) enum Actual {
     Value(Term),
     /// A copy that lives as long as the call, and so is never present when it starts.
     Temporary,
-    /// Memory that both sides have, with the same unknown contents.
-    Constant,
+    /// Memory that both sides have, with the same contents, which may be known.
+    Constant(Option<Term>),
     /// An argument of the root, about which nothing is known.
     Foreign,
 }
@@ -49,13 +49,13 @@ impl<'s> Machine<'s> {
             (_, Home::Global(symbol)) => self.global(symbol, variable),
             _ => self.local(id, variable, matches!(actual, Some(Actual::Foreign))),
         };
-        if let Some(&Actual::Value(value)) = actual {
-            state.get_mut(&self.objects, object).values.set(&mut self.logic.terms, &Region::default(), value);
-        }
-        if let Some(Actual::Constant) = actual {
+        if let Some(Actual::Constant(_)) = actual {
             let contents = Storage::unknown(self.logic.terms.version(Trust::Computed));
             state
                 .set(object, Storage { uncertain: Guard::NEVER, mappings: vec![Mapping::permanent(None)], ..contents });
+        }
+        if let Some(&(Actual::Value(value) | Actual::Constant(Some(value)))) = actual {
+            state.get_mut(&self.objects, object).values.set(&mut self.logic.terms, &Region::default(), value);
         }
         let extent = |(dimension, known): (usize, &Option<Term>)| {
             known.unwrap_or_else(|| self.property(object, Property::Extent(dimension)))

@@ -27,7 +27,7 @@ impl<'a> Summarizer<'a> {
     /// An integer argument, passed by value or by address.
     fn integer_argument(&mut self, value: ValueId) -> ExprId {
         match self.argument(value) {
-            Argument::Value(value) => value,
+            Argument::Value(value) | Argument::Constant(Some(value)) => value,
             Argument::Memory(path) => self.add_expr(Expr::Load(path)),
             _ => self.add_expr(Expr::Unknown),
         }

@@ -79,7 +79,7 @@ impl<'a> Summarizer<'a> {
         if self.origin(value).is_some_and(|op| op.is::<fir::Absent>()) {
             Argument::Absent
         } else if is_constant(&fir::Place::of(self.unit, value)) {
-            if self.is_string(self.unit.ty(value)) { Argument::Value(self.string(value)) } else { Argument::Constant }
+            Argument::Constant(self.is_string(self.unit.ty(value)).then(|| self.string(value)))
         } else if self.is_memory(self.unit.ty(value)) {
             let on_host = if self.is_packed(value) { Argument::Packed } else { Argument::Memory };
             let argument = self.typed_path(value).map(on_host);
