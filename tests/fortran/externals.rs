@@ -1,4 +1,4 @@
-//! `routine` directives for procedures of other files that have no interface.
+//! Calls from device code: of procedures of other files that have no interface, and of those that are passed on.
 
 use accolade_test_support::Trial;
 
@@ -63,12 +63,41 @@ if (all(a(2:, :) == 111) .and. all(a(1, :) == [1111, 2111, 3111, 4111])) print '
 end
 ";
 
+const CALLBACK: &str = "\
+subroutine outer(step)
+  integer :: step, results(4)
+  call apply(count_up, step)
+  !$acc parallel loop
+  do i = 1, 4
+    results(i) = next(i)
+  end do
+  associate (step => results(4))
+    if (step == 14) print '(a)', 'ok'
+  end associate
+contains
+  subroutine count_up(n)
+    n = n + 1
+  end subroutine
+  function next(k)
+    next = k * step + 1
+    call count_up(next)
+  end function
+end
+subroutine apply(change, n)
+  call change(n)
+end
+n = 2
+call outer(n)
+end
+";
+
 pub(crate) fn trials() -> Vec<Trial> {
     let tools = |mode| if mode == "gpu" { &["llvm-link-22"][..] } else { &[] };
     let levels = |mode| trial(tools(mode), format!("externals/levels --acc={mode}"), move || levels_apply(mode));
     let mut trials = Vec::from(["discrete", "multicore", "gpu"].map(levels));
     trials.push(trial(tools("gpu"), "externals/levels_must_agree", levels_must_agree));
     trials.push(trial(tools("gpu"), "externals/what_lanes_cannot_call", what_lanes_cannot_call));
+    trials.push(trial(tools("gpu"), "externals/a_callback_is_also_called_by_name", a_callback_is_also_called_by_name));
     trials
 }
 
@@ -114,4 +143,11 @@ fn what_lanes_cannot_call() {
     project.prints(1, "accolade fc --acc=gpu a.f90 b.f90 main.f90", &[message]);
     project.exits(0, "cat a.f90 b.f90 >both.f90; accolade run --acc=gpu both.f90 main.f90");
     project.prints(1, "accolade fc --acc=gpu -c masked.f90", &["masked.f90:4:", "cannot be called in `where`"]);
+}
+
+fn a_callback_is_also_called_by_name() {
+    let project = Project::new(&[("t.f90", CALLBACK)]);
+    for mode in ["discrete", "gpu"] {
+        project.is_ok(&format!("accolade run --acc={mode} -Wl,--no-warn-execstack t.f90"));
+    }
 }

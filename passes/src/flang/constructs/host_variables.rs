@@ -44,11 +44,13 @@ struct Internal {
     function: OpId,
     /// By their unique names, which gives the order of the new arguments.
     needs: BTreeMap<String, Need>,
-    /// The names of what it uses that cannot be passed. It then keeps its tuple.
+    /// The names of what it uses that cannot be passed.
     others: BTreeSet<String>,
     /// Whether something takes its address, so that it can have no more arguments.
     is_fixed: bool,
     has_tuple: bool,
+    /// Whether it or a procedure that it names is fixed, or has other uses for the tuple.
+    keeps_tuple: bool,
     /// The internal procedures that it names.
     callees: Vec<String>,
     /// Where a construct leads to it, unless only routines do.
@@ -130,10 +132,12 @@ impl Internals {
         let (calls, mut has_grown) = (calls.collect::<Vec<_>>(), true);
         while std::mem::take(&mut has_grown) {
             for (caller, callee) in &calls {
-                let (needs, others) = (self.0[callee].needs.clone(), self.0[callee].others.clone());
+                let callee = &self.0[callee];
+                let (needs, others, keeps_tuple) = (callee.needs.clone(), callee.others.clone(), callee.keeps_tuple);
                 let caller = self.0.get_mut(caller).expect("it was found");
                 needs.into_iter().for_each(|(name, need)| has_grown |= caller.add(name, need));
                 others.into_iter().for_each(|name| has_grown |= caller.others.insert(name));
+                has_grown |= keeps_tuple && !std::mem::replace(&mut caller.keeps_tuple, true);
             }
         }
     }
@@ -189,6 +193,7 @@ impl Internal {
             others: BTreeSet::new(),
             is_fixed,
             has_tuple: unit.region_arguments(top.op.body()).last().is_some_and(|&it| is_tuple(unit, it)),
+            keeps_tuple: is_fixed,
             callees: callees.iter().filter_map(|it| it.op.symbol_name()).map(str::to_owned).collect(),
             reached_from: None,
         };
@@ -205,6 +210,7 @@ impl Internal {
                 None => _ = internal.others.insert(named_symbol(source).unwrap_or_default().to_owned()),
             }
         }
+        internal.keeps_tuple |= !internal.others.is_empty();
         internal
     }
 
@@ -219,7 +225,7 @@ impl Internal {
     }
 
     fn drops_tuple(&self) -> bool {
-        self.has_tuple && self.others.is_empty() && !self.is_fixed
+        self.has_tuple && !self.keeps_tuple
     }
 
     fn extend_call(&self, b: &mut Builder<'_>, call: OpId, variables: &HashMap<String, OpId>) {
@@ -270,7 +276,10 @@ fn named_symbol(op: Op<'_>) -> Option<&str> {
 
 /// The variables of a procedure, by their unique names. They include all that any internal procedure uses of its host.
 fn declarations(unit: &Unit) -> HashMap<String, OpId> {
-    unit.scan::<hlfir::Declare>().map(|it| (it.uniq_name().to_owned(), it.id())).collect()
+    let entries = unit.top_ops().filter_map(|function| unit.entry_block(function.body()));
+    let variables: Vec<_> = entries.flat_map(|entry| unit.ops(entry)).filter_map(Op::cast::<hlfir::Declare>).collect();
+    // A later one of the same name belongs to a statement, such as `associate`.
+    variables.into_iter().rev().map(|it| (it.uniq_name().to_owned(), it.id())).collect()
 }
 
 fn is_tuple(unit: &Unit, value: ValueId) -> bool {
