@@ -15,6 +15,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         the_lanes_of_a_gang_do_not_race,
         loops_under_conditions_take_many_gangs,
         loops_that_repeat_take_many_gangs,
+        a_gang_frees_its_temporaries,
         explain_gives_the_mapping,
     ];
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels")).unwrap() {
@@ -136,6 +137,31 @@ end";
     let report = Project::new(&[("a.f90", source)]).exits(0, "STANDIN_COUNTS=1 accolade run --acc=gpu a.f90");
     let blocks = report.lines().filter_map(|line| line.split(' ').find_map(|it| it.parse::<usize>().ok()));
     assert_eq!(blocks.filter(|&blocks| blocks > 1).count(), 9, "{report}");
+}
+
+fn a_gang_frees_its_temporaries() {
+    let source = "
+real :: a(10000)
+a = 1
+n = size(a)
+!$acc parallel vector_length(32)
+k = 0
+do
+  k = k + 1
+  call first(a(:n) + k, x)
+  if (x > 40) exit
+end do
+a(1) = x
+!$acc end parallel
+if (a(1) == 41) print '(a)', 'ok'
+contains
+subroutine first(values, x)
+  !$acc routine vector
+  real :: values(:)
+  x = values(1)
+end
+end";
+    Project::new(&[("a.f90", source)]).is_ok("ACCOLADE_HEAP_SIZE=512K accolade run --acc=gpu a.f90");
 }
 
 fn explain_gives_the_mapping() {

@@ -47,10 +47,11 @@ fn copy_for_iteration(b: &mut Builder<'_>, op: OpId, original: ValueId, temporar
     let copy = build::convert(b, copy, ty);
     let may_be_absent = fir::Place::of(b, original).may_be_absent();
     let is_present = may_be_absent.then(|| build::is_present(b, original));
-    match is_present.filter(|_| temporary.copies_in) {
-        Some(is_present) => _ = build::if_then(b, is_present, |b| transfer(b, original, copy)),
-        None if temporary.copies_in => transfer(b, original, copy),
-        None => {}
+    if temporary.copies_in {
+        match is_present {
+            Some(is_present) => _ = build::if_then(b, is_present, |b| transfer(b, original, copy)),
+            None => transfer(b, original, copy),
+        }
     }
     let before = (temporary.copy_out == CopyOut::IfChanged).then(|| load_bits(b, copy));
     for exit in exits(b, b.op(op).body()).into_iter().filter(|_| temporary.copy_out != CopyOut::Never) {

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::device::{self, Query};
 use super::segments::bytes_of_memory;
-use super::{DEVICE, FLAT, ON_LANES, SHARED_VARIABLE, is_marked};
+use super::{DEVICE, FLAT, ON_LANES, SHARED_VARIABLE, is_marked, temporaries};
 use crate::analysis::schedule::callee;
 use crate::lower::block::at_offset;
 use crate::lower::invariant::Invariants;
@@ -73,8 +73,11 @@ pub(super) fn may_recur(function: Op<'_>, symbols: &Symbols<'_>) -> bool {
     seen.contains(own)
 }
 
-/// The ops that leave the region of `op`, and that it comes before on every path.
+/// Where the memory of `op` is freed: mostly at the ops that leave its region, and that it comes before on every path.
 fn ends_of_life(op: Op<'_>) -> Vec<OpId> {
+    if let Some(end) = temporaries::end_of_life(op) {
+        return vec![end];
+    }
     let (unit, home) = (op.unit(), op.block().expect("it is in a block"));
     let dominance = unit.analysis::<accolade_ir_core::Dominance>();
     let blocks = unit.block_region(home).into_iter().flat_map(|region| unit.blocks(region));

@@ -3,7 +3,27 @@
 use accolade_dialects::arith;
 use accolade_dialects::fir::{self, FirType, build};
 use accolade_dialects::hlfir;
-use accolade_ir_core::{Builder, IdSet, Op, OpId, OpState, Point, Type, ValueId};
+use accolade_ir_core::{Attr, Builder, IdSet, Name, Op, OpId, OpState, Point, Type, ValueId};
+
+use super::is_marked;
+
+/// Marks the memory of such a variable, which no pointer can lead to.
+const TEMPORARY: Name<Attr> = Name::new("accolade.temporary");
+
+/// The end of its block, if `allocation` is that of a temporary which no other block uses. A loop of jumps may make it
+/// again and again, without ever leaving the region.
+pub(super) fn end_of_life(allocation: Op<'_>) -> Option<OpId> {
+    let (unit, cx, home) = (allocation.unit(), allocation.cx(), allocation.block()?);
+    let (mut pending, mut seen) = (vec![is_marked(allocation, TEMPORARY).then_some(allocation)?], IdSet::default());
+    while let Some(op) = pending.pop() {
+        [op].into_iter().chain(op.ancestors()).find(|it| it.block() == Some(home))?;
+        let is_view =
+            |&&it: &&ValueId| fir::is_variable(cx, unit.ty(it)) || cx.type_as::<hlfir::ExprType>(unit.ty(it)).is_some();
+        let users = op.results().iter().filter(is_view).flat_map(|&view| unit.users(view));
+        pending.extend(users.filter(|user| seen.insert(user.id())));
+    }
+    unit.terminator(home).map(Op::id).filter(|&end| !seen.contains(end))
+}
 
 /// Replaces an `hlfir.eval_in_mem`, which holds the result of a function.
 pub(super) fn expose_result(b: &mut Builder<'_>, op: OpId) {
@@ -112,6 +132,8 @@ fn allocate(b: &mut Builder<'_>, ty: Type, shape: Option<ValueId>, lengths: &[Va
     let extents: Vec<_> = extents.collect();
     let is_long = matches!(fir::as_char(cx, fir::scalar_type(cx, data)), Some((_, None)));
     let memory = build::alloca(b, data, &extents, if is_long { lengths } else { &[] });
+    let op = b.defining_op(memory).expect("it is a result").id();
+    b.set_attr(op, TEMPORARY, Attr::UNIT);
     hlfir::build::declare(b, memory, "", shape, lengths)
 }
 
