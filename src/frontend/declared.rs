@@ -2,25 +2,24 @@
 //! directives there, in a private constant such as `accolade_declared_0="create x"`.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use accolade_dialects::acc::{DataClause, DeclareAttr};
 use accolade_dialects::fir::{self, mangle};
 use accolade_ir_core::{Module, Op};
 
 use super::marking::DECLARED;
-use super::modules::{parts, reachable};
+use super::modules::parts;
 
 /// Whether the text of a `.mod` file records a `declare`.
 pub(crate) fn is_recorded_in(text: &str) -> bool {
     text.contains(DECLARED)
 }
 
-/// Marks the globals that the modules `used`, and those that they use, have in `declare`.
-pub(super) fn mark_globals(code: &mut Module, used: Vec<String>, folders: &[PathBuf], has_underscores: bool) {
+/// Marks the globals that the `.mod` files with the texts `used` have in `declare`.
+pub(super) fn mark_globals(code: &mut Module, used: &[String], has_underscores: bool) {
     let mut declared = HashMap::new();
-    for text in reachable(used, folders).filter(|text| is_recorded_in(text)) {
-        declared.extend(parts(&text).flat_map(|(module, text)| declared_names(&module, text, has_underscores)));
+    for text in used.iter().filter(|text| is_recorded_in(text)) {
+        declared.extend(parts(text).flat_map(|(module, text)| declared_names(&module, text, has_underscores)));
     }
     let cx = code.cx().clone();
     for unit in code.units_mut().iter_mut().filter(|_| !declared.is_empty()) {

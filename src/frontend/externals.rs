@@ -3,12 +3,8 @@
 //! A record is the name and a word for each clause: ``f none:vector nvidia:bind(`g`)``. A module keeps its records in
 //! private constants, so that its `.mod` file has them.
 
-use std::path::PathBuf;
-
 use accolade_dialects::acc::{DeviceType, ParLevel};
 use accolade_passes::constructs::{Binding, ExternalRoutine};
-
-use super::modules::reachable;
 
 /// The start of the names of those constants.
 pub(super) const RECORDED: &str = "accolade_routine_";
@@ -33,13 +29,9 @@ pub(super) fn record(name: &str, clauses: &[(DeviceType, Vec<u8>)]) -> String {
     clauses.iter().map(word).fold(name.to_owned(), |record, word| record + &word)
 }
 
-/// The records of the modules `used`, and of those that they use.
-pub(super) fn imported(used: Vec<String>, folders: &[PathBuf]) -> Vec<String> {
-    let records = |text: String| {
-        let constants = text.split(RECORDED).skip(1).filter_map(|rest| rest.lines().next()?.split('"').nth(1));
-        constants.map(str::to_owned).collect::<Vec<_>>()
-    };
-    reachable(used, folders).flat_map(records).collect()
+/// The records in the text of a `.mod` file.
+pub(super) fn records_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(RECORDED).skip(1).filter_map(|rest| rest.lines().next()?.split('"').nth(1))
 }
 
 /// What a record says for one type of device.

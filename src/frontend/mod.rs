@@ -111,9 +111,11 @@ impl FrontEnd<'_> {
         if target.mode == Mode::Sanitize {
             Interfaces::of(&emitted.source.0, emitted.source.1).mark(&mut module, emitted.used.clone(), &folders);
         }
-        let records = emitted.routines.into_iter().chain(externals::imported(emitted.used.clone(), &folders));
-        let externals = records.map(|record| externals::read(&record, target.device_type)).collect();
-        declared::mark_globals(&mut module, emitted.used, &folders, !self.job.has("-fno-underscoring"));
+        let used: Vec<_> = modules::reachable(emitted.used, &folders).collect();
+        let records =
+            emitted.routines.iter().map(String::as_str).chain(used.iter().flat_map(|it| externals::records_in(it)));
+        let externals = records.map(|record| externals::read(record, target.device_type)).collect();
+        declared::mark_globals(&mut module, &used, !self.job.has("-fno-underscoring"));
         let constructs = BuildConstructs { table: Table { externals, ..emitted.table }, target: *target };
         let warnings = pipelines::build(constructs).run(&mut module).map_err(|errors| self.refuse(errors))?;
         self.report(warnings).map(|()| module)

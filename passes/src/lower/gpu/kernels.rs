@@ -332,10 +332,12 @@ impl Code<'_> {
     }
 
     fn share_among_lanes(&mut self, b: &mut Builder<'_>, name: String) -> Result<()> {
+        if !self.has_lanes {
+            return Ok(());
+        }
         let Self { scope, symbols, target, .. } = *self;
         let memory = SharedMemory { name, count: 0, bytes: 0, is_recursive: may_recur(b.op(scope), symbols) };
-        let gang = Gang { scope, symbols, target, runtime: self.runtime, memory };
-        if self.has_lanes { gang.guard(b) } else { Ok(()) }
+        Gang { scope, symbols, target, runtime: self.runtime, memory }.guard(b)
     }
 
     fn finish(&mut self, b: &mut Builder<'_>) -> Result<()> {
