@@ -98,6 +98,7 @@ pub(crate) fn trials() -> Vec<Trial> {
     trials.push(trial(tools("gpu"), "externals/levels_must_agree", levels_must_agree));
     trials.push(trial(tools("gpu"), "externals/what_lanes_cannot_call", what_lanes_cannot_call));
     trials.push(trial(tools("gpu"), "externals/a_callback_is_also_called_by_name", a_callback_is_also_called_by_name));
+    trials.push(trial(&[], "externals/the_hosts_memory_is_refused", the_hosts_memory_is_refused));
     trials
 }
 
@@ -149,5 +150,20 @@ fn a_callback_is_also_called_by_name() {
     let project = Project::new(&[("t.f90", CALLBACK)]);
     for mode in ["discrete", "gpu"] {
         project.is_ok(&format!("accolade run --acc={mode} -Wl,--no-warn-execstack t.f90"));
+    }
+}
+
+fn the_hosts_memory_is_refused() {
+    let declarations = [
+        "real :: b(4); call outside(set)",
+        "real, save :: b(4), c(4); equivalence (b, c)",
+        "real :: b(4), c(4); pointer (p, b); p = loc(c)",
+    ];
+    for declaration in declarations {
+        let construct = "!$acc serial copy(b)\ncall set\n!$acc end serial";
+        let source = format!("{declaration}\n{construct}\ncontains\nsubroutine set\nb = 1\nend\nend\n");
+        let project = Project::new(&[("t.f90", &source)]);
+        project.prints(1, "accolade fc -c t.f90", &["t.f90:3:1: error: with separate memory, `set` cannot reach"]);
+        project.exits(0, "accolade fc --acc=multicore -c t.f90");
     }
 }

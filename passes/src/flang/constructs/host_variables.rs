@@ -15,7 +15,7 @@ use accolade_ir_core::{
 };
 use foldhash::{HashMap, HashSet};
 
-use super::bind::{in_form, source_name};
+use super::bind::{in_form, is_changed_in, source_name};
 use super::regions::is_on_line_of;
 use super::{Directive, Kind, Table};
 use crate::util::edit::{TopOp, top_ops};
@@ -168,17 +168,20 @@ impl Internals {
         }
     }
 
-    /// Fails if one of them still uses the host's memory, which a GPU cannot.
-    pub(super) fn check_for_gpu(&self, module: &Module) -> Result<()> {
+    /// Fails if one of them still uses the host's memory, which is not the device's.
+    pub(super) fn check_for_separate_memory(&self, module: &Module, is_gpu: bool) -> Result<()> {
         let is_declared =
             |name: &String| module.ops().any(|op| op.symbol_name() == Some(name) && DeclareAttr::of(op).is_some());
-        let mut stranded = self.0.iter().filter(|(_, it)| !it.others.iter().all(is_declared));
+        // A dummy procedure has no name here. The CPU can call it.
+        let is_within_reach = |name: &String| name.is_empty() && !is_gpu || is_declared(name);
+        let mut stranded = self.0.iter().filter(|(_, it)| !it.others.iter().all(is_within_reach));
         let Some((symbol, place)) = stranded.find_map(|(symbol, it)| Some((symbol, it.reached_from.clone()?))) else {
             return Ok(());
         };
-        let message = format!("on a GPU, `{}` cannot reach all that it uses of its host", mangle::source_name(symbol));
+        let (device, name) = (if is_gpu { "on a GPU" } else { "with separate memory" }, mangle::source_name(symbol));
+        let message = format!("{device}, `{name}` cannot reach all that it uses of its host");
         Err(Diagnostic::error(place, message)
-            .with_help("it must be no actual argument, and use no dummy procedure or equivalence of its host"))
+            .with_help("it must be no actual argument, and use no equivalence, Cray pointee or (on a GPU) dummy procedure of its host"))
     }
 }
 
@@ -203,6 +206,9 @@ impl Internal {
             let variable = variables.iter().find(|it| it.0 == source).map(|it| it.1);
             match variable {
                 _ if !made_of(source).into_iter().any(|op| is_use(op, variable)) => {}
+                Some(variable) if is_aimed_by_host(top.op, variable) => {
+                    internal.others.insert(variable.uniq_name().to_owned());
+                }
                 Some(variable) => {
                     let need = Need { ty: unit.ty(source.result()), used: use_of(top.op, variable) };
                     internal.add(variable.uniq_name().to_owned(), need);
@@ -319,6 +325,12 @@ fn is_use(op: Op<'_>, variable: Option<hlfir::Declare<'_>>) -> bool {
         Some(declare) => variable.is_none_or(|it| it.id() != declare.id()),
         None => !only_reads || !op.regions().is_empty() || op.has(Traits::TERMINATOR),
     }
+}
+
+/// Whether `variable` is a Cray pointer that `function` only follows, and so to the host's memory.
+fn is_aimed_by_host(function: Op<'_>, variable: hlfir::Declare<'_>) -> bool {
+    variable.flags().is_some_and(|flags| flags.contains(VariableFlags::CRAY_POINTER))
+        && !is_changed_in(function, variable.variable())
 }
 
 fn assigns(op: Op<'_>, variable: ValueId) -> bool {

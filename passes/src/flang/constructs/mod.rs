@@ -60,8 +60,8 @@ impl Pass for BuildConstructs {
         let globals = context.edit_units(module, has_markers, |task| self.build(task, &internals))?;
         declare::map_globals(module, globals.into_iter().flatten())?;
         declare::mark_allocations(module, context)?;
-        if self.target.is_gpu() {
-            internals.check_for_gpu(module)?;
+        if !self.target.shares_memory() {
+            internals.check_for_separate_memory(module, self.target.is_gpu())?;
         }
         default_none::check(module, context)?;
         context.edit_units(module, Compute::may_be_in, |task| {
